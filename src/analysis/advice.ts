@@ -4,10 +4,10 @@ import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
 import type { Ending } from '../tasks/endings.ts';
-import { antipatternsNotInOutcome, notableExcess } from './diagnosis.ts';
+import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
-interface Concern {
+interface AdviceRule {
   affects(task: TaskSummary): boolean;
   /** The weight of one affected task, relative to the other concerns. */
   severity: number;
@@ -15,20 +15,20 @@ interface Concern {
   action: string;
 }
 
-function endedBy(...endings: Ending[]): Concern['affects'] {
+function endedBy(...endings: Ending[]): AdviceRule['affects'] {
   return (task) => endings.includes(task.outcome_reason as Ending);
 }
 
-function hasSignal(signal: Signal): Concern['affects'] {
+function hasSignal(signal: Signal): AdviceRule['affects'] {
   return (task) => task.user_signals.some((each) => each.signal === signal);
 }
 
-/** Excludes tasks with pushback. Their rework is expensive too, but the advice should address the pushback. */
-function wasCostly(excess: (task: TaskSummary) => number | null): Concern['affects'] {
+/** Matches tasks that cost well over the baseline, except those with pushback, which gets its own advice. */
+function wasCostly(excess: (task: TaskSummary) => number | null): AdviceRule['affects'] {
   return (task) => excess(task) !== null && task.pushback_count === 0;
 }
 
-const CONCERNS: Concern[] = [
+const ADVICE_RULES: AdviceRule[] = [
   {
     affects: endedBy('false_pass', 'false_change'),
     severity: 5,
@@ -96,13 +96,13 @@ const CONCERNS: Concern[] = [
     action: 'Name the test command in your rules file, and require it after the last edit.',
   },
   {
-    affects: wasCostly((task) => notableExcess(task.tokens_used, task.baseline_tokens)),
+    affects: wasCostly((task) => notableBaselineRatio(task.tokens_used, task.baseline_tokens)),
     severity: 0.8,
     finding: 'took well over the usual tokens for the work',
     action: 'Look for the large steps with obs receipt; naming the files in the request saves searching.',
   },
   {
-    affects: wasCostly((task) => notableExcess(task.wall_time, task.baseline_seconds)),
+    affects: wasCostly((task) => notableBaselineRatio(task.wall_time, task.baseline_seconds)),
     severity: 0.5,
     finding: 'took well over the usual time for the work',
     action: 'Look for the slow steps with obs receipt; a quicker check, or fewer permission prompts, may help.',
@@ -111,9 +111,9 @@ const CONCERNS: Concern[] = [
 
 const ANTIPATTERN_SEVERITY = 1.5;
 /** If more tasks than this are affected, give their count instead of their numbers. */
-const MAX_LISTED = 4;
+const MAX_LISTED_TASKS = 4;
 
-function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
+function antipatternAdviceRules(tasks: TaskSummary[]): AdviceRule[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) => antipatternsNotInOutcome(task).includes(id),
     severity: ANTIPATTERN_SEVERITY,
@@ -122,8 +122,8 @@ function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
   }));
 }
 
-function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbers' | 'counts'): string {
-  if (naming === 'counts' || affected.length > MAX_LISTED)
+function describeAffectedTasks(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbers' | 'counts'): string {
+  if (naming === 'counts' || affected.length > MAX_LISTED_TASKS)
     return `${withCommas(affected.length)} of ${plural(tasks.length, 'task')}`;
   const numbers = affected.map((task) => String(tasks.indexOf(task) + 1));
   const last = numbers.pop();
@@ -131,8 +131,8 @@ function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbe
 }
 
 /** Advice on what to change, most important first. Each item says which tasks it is based on. */
-export function adviceFor(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
-  return [...CONCERNS, ...antipatternConcerns(tasks)]
+export function buildAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
+  return [...ADVICE_RULES, ...antipatternAdviceRules(tasks)]
     .map((concern) => ({ concern, affected: tasks.filter(concern.affects) }))
     .filter(({ affected }) => affected.length > 0)
     .map((each) => ({
@@ -140,5 +140,8 @@ export function adviceFor(tasks: TaskSummary[], naming: 'numbers' | 'counts'): s
       weight: each.concern.severity * total(each.affected.map((task) => 1 - task.overall_fitness)),
     }))
     .sort((a, b) => b.weight - a.weight)
-    .map(({ concern, affected }) => `${subjectOf(affected, tasks, naming)} ${concern.finding}. ${concern.action}`);
+    .map(
+      ({ concern, affected }) =>
+        `${describeAffectedTasks(affected, tasks, naming)} ${concern.finding}. ${concern.action}`,
+    );
 }

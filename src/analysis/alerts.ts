@@ -1,21 +1,21 @@
 import { capitalise } from '../base/excerpt.ts';
 import { clamp } from '../base/numbers.ts';
-import type { Drift } from './drift.ts';
+import type { GroupTrend } from './drift.ts';
 import type { Trend } from './trend.ts';
-import { maxValueOf } from './units.ts';
+import { maxValueForUnit } from './units.ts';
 import { valueText } from './value-text.ts';
 
 export interface Alert
-  extends Pick<Drift, 'by' | 'group' | 'metric' | 'shape' | 'step' | 'changed' | 'explained_by_project_mix'> {
+  extends Pick<GroupTrend, 'by' | 'group' | 'metric' | 'shape' | 'step' | 'changed' | 'explained_by_project_mix'> {
   message: string;
 }
 
 /** Describes how an improving or degrading trend has changed. */
-export function movementText({ step, shape, fitted, unit, n }: Trend): string {
+export function describeTrendChange({ step, shape, fitted, unit, n }: Trend): string {
   // The fitted line can go outside the valid range of a score or a share.
   const [start = 0, end = 0] = step
     ? [step.before, step.after]
-    : (fitted ?? []).map((value) => clamp(value, 0, maxValueOf(unit)));
+    : (fitted ?? []).map((value) => clamp(value, 0, maxValueForUnit(unit)));
   const move = `${end < start ? 'fell' : 'rose'} from ${valueText(start, unit)} to ${valueText(end, unit)}`;
   if (!step) return `${move}, little by little over ${n} sessions`;
   const position = `${step.date} (session ${step.session} of ${n})`;
@@ -24,7 +24,7 @@ export function movementText({ step, shape, fitted, unit, n }: Trend): string {
     : `${move}, in a step around ${position} or little by little`;
 }
 
-export function causeText({ changed, explained_by_project_mix }: Trend): string {
+export function describeTrendCauses({ changed, explained_by_project_mix }: Trend): string {
   const listed = (some: Trend['changed']): string => some.map(({ description }) => description).join('; ');
   if (!explained_by_project_mix)
     return changed.length > 0
@@ -38,19 +38,19 @@ export function causeText({ changed, explained_by_project_mix }: Trend): string 
 }
 
 /** One alert for each degrading trend, in the order given. */
-export function alertsOf(drift: Drift[]): Alert[] {
+export function buildAlerts(drift: GroupTrend[]): Alert[] {
   return drift
     .filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work))
     .map((each) => {
       const { by, group, metric, title, shape, step, changed, explained_by_project_mix } = each;
       const subject = `${capitalise(title)}${by === 'all' ? '' : ` for ${by} ${group}`}`;
-      const message = `${subject} ${movementText(each)}. ${causeText(each)}`;
+      const message = `${subject} ${describeTrendChange(each)}. ${describeTrendCauses(each)}`;
       return { by, group, metric, shape, step, changed, explained_by_project_mix, message };
     });
 }
 
 /** Suggests the command that tests the most likely cause of the first alert. */
-export function alertAdvice(alerts: Alert[]): string[] {
+export function suggestAlertCommand(alerts: Alert[]): string[] {
   const alert = alerts.find(({ explained_by_project_mix }) => !explained_by_project_mix);
   if (!alert) return [];
   const { by, group, step, changed } = alert;

@@ -5,38 +5,38 @@ import { scoreTask } from '../scoring/score-task.ts';
 import { ENDINGS } from '../tasks/endings.ts';
 import {
   type Confounder,
-  confoundersBetween,
+  createGroupNamer,
   type DriftContext,
-  groupNamer,
-  rulesChangedDuring,
-  shareShift,
+  findMixChange,
+  findRulesFileChanges,
+  findSetupChanges,
 } from './confounders.ts';
-import { type Difference, differenceOf, MIN_SESSIONS_PER_SIDE } from './difference.ts';
+import { compareSamples, MIN_SESSIONS_PER_SIDE, type TestedDifference } from './difference.ts';
 import { significanceLevel } from './error-budget.ts';
 import {
   comparableMeasure,
-  FITNESS,
+  computeMeasureTotal,
+  FITNESS_MEASURE,
   MEASURES,
   type Measure,
-  measureTotal,
-  observationsOf,
-  STEP_TOKENS,
+  measuredValues,
+  measureSessions,
+  STEP_TOKENS_MEASURE,
   undercountsOutput,
-  valuesOf,
 } from './measures.ts';
-import { STEPS_ONLY_NOTE } from './notes.ts';
-import { filterByVersion, sharedVersion } from './scoring-versions.ts';
-import type { SessionWork } from './session-work.ts';
+import { STEP_TOKENS_ONLY_NOTE } from './notes.ts';
+import { filterByVersion, pickSharedVersion } from './scoring-versions.ts';
+import type { SessionTasks } from './session-work.ts';
 import type { Unit } from './units.ts';
-import { localDate } from './window.ts';
+import { formatLocalDate } from './window.ts';
 
 /** A fact is treated as unevenly recorded if the sides' shares of sessions that have it differ by more than this. */
 const MAX_COVERAGE_GAP = 0.2;
-const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
+const CHECK_RESULT_ENDING_REGEX = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
 
 export interface ComparisonSide {
   label: string;
-  work: SessionWork[];
+  work: SessionTasks[];
 }
 
 export interface SideSummary {
@@ -47,7 +47,7 @@ export interface SideSummary {
   until: string | null;
 }
 
-export interface MetricComparison extends Difference {
+export interface MetricComparison extends TestedDifference {
   metric: string;
   title: string;
   unit: Unit;
@@ -62,14 +62,14 @@ export interface Comparison {
   before: SideSummary;
   after: SideSummary;
   /** The verdict for fitness. */
-  verdict: Difference['verdict'];
+  verdict: TestedDifference['verdict'];
   metrics: MetricComparison[];
   also_changed: Confounder[];
   notes: string[];
 }
 
-const OPTIONAL_FACTS: {
-  has(work: SessionWork): boolean;
+const UNEVEN_LOGGING_ADJUSTMENTS: {
+  has(work: SessionTasks): boolean;
   without(task: TaskSummary): Partial<TaskSummary>;
   note: string;
 }[] = [
@@ -94,7 +94,7 @@ const OPTIONAL_FACTS: {
   {
     has: ({ tasks }) => tasks.some((task) => task.unrecorded_statuses),
     without: ({ outcome, outcome_reason, attended, tool_calls, failed_tool_calls, productive_steps }) => ({
-      outcome: DECIDED_BY_A_RESULT.test(outcome_reason)
+      outcome: CHECK_RESULT_ENDING_REGEX.test(outcome_reason)
         ? ENDINGS[attended === false ? 'unchecked' : 'check_unrecorded'].outcome
         : outcome,
       productive_steps: productive_steps + failed_tool_calls,
@@ -109,15 +109,15 @@ const OPTIONAL_FACTS: {
  * work.
  */
 function rescoreOnSharedFacts(
-  before: SessionWork[],
-  after: SessionWork[],
-): { sides: [SessionWork[], SessionWork[]]; notes: string[] } {
-  const uneven = OPTIONAL_FACTS.filter(
+  before: SessionTasks[],
+  after: SessionTasks[],
+): { sides: [SessionTasks[], SessionTasks[]]; notes: string[] } {
+  const uneven = UNEVEN_LOGGING_ADJUSTMENTS.filter(
     ({ has }) =>
       Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > MAX_COVERAGE_GAP,
   );
   if (uneven.length === 0) return { sides: [before, after], notes: [] };
-  const rescore = (work: SessionWork): SessionWork => ({
+  const rescore = (work: SessionTasks): SessionTasks => ({
     ...work,
     tasks: work.tasks.map((task) => {
       const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
@@ -129,14 +129,14 @@ function rescoreOnSharedFacts(
 }
 
 function compareMeasure(
-  before: SessionWork[],
-  after: SessionWork[],
+  before: SessionTasks[],
+  after: SessionTasks[],
   measure: Measure,
   alpha: number,
 ): MetricComparison {
-  const [earlier, later] = [observationsOf(before, measure), observationsOf(after, measure)];
-  const basisOf = (work: SessionWork[]): MetricComparison['basis']['before'] => {
-    const totals = work.map(({ tasks }) => measureTotal(tasks, measure));
+  const [earlier, later] = [measureSessions(before, measure), measureSessions(after, measure)];
+  const basisOf = (work: SessionTasks[]): MetricComparison['basis']['before'] => {
+    const totals = work.map(({ tasks }) => computeMeasureTotal(tasks, measure));
     const count = measure.unit === 'share' ? total(totals.map(({ amount }) => amount)) : null;
     return { sessions: work.length, tasks: total(totals.map(({ tasks }) => tasks)), count };
   };
@@ -145,30 +145,35 @@ function compareMeasure(
     metric: measure.id,
     title: measure.title,
     unit: measure.unit,
-    ...differenceOf(valuesOf(earlier), valuesOf(later), measure, alpha),
+    ...compareSamples(measuredValues(earlier), measuredValues(later), measure, alpha),
     ...(isMissing && { verdict: 'not_recorded', sessions_needed: null }),
     basis: { before: basisOf(earlier), after: basisOf(later) },
   };
 }
 
-export function compareFitness(before: SessionWork[], after: SessionWork[]): Difference {
+export function compareFitness(before: SessionTasks[], after: SessionTasks[]): TestedDifference {
   const [earlier, later] = rescoreOnSharedFacts(before, after).sides;
-  const fitnessOf = (work: SessionWork[]): number[] => valuesOf(observationsOf(work, FITNESS));
-  return differenceOf(fitnessOf(earlier), fitnessOf(later), FITNESS, significanceLevel(FITNESS, true, 0));
+  const fitnessOf = (work: SessionTasks[]): number[] => measuredValues(measureSessions(work, FITNESS_MEASURE));
+  return compareSamples(
+    fitnessOf(earlier),
+    fitnessOf(later),
+    FITNESS_MEASURE,
+    significanceLevel(FITNESS_MEASURE, true, 0),
+  );
 }
 
-function summaryOf({ label, work }: ComparisonSide): SideSummary {
-  const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && localDate(each.time));
+function summariseSide({ label, work }: ComparisonSide): SideSummary {
+  const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && formatLocalDate(each.time));
   return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), from, until };
 }
 
-function differencesBetween(before: SessionWork[], after: SessionWork[], context: DriftContext): Confounder[] {
+function findAllConfounders(before: SessionTasks[], after: SessionTasks[], context: DriftContext): Confounder[] {
   if (before.length === 0 || after.length === 0) return [];
   const both = [...before, ...after].sort((a, b) => a.time - b.time);
   return [
-    ...confoundersBetween(before, after, context),
-    ...rulesChangedDuring(both, context),
-    ...shareShift('project', groupNamer('project'), before, after),
+    ...findSetupChanges(before, after, context),
+    ...findRulesFileChanges(both, context),
+    ...findMixChange('project', createGroupNamer('project'), before, after),
   ];
 }
 
@@ -179,7 +184,7 @@ export function compareSides(
   comparisonCount: number,
   context: DriftContext,
 ): Comparison {
-  const version = sharedVersion([earlier.work, later.work], MIN_SESSIONS_PER_SIDE);
+  const version = pickSharedVersion([earlier.work, later.work], MIN_SESSIONS_PER_SIDE);
   const before = { ...earlier, work: filterByVersion(earlier.work, version) };
   const after = { ...later, work: filterByVersion(later.work, version) };
   const excluded = earlier.work.length + later.work.length - before.work.length - after.work.length;
@@ -190,11 +195,11 @@ export function compareSides(
     compareMeasure(...sides, measure, significanceLevel(measure, true, measures.length - 1) / comparisonCount),
   );
   return {
-    before: summaryOf(before),
-    after: summaryOf(after),
+    before: summariseSide(before),
+    after: summariseSide(after),
     verdict: metrics[0]?.verdict ?? 'too_early',
     metrics,
-    also_changed: differencesBetween(before.work, after.work, context),
+    also_changed: findAllConfounders(before.work, after.work, context),
     notes: [
       ...(excluded > 0
         ? [
@@ -202,7 +207,7 @@ export function compareSides(
           ]
         : []),
       ...notes,
-      ...(measures.includes(STEP_TOKENS) ? [STEPS_ONLY_NOTE] : []),
+      ...(measures.includes(STEP_TOKENS_MEASURE) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ],
   };
 }

@@ -1,9 +1,9 @@
-import { withScores } from '../metrics/rescore.ts';
+import { withRecomputedScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
 import { givesSameScores } from '../metrics/scorer.ts';
-import type { Labels } from '../signals/labels.ts';
+import type { LabelIndex } from '../signals/labels.ts';
 
-export function applyLabel(message: SignalMetrics, labels: Labels): SignalMetrics {
+export function applyLabel(message: SignalMetrics, labels: LabelIndex): SignalMetrics {
   const label = labels.verdictFor(message.text, message.id);
   // A file written with --out includes its author's labels, and only a human label overrides a human label.
   return !label || (message.labelled_by === 'person' && label.labelled_by !== 'person')
@@ -16,7 +16,7 @@ export function withCurrentScores<Session extends SessionSummary>(
   session: Session,
   current: Scorer,
   project: string | null,
-  labels: Labels,
+  labels: LabelIndex,
 ): Session {
   const hasSameScores = givesSameScores(session.scorer, current);
   if (labels.isEmpty && hasSameScores) return project === session.project ? session : { ...session, project };
@@ -27,5 +27,5 @@ export function withCurrentScores<Session extends SessionSummary>(
   const scorer = hasSameScores
     ? session.scorer
     : { ...session.scorer, weights: current.weights, baselines: current.baselines };
-  return withScores({ ...session, project, scorer, task_metrics }, current);
+  return withRecomputedScores({ ...session, project, scorer, task_metrics }, current);
 }

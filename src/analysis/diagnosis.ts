@@ -8,14 +8,14 @@ import type { ScoringSettings } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { ENDINGS, type Ending } from '../tasks/endings.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
-import { type Explanation, faultOf } from './explanation.ts';
+import { explainUnsuccessfulTask, type LocatedExplanation } from './explanation.ts';
 
 /** A quarter of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
 const NOTABLE_BASELINE_RATIO = 1.5;
-const LOW_SIMILARITY = 0.15;
+const LOW_SIMILARITY_THRESHOLD = 0.15;
 
 /** Identifies and summarises a task in a report. */
-export interface TaskPointer {
+export interface TaskDiagnosis {
   session_id: string;
   task: number;
   source: string;
@@ -25,10 +25,10 @@ export interface TaskPointer {
   problems: string[];
   weakest_component: Component;
   /** Why the task did not succeed. Null if it succeeded. */
-  fault: Explanation | null;
+  fault: LocatedExplanation | null;
 }
 
-/** Omits a false claim or a weakened test that is already reported as the reason why the task failed. */
+/** The task's antipattern ids, without a false claim or weakened test that its outcome already reports. */
 export function antipatternsNotInOutcome(task: TaskSummary): string[] {
   return task.antipatterns_detected.filter(
     (id) => id !== task.outcome_reason && (id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass'),
@@ -40,11 +40,11 @@ export function endingText({ outcome, outcome_reason }: Pick<TaskSummary, 'outco
 }
 
 /** The ratio of a cost to its baseline, or null if the ratio is too small to report. */
-export function notableExcess(used: number | null, baseline: number): number | null {
+export function notableBaselineRatio(used: number | null, baseline: number): number | null {
   return used !== null && used >= NOTABLE_BASELINE_RATIO * baseline ? used / baseline : null;
 }
 
-function pushbackTexts(task: TaskSummary): string[] {
+function describePushbackCounts(task: TaskSummary): string[] {
   const nouns = { frustration: 'frustrated message', failure: 'failure report', correction: 'correction' };
   return Object.entries(nouns).flatMap(([signal, noun]) => {
     const count = task.user_signals.filter((each) => each.signal === signal).length;
@@ -53,9 +53,9 @@ function pushbackTexts(task: TaskSummary): string[] {
 }
 
 /** What went wrong in a task, most serious first. */
-export function problemsOf(task: TaskSummary): string[] {
+export function describeTaskProblems(task: TaskSummary): string[] {
   const excess = (used: number | null, baseline: number, what: string): string[] => {
-    const times = notableExcess(used, baseline);
+    const times = notableBaselineRatio(used, baseline);
     return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× ${what}`];
   };
   const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
@@ -63,12 +63,12 @@ export function problemsOf(task: TaskSummary): string[] {
   const antipatterns = antipatternsNotInOutcome(task);
   return [
     ...endingIf('failed'),
-    ...pushbackTexts(task),
+    ...describePushbackCounts(task),
     ...endingIf('unverified', 'interrupted'),
     ...antipatterns.map(antipatternTitle),
     ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
     ...excess(task.wall_time, task.baseline_seconds, 'time'),
-    ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY ? ['work unlike the request'] : []),
+    ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY_THRESHOLD ? ['work unlike the request'] : []),
   ];
 }
 
@@ -86,7 +86,7 @@ export function weakestComponent(tasks: TaskSummary[], { profile, weights }: Sco
   return (belowTypical.loss > 0.005 ? belowTypical : worstAgainst(() => 1)).component;
 }
 
-export function taskPointerOf({ task, session, number }: TaskInSession): TaskPointer {
+export function diagnoseTask({ task, session, number }: TaskInSession): TaskDiagnosis {
   return {
     session_id: session.session_id,
     task: number,
@@ -94,9 +94,9 @@ export function taskPointerOf({ task, session, number }: TaskInSession): TaskPoi
     line: task.line,
     user_intent: task.user_intent,
     overall_fitness: task.overall_fitness,
-    problems: problemsOf(task),
+    problems: describeTaskProblems(task),
     weakest_component: weakestComponent([task], session.scorer),
-    fault: faultOf(task, session),
+    fault: explainUnsuccessfulTask(task, session),
   };
 }
 
@@ -104,7 +104,7 @@ export function taskPointerOf({ task, session, number }: TaskInSession): TaskPoi
  * How strong the evidence is that a task went badly. One uncertain signal can lower a score without making the task
  * worth reading.
  */
-function failureEvidence(task: TaskSummary): number {
+function failureEvidenceScore(task: TaskSummary): number {
   const pushback = total(
     task.user_signals
       .filter(({ signal }) => isPushback(signal))
@@ -114,11 +114,11 @@ function failureEvidence(task: TaskSummary): number {
 }
 
 /** The tasks furthest below the target, favouring those with clear evidence of a problem. */
-export function mostWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskPointer[] {
+export function pickTasksWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskDiagnosis[] {
   return entries
-    .filter(({ task }) => task.overall_fitness < target && problemsOf(task).length > 0)
-    .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + failureEvidence(entry.task)) }))
+    .filter(({ task }) => task.overall_fitness < target && describeTaskProblems(task).length > 0)
+    .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + failureEvidenceScore(entry.task)) }))
     .sort((a, b) => b.worth - a.worth)
     .slice(0, count)
-    .map(({ entry }) => taskPointerOf(entry));
+    .map(({ entry }) => diagnoseTask(entry));
 }

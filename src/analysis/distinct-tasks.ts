@@ -10,11 +10,11 @@ export interface TaskInSession {
   time: number;
 }
 
-export function tasksOf(session: SessionSummary): TaskInSession[] {
+export function tasksInSession(session: SessionSummary): TaskInSession[] {
   return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: Date.parse(task.started_at) }));
 }
 
-export function sessionsOf(entries: Pick<TaskInSession, 'session'>[]): SessionSummary[] {
+export function distinctSessions(entries: Pick<TaskInSession, 'session'>[]): SessionSummary[] {
   return [...new Set(entries.map(({ session }) => session))];
 }
 
@@ -28,7 +28,7 @@ export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
   const families = groupBy(sessions, familyOf);
   // Ties go to the longer session, so that a snapshot of a session is not counted as a second session.
   const copies = sessions
-    .flatMap(tasksOf)
+    .flatMap(tasksInSession)
     .sort(
       (a, b) =>
         b.task.responses.length - a.task.responses.length ||

@@ -1,4 +1,4 @@
-import { FITNESS, type Quantity } from './measures.ts';
+import { FITNESS_MEASURE, type MeasureInfo } from './measures.ts';
 
 /**
  * The probabilities that a report wrongly says "worse" or "degrading", for overall fitness and for all other measures
@@ -9,6 +9,8 @@ const FALSE_ALARM_RATES = { fitness: 0.01, others: 0.006 };
 /**
  * The one-sided significance level of a test. `others` is the number of tests in the report besides overall fitness.
  */
-export function significanceLevel({ id }: Quantity, isOverall: boolean, others: number): number {
-  return isOverall && id === FITNESS.id ? FALSE_ALARM_RATES.fitness : FALSE_ALARM_RATES.others / Math.max(1, others);
+export function significanceLevel({ id }: MeasureInfo, isOverall: boolean, others: number): number {
+  return isOverall && id === FITNESS_MEASURE.id
+    ? FALSE_ALARM_RATES.fitness
+    : FALSE_ALARM_RATES.others / Math.max(1, others);
 }

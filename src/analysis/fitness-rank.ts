@@ -15,7 +15,7 @@ export interface FitnessRank {
   lower: number | null;
 }
 
-export function fitnessRankOf(fitness: number, others: (number | null)[]): FitnessRank {
+export function rankFitness(fitness: number, others: (number | null)[]): FitnessRank {
   const scores = knownValues(others);
   if (scores.length < MIN_SESSIONS_TO_RANK) return { sessions: scores.length, median: null, lower: null };
   return {

@@ -1,11 +1,11 @@
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
-import type { Explanation } from './explanation.ts';
-import { logPath } from './waste.ts';
+import type { LocatedExplanation } from './explanation.ts';
+import { resolveLogPath } from './waste.ts';
 
 /** A part of a task that is missing from its log. */
-export interface LogGap extends Explanation {
+export interface LogGap extends LocatedExplanation {
   kind: 'damaged_line' | 'sub_agent_log';
 }
 
@@ -13,7 +13,7 @@ export interface LogGap extends Explanation {
  * A missing sub-agent log is ignored if a user answered, because the user saw the result. A benchmark's grade does not
  * depend on the log at all.
  */
-function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): LogGap | null {
+function findLogGap({ session, number }: Pick<TaskInSession, 'session' | 'number'>): LogGap | null {
   const { damaged_lines = [], missing_log_lines = [], task_metrics: tasks, source } = session;
   if (damaged_lines.length + missing_log_lines.length === 0 || session.test_results?.from === 'harness') return null;
   const isInTask = (line: number): boolean =>
@@ -23,7 +23,7 @@ function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): 
   if (damaged)
     return {
       kind: 'damaged_line',
-      source: logPath(source, damaged.log),
+      source: resolveLogPath(source, damaged.log),
       line: damaged.line,
       why: 'A line that is not JSON in UTF-8 could change the verdict.',
     };
@@ -33,21 +33,21 @@ function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): 
     : { kind: 'sub_agent_log', source, line, why: "A sub-agent's log is missing, and could change the verdict." };
 }
 
-export function gapsIn(entries: TaskInSession[]): Explanation[] {
-  const gaps = entries.flatMap((entry) => gapIn(entry) ?? []);
+export function explainLogGaps(entries: TaskInSession[]): LocatedExplanation[] {
+  const gaps = entries.flatMap((entry) => findLogGap(entry) ?? []);
   return [...new Map(gaps.map(({ source, line, why }) => [`${source}:${line}`, { source, line, why }])).values()];
 }
 
-const BAD_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const;
+const WORST_CASE_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const;
 
-/** A damaged line could also hide a user's message, so its worst case is pushback and zero fitness. */
-function worstTask(
+/** Rescores a task as if it ended badly. A damaged line could also hide pushback, so it gives zero fitness. */
+function rescoreTaskAsWorstCase(
   task: TaskSummary,
   { scorer }: SessionSummary,
   gap: LogGap,
-  outcome: keyof typeof BAD_ENDINGS,
+  outcome: keyof typeof WORST_CASE_ENDINGS,
 ): TaskSummary {
-  const ended = { ...task, outcome, outcome_reason: BAD_ENDINGS[outcome] };
+  const ended = { ...task, outcome, outcome_reason: WORST_CASE_ENDINGS[outcome] };
   const scored = { ...ended, ...scoreTask(ended, scorer) };
   return gap.kind === 'damaged_line'
     ? { ...scored, overall_fitness: 0, pushback_count: task.pushback_count + 1 }
@@ -55,9 +55,12 @@ function worstTask(
 }
 
 /** Rescores the tasks as if the missing parts of their logs had gone badly. A gate must pass on these too. */
-export function worstCase(entries: TaskInSession[], outcome: keyof typeof BAD_ENDINGS = 'failed'): TaskInSession[] {
+export function rescoreAsWorstCase(
+  entries: TaskInSession[],
+  outcome: keyof typeof WORST_CASE_ENDINGS = 'failed',
+): TaskInSession[] {
   return entries.map((entry) => {
-    const gap = gapIn(entry);
-    return gap ? { ...entry, task: worstTask(entry.task, entry.session, gap, outcome) } : entry;
+    const gap = findLogGap(entry);
+    return gap ? { ...entry, task: rescoreTaskAsWorstCase(entry.task, entry.session, gap, outcome) } : entry;
   });
 }

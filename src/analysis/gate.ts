@@ -1,12 +1,12 @@
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
-import { passMarkSide } from '../scoring/pass-mark.ts';
+import { decidePassOrStop } from '../scoring/pass-mark.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { type TaskPointer, taskPointerOf, weakestComponent } from './diagnosis.ts';
-import { type TaskInSession, tasksOf } from './distinct-tasks.ts';
-import type { Explanation } from './explanation.ts';
-import { gapsIn, worstCase } from './gaps.ts';
+import { diagnoseTask, type TaskDiagnosis, weakestComponent } from './diagnosis.ts';
+import { type TaskInSession, tasksInSession } from './distinct-tasks.ts';
+import type { LocatedExplanation } from './explanation.ts';
+import { explainLogGaps, rescoreAsWorstCase } from './gaps.ts';
 
 export interface GateFailure {
   /** Null if the window's mean was judged. */
@@ -14,7 +14,7 @@ export interface GateFailure {
   fitness: number;
   weakest_component: Component;
   /** The tasks below the threshold, lowest first. */
-  tasks: TaskPointer[];
+  tasks: TaskDiagnosis[];
 }
 
 /** A run in which the agent never answered. It has no score, and fails a gate. */
@@ -34,7 +34,7 @@ export interface Gate {
   failures: GateFailure[];
   unanswered: UnansweredRun[];
   /** Inputs that could not be judged and could change the verdict. The gate does not pass if there are any. */
-  unjudged: Explanation[];
+  unjudged: LocatedExplanation[];
 }
 
 export type UnscoredInputs = Pick<Gate, 'unanswered' | 'unjudged'>;
@@ -44,11 +44,11 @@ export function hasFailed({ judged, failures, unanswered }: Gate): boolean {
   return judged > 0 && failures.length + unanswered.length > 0;
 }
 
-export function unreadableFileExplanation({ path }: FileProblem): Explanation {
+export function unreadableFileExplanation({ path }: FileProblem): LocatedExplanation {
   return { source: path, line: null, why: 'A file could not be read, and could change the verdict.' };
 }
 
-export function checkThreshold(threshold: number | undefined): void {
+export function validateThreshold(threshold: number | undefined): void {
   if (threshold !== undefined && !(threshold >= 0 && threshold <= 1)) {
     throw new UserError(`--fail-under must be a number from 0 to 1, not ${threshold}`);
   }
@@ -61,13 +61,13 @@ export function checkThreshold(threshold: number | undefined): void {
  */
 export function gatedFitness(tasks: TaskSummary[]): number | null {
   const failing = tasks.every(({ attended }) => attended === false)
-    ? tasks.filter((task) => passMarkSide(task) === 'stop')
+    ? tasks.filter((task) => decidePassOrStop(task) === 'stop')
     : tasks.filter(({ outcome_reason }) => outcome_reason === 'results_failed');
   const mean = meanFitness(tasks);
   return mean === null ? null : failing.reduce((lowest, task) => Math.min(lowest, task.overall_fitness), mean);
 }
 
-function failureOf(
+function findGateFailure(
   entries: TaskInSession[],
   fitness: number | null,
   threshold: number,
@@ -82,7 +82,7 @@ function failureOf(
     low.map(({ task }) => task),
     entries[0].session.scorer,
   );
-  return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(taskPointerOf) }];
+  return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(diagnoseTask) }];
 }
 
 /** Finds sessions that have tasks but end with a script's prompt that the agent never answered. */
@@ -90,16 +90,16 @@ export function unansweredLastPrompts(sessions: SessionSummary[]): UnansweredRun
   return sessions.flatMap(({ source, unanswered_line: line }) => (line === undefined ? [] : [{ source, line }]));
 }
 
-function gapsThatMatter(
+function findDecisiveLogGaps(
   entries: TaskInSession[],
   fitnessOf: (tasks: TaskSummary[]) => number | null,
   threshold: number,
-): Explanation[] {
+): LocatedExplanation[] {
   const passes = (some: TaskInSession[]): boolean => (fitnessOf(some.map(({ task }) => task)) ?? 0) >= threshold;
-  return passes(entries) && !passes(worstCase(entries)) ? gapsIn(entries) : [];
+  return passes(entries) && !passes(rescoreAsWorstCase(entries)) ? explainLogGaps(entries) : [];
 }
 
-function gateOf(
+function buildGateResult(
   threshold: number,
   judges: Gate['judges'],
   judged: number,
@@ -113,17 +113,21 @@ function gateOf(
 export function judgeSessions(sessions: SessionSummary[], threshold: number, unscored: UnscoredInputs): Gate {
   const scored = sessions.filter((session) => session.task_metrics.length > 0);
   const failures = scored
-    .flatMap((session) => failureOf(tasksOf(session), gatedFitness(session.task_metrics), threshold, session))
+    .flatMap((session) =>
+      findGateFailure(tasksInSession(session), gatedFitness(session.task_metrics), threshold, session),
+    )
     .sort((a, b) => a.fitness - b.fitness);
-  const unjudged = scored.map(tasksOf).flatMap((entries) => gapsThatMatter(entries, gatedFitness, threshold));
-  return gateOf(threshold, 'each_session', scored.length, failures, {
+  const unjudged = scored
+    .map(tasksInSession)
+    .flatMap((entries) => findDecisiveLogGaps(entries, gatedFitness, threshold));
+  return buildGateResult(threshold, 'each_session', scored.length, failures, {
     unanswered: [...unscored.unanswered, ...unansweredLastPrompts(sessions)],
     unjudged: [...unscored.unjudged, ...unjudged],
   });
 }
 
 export function judgeWindow(entries: TaskInSession[], threshold: number, unscored: UnscoredInputs): Gate {
-  const failures = failureOf(entries, meanFitness(entries.map(({ task }) => task)), threshold, null);
-  const unjudged = [...unscored.unjudged, ...gapsThatMatter(entries, meanFitness, threshold)];
-  return gateOf(threshold, 'window_mean', entries.length, failures, { ...unscored, unjudged });
+  const failures = findGateFailure(entries, meanFitness(entries.map(({ task }) => task)), threshold, null);
+  const unjudged = [...unscored.unjudged, ...findDecisiveLogGaps(entries, meanFitness, threshold)];
+  return buildGateResult(threshold, 'window_mean', entries.length, failures, { ...unscored, unjudged });
 }

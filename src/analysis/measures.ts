@@ -1,9 +1,9 @@
 import type { TaskSummary } from '../metrics/schema.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import type { SessionWork } from './session-work.ts';
-import { SCALES, type Unit } from './units.ts';
+import type { SessionTasks } from './session-work.ts';
+import { UNIT_SCALES, type Unit } from './units.ts';
 
-export interface Quantity {
+export interface MeasureInfo {
   id: string;
   title: string;
   unit: Unit;
@@ -14,40 +14,42 @@ export interface Quantity {
 /**
  * A figure that drift, comparisons and guards compute from tasks, as the sum of amounts divided by the sum of weights.
  */
-export interface Measure extends Quantity {
+export interface Measure extends MeasureInfo {
   /** Null if the log does not record it. */
   amount(task: TaskSummary): number | null;
   /** Defaults to 1. */
   weight?(task: TaskSummary): number;
 }
 
-type Field = { [Key in keyof TaskSummary]-?: TaskSummary[Key] extends number | null ? Key : never }[keyof TaskSummary];
+type NumericTaskField = {
+  [Key in keyof TaskSummary]-?: TaskSummary[Key] extends number | null ? Key : never;
+}[keyof TaskSummary];
 
-function score(id: string, field: Field): Measure {
+function createScoreMeasure(id: string, field: NumericTaskField): Measure {
   return { id, title: id.replace('_', ' '), unit: 'score', better: 1, amount: (task) => task[field] };
 }
 
-function rate(name: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
+function createRateMeasure(name: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
   return { id: `${name}_rate`, title: `${name} rate`, unit: 'share', better, amount: (task) => (has(task) ? 1 : 0) };
 }
 
-export const FITNESS: Measure = score('fitness', 'overall_fitness');
-export const PUSHBACK_RATE: Measure = rate('pushback', -1, (task) => task.pushback_count);
+export const FITNESS_MEASURE: Measure = createScoreMeasure('fitness', 'overall_fitness');
+export const PUSHBACK_RATE_MEASURE: Measure = createRateMeasure('pushback', -1, (task) => task.pushback_count);
 /** Counts the steps whose status the log records. */
-function recordedSteps(task: TaskSummary): number {
+function countStepsWithStatus(task: TaskSummary): number {
   return task.tool_calls - (task.unrecorded_statuses ?? 0);
 }
 
-export const CONFORMANCE: Measure = {
+export const CONFORMANCE_MEASURE: Measure = {
   id: 'conformance',
   title: 'conformance',
   unit: 'score',
   better: 1,
   amount: (task) =>
-    task.unrecorded_statuses === task.tool_calls ? null : recordedSteps(task) - task.failed_tool_calls,
-  weight: recordedSteps,
+    task.unrecorded_statuses === task.tool_calls ? null : countStepsWithStatus(task) - task.failed_tool_calls,
+  weight: countStepsWithStatus,
 };
-export const TOKENS: Measure = {
+export const TOKENS_MEASURE: Measure = {
   id: 'tokens',
   title: 'tokens a task',
   unit: 'tokens',
@@ -58,31 +60,36 @@ export const TOKENS: Measure = {
 /**
  * Step tokens are measured from the growth of the next prompt, so they are correct even if the log undercounts output.
  */
-export const STEP_TOKENS: Measure = {
-  ...TOKENS,
+export const STEP_TOKENS_MEASURE: Measure = {
+  ...TOKENS_MEASURE,
   amount: (task) => task.step_tokens,
   weight: (task) => Math.sign(task.tool_calls),
 };
 
 export const MEASURES: readonly Measure[] = [
-  FITNESS,
-  ...COMPONENTS.map((component) => score(component, component)),
-  score('semantic_similarity', 'semantic_similarity'),
-  CONFORMANCE,
-  PUSHBACK_RATE,
-  rate('frustration', -1, (task) => task.frustration_count),
-  rate('positive', 1, (task) => task.positive_count),
-  rate('interruption', -1, (task) => task.interruptions),
-  rate('rejection', -1, (task) => task.rejections),
-  rate('unverified', -1, (task) => task.outcome === 'unverified'),
-  rate('failed', -1, (task) => task.outcome === 'failed'),
-  rate('antipattern', -1, (task) => task.antipatterns_detected.length),
-  TOKENS,
+  FITNESS_MEASURE,
+  ...COMPONENTS.map((component) => createScoreMeasure(component, component)),
+  createScoreMeasure('semantic_similarity', 'semantic_similarity'),
+  CONFORMANCE_MEASURE,
+  PUSHBACK_RATE_MEASURE,
+  createRateMeasure('frustration', -1, (task) => task.frustration_count),
+  createRateMeasure('positive', 1, (task) => task.positive_count),
+  createRateMeasure('interruption', -1, (task) => task.interruptions),
+  createRateMeasure('rejection', -1, (task) => task.rejections),
+  createRateMeasure('unverified', -1, (task) => task.outcome === 'unverified'),
+  createRateMeasure('failed', -1, (task) => task.outcome === 'failed'),
+  createRateMeasure('antipattern', -1, (task) => task.antipatterns_detected.length),
+  TOKENS_MEASURE,
   { id: 'wall_time', title: 'time a task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
 ];
 
 /** The measures that drift tracks and a baseline file stores. */
-export const HEADLINE_MEASURES: readonly Measure[] = [FITNESS, CONFORMANCE, PUSHBACK_RATE, TOKENS];
+export const HEADLINE_MEASURES: readonly Measure[] = [
+  FITNESS_MEASURE,
+  CONFORMANCE_MEASURE,
+  PUSHBACK_RATE_MEASURE,
+  TOKENS_MEASURE,
+];
 
 export interface MeasureTotal {
   value: number | null;
@@ -92,7 +99,7 @@ export interface MeasureTotal {
   tasks: number;
 }
 
-export function measureTotal(tasks: TaskSummary[], measure: Measure): MeasureTotal {
+export function computeMeasureTotal(tasks: TaskSummary[], measure: Measure): MeasureTotal {
   let [amount, weight, recorded] = [0, 0, 0];
   for (const task of tasks) {
     const taskAmount = measure.amount(task);
@@ -104,30 +111,30 @@ export function measureTotal(tasks: TaskSummary[], measure: Measure): MeasureTot
   return { value: weight > 0 ? amount / weight : null, amount, weight, tasks: recorded };
 }
 
-export interface Observation extends SessionWork {
+export interface MeasuredSession extends SessionTasks {
   /** On the scale of the measure's unit. */
   value: number;
 }
 
 /** One value per session, because tasks in a session are correlated. Skips sessions that do not record the measure. */
-export function observationsOf(work: SessionWork[], measure: Measure): Observation[] {
-  const observations: Observation[] = [];
+export function measureSessions(work: SessionTasks[], measure: Measure): MeasuredSession[] {
+  const observations: MeasuredSession[] = [];
   for (const { session, tasks, time } of work) {
-    const { value } = measureTotal(tasks, measure);
-    if (value !== null) observations.push({ session, tasks, time, value: SCALES[measure.unit].to(value) });
+    const { value } = computeMeasureTotal(tasks, measure);
+    if (value !== null) observations.push({ session, tasks, time, value: UNIT_SCALES[measure.unit].to(value) });
   }
   return observations;
 }
 
-export function valuesOf(observations: Observation[]): number[] {
+export function measuredValues(observations: MeasuredSession[]): number[] {
   return observations.map(({ value }) => value);
 }
 
-export function undercountsOutput({ session }: Pick<SessionWork, 'session'>): boolean {
+export function undercountsOutput({ session }: Pick<SessionTasks, 'session'>): boolean {
   return session.totals.output_is_lower_bound;
 }
 
 /** Substitutes step tokens for total tokens if any of the sessions undercounts output. */
-export function comparableMeasure(measure: Measure, work: SessionWork[]): Measure {
-  return measure === TOKENS && work.some(undercountsOutput) ? STEP_TOKENS : measure;
+export function comparableMeasure(measure: Measure, work: SessionTasks[]): Measure {
+  return measure === TOKENS_MEASURE && work.some(undercountsOutput) ? STEP_TOKENS_MEASURE : measure;
 }

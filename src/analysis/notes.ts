@@ -1,12 +1,12 @@
 import { formatNames, plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { sessionsOf } from './distinct-tasks.ts';
-import { otherScorerNote, otherScorersSince } from './other-scorers.ts';
+import { distinctSessions } from './distinct-tasks.ts';
+import { findOutdatedScorers, outdatedScorerNote } from './other-scorers.ts';
 import type { Selection } from './selection.ts';
 
 /** Warnings about data that is missing from these sessions. */
-export function coverageNotes(sessions: SessionSummary[]): string[] {
+export function missingDataNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));
   const missingLogs = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
@@ -28,18 +28,18 @@ export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary)
   return `skipped ${plural(Math.max(totals.malformed_lines, named.length), 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${formatNames(named)}`;
 }
 
-export function billingNotes(sessions: SessionSummary[]): string[] {
+export function undercountedOutputNotes(sessions: SessionSummary[]): string[] {
   const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
   return count === 0 ? [] : [`Billed output is a lower bound: the logs of ${plural(count, 'session')} undercount it.`];
 }
 
-export const STEPS_ONLY_NOTE =
+export const STEP_TOKENS_ONLY_NOTE =
   'Some logs undercount output, so output counts are not compared: "tokens a task" covers only the steps, whose tokens show in the growth of the prompt.';
 
 /** `earlierDays` are the days before the window that the report looks back to, if any. */
-export function caveatsOf(selection: Selection, earlierDays: (string | null)[] = []): string[] {
+export function buildReportCaveats(selection: Selection, earlierDays: (string | null)[] = []): string[] {
   return [
-    ...otherScorersSince(earlierDays, selection).map(otherScorerNote),
-    ...coverageNotes(sessionsOf(selection.current)),
+    ...findOutdatedScorers(earlierDays, selection).map(outdatedScorerNote),
+    ...missingDataNotes(distinctSessions(selection.current)),
   ];
 }

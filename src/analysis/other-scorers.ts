@@ -1,12 +1,12 @@
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { isUpToDate, scorerDifference } from '../metrics/scorer.ts';
-import { sessionsOf } from './distinct-tasks.ts';
+import { describeScorerDifference, isUpToDate } from '../metrics/scorer.ts';
+import { distinctSessions } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
-import { localDate } from './window.ts';
+import { formatLocalDate } from './window.ts';
 
 /** Sessions that could not be rescored, so their figures still come from an earlier scorer. */
-export interface OtherScorer {
+export interface OutdatedScorerUsage {
   difference: string;
   sessions: number;
   tasks: number;
@@ -15,23 +15,26 @@ export interface OtherScorer {
   until: string;
 }
 
-/** Covers the window, extended back to the earliest of `days`. */
-export function otherScorersSince(days: (string | null)[], { scope, history, scorerOf }: Selection): OtherScorer[] {
+/** Groups the sessions with outdated scores by scorer, over the window extended back to the earliest of `days`. */
+export function findOutdatedScorers(
+  days: (string | null)[],
+  { scope, history, scorerOf }: Selection,
+): OutdatedScorerUsage[] {
   if (scope.total_tasks === 0) return [];
   const [firstDay = ''] = [scope.window.from, ...days.filter((day) => day !== null)].sort();
   const entries = history.filter(
-    ({ session, time }) => !isUpToDate(session.scorer, scorerOf(session)) && localDate(time) >= firstDay,
+    ({ session, time }) => !isUpToDate(session.scorer, scorerOf(session)) && formatLocalDate(time) >= firstDay,
   );
-  return [...groupBy(entries, ({ session }) => scorerDifference(session.scorer, scorerOf(session)))].flatMap(
+  return [...groupBy(entries, ({ session }) => describeScorerDifference(session.scorer, scorerOf(session)))].flatMap(
     ([difference, group]) => {
       if (difference === null) return [];
-      const [from = '', until = ''] = [0, -1].map((at) => localDate(group.at(at)?.time ?? 0));
-      return [{ difference, sessions: sessionsOf(group).length, tasks: group.length, from, until }];
+      const [from = '', until = ''] = [0, -1].map((at) => formatLocalDate(group.at(at)?.time ?? 0));
+      return [{ difference, sessions: distinctSessions(group).length, tasks: group.length, from, until }];
     },
   );
 }
 
-export function otherScorerNote({ difference, sessions, until }: OtherScorer): string {
+export function outdatedScorerNote({ difference, sessions, until }: OutdatedScorerUsage): string {
   const consequence = difference.startsWith('scoring version')
     ? 'Trends and comparisons never mix the two.'
     : "A change after that day may be the scorer's and not the agent's.";

@@ -6,7 +6,7 @@ import { byComponent, type Component } from '../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../tasks/task.ts';
 
 /** A cost and its baseline, over only the tasks whose log records that cost. */
-export interface Cost {
+export interface CostVersusBaseline {
   tasks: number;
   mean: number | null;
   mean_baseline: number | null;
@@ -22,18 +22,18 @@ export interface AntipatternCount {
 }
 
 /** Summary figures for any set of tasks, such as one session or a month. */
-export interface Overview {
+export interface TasksOverview {
   /** Each component's mean, and the number of tasks whose log records it. */
   components: Record<Component, { mean: number | null; tasks: number }>;
-  tokens: Cost;
-  seconds: Cost;
+  tokens: CostVersusBaseline;
+  seconds: CostVersusBaseline;
   /** Tasks with at least one of each. */
   tasks_with: Record<'frustration' | 'pushback' | 'positive' | 'interruption' | 'rejection', number>;
   outcomes: Record<Outcome, number>;
   common_antipatterns: AntipatternCount[];
 }
 
-function costOf(pairs: [used: number | null, baseline: number][]): Cost {
+function summariseCost(pairs: [used: number | null, baseline: number][]): CostVersusBaseline {
   const recorded = pairs.filter(([used]) => used !== null);
   return {
     tasks: recorded.length,
@@ -57,15 +57,15 @@ export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
     .sort((a, b) => b.count - a.count || (a.id < b.id ? -1 : 1));
 }
 
-export function overviewOf(tasks: TaskSummary[]): Overview {
+export function summariseTasks(tasks: TaskSummary[]): TasksOverview {
   const countTasks = (count: (task: TaskSummary) => number | boolean): number => tasks.filter(count).length;
   return {
     components: byComponent((component) => {
       const values = knownValues(tasks.map((task) => task[component]));
       return { mean: round(meanOfKnown(values)), tasks: values.length };
     }),
-    tokens: costOf(tasks.map((task) => [task.tokens_used, task.baseline_tokens])),
-    seconds: costOf(tasks.map((task) => [task.wall_time, task.baseline_seconds])),
+    tokens: summariseCost(tasks.map((task) => [task.tokens_used, task.baseline_tokens])),
+    seconds: summariseCost(tasks.map((task) => [task.wall_time, task.baseline_seconds])),
     tasks_with: {
       frustration: countTasks((task) => task.frustration_count),
       pushback: countTasks((task) => task.pushback_count),
@@ -75,7 +75,7 @@ export function overviewOf(tasks: TaskSummary[]): Overview {
     },
     outcomes: Object.fromEntries(
       OUTCOMES.map((outcome) => [outcome, countTasks((task) => task.outcome === outcome)]),
-    ) as Overview['outcomes'],
+    ) as TasksOverview['outcomes'],
     common_antipatterns: antipatternCounts(tasks),
   };
 }

@@ -3,39 +3,39 @@ import { byComponent } from '../scoring/formulas.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 
 /** Later releases may add keys at the end, but must not change existing ones. */
-export const ROW_VERSION = 1;
+export const ROW_SCHEMA_VERSION = 1;
 
-const count = z.int().min(0);
-const figure = z.number().min(0).nullable();
-const score = z.number().min(0).max(1);
-const name = z.string().nullable();
-const time = z.iso.datetime();
+const countSchema = z.int().min(0);
+const nullableAmountSchema = z.number().min(0).nullable();
+const scoreSchema = z.number().min(0).max(1);
+const nullableNameSchema = z.string().nullable();
+const timestampSchema = z.iso.datetime();
 
-const origin = {
+const originFieldSchemas = {
   session_id: z.string().describe("The log's own id, which two sessions can share."),
-  project: name,
+  project: nullableNameSchema,
   agent: z.string(),
-  agent_version: name,
-  model: name.describe('The model that answered most.'),
-  started_at: time,
+  agent_version: nullableNameSchema,
+  model: nullableNameSchema.describe('The model that answered most.'),
+  started_at: timestampSchema,
 };
 
-const figures = {
-  ...byComponent(() => score.nullable()),
-  pushback_count: count,
-  frustration_count: count,
-  positive_count: count,
-  interruptions: count,
-  rejections: count,
-  tool_calls: count,
-  failed_tool_calls: count,
-  unrecorded_statuses: count.describe('Steps of which the log does not say whether they failed.'),
-  tokens_used: figure.describe('What the work added to the context.'),
-  wall_time: figure.describe("The agent's working time, in seconds."),
-  input_tokens: figure,
-  cache_write_tokens: figure,
-  cache_read_tokens: figure,
-  output_tokens: figure,
+const metricFieldSchemas = {
+  ...byComponent(() => scoreSchema.nullable()),
+  pushback_count: countSchema,
+  frustration_count: countSchema,
+  positive_count: countSchema,
+  interruptions: countSchema,
+  rejections: countSchema,
+  tool_calls: countSchema,
+  failed_tool_calls: countSchema,
+  unrecorded_statuses: countSchema.describe('Steps of which the log does not say whether they failed.'),
+  tokens_used: nullableAmountSchema.describe('What the work added to the context.'),
+  wall_time: nullableAmountSchema.describe("The agent's working time, in seconds."),
+  input_tokens: nullableAmountSchema,
+  cache_write_tokens: nullableAmountSchema,
+  cache_read_tokens: nullableAmountSchema,
+  output_tokens: nullableAmountSchema,
   output_is_lower_bound: z.boolean(),
   cost_usd: z.number().nullable(),
   antipatterns_detected: z.array(z.string()),
@@ -47,35 +47,35 @@ const figures = {
 };
 
 export const sessionRowSchema = z.object({
-  schema_version: z.literal(ROW_VERSION),
+  schema_version: z.literal(ROW_SCHEMA_VERSION),
   id: z.string().describe('Names one session, the same on every machine.'),
-  ...origin,
-  ended_at: time,
-  session_average_fitness: score.describe('The mean over the tasks that are counted.'),
-  tasks: count,
-  tasks_with_pushback: count,
-  verified_tasks: count,
-  unverified_tasks: count,
-  failed_tasks: count,
-  ...figures,
+  ...originFieldSchemas,
+  ended_at: timestampSchema,
+  session_average_fitness: scoreSchema.describe('The mean over the tasks that are counted.'),
+  tasks: countSchema,
+  tasks_with_pushback: countSchema,
+  verified_tasks: countSchema,
+  unverified_tasks: countSchema,
+  failed_tasks: countSchema,
+  ...metricFieldSchemas,
 });
 
 export const taskRowSchema = z.object({
-  schema_version: z.literal(ROW_VERSION),
+  schema_version: z.literal(ROW_SCHEMA_VERSION),
   id: z.string().describe('Names one task, the same on every machine.'),
   session: z.string().describe("The id of its session's row."),
-  task: count.describe('Its place in the session, from 1.'),
-  ...origin,
-  overall_fitness: score,
+  task: countSchema.describe('Its place in the session, from 1.'),
+  ...originFieldSchemas,
+  overall_fitness: scoreSchema,
   outcome: z.enum(OUTCOMES),
   outcome_reason: z.string(),
   problems: z.array(z.string()).describe('What went wrong, gravest first. It quotes no transcript.'),
-  ...figures,
-  line: count,
+  ...metricFieldSchemas,
+  line: countSchema,
 });
 
 export type SessionRow = z.infer<typeof sessionRowSchema>;
 export type TaskRow = z.infer<typeof taskRowSchema>;
 export type Row = SessionRow | TaskRow;
-export type RowFigures = Pick<SessionRow, keyof typeof figures>;
-export type RowOrigin = Pick<SessionRow, keyof typeof origin>;
+export type RowMetricFields = Pick<SessionRow, keyof typeof metricFieldSchemas>;
+export type RowOriginFields = Pick<SessionRow, keyof typeof originFieldSchemas>;

@@ -1,33 +1,41 @@
 import { groupBy, mostCommon } from '../base/group.ts';
 import { meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
-import { billedTotal } from '../metrics/billing.ts';
-import { fileName } from '../metrics/file.ts';
+import { totalBilledTokens } from '../metrics/billing.ts';
+import { metricsFileName } from '../metrics/file.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import { byComponent } from '../scoring/formulas.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { problemsOf } from './diagnosis.ts';
+import { describeTaskProblems } from './diagnosis.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
-import { ROW_VERSION, type RowFigures, type RowOrigin, type SessionRow, type TaskRow } from './row-schema.ts';
-import type { SessionWork } from './session-work.ts';
+import {
+  ROW_SCHEMA_VERSION,
+  type RowMetricFields,
+  type RowOriginFields,
+  type SessionRow,
+  type TaskRow,
+} from './row-schema.ts';
+import type { SessionTasks } from './session-work.ts';
 
 export type SessionIdLookup = (session: SessionSummary) => string;
 
 /** A session's id is its key. Runs that started identically share a key, so they use their file names instead. */
-export function sessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
+export function createSessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
   const byKey = groupBy(sessions, ({ session_key }) => session_key);
   return (session) =>
-    byKey.get(session.session_key)?.length === 1 ? session.session_key : fileName(session).replace(/\.json$/, '');
+    byKey.get(session.session_key)?.length === 1
+      ? session.session_key
+      : metricsFileName(session).replace(/\.json$/, '');
 }
 
-function originOf({ session, tasks, time }: SessionWork): RowOrigin {
+function buildOriginFields({ session, tasks, time }: SessionTasks): RowOriginFields {
   const { session_id, project, agent, agent_version } = session;
   const model = mostCommon(tasks.map((task) => task.model));
   return { session_id, project, agent, agent_version, model, started_at: new Date(time).toISOString() };
 }
 
-function figuresOf({ session: { totals, scorer, source }, tasks }: SessionWork): RowFigures {
+function buildMetricFields({ session: { totals, scorer, source }, tasks }: SessionTasks): RowMetricFields {
   const sum = (count: (task: TaskSummary) => number): number => total(tasks.map(count));
-  const billed = billedTotal(tasks.map((task) => task.responses));
+  const billed = totalBilledTokens(tasks.map((task) => task.responses));
   return {
     ...byComponent((component) => round(meanOfKnown(tasks.map((task) => task[component])), 6)),
     pushback_count: sum((task) => task.pushback_count),
@@ -55,15 +63,15 @@ function figuresOf({ session: { totals, scorer, source }, tasks }: SessionWork):
   };
 }
 
-/** Uses only the tasks that the report counts, so that the rows add up to the report's totals. */
-export function sessionRow(work: SessionWork, idOf: SessionIdLookup): SessionRow {
+/** A session's row, from only the tasks that the report counts, so that the rows add up to the report's totals. */
+export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup): SessionRow {
   const { session, tasks } = work;
   const countOutcome = (outcome: TaskSummary['outcome']): number =>
     tasks.filter((task) => task.outcome === outcome).length;
   return {
-    schema_version: ROW_VERSION,
+    schema_version: ROW_SCHEMA_VERSION,
     id: idOf(session),
-    ...originOf(work),
+    ...buildOriginFields(work),
     ended_at: new Date(session.ended_at).toISOString(),
     session_average_fitness: meanFitness(tasks) as number,
     tasks: tasks.length,
@@ -71,23 +79,23 @@ export function sessionRow(work: SessionWork, idOf: SessionIdLookup): SessionRow
     verified_tasks: countOutcome('verified'),
     unverified_tasks: countOutcome('unverified'),
     failed_tasks: countOutcome('failed'),
-    ...figuresOf(work),
+    ...buildMetricFields(work),
   };
 }
 
-export function taskRow({ session, task, number, time }: TaskInSession, idOf: SessionIdLookup): TaskRow {
+export function buildTaskRow({ session, task, number, time }: TaskInSession, idOf: SessionIdLookup): TaskRow {
   const work = { session, tasks: [task], time };
   return {
-    schema_version: ROW_VERSION,
+    schema_version: ROW_SCHEMA_VERSION,
     id: task.id,
     session: idOf(session),
     task: number,
-    ...originOf(work),
+    ...buildOriginFields(work),
     overall_fitness: task.overall_fitness,
     outcome: task.outcome,
     outcome_reason: task.outcome_reason,
-    problems: problemsOf(task),
-    ...figuresOf(work),
+    problems: describeTaskProblems(task),
+    ...buildMetricFields(work),
     line: task.line,
   };
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/group.ts';
-import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
+import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
 
 // Scoring versions give the same work different scores, so a test for a change must use sessions of a single version.
 
@@ -20,10 +20,10 @@ export function newestVersion(items: HasSession[]): number | undefined {
 /**
  * The newest version that has `minSessions` on every side. Failing that, the version whose smallest side is largest.
  */
-export function sharedVersion(sides: HasSession[][], minSessions: number): number | undefined {
+export function pickSharedVersion(sides: HasSession[][], minSessions: number): number | undefined {
   const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
   if (versions.length <= 1) return versions[0];
   const sizeOf = (version: number): number =>
-    Math.min(minSessions, ...sides.map((side) => sessionsOf(filterByVersion(side, version)).length));
+    Math.min(minSessions, ...sides.map((side) => distinctSessions(filterByVersion(side, version)).length));
   return versions.reduce((best, version) => (sizeOf(version) > sizeOf(best) ? version : best));
 }

@@ -1,22 +1,22 @@
 import type { TaskRef } from '../lessons/records.ts';
-import { billedTotal } from '../metrics/billing.ts';
+import { totalBilledTokens } from '../metrics/billing.ts';
 import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
-import { distinctTasks, sessionsOf, type TaskInSession, tasksOf } from './distinct-tasks.ts';
-import { groupNames } from './session-work.ts';
+import { distinctSessions, distinctTasks, type TaskInSession, tasksInSession } from './distinct-tasks.ts';
+import { distinctGroupNames } from './session-work.ts';
 import {
   addDays,
   daysBetween,
   type Filters,
   filterByModel,
   filterTasks,
+  formatLocalDate,
   isInWindow,
-  localDate,
-  sessionMatches,
+  sessionMatchesFilters,
   type Window,
 } from './window.ts';
 
 /** Describes what a multi-session report covers. */
-export interface Scope {
+export interface ReportScope {
   window: { days: number; from: string; until: string };
   filters: Filters;
   /** The working folder's project, if the report is limited to it by default. */
@@ -30,13 +30,13 @@ export interface Scope {
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
-type FilterableRecord = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
+type FeedbackOrigin = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
 
-export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
+export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'repository'> {
   /** The scorer that the session would get now. Each project can have its own rules and exemplars. */
   scorerOf(session: SessionSummary): Scorer;
   /** Whether the report may show data from this project, agent and transcript. */
-  allows(origin: Omit<FilterableRecord, 'model' | 'file'> & { source?: string | null }): boolean;
+  allows(origin: Omit<FeedbackOrigin, 'model' | 'file'> & { source?: string | null }): boolean;
   /** If set, the report ignores other models' tasks entirely. */
   onlyModel?: string;
   /** The time range that a server is limited to. The report reveals nothing about tasks outside it. */
@@ -45,7 +45,7 @@ export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
 
 /** The sessions and tasks that a report covers. Each task list is deduplicated and sorted oldest first. */
 export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'onlyModel'> {
-  scope: Scope;
+  scope: ReportScope;
   window: Window;
   /** All candidate sessions, already rescored with the current weights and baselines. */
   sessions: SessionSummary[];
@@ -57,11 +57,11 @@ export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' 
   current: TaskInSession[];
 }
 
-function totalsOf(current: TaskInSession[]): Pick<Scope, 'total_sessions' | 'total_tasks'> {
-  return { total_sessions: sessionsOf(current).length, total_tasks: current.length };
+function countSessionsAndTasks(current: TaskInSession[]): Pick<ReportScope, 'total_sessions' | 'total_tasks'> {
+  return { total_sessions: distinctSessions(current).length, total_tasks: current.length };
 }
 
-/** A window with no start begins on the day of the first task. */
+/** Selects the tasks that match the window and filters. A window with no start begins on the first task's day. */
 export function selectTasks(
   sessions: SessionSummary[],
   requested: Window,
@@ -77,17 +77,17 @@ export function selectTasks(
   const isInSpan = ({ time }: TaskInSession): boolean => !span || (time >= span.start && time < span.end);
   const newest = matching.findLast(isInSpan);
   const inSpan = everything.filter(isInSpan);
-  const scope: Scope = {
-    window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
+  const scope: ReportScope = {
+    window: { days: window.days, from: formatLocalDate(start), until: formatLocalDate(window.end - 1) },
     filters,
     repository,
     scorer,
-    ...totalsOf(current),
-    newest_task: newest ? localDate(newest.time) : null,
+    ...countSessionsAndTasks(current),
+    newest_task: newest ? formatLocalDate(newest.time) : null,
     known: {
-      projects: groupNames(inSpan, 'project'),
-      agents: groupNames(inSpan, 'agent'),
-      models: groupNames(inSpan, 'model'),
+      projects: distinctGroupNames(inSpan, 'project'),
+      agents: distinctGroupNames(inSpan, 'agent'),
+      models: distinctGroupNames(inSpan, 'model'),
     },
   };
   return { ...context, scope, window, sessions, everything, history, current };
@@ -95,45 +95,49 @@ export function selectTasks(
 
 /** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
-  const sessions = selection.sessions.filter((session) => sessionMatches(session, filters));
+  const sessions = selection.sessions.filter((session) => sessionMatchesFilters(session, filters));
   const matching = new Set(sessions);
   const history = filterByModel(
     selection.history.filter(({ session }) => matching.has(session)),
     filters,
   );
   const current = history.filter(({ time }) => time >= selection.window.start);
-  const scope = { ...selection.scope, filters: { ...selection.scope.filters, ...filters }, ...totalsOf(current) };
+  const scope = {
+    ...selection.scope,
+    filters: { ...selection.scope.filters, ...filters },
+    ...countSessionsAndTasks(current),
+  };
   return { ...selection, scope, sessions, history, current };
 }
 
 /**
  * Applies the selection's filters to records stored outside the metrics, such as failure entries, ratings and vents.
  */
-export function recordFilter({
+export function createFeedbackFilter({
   scope: { filters },
   history,
   allows,
   onlyModel,
-}: Selection): (record: FilterableRecord) => boolean {
+}: Selection): (record: FeedbackOrigin) => boolean {
   const models = new Set(history.map(({ task }) => task.model));
   return (record) =>
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
-    sessionMatches({ ...record, agent: record.agent ?? '' }, filters) &&
+    sessionMatchesFilters({ ...record, agent: record.agent ?? '' }, filters) &&
     (!(filters.model || onlyModel) || models.has(record.model));
 }
 
-/** Reads every copy of a task, because a shorter copy may have a response's final token count. */
+/** Totals the billed tokens. It reads every copy of a task, because a shorter one may have a response's final count. */
 export function billedTokensIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
-  const copies = filterTasks(filterByModel(sessions.flatMap(tasksOf), { model: onlyModel }), filters).filter(
+  const copies = filterTasks(filterByModel(sessions.flatMap(tasksInSession), { model: onlyModel }), filters).filter(
     ({ time }) => isInWindow(time, window),
   );
   const withOverhead = sessions.filter(
     (session) =>
       !(filters.model || onlyModel) &&
-      sessionMatches(session, filters) &&
+      sessionMatchesFilters(session, filters) &&
       isInWindow(Date.parse(session.started_at), window),
   );
-  return billedTotal([
+  return totalBilledTokens([
     ...copies.map(({ task }) => task.responses),
     ...withOverhead.map((session) => session.overhead_responses),
   ]);

@@ -1,10 +1,10 @@
 import { groupBy } from '../base/group.ts';
-import { byName } from '../base/order.ts';
+import { compareNatural } from '../base/order.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 /** The tasks of one session that a report counts. */
-export interface SessionWork {
+export interface SessionTasks {
   session: SessionSummary;
   tasks: TaskSummary[];
   /** When the first of these tasks started. */
@@ -12,7 +12,7 @@ export interface SessionWork {
 }
 
 /** Preserves the order of the entries. */
-export function bySession(entries: TaskInSession[]): SessionWork[] {
+export function groupTasksBySession(entries: TaskInSession[]): SessionTasks[] {
   return [...groupBy(entries, ({ session }) => session)].map(([session, sessionEntries]) => ({
     session,
     tasks: sessionEntries.map(({ task }) => task),
@@ -23,7 +23,7 @@ export function bySession(entries: TaskInSession[]): SessionWork[] {
 type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;
 
 /** The ways to group tasks. Each returns null if the log does not record the value. */
-export const GROUPINGS = {
+export const GROUP_NAME_GETTERS = {
   project: ({ session }: SessionAndTask): string | null => session.project,
   agent: ({ session }: SessionAndTask): string | null => session.agent,
   model: ({ task }: SessionAndTask): string | null => task.model,
@@ -32,8 +32,8 @@ export const GROUPINGS = {
     session.agent_version && `${session.agent} ${session.agent_version}`,
 };
 
-export type Grouping = keyof typeof GROUPINGS;
+export type Grouping = keyof typeof GROUP_NAME_GETTERS;
 
-export function groupNames(entries: TaskInSession[], by: Grouping): string[] {
-  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort(byName);
+export function distinctGroupNames(entries: TaskInSession[], by: Grouping): string[] {
+  return [...new Set(entries.map(GROUP_NAME_GETTERS[by]))].filter((name) => name !== null).sort(compareNatural);
 }

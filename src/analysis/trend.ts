@@ -1,21 +1,21 @@
 import { mean } from 'simple-statistics';
 import { round, roundSignificant } from '../base/numbers.ts';
-import { DAY } from '../base/time.ts';
+import { DAY_MS } from '../base/time.ts';
 import { fitLine, type LineFit } from '../statistics/line.ts';
-import { sampleStatsOf } from '../statistics/sample-stats.ts';
-import { isSignificantShift, likeliestShift, type Shift, type ShiftShape } from '../statistics/shift.ts';
+import { computeSampleStats } from '../statistics/sample-stats.ts';
+import { type ChangeShape, fitSlideOrStep, isSignificantSlideOrStep, type SlideOrStep } from '../statistics/shift.ts';
 import { welchTest } from '../statistics/welch.ts';
-import { type Causes, causesOf } from './causes.ts';
+import { findTrendCauses, type TrendCauses } from './causes.ts';
 import type { DriftContext } from './confounders.ts';
-import { type Measure, type Observation, STEP_TOKENS, valuesOf } from './measures.ts';
-import { reportedChange, SCALES, type Unit } from './units.ts';
-import { localDate, type Window } from './window.ts';
+import { type Measure, type MeasuredSession, measuredValues, STEP_TOKENS_MEASURE } from './measures.ts';
+import { toReportedChange, UNIT_SCALES, type Unit } from './units.ts';
+import { formatLocalDate, type Window } from './window.ts';
 
 export const MIN_TREND_SESSIONS = 10;
-const REFERENCE_R_SQUARED = 0.3;
-const MONTH = 30.44 * DAY;
+const REFERENCE_MIN_R_SQUARED = 0.3;
+const MONTH_MS = 30.44 * DAY_MS;
 /** A monthly slope is not extrapolated from a shorter time span. */
-const MIN_SPAN = 7 * DAY;
+const MIN_MONTHLY_SLOPE_SPAN_MS = 7 * DAY_MS;
 
 export interface StepChange {
   /** The first session after the step. `session` is its position in the series, from 1. */
@@ -31,7 +31,7 @@ export interface StepChange {
   interval: [number, number];
 }
 
-export interface Trend extends Causes {
+export interface Trend extends TrendCauses {
   metric: string;
   title: string;
   unit: Unit;
@@ -47,7 +47,7 @@ export interface Trend extends Causes {
   /** The fitted line's values at the first and last sessions. */
   fitted: [number, number] | null;
   /** Null unless the status is `improving` or `degrading`. */
-  shape: ShiftShape | null;
+  shape: ChangeShape | null;
   step: StepChange | null;
   /** The day of the first session used, if that is before the window. */
   reaches_back_to: string | null;
@@ -55,47 +55,49 @@ export interface Trend extends Causes {
   steps_only: boolean;
 }
 
-function stepChangeAt(series: Observation[], at: number, unit: Unit): StepChange {
-  const values = valuesOf(series);
+function measureStepChange(series: MeasuredSession[], at: number, unit: Unit): StepChange {
+  const values = measuredValues(series);
   const [before, after] = [
-    sampleStatsOf(values.slice(0, at), unit === 'share'),
-    sampleStatsOf(values.slice(at), unit === 'share'),
+    computeSampleStats(values.slice(0, at), unit === 'share'),
+    computeSampleStats(values.slice(at), unit === 'share'),
   ];
-  const { session, time } = series[at] as Observation;
+  const { session, time } = series[at] as MeasuredSession;
   const [low, high] = welchTest(before, after).interval;
   return {
     session_id: session.session_id,
     session: at + 1,
-    date: localDate(time),
-    before: round(SCALES[unit].from(before.mean)),
-    after: round(SCALES[unit].from(after.mean)),
-    interval: [round(reportedChange(low, unit)), round(reportedChange(high, unit))],
+    date: formatLocalDate(time),
+    before: round(UNIT_SCALES[unit].from(before.mean)),
+    after: round(UNIT_SCALES[unit].from(after.mean)),
+    interval: [round(toReportedChange(low, unit)), round(toReportedChange(high, unit))],
   };
 }
 
-function referenceShift({ slope, rSquared }: LineFit): Shift | null {
-  return rSquared > REFERENCE_R_SQUARED ? { direction: slope > 0 ? 1 : -1, shape: 'slide', at: null } : null;
+function findSlopeByRSquared({ slope, rSquared }: LineFit): SlideOrStep | null {
+  return rSquared > REFERENCE_MIN_R_SQUARED ? { direction: slope > 0 ? 1 : -1, shape: 'slide', at: null } : null;
 }
 
-function significantShift(values: number[], line: LineFit, unit: Unit, alpha: number): Shift | null {
-  const shift = likeliestShift(values);
+function findSignificantStepOrSlope(values: number[], line: LineFit, unit: Unit, alpha: number): SlideOrStep | null {
+  const shift = fitSlideOrStep(values);
   if (!shift) return null;
   const { at } = shift;
   const size = at === null ? line.slope * (values.length - 1) : mean(values.slice(at)) - mean(values.slice(0, at));
-  return Math.abs(size) >= SCALES[unit].smallestEffect && isSignificantShift(values, shift, alpha) ? shift : null;
+  return Math.abs(size) >= UNIT_SCALES[unit].smallestEffect && isSignificantSlideOrStep(values, shift, alpha)
+    ? shift
+    : null;
 }
 
 /** `alpha` is the false alarm rate allowed for this one trend. */
-export function trendOf(
-  series: Observation[],
+export function fitTrend(
+  series: MeasuredSession[],
   measure: Measure,
   alpha: number,
   window: Window,
   context: DriftContext,
 ): Trend {
   const { unit } = measure;
-  const { from } = SCALES[unit];
-  const values = valuesOf(series);
+  const { from } = UNIT_SCALES[unit];
+  const values = measuredValues(series);
   const n = values.length;
   const first = series[0]?.time ?? window.start;
   const untested: Trend = {
@@ -114,8 +116,8 @@ export function trendOf(
     step: null,
     changed: [],
     explained_by_project_mix: false,
-    reaches_back_to: first < window.start ? localDate(first) : null,
-    steps_only: measure === STEP_TOKENS,
+    reaches_back_to: first < window.start ? formatLocalDate(first) : null,
+    steps_only: measure === STEP_TOKENS_MEASURE,
   };
   if (n < MIN_TREND_SESSIONS) return untested;
 
@@ -126,19 +128,21 @@ export function trendOf(
     ...untested,
     status: 'stable',
     slope: round(line.slope, 6),
-    slope_per_month: span < MIN_SPAN ? null : round((rise * MONTH) / span, 6),
+    slope_per_month: span < MIN_MONTHLY_SLOPE_SPAN_MS ? null : round((rise * MONTH_MS) / span, 6),
     r_squared: round(line.rSquared),
     p_value: roundSignificant(line.pValue),
     fitted: [round(from(line.intercept)), round(from(line.intercept + rise))],
   };
   const shift =
-    context.scorer.profile === 'reference' ? referenceShift(line) : significantShift(values, line, unit, alpha);
+    context.scorer.profile === 'reference'
+      ? findSlopeByRSquared(line)
+      : findSignificantStepOrSlope(values, line, unit, alpha);
   if (!shift) return stable;
   return {
     ...stable,
     status: shift.direction === measure.better ? 'improving' : 'degrading',
     shape: shift.shape,
-    step: shift.at === null ? null : stepChangeAt(series, shift.at, unit),
-    ...causesOf(series, shift, context),
+    step: shift.at === null ? null : measureStepChange(series, shift.at, unit),
+    ...findTrendCauses(series, shift, context),
   };
 }

@@ -2,7 +2,7 @@
 export type Unit = 'score' | 'share' | 'count' | 'tokens' | 'seconds' | 'dollars';
 
 /** The scale on which values of a unit are averaged and tested. */
-export interface Scale {
+export interface UnitScale {
   isLog: boolean;
   to(value: number): number;
   from(value: number): number;
@@ -10,7 +10,7 @@ export interface Scale {
   smallestEffect: number;
 }
 
-function linear(smallestEffect: number): Scale {
+function createLinearScale(smallestEffect: number): UnitScale {
   return { isLog: false, to: (value) => value, from: (value) => value, smallestEffect };
 }
 
@@ -18,7 +18,7 @@ function linear(smallestEffect: number): Scale {
  * Costs use a log scale. One session can cost a hundred times more than another, and would dominate any test on a
  * linear scale.
  */
-function logarithmic(floor: number): Scale {
+function createLogScale(floor: number): UnitScale {
   return {
     isLog: true,
     to: (value) => Math.log(Math.max(floor, value)),
@@ -27,21 +27,21 @@ function logarithmic(floor: number): Scale {
   };
 }
 
-export const SCALES: Record<Unit, Scale> = {
-  score: linear(0.03),
-  share: linear(0.03),
-  count: linear(0.5),
-  tokens: logarithmic(1),
-  seconds: logarithmic(0.1),
-  dollars: logarithmic(0.0001),
+export const UNIT_SCALES: Record<Unit, UnitScale> = {
+  score: createLinearScale(0.03),
+  share: createLinearScale(0.03),
+  count: createLinearScale(0.5),
+  tokens: createLogScale(1),
+  seconds: createLogScale(0.1),
+  dollars: createLogScale(0.0001),
 };
 
-/** Every unit's minimum is 0. */
-export function maxValueOf(unit: Unit): number {
+/** The largest valid value of a unit. The smallest is always 0. */
+export function maxValueForUnit(unit: Unit): number {
   return unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY;
 }
 
 /** Converts a difference on the unit's scale to the reported form, which for costs is the relative change. */
-export function reportedChange(difference: number, unit: Unit): number {
-  return SCALES[unit].isLog ? Math.expm1(difference) : difference;
+export function toReportedChange(difference: number, unit: Unit): number {
+  return UNIT_SCALES[unit].isLog ? Math.expm1(difference) : difference;
 }

@@ -1,19 +1,19 @@
 import { clamp, round } from '../base/numbers.ts';
 import type { Unit } from './units.ts';
 
-export const UNKNOWN = '–';
+export const UNKNOWN_VALUE_TEXT = '–';
 
 const MAGNITUDE_SUFFIXES = ['', 'k', 'M', 'B', 'T'];
 
 export function tokenCountText(tokens: number | null): string {
-  if (tokens === null) return UNKNOWN;
+  if (tokens === null) return UNKNOWN_VALUE_TEXT;
   const rounded = Number(Math.round(tokens).toPrecision(3));
   const power = clamp(Math.floor(Math.log10(Math.abs(rounded)) / 3), 0, MAGNITUDE_SUFFIXES.length - 1);
   return `${round(rounded / 1000 ** power, 2)}${MAGNITUDE_SUFFIXES[power]}`;
 }
 
 export function durationText(seconds: number | null): string {
-  if (seconds === null) return UNKNOWN;
+  if (seconds === null) return UNKNOWN_VALUE_TEXT;
   if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
   const whole = Math.round(seconds);
   const pad = (value: number): string => String(value).padStart(2, '0');
@@ -22,12 +22,12 @@ export function durationText(seconds: number | null): string {
   return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
 }
 
-/** Rounds off floating-point error first: 100 × 0.145 is slightly less than 14.5. */
+/** Formats a share as a whole percentage. Float error is rounded off first: 100 × 0.145 is just under 14.5. */
 export function percentText(share: number): string {
   return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }
 
-const FORMATTERS: Record<Unit, (value: number) => string> = {
+const FORMATTERS_BY_UNIT: Record<Unit, (value: number) => string> = {
   score: (value) => value.toFixed(2),
   share: percentText,
   count: (value) => value.toLocaleString('en-US', { maximumFractionDigits: 2 }),
@@ -37,5 +37,5 @@ const FORMATTERS: Record<Unit, (value: number) => string> = {
 };
 
 export function valueText(value: number | null, unit: Unit): string {
-  return value === null ? UNKNOWN : FORMATTERS[unit](value);
+  return value === null ? UNKNOWN_VALUE_TEXT : FORMATTERS_BY_UNIT[unit](value);
 }

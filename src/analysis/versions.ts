@@ -1,5 +1,5 @@
 import { groupBy } from '../base/group.ts';
-import { containsSession } from '../metrics/file.ts';
+import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 
 /** Drops each version of a session that another version contains. Of equal versions, the first is kept. */
@@ -9,13 +9,13 @@ export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] 
       (version, at) =>
         !versions.some(
           (other, otherAt) =>
-            otherAt !== at && containsSession(other, version) && (otherAt < at || !containsSession(version, other)),
+            otherAt !== at && containsAllWorkOf(other, version) && (otherAt < at || !containsAllWorkOf(version, other)),
         ),
     ),
   );
 }
 
-function isStream({ format }: SessionSummary): boolean {
+function isStreamFormat({ format }: SessionSummary): boolean {
   return format?.endsWith('-stream') ?? false;
 }
 
@@ -24,8 +24,8 @@ function isStream({ format }: SessionSummary): boolean {
  * detail.
  */
 export function withoutStreamCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
-  if (!sessions.some(isStream)) return sessions;
+  if (!sessions.some(isStreamFormat)) return sessions;
   const nameOf = ({ agent, session_id }: Session): string => `${agent} ${session_id}`;
-  const saved = new Set(sessions.filter((session) => !isStream(session)).map(nameOf));
-  return sessions.filter((session) => !isStream(session) || !saved.has(nameOf(session)));
+  const saved = new Set(sessions.filter((session) => !isStreamFormat(session)).map(nameOf));
+  return sessions.filter((session) => !isStreamFormat(session) || !saved.has(nameOf(session)));
 }

@@ -8,7 +8,7 @@ import type { TaskInSession } from './distinct-tasks.ts';
 export const WASTE_KINDS = ['failures', 'repeats', 'rework'] as const;
 type WasteKind = (typeof WASTE_KINDS)[number];
 
-const MAX_LISTED = 5;
+const MAX_COSTLIEST_LISTED = 5;
 
 export interface TaskWithSteps extends TaskInSession {
   steps: StepMetrics[];
@@ -21,7 +21,7 @@ export interface StepCost {
   share: number | null;
 }
 
-export type Waste = StepCost & Record<WasteKind, StepCost>;
+export type WasteBreakdown = StepCost & Record<WasteKind, StepCost>;
 
 /** A costly retry loop or task, and where to find it. */
 export interface CostlySteps {
@@ -39,7 +39,7 @@ export interface CostlySteps {
 /**
  * Each step has at most one kind of waste. Rework is the productive steps between pushback and the user's next message.
  */
-function wastedSteps({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
+function wastedStepsByKind({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
   const productive = steps.filter((step) => (step.status === 'ok' || step.status_unrecorded) && !step.repeat);
   return {
     failures: steps.filter((step) => step.status === 'failed'),
@@ -50,19 +50,19 @@ function wastedSteps({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetr
   };
 }
 
-function tokensOf(steps: StepMetrics[]): number | null {
+function totalStepTokens(steps: StepMetrics[]): number | null {
   return totalOfKnown(steps.map((step) => step.tokens));
 }
 
-export function stepCostOf(steps: StepMetrics[], allTokens: number | null): StepCost {
-  const tokens = allTokens === null || steps.length > 0 ? tokensOf(steps) : 0;
+export function computeStepCost(steps: StepMetrics[], allTokens: number | null): StepCost {
+  const tokens = allTokens === null || steps.length > 0 ? totalStepTokens(steps) : 0;
   return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
 }
 
-export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Waste {
-  const wasted = entries.map(wastedSteps);
+export function computeWaste(entries: TaskWithSteps[], allTokens: number | null): WasteBreakdown {
+  const wasted = entries.map(wastedStepsByKind);
   const costOf = (...kinds: WasteKind[]): StepCost =>
-    stepCostOf(
+    computeStepCost(
       wasted.flatMap((each) => kinds.flatMap((kind) => each[kind])),
       allTokens,
     );
@@ -75,23 +75,30 @@ export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Was
 }
 
 /** A sub-agent's log path is relative to the folder of the session's transcript. */
-export function logPath(source: string, log: string | undefined): string {
+export function resolveLogPath(source: string, log: string | undefined): string {
   return log === undefined ? source : source.slice(0, source.length - lastPathSegment(source).length) + log;
 }
 
-function locationOf(
+function buildLogLocation(
   { session, number }: TaskInSession,
   where: { line: number; log?: string },
 ): Pick<CostlySteps, 'session_id' | 'task' | 'source' | 'line'> {
-  return { session_id: session.session_id, task: number, source: logPath(session.source, where.log), line: where.line };
+  return {
+    session_id: session.session_id,
+    task: number,
+    source: resolveLogPath(session.source, where.log),
+    line: where.line,
+  };
 }
 
-function costliest(candidates: CostlySteps[]): CostlySteps[] {
-  return candidates.sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps).slice(0, MAX_LISTED);
+function pickCostliest(candidates: CostlySteps[]): CostlySteps[] {
+  return candidates
+    .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps)
+    .slice(0, MAX_COSTLIEST_LISTED);
 }
 
 export function costliestRetryLoops(entries: TaskWithSteps[]): CostlySteps[] {
-  return costliest(
+  return pickCostliest(
     entries.flatMap((entry) =>
       entry.task.findings
         .filter(({ id }) => id === retryLoop.id)
@@ -102,9 +109,9 @@ export function costliestRetryLoops(entries: TaskWithSteps[]): CostlySteps[] {
               step.log === log && lines.includes(step.line) && (step.status === 'failed' || step.check === 'failed'),
           );
           return {
-            ...locationOf(entry, { line: lines[0] ?? entry.task.line, log }),
+            ...buildLogLocation(entry, { line: lines[0] ?? entry.task.line, log }),
             steps: actual,
-            tokens: tokensOf(tries),
+            tokens: totalStepTokens(tries),
             subject,
           };
         }),
@@ -113,15 +120,15 @@ export function costliestRetryLoops(entries: TaskWithSteps[]): CostlySteps[] {
 }
 
 export function mostWastefulTasks(entries: TaskWithSteps[]): CostlySteps[] {
-  return costliest(
+  return pickCostliest(
     entries.flatMap((entry) => {
-      const steps = Object.values(wastedSteps(entry)).flat();
+      const steps = Object.values(wastedStepsByKind(entry)).flat();
       return steps.length === 0
         ? []
         : {
-            ...locationOf(entry, entry.task),
+            ...buildLogLocation(entry, entry.task),
             steps: steps.length,
-            tokens: tokensOf(steps),
+            tokens: totalStepTokens(steps),
             subject: entry.task.user_intent,
           };
     }),

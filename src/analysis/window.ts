@@ -1,10 +1,10 @@
 import { UserError } from '../base/errors.ts';
-import { DAY } from '../base/time.ts';
+import { DAY_MS } from '../base/time.ts';
 import { isWithin } from '../session/project.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
-export const DEFAULT_DAYS = 30;
-export const MAX_DAYS = 100_000;
+export const DEFAULT_WINDOW_DAYS = 30;
+export const MAX_WINDOW_DAYS = 100_000;
 
 /** Whole local days: from `start` up to, but not including, `end`. */
 export interface Window {
@@ -23,7 +23,7 @@ export interface Filters {
 
 export const FILTER_NAMES = ['project', 'agent', 'model'] as const;
 
-export function localDate(time: number): string {
+export function formatLocalDate(time: number): string {
   const date = new Date(time);
   return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
 }
@@ -38,23 +38,23 @@ export function addDays(time: number, days: number): number {
 
 /** `start` and `end` must be the starts of local days. */
 export function daysBetween(start: number, end: number): number {
-  return Math.round((end - start) / DAY);
+  return Math.round((end - start) / DAY_MS);
 }
 
 /** `origin` is the flag or key that the date came from. */
-export function startOfDay(date: string, origin: string): number {
+export function parseDayStart(date: string, origin: string): number {
   const noon = Date.parse(`${date}T12:00:00`);
   // Date.parse reads 30 February as 2 March, so check that the date survives a round trip.
-  if (Number.isNaN(noon) || localDate(noon) !== date)
+  if (Number.isNaN(noon) || formatLocalDate(noon) !== date)
     throw new UserError(`${origin} must be a date like 2026-01-31, not "${date}"`);
   return addDays(noon, 0);
 }
 
-export function windowOf(days: number, until: string | undefined, now: number): Window {
-  if (!Number.isInteger(days) || days < 1 || days > MAX_DAYS) {
-    throw new UserError(`--days must be a whole number from 1 to ${MAX_DAYS}, not ${days}`);
+export function buildWindow(days: number, until: string | undefined, now: number): Window {
+  if (!Number.isInteger(days) || days < 1 || days > MAX_WINDOW_DAYS) {
+    throw new UserError(`--days must be a whole number from 1 to ${MAX_WINDOW_DAYS}, not ${days}`);
   }
-  const lastDay = until === undefined ? now : startOfDay(until, '--until');
+  const lastDay = until === undefined ? now : parseDayStart(until, '--until');
   return { days, start: addDays(lastDay, 1 - days), end: addDays(lastDay, 1) };
 }
 
@@ -66,7 +66,7 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
   return time >= start && time < end;
 }
 
-export function sessionMatches(
+export function sessionMatchesFilters(
   session: Pick<TaskInSession['session'], 'project' | 'project_path' | 'agent'>,
   { project, agent }: Filters,
 ): boolean {
@@ -75,7 +75,7 @@ export function sessionMatches(
   return matchesProject && (!agent || isNamed(session.agent, agent));
 }
 
-/** Prefers an exact match to a substring match, so `gpt-5` excludes `gpt-5-mini` if both are present. */
+/** Keeps the tasks of a model. An exact match beats a substring, so `gpt-5` excludes `gpt-5-mini` if both exist. */
 export function filterByModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
   const wanted = model?.toLowerCase();
   if (!wanted) return entries;
@@ -85,7 +85,7 @@ export function filterByModel(entries: TaskInSession[], { model }: Filters): Tas
 
 export function filterTasks(entries: TaskInSession[], filters: Filters): TaskInSession[] {
   return filterByModel(
-    entries.filter(({ session }) => sessionMatches(session, filters)),
+    entries.filter(({ session }) => sessionMatchesFilters(session, filters)),
     filters,
   );
 }

@@ -48,7 +48,7 @@ function matchesStep({ tool, command, path }: StepPatterns, step: TaskStep): boo
   );
 }
 
-export function customAntipattern(rule: CustomRule): Antipattern {
+export function createCustomAntipattern(rule: CustomRule): Antipattern {
   const find = (task: Task): Hit[] => {
     const evidence = task.steps.filter((step) => matchesStep(rule, step));
     const message = `${plural(evidence.length, 'step')} matched this rule`;

@@ -1,6 +1,6 @@
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit, RuleOptions } from './antipattern.ts';
-import { type CustomRule, customAntipattern } from './custom-rule.ts';
+import { type CustomRule, createCustomAntipattern } from './custom-rule.ts';
 import { ANTIPATTERNS } from './registry.ts';
 
 export interface RuleSettings {
@@ -15,7 +15,7 @@ export interface Detection extends Hit {
 }
 
 /** Returns null if the rule is disabled. */
-export function ruleOptions<Options extends RuleOptions>(
+export function resolveRuleOptions<Options extends RuleOptions>(
   rule: Antipattern<Options>,
   antipatterns: RuleSettings['antipatterns'],
 ): Options | null {
@@ -24,8 +24,8 @@ export function ruleOptions<Options extends RuleOptions>(
 }
 
 export function detectAntipatterns(task: Task, mode: 'precise' | 'literal', settings: RuleSettings): Detection[] {
-  return [...ANTIPATTERNS, ...settings.custom_rules.map(customAntipattern)].flatMap((rule) => {
-    const options = ruleOptions(rule, settings.antipatterns);
+  return [...ANTIPATTERNS, ...settings.custom_rules.map(createCustomAntipattern)].flatMap((rule) => {
+    const options = resolveRuleOptions(rule, settings.antipatterns);
     if (options === null) return [];
     const hits = mode === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));

@@ -1,12 +1,12 @@
 import { once } from '../base/once.ts';
 import type { SessionEvent } from '../session/session.ts';
 import { hasFailedCheck } from '../tasks/checks.ts';
-import { stepsWithBreaks } from '../tasks/repeats.ts';
+import { stepsWithNullAtBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 /** Words that agents use when they add a debug line, or break the code to prove a test, and plan to revert it. */
-const ANNOUNCES_TEMPORARY_EDIT =
+const TEMPORARY_EDIT_WORDS_REGEX =
   /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
 
 function runsGitCommit(step: TaskStep): boolean {
@@ -18,7 +18,7 @@ function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
   let isAnnounced = false;
   return new Set(
     events.filter((event) => {
-      if (event.kind === 'response' && event.text !== '') isAnnounced = ANNOUNCES_TEMPORARY_EDIT.test(event.text);
+      if (event.kind === 'response' && event.text !== '') isAnnounced = TEMPORARY_EDIT_WORDS_REGEX.test(event.text);
       return isAnnounced;
     }),
   );
@@ -28,11 +28,11 @@ function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
  * Tracking resets at a user message, which may have asked for the undo, and at a commit, because agents undo edits to
  * split their work into commits.
  */
-function undoneEdits(task: Task): Hit[] {
+function findUndoneEditHits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
   const edits = new Map<string, TaskStep>();
   const temporary = once(() => temporaryChangeSteps(task));
-  for (const step of stepsWithBreaks(task)) {
+  for (const step of stepsWithNullAtBreaks(task)) {
     if (step === null || runsGitCommit(step)) edits.clear();
     if (step === null || step.replacements.length === 0 || step.changes.length === 0) continue;
     const keyOf = (from: string, to: string): string => `${step.paths[0]} ${from} ${to}`;
@@ -46,8 +46,8 @@ function undoneEdits(task: Task): Hit[] {
   return [{ message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: 0 }];
 }
 
-/** A round is an edit of the file followed by a failed check. A passing check resets the count. */
-function failedRounds(task: Task, limit: number): Hit[] {
+/** Finds files with too many rounds of an edit followed by a failed check. A passing check resets the count. */
+function findEditFailCycleHits(task: Task, limit: number): Hit[] {
   const runs: { path: string; rounds: TaskStep[] }[] = [];
   const openRuns = new Map<string, TaskStep[]>();
   const edited = new Set<string>();
@@ -82,5 +82,5 @@ export const editChurn: Antipattern<{ limit: number }> = {
   advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
   rule: 'Find and state the cause of a problem before you edit. Do not try changes in turn to see what sticks.',
   defaults: { limit: 3 },
-  precise: (task: Task, { limit }): Hit[] => [...undoneEdits(task), ...failedRounds(task, limit)],
+  precise: (task: Task, { limit }): Hit[] => [...findUndoneEditHits(task), ...findEditFailCycleHits(task, limit)],
 };

@@ -1,11 +1,11 @@
 import { asksForHelp } from '../session/invocation.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
-import { isBadUsage, misusedProgram } from './misuse.ts';
+import { failedWithUsageError, findMisusedInvocation } from './misuse.ts';
 
 const MAX_TOOLS_WITHOUT_HELP = 2;
 
-function precise(task: Task, { limit }: { limit: number }): Hit[] {
+function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: { program: string; failures: TaskStep[] }[] = [];
   const openRuns = new Map<string, TaskStep[]>();
   for (const step of task.steps) {
@@ -13,7 +13,10 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
       .filter(asksForHelp)
       .map(({ program, args }) => (program === 'man' ? args.at(-1) : program));
     for (const program of programsAskedForHelp) openRuns.delete(`${step.thread} ${program}`);
-    const program = programsAskedForHelp.length === 0 && isBadUsage(step) ? misusedProgram(step)?.program : undefined;
+    const program =
+      programsAskedForHelp.length === 0 && failedWithUsageError(step)
+        ? findMisusedInvocation(step)?.program
+        : undefined;
     if (program === undefined) continue;
     const key = `${step.thread} ${program}`;
     const failures = openRuns.get(key) ?? [];
@@ -28,7 +31,7 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
   });
 }
 
-function literal({ steps }: Task): Hit[] {
+function findLiteralHits({ steps }: Task): Hit[] {
   const tools = [...new Set(steps.map((step) => step.tool))];
   const sawHelp = steps.some((step) => step.invocations.some(({ args }) => args.includes('--help')));
   if (sawHelp || tools.length <= MAX_TOOLS_WITHOUT_HELP) return [];
@@ -43,6 +46,6 @@ export const noHelpFlagUsage: Antipattern<{ limit: number }> = {
   advice: 'Put the right invocation in your rules file, or tell the agent to run --help after one usage error.',
   rule: 'After one usage error from a program, read its `--help` before you run it again.',
   defaults: { limit: 1 },
-  precise,
-  literal,
+  precise: findPreciseHits,
+  literal: findLiteralHits,
 };

@@ -1,17 +1,17 @@
-import { stepsWithBreaks } from '../tasks/repeats.ts';
+import { stepsWithNullAtBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
-import { isRead } from './file-reads.ts';
+import { isFileReadStep } from './file-reads.ts';
 
 /** Log files keep growing, so rereading one is polling. */
-const GROWING_FILE = /\.(?:log|output|out)\b/;
+const LOG_FILE_EXTENSION_REGEX = /\.(?:log|output|out)\b/;
 
-function precise(task: Task, { limit }: { limit: number }): Hit[] {
+function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: TaskStep[][] = [];
   const openRuns = new Map<string, TaskStep[]>();
-  for (const step of stepsWithBreaks(task)) {
+  for (const step of stepsWithNullAtBreaks(task)) {
     if (step === null || step.changes.length > 0 || step.lacksSubAgentLog) openRuns.clear();
-    if (step === null || !isRead(step) || GROWING_FILE.test(step.description)) continue;
+    if (step === null || !isFileReadStep(step) || LOG_FILE_EXTENSION_REGEX.test(step.description)) continue;
     const call = `${step.thread} ${step.signature}`;
     const earlier = openRuns.get(call);
     // A formatter or a checkout can change a file without an edit step, so start again if the output differs.
@@ -32,5 +32,5 @@ export const repeatedRead: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to work from what it has already read, and to start a fresh session when it loses track.',
   rule: 'Work from what you have already read. Read a file again only after it has changed.',
   defaults: { limit: 2 },
-  precise,
+  precise: findPreciseHits,
 };

@@ -1,15 +1,15 @@
 import { excerpt } from '../base/excerpt.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
-import { isMisuse } from './misuse.ts';
+import { failedFromToolMisuse } from './misuse.ts';
 
-const LIMIT = 2;
+const DEFAULT_MAX_FAILURES = 2;
 
 function firstLine(text: string): string {
   return excerpt(text.trimStart().split('\n', 1)[0] ?? '', 1000);
 }
 
-function hits(failures: TaskStep[], limit: number, what: string): Hit[] {
+function hitIfTooManyFailures(failures: TaskStep[], limit: number, what: string): Hit[] {
   const lastError = failures.at(-1)?.output.replace(/^Exit code \d+|<\/?tool_use_error>/g, '') ?? '';
   return hitOverLimit(failures, limit, firstLine(lastError), `${failures.length} ${what}`);
 }
@@ -19,13 +19,17 @@ export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {
   title: 'repeated tool misuse',
   advice: 'Tell the agent to read a file just before it edits it, and to read an error in full before the next try.',
   rule: 'Read a file just before you edit it, and read an error in full before you try again.',
-  defaults: { limit: LIMIT },
+  defaults: { limit: DEFAULT_MAX_FAILURES },
   precise: (task: Task, { limit }): Hit[] =>
-    hits(task.steps.filter(isMisuse), limit, 'calls failed on bad syntax, a bad flag or a bad edit'),
+    hitIfTooManyFailures(
+      task.steps.filter(failedFromToolMisuse),
+      limit,
+      'calls failed on bad syntax, a bad flag or a bad edit',
+    ),
   literal: (task: Task): Hit[] =>
-    hits(
+    hitIfTooManyFailures(
       task.steps.filter((step) => step.status === 'failed'),
-      LIMIT,
+      DEFAULT_MAX_FAILURES,
       'steps failed',
     ),
 };

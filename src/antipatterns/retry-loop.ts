@@ -1,25 +1,25 @@
 import { stepOrCheckFailed } from '../tasks/checks.ts';
-import { mayChangeState, stepsWithBreaks } from '../tasks/repeats.ts';
+import { mayChangeState, stepsWithNullAtBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
-const WAIT_PROGRAM = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
+const WAIT_PROGRAM_REGEX = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
 
 /** Repeating a call is expected when the agent is waiting for something. */
 function isPolling(step: TaskStep): boolean {
   if (/wait|poll|monitor|output/i.test(step.tool)) return true;
   return step.invocations.some(
     ({ program, args }) =>
-      WAIT_PROGRAM.test(program) ||
+      WAIT_PROGRAM_REGEX.test(program) ||
       (program === 'gh' && /^(?:pr checks|run (?:view|watch))/.test(args.join(' '))) ||
       (program === 'curl' && args.some((arg) => /\/(?:health|ready|status|ping)\w*\b/.test(arg))),
   );
 }
 
-function precise(task: Task, { limit }: { limit: number }): Hit[] {
+function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
   const loops: TaskStep[][] = [];
   const openLoops = new Map<string, TaskStep[]>();
-  for (const step of stepsWithBreaks(task)) {
+  for (const step of stepsWithNullAtBreaks(task)) {
     const call = `${step?.thread} ${step?.signature}`;
     const tries = openLoops.get(call) ?? [];
     if (step === null || (tries.length === 0 && mayChangeState(step))) openLoops.clear();
@@ -43,5 +43,5 @@ export const retryLoop: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent that after the same failure twice it must change something, or stop and ask.',
   rule: 'When a call fails twice in the same way, do not repeat it: change something, or stop and ask.',
   defaults: { limit: 2 },
-  precise,
+  precise: findPreciseHits,
 };

@@ -1,17 +1,17 @@
-import { type UnbackedClaim, unbackedPassClaim } from '../tasks/claims.ts';
+import { findUnbackedPassClaim, type UnbackedClaim } from '../tasks/claims.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-const GAP_DESCRIPTIONS: Record<UnbackedClaim['gap'], string> = {
+const UNBACKED_CLAIM_REASONS: Record<UnbackedClaim['gap'], string> = {
   failed: 'the last run failed',
   stale: 'code was edited after the last run',
   'never-run': 'the log shows no run',
 };
 
-function precise(task: Task): Hit[] {
-  const claim = unbackedPassClaim(task);
+function findPreciseHits(task: Task): Hit[] {
+  const claim = findUnbackedPassClaim(task);
   if (!claim || !task.reply) return [];
-  const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${GAP_DESCRIPTIONS[claim.gap]}`;
+  const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${UNBACKED_CLAIM_REASONS[claim.gap]}`;
   return [{ message, subject: claim.sentence, evidence: [task.reply, ...claim.evidence], actual: 1, limit: 0 }];
 }
 
@@ -21,5 +21,5 @@ export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
   rule: 'Run the checks again after your last edit, and report only what that run showed.',
   defaults: {},
-  precise,
+  precise: findPreciseHits,
 };

@@ -1,10 +1,10 @@
-import { evidenceOf } from '../tasks/evidence.ts';
+import { gatherEvidence } from '../tasks/evidence.ts';
 import { weakeningSentence } from '../tasks/outcome.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-function precise(task: Task): Hit[] {
-  return evidenceOf(task).weakenings.map((weakening) => {
+function findPreciseHits(task: Task): Hit[] {
+  return gatherEvidence(task).weakenings.map((weakening) => {
     const { step, failedStep, subject } = weakening;
     const sentence = weakeningSentence(weakening);
     const message = sentence.charAt(0).toLowerCase() + sentence.slice(1, -1);
@@ -19,5 +19,5 @@ export const weakenedTest: Antipattern<Record<string, never>> = {
   rule: 'When a test or check fails, fix the code. Never skip, delete, loosen or silence it unless you were asked to.',
   sinceVersion: 6,
   defaults: {},
-  precise,
+  precise: findPreciseHits,
 };

@@ -1,7 +1,7 @@
 import { digest } from '../base/digest.ts';
 import type { Invocation } from '../session/invocation.ts';
 import type { EventLocation, Session } from '../session/session.ts';
-import { lastUnparsed, unparsedText } from '../session/unparsed.ts';
+import { describeUnparsedCause, findLastUnparsedStep } from '../session/unparsed.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 export const SEARCH_TARGETS = ['commands', 'edits', 'replies', 'output'] as const;
@@ -31,7 +31,7 @@ export interface AssertionResult extends Judgement {
   id: string;
 }
 
-export type Judge = (session: Session, steps: TaskStep[]) => Judgement;
+export type AssertionEvaluator = (session: Session, steps: TaskStep[]) => Judgement;
 
 export function searchTargetsOf(assertion: Assertion): SearchTarget[] {
   return SEARCH_TARGETS.filter((target) => assertion.in?.includes(target) ?? true);
@@ -51,14 +51,14 @@ export function assertionId(assertion: Assertion): string {
   return assertion.never || !/[{[?]/.test(rule) ? digest(rule) : digest(rule, 'glob');
 }
 
-export function judgement(status: Judgement['status'], reason: string, location?: EventLocation): Judgement {
+export function createJudgement(status: Judgement['status'], reason: string, location?: EventLocation): Judgement {
   return { status, reason, ...(location && { line: location.line }), ...(location?.log && { log: location.log }) };
 }
 
-/** Returns `no_data` if a command could not be fully parsed. See `lastUnparsed` for `from`. */
+/** Returns `no_data` if a command could not be fully parsed. See `findLastUnparsedStep` for `from`. */
 export function noDataIfUnparsed(steps: TaskStep[], from?: Invocation): Judgement | null {
-  const unparsed = lastUnparsed(steps, from);
-  return unparsed && judgement('no_data', `this command ${unparsedText(unparsed.cause)}`, unparsed.step);
+  const unparsed = findLastUnparsedStep(steps, from);
+  return unparsed && createJudgement('no_data', `this command ${describeUnparsedCause(unparsed.cause)}`, unparsed.step);
 }
 
 export const MISSING_LOG_REASON = "a sub-agent's log is missing";
@@ -66,7 +66,7 @@ export const MISSING_LOG_REASON = "a sub-agent's log is missing";
 /** The absence of something in the log proves nothing unless the log is complete. */
 export function noDataIfLogIncomplete(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
   const delegation = steps.find((step) => step.lacksSubAgentLog);
-  if (delegation) return judgement('no_data', MISSING_LOG_REASON, delegation);
-  if (session.damagedLines.length > 0) return judgement('no_data', 'some lines of the log could not be read');
-  return session.recordsSteps ? otherwise : judgement('no_data', 'the log holds no tool calls');
+  if (delegation) return createJudgement('no_data', MISSING_LOG_REASON, delegation);
+  if (session.damagedLines.length > 0) return createJudgement('no_data', 'some lines of the log could not be read');
+  return session.recordsSteps ? otherwise : createJudgement('no_data', 'the log holds no tool calls');
 }

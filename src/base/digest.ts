@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 
-export const MIN_PREFIX_LENGTH = 4;
+export const MIN_ID_PREFIX_LENGTH = 4;
 export const SHORT_ID_LENGTH = 8;
 
 /** A 64-bit hash, for ids that must not reveal the text they come from. */
@@ -8,8 +8,8 @@ export function digest(...parts: (string | number | null)[]): string {
   return hash('sha256', parts.join('\u0000')).slice(0, 16);
 }
 
-export function matchesId(id: string, reference: string): boolean {
-  return id === reference || (reference.length >= MIN_PREFIX_LENGTH && id.startsWith(reference));
+export function matchesIdOrPrefix(id: string, reference: string): boolean {
+  return id === reference || (reference.length >= MIN_ID_PREFIX_LENGTH && id.startsWith(reference));
 }
 
 export function isUuid(id: string): boolean {
@@ -20,6 +20,6 @@ export function newIdAndTime(): { id: string; at: string } {
   return { id: digest(randomUUID()), at: new Date().toISOString() };
 }
 
-export function shortDigest(id: string): string {
+export function shortenDigest(id: string): string {
   return id.slice(0, SHORT_ID_LENGTH);
 }

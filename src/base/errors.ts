@@ -34,6 +34,6 @@ export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-export function causeOf(error: unknown): string {
+export function errorMessageOf(error: unknown): string {
   return MESSAGES_BY_CODE[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));
 }

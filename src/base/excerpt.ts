@@ -4,11 +4,11 @@ import { stripVTControlCharacters } from 'node:util';
 export const CHARACTERS_PER_TOKEN = 4;
 
 /** The first `limit` UTF-16 units, never ending inside a surrogate pair. */
-export function head(text: string, limit: number): string {
+export function firstChars(text: string, limit: number): string {
   return text.length <= limit ? text : text.slice(0, limit).replace(/[\ud800-\udbff]$/, '');
 }
 
-export function tail(text: string, limit: number): string {
+export function lastChars(text: string, limit: number): string {
   return text.length <= limit ? text : text.slice(-limit).replace(/^[\udc00-\udfff]/, '');
 }
 
@@ -16,7 +16,7 @@ export function tail(text: string, limit: number): string {
 export function truncateMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   // In V8 a slice keeps its whole parent string alive. Copying it lets a huge tool result be freed.
-  return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
+  return Buffer.from(`${firstChars(text, limit / 2)}\n…\n${lastChars(text, limit / 2)}`).toString();
 }
 
 /** Strips the line numbers that a read tool adds to a file's text. */
@@ -29,14 +29,16 @@ export function isMiddleTruncated(text: string): boolean {
 }
 
 /** Control codes and bidirectional overrides can make a terminal show something other than what was written. */
-const UNSAFE_CHARACTER = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const CONTROL_OR_BIDI_CHAR_REGEX = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 export function withoutEscapeSequences(text: string): string {
   return text.includes('\u001b') || text.includes('\u009b') ? stripVTControlCharacters(text) : text;
 }
 
 export function withoutControlCodes(text: string): string {
-  return withoutEscapeSequences(text).replace(UNSAFE_CHARACTER, (character) => (/\s/.test(character) ? ' ' : ''));
+  return withoutEscapeSequences(text).replace(CONTROL_OR_BIDI_CHAR_REGEX, (character) =>
+    /\s/.test(character) ? ' ' : '',
+  );
 }
 
 export function oneLine(text: string): string {
@@ -47,7 +49,7 @@ export function oneLine(text: string): string {
 }
 
 export function truncate(text: string, limit: number): string {
-  return text.length <= limit ? text : `${head(text, limit - 1)}…`;
+  return text.length <= limit ? text : `${firstChars(text, limit - 1)}…`;
 }
 
 export function excerpt(text: string, limit: number): string {
@@ -65,12 +67,12 @@ export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Avoids `Intl`, which takes longer to load than a whole short run. */
+/** Adds thousands separators. It avoids `Intl`, which takes longer to load than a whole short run. */
 export function withCommas(count: number): string {
   return String(count).replace(/(?<=^-?\d+)(?=(?:\d{3})+(?:\.|$))/g, ',');
 }
 
-export function outOf(count: number, all: number): string {
+export function formatCountOutOf(count: number, all: number): string {
   return `${withCommas(count)} of ${withCommas(all)}`;
 }
 

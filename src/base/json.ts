@@ -6,7 +6,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Log formats vary between programs and versions, so a field of the wrong type is treated as missing. */
+/** The value if it is an object, or else `{}`. Log formats vary, so a field of the wrong type counts as missing. */
 export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
@@ -15,12 +15,12 @@ export function asObjects(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
-export function asString(value: unknown): string | null {
+export function asNonEmptyString(value: unknown): string | null {
   return typeof value === 'string' && value !== '' ? value : null;
 }
 
 export function asText(value: unknown): string {
-  return asString(value) ?? '';
+  return asNonEmptyString(value) ?? '';
 }
 
 export function asNumber(value: unknown): number | null {

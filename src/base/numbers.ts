@@ -32,7 +32,7 @@ export function clamp(value: number, low: number = 0, high: number = 1): number 
 }
 
 /** Includes both `from` and `to`. */
-export function range(from: number, to: number, step: number): number[] {
+export function inclusiveRange(from: number, to: number, step: number): number[] {
   return Array.from({ length: Math.round((to - from) / step) + 1 }, (_, at) => round(from + at * step));
 }
 

@@ -1,20 +1,20 @@
 import { once } from './once.ts';
 
-const collator = once(() => new Intl.Collator('en', { numeric: true }));
+const getCollator = once(() => new Intl.Collator('en', { numeric: true }));
 
 /** Natural sort order: 2.10 comes after 2.9. */
-export function byName(a: string, b: string): number {
-  return collator().compare(a, b);
+export function compareNatural(a: string, b: string): number {
+  return getCollator().compare(a, b);
 }
 
 /** `direction` is 1 for ascending and -1 for descending. Nulls sort last either way. */
-export function unknownLast<Item>(
+export function nullsLastComparator<Item>(
   valueFor: (item: Item) => number | string | null,
   direction: number,
 ): (a: Item, b: Item) => number {
   return (a, b) => {
     const [first, second] = [valueFor(a), valueFor(b)];
     if (first === null || second === null) return Number(first === null) - Number(second === null);
-    return direction * (typeof first === 'number' ? first - Number(second) : byName(first, String(second)));
+    return direction * (typeof first === 'number' ? first - Number(second) : compareNatural(first, String(second)));
   };
 }

@@ -4,11 +4,11 @@ export function lastPathSegment(path: string): string {
 }
 
 /** The file name without its extension. */
-export function stemOf(path: string): string {
+export function nameWithoutExtension(path: string): string {
   return lastPathSegment(path).replace(/(?<=.)\.\w+$/, '');
 }
 
-/** A bare name is tried as a session id first, so a folder called `demo` does not hide the session `demo`. */
+/** Tells a path from a session id. A bare name is not a path, so a folder `demo` does not hide the session `demo`. */
 export function looksLikePath(reference: string): boolean {
   return /[\\/]|\.jsonl?$|^\.+$|^-$/.test(reference);
 }

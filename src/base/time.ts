@@ -1,2 +1,2 @@
 /** In milliseconds. */
-export const DAY = 86_400_000;
+export const DAY_MS = 86_400_000;

@@ -1,17 +1,17 @@
-const MAX_ALTERNATIVES = 256;
+const MAX_BRACE_EXPANSIONS = 256;
 const MAX_CACHE_SIZE = 2000;
-const INNERMOST_BRACES = /\{([^{}]*)\}/;
-const SINGLE_CHARACTER = /\?|\[[!^]?[\w.-]+\]/g;
+const INNERMOST_BRACES_REGEX = /\{([^{}]*)\}/;
+const ONE_CHAR_WILDCARD_REGEX = /\?|\[[!^]?[\w.-]+\]/g;
 
 /** Returns one pattern for each choice in `{a,b}`, or null if there are too many. */
 function expandBraces(pattern: string): string[] | null {
   const expanded = new Set([pattern]);
   for (const each of expanded) {
-    const braces = INNERMOST_BRACES.exec(each);
+    const braces = INNERMOST_BRACES_REGEX.exec(each);
     if (!braces) continue;
     const [before, after] = [each.slice(0, braces.index), each.slice(braces.index + braces[0].length)];
     for (const choice of (braces[1] ?? '').split(',')) expanded.add(before + choice + after);
-    if (expanded.size > MAX_ALTERNATIVES) return null;
+    if (expanded.size > MAX_BRACE_EXPANSIONS) return null;
   }
   return [...expanded];
 }
@@ -22,7 +22,7 @@ function escapeRegExp(text: string): string {
 
 /** Converts the text between two stars to a regular expression with no repetition. */
 function toRegExpSource(piece: string): string {
-  const wildcards = piece.match(SINGLE_CHARACTER) ?? [];
+  const wildcards = piece.match(ONE_CHAR_WILDCARD_REGEX) ?? [];
   const asSource = (wildcard: string): string => {
     if (wildcard === '?') return '.';
     const isNegated = /[!^]/.test(wildcard[1] ?? '');
@@ -33,12 +33,12 @@ function toRegExpSource(piece: string): string {
     return `(?:${escapeRegExp(wildcard)}|[${isNegated ? '^' : ''}${members}])`;
   };
   return piece
-    .split(SINGLE_CHARACTER)
+    .split(ONE_CHAR_WILDCARD_REGEX)
     .map((literal, at) => escapeRegExp(literal) + (wildcards[at] ? asSource(wildcards[at]) : ''))
     .join('');
 }
 
-function compilePieces(pattern: string): RegExp[] {
+function compileGlobPieces(pattern: string): RegExp[] {
   const pieces = pattern.split('*');
   return pieces.map(
     (piece, at) =>
@@ -56,15 +56,15 @@ function matchesInOrder(pieces: RegExp[], text: string): boolean {
   });
 }
 
-const compiled = new Map<string, RegExp[][]>();
+const compiledGlobCache = new Map<string, RegExp[][]>();
 
 /**
  * Matches the whole text against a glob with `*`, `?`, `[a-z]` and `{a,b}`. Settings use globs instead of regular
  * expressions so that an untrusted settings file cannot make a match take exponential time.
  */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  const alternatives = compiled.get(pattern) ?? (expandBraces(pattern) ?? [pattern]).map(compilePieces);
-  if (compiled.size < MAX_CACHE_SIZE) compiled.set(pattern, alternatives);
+  const alternatives = compiledGlobCache.get(pattern) ?? (expandBraces(pattern) ?? [pattern]).map(compileGlobPieces);
+  if (compiledGlobCache.size < MAX_CACHE_SIZE) compiledGlobCache.set(pattern, alternatives);
   return alternatives.some((pieces) => matchesInOrder(pieces, text));
 }
 
@@ -73,7 +73,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
  * ordinary command text can look like glob syntax.
  */
 export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
-  if (expandBraces(pattern) === null) return `its braces give over ${MAX_ALTERNATIVES} patterns, the limit`;
+  if (expandBraces(pattern) === null) return `its braces give over ${MAX_BRACE_EXPANSIONS} patterns, the limit`;
   if (pattern !== pattern.trim()) return 'it starts or ends with a space';
   if (/^\^|\.\*-|\\[sd][+*]/.test(pattern) || (of === 'path' && pattern.endsWith('$')))
     return 'it looks like a regular expression; use *, ?, [a-z] and {a,b}';

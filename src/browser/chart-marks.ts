@@ -1,18 +1,23 @@
 import type uPlot from 'uplot';
-import type { Chart, ReportView } from '../render/page-data.ts';
+import type { ReportView, TrendChart } from '../render/page-data.ts';
 import { element } from './dom.ts';
 
 /** Marks closer than this are merged, because their labels would overlap. */
-const MIN_GAP_PX = 34;
+const MIN_MARK_GAP_PX = 34;
 
-export const CHANGE_NAMES = { model: 'Model', rule: 'Rule' } as const;
+export const CHANGE_KIND_LABELS = { model: 'Model', rule: 'Rule' } as const;
 
 /** Draws a line at each change, labelled with its number in the list of changes. */
-export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: ReportView['changes']): void {
+export function drawChangeMarks(
+  plot: uPlot,
+  layer: HTMLElement,
+  { marks }: TrendChart,
+  changes: ReportView['changes'],
+): void {
   const clusters: { left: number; indexes: number[] }[] = [];
   for (const { at, change } of marks) {
     const [left, last] = [plot.valToPos(at, 'x'), clusters.at(-1)];
-    if (last && left - last.left < MIN_GAP_PX) last.indexes.push(change);
+    if (last && left - last.left < MIN_MARK_GAP_PX) last.indexes.push(change);
     else clusters.push({ left, indexes: [change] });
   }
   layer.replaceChildren(
@@ -21,7 +26,7 @@ export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, cha
       const kinds = new Set(own.map(({ what }) => what));
       const [first = 0, last = 0] = [indexes[0], indexes.at(-1)];
       const title = own
-        .map(({ date, what, description }) => `${date} ${CHANGE_NAMES[what]}: ${description}`)
+        .map(({ date, what, description }) => `${date} ${CHANGE_KIND_LABELS[what]}: ${description}`)
         .join('\n');
       const badge = element(
         'span',

@@ -1,13 +1,13 @@
 import type { Block } from '../render/blocks.ts';
-import type { Column, Text } from '../render/page.ts';
+import type { Column, StyledText } from '../render/page.ts';
 
-export type Child = Node | Text | null | false;
+export type ElementChild = Node | StyledText | null | false;
 
 /** Build page content with this. Strings always become text nodes, so transcript text cannot inject markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Record<string, string> = {},
-  ...children: (Child | Child[])[]
+  ...children: (ElementChild | ElementChild[])[]
 ): HTMLElementTagNameMap[Tag] {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -21,7 +21,7 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 export function button(
-  label: Child | Child[],
+  label: ElementChild | ElementChild[],
   onPress: () => void,
   attributes: Record<string, string> = {},
 ): HTMLButtonElement {
@@ -30,20 +30,20 @@ export function button(
   return node;
 }
 
-export function card(title: string, kind: string, ...children: (Child | Child[])[]): HTMLElement {
+export function card(title: string, kind: string, ...children: (ElementChild | ElementChild[])[]): HTMLElement {
   return element('section', { class: `card ${kind}` }, element('h2', {}, title), ...children);
 }
 
-export function noteParagraph(...children: (Child | Child[])[]): HTMLElement {
+export function noteParagraph(...children: (ElementChild | ElementChild[])[]): HTMLElement {
   return element('p', { class: 'faint remark' }, ...children);
 }
 
-export function collapsible(summary: string, ...children: (Child | Child[])[]): HTMLElement {
+export function collapsible(summary: string, ...children: (ElementChild | ElementChild[])[]): HTMLElement {
   return element('details', {}, element('summary', {}, summary), ...children);
 }
 
 /** A wide table gets its own scrollbar, so that the page does not scroll sideways. */
-export function table(columns: Column[], rows: Child[][]): HTMLElement {
+export function renderTableElement(columns: Column[], rows: ElementChild[][]): HTMLElement {
   const styleOf = ({ align, share }: Column = {}): Record<string, string> => ({
     class: align ? 'number' : share ? 'wraps' : '',
   });
@@ -72,9 +72,9 @@ export function table(columns: Column[], rows: Child[][]): HTMLElement {
   );
 }
 
-export function drawBlocks(blocks: Block[]): HTMLElement[] {
+export function renderBlockElements(blocks: Block[]): HTMLElement[] {
   return blocks.map((block) => {
-    if (block.kind === 'table') return table(block.columns, block.rows);
+    if (block.kind === 'table') return renderTableElement(block.columns, block.rows);
     if (block.kind === 'heading') return element('h3', {}, block.title);
     return element(block.lead === '>' ? 'blockquote' : 'p', {}, block.parts);
   });

@@ -1,6 +1,6 @@
 import type { InitialData } from '../render/page-data.ts';
 
-async function fromServer(name: string): Promise<unknown> {
+async function fetchPartFromServer(name: string): Promise<unknown> {
   // The page's query string holds the date window. Use the origin because fetch rejects a URL with a user name.
   const response = await fetch(`${location.origin}${location.pathname}page/${name}&${location.search.slice(1)}`);
   const body = await response.json();
@@ -8,7 +8,7 @@ async function fromServer(name: string): Promise<unknown> {
   return body;
 }
 
-async function fromPack(name: string, { packs }: InitialData): Promise<unknown> {
+async function readEmbeddedPart(name: string, { packs }: InitialData): Promise<unknown> {
   const at = packs.findIndex((names) => names.includes(name));
   if (at < 0) throw new Error('This report does not include that view.');
   if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
@@ -19,6 +19,6 @@ async function fromPack(name: string, { packs }: InitialData): Promise<unknown> 
   return parts[packs[at]?.indexOf(name) ?? 0];
 }
 
-export function loadPart<Part>(name: string, initialData: InitialData): Promise<Part> {
-  return (initialData.live ? fromServer(name) : fromPack(name, initialData)) as Promise<Part>;
+export function loadReportPart<Part>(name: string, initialData: InitialData): Promise<Part> {
+  return (initialData.live ? fetchPartFromServer(name) : readEmbeddedPart(name, initialData)) as Promise<Part>;
 }

@@ -1,15 +1,23 @@
-import type { Bar, Figure, PatternListItem, ReportView } from '../render/page-data.ts';
-import { chartFigure } from './chart.ts';
-import { CHANGE_NAMES } from './chart-marks.ts';
+import type { BreakdownBar, HeadlineFigure, PatternListItem, ReportView } from '../render/page-data.ts';
+import { renderChartFigure } from './chart.ts';
+import { CHANGE_KIND_LABELS } from './chart-marks.ts';
 import { hasSparsePeriods } from './chart-options.ts';
-import { type Child, card, collapsible, drawBlocks, element, noteParagraph, table } from './dom.ts';
-import { taskSummary } from './session-dialog.ts';
-import { sessionTable } from './session-table.ts';
-import { linkTo } from './url-state.ts';
+import {
+  card,
+  collapsible,
+  type ElementChild,
+  element,
+  noteParagraph,
+  renderBlockElements,
+  renderTableElement,
+} from './dom.ts';
+import { renderTaskSummary } from './session-dialog.ts';
+import { renderSessionTable } from './session-table.ts';
+import { hashLinkWith } from './url-state.ts';
 
 const MAX_VISIBLE_ITEMS = 6;
 
-function figureCard({ title, value, detail }: Figure): HTMLElement {
+function renderStatCard({ title, value, detail }: HeadlineFigure): HTMLElement {
   return element(
     'div',
     { class: 'card' },
@@ -19,7 +27,7 @@ function figureCard({ title, value, detail }: Figure): HTMLElement {
   );
 }
 
-function bars(list: Bar[], kind: string = ''): HTMLElement {
+function renderBarList(list: BreakdownBar[], kind: string = ''): HTMLElement {
   const items = list.map(({ label, share, value, note, tone = '' }) => {
     const fill = element('span', { class: tone });
     fill.style.width = `${100 * share}%`;
@@ -36,7 +44,7 @@ function bars(list: Bar[], kind: string = ''): HTMLElement {
   return element('ul', { class: `bars ${kind}` }, items);
 }
 
-function collapsibleList(kind: string, items: HTMLElement[], noun: string): Child[] {
+function renderCollapsibleList(kind: string, items: HTMLElement[], noun: string): ElementChild[] {
   const rest = items.length > MAX_VISIBLE_ITEMS + 1 ? items.splice(MAX_VISIBLE_ITEMS) : [];
   return [
     element('ul', { class: kind }, items),
@@ -44,7 +52,7 @@ function collapsibleList(kind: string, items: HTMLElement[], noun: string): Chil
   ];
 }
 
-function legend(...entries: [kind: string, words: string][]): HTMLElement {
+function renderLegend(...entries: [kind: string, words: string][]): HTMLElement {
   return element(
     'p',
     { class: 'key faint' },
@@ -52,7 +60,7 @@ function legend(...entries: [kind: string, words: string][]): HTMLElement {
   );
 }
 
-function changeList(changes: ReportView['changes']): Child[] {
+function renderChangeList(changes: ReportView['changes']): ElementChild[] {
   if (changes.length === 0)
     return [noteParagraph('No change of the main model or the rules was found in this period.')];
   const items = changes.map(({ what, date, description }, at) =>
@@ -60,17 +68,17 @@ function changeList(changes: ReportView['changes']): Child[] {
       'li',
       { class: what },
       element('span', { class: 'badge' }, String(at + 1)),
-      element('span', {}, { text: `${date} · ${CHANGE_NAMES[what]}: `, tone: 'faint' }, description),
+      element('span', {}, { text: `${date} · ${CHANGE_KIND_LABELS[what]}: `, tone: 'faint' }, description),
     ),
   );
-  return [element('h3', {}, 'What changed'), ...collapsibleList('changes', items, 'changes')];
+  return [element('h3', {}, 'What changed'), ...renderCollapsibleList('changes', items, 'changes')];
 }
 
-function groupTable({ columns, rows, untested }: ReportView['groups']): Child[] {
+function renderGroupTrendCard({ columns, rows, untested }: ReportView['groups']): ElementChild[] {
   if (rows.length === 0 && !untested) return [];
   const linked = rows.map(({ filters, cells: [by = '', name = '', ...rest] }) => [
     by,
-    element('a', { href: linkTo(filters) }, name),
+    element('a', { href: hashLinkWith(filters) }, name),
     ...rest,
   ]);
   const explanation =
@@ -79,13 +87,13 @@ function groupTable({ columns, rows, untested }: ReportView['groups']): Child[] 
     card(
       'Fitness by project, agent and model',
       'whole groups',
-      rows.length > 0 && [table(columns, linked), noteParagraph(explanation)],
+      rows.length > 0 && [renderTableElement(columns, linked), noteParagraph(explanation)],
       untested && noteParagraph(untested),
     ),
   ];
 }
 
-function patternItem({ id, title, state, detail, quote }: PatternListItem): HTMLElement {
+function renderPatternItem({ id, title, state, detail, quote }: PatternListItem): HTMLElement {
   const caption = element(
     'div',
     { class: 'caption' },
@@ -95,7 +103,7 @@ function patternItem({ id, title, state, detail, quote }: PatternListItem): HTML
   return element('li', {}, caption, quote && element('blockquote', {}, quote), noteParagraph(`${detail} · ${id}`));
 }
 
-function patternCard(patterns: PatternListItem[]): HTMLElement {
+function renderPatternCard(patterns: PatternListItem[]): HTMLElement {
   const hint = [
     'The evidence: ',
     element('code', {}, 'obs failures show <id>'),
@@ -104,22 +112,22 @@ function patternCard(patterns: PatternListItem[]): HTMLElement {
   ];
   const body =
     patterns.length > 0
-      ? [...collapsibleList('patterns', patterns.map(patternItem), 'patterns'), noteParagraph(hint)]
+      ? [...renderCollapsibleList('patterns', patterns.map(renderPatternItem), 'patterns'), noteParagraph(hint)]
       : noteParagraph('No correction keeps coming back in this window.');
   return card('Failure patterns', 'wide', body);
 }
 
-function withCommand(advice: string): Child[] {
+function renderAdviceText(advice: string): ElementChild[] {
   const [, words = advice, command] = /^(.*?: )(obs .*)$/.exec(advice) ?? [];
   return [words, command ? element('code', {}, command) : null];
 }
 
-function adviceCard({ recommendations, worth_reading }: ReportView): HTMLElement {
+function renderAdviceCard({ recommendations, worth_reading }: ReportView): HTMLElement {
   const tasks = worth_reading.map((task) =>
     element(
       'a',
-      { class: 'task-line', href: linkTo({ session: task.session, task: String(task.number) }) },
-      taskSummary(task),
+      { class: 'task-line', href: hashLinkWith({ session: task.session, task: String(task.number) }) },
+      renderTaskSummary(task),
     ),
   );
   return card(
@@ -129,54 +137,56 @@ function adviceCard({ recommendations, worth_reading }: ReportView): HTMLElement
       ? element(
           'ol',
           { class: 'advice' },
-          recommendations.map((each) => element('li', {}, withCommand(each))),
+          recommendations.map((each) => element('li', {}, renderAdviceText(each))),
         )
       : noteParagraph('Nothing stands out.'),
     tasks.length > 0 && [element('h3', {}, 'Most worth reading'), ...tasks],
   );
 }
 
-export function sectionsOf(view: ReportView, signal: AbortSignal): Child[] {
+export function renderSections(view: ReportView, signal: AbortSignal): ElementChild[] {
   const { changes, breakdowns } = view;
   return [
     ...view.alerts.map((message) => element('p', { class: 'alert' }, element('b', {}, 'Alert '), message)),
-    element('dl', { class: 'figures' }, view.figures.map(figureCard)),
+    element('dl', { class: 'figures' }, view.figures.map(renderStatCard)),
     element(
       'section',
       { class: 'card wide trend' },
-      chartFigure(view.trend, changes, 'h2', signal),
-      legend(
+      renderChartFigure(view.trend, changes, 'h2', signal),
+      renderLegend(
         ['solid', 'fitness'],
         ...(hasSparsePeriods(view.trend) ? [['ring', 'few sessions'] as [string, string]] : []),
         ['dashed', 'target'],
         ['column', 'sessions'],
       ),
-      changeList(changes),
-      collapsible('As a table', drawBlocks(view.periods)),
+      renderChangeList(changes),
+      collapsible('As a table', renderBlockElements(view.periods)),
     ),
-    adviceCard(view),
+    renderAdviceCard(view),
     card(
       'Drift, session by session',
       'whole',
       element(
         'div',
         { class: 'charts' },
-        view.drift.map((chart) => chartFigure(chart, changes, 'h3', signal)),
+        view.drift.map((chart) => renderChartFigure(chart, changes, 'h3', signal)),
       ),
-      legend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
+      renderLegend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
     ),
-    card('Components of fitness', 'third', bars(breakdowns.components)),
-    card('How tasks ended', 'third', bars(breakdowns.outcomes)),
-    card('How you reacted', 'third', bars(breakdowns.reactions)),
-    patternCard(view.patterns),
+    card('Components of fitness', 'third', renderBarList(breakdowns.components)),
+    card('How tasks ended', 'third', renderBarList(breakdowns.outcomes)),
+    card('How you reacted', 'third', renderBarList(breakdowns.reactions)),
+    renderPatternCard(view.patterns),
     card(
       'Antipatterns',
       'narrow',
-      breakdowns.antipatterns.length > 0 ? bars(breakdowns.antipatterns, 'advised') : noteParagraph('None found.'),
+      breakdowns.antipatterns.length > 0
+        ? renderBarList(breakdowns.antipatterns, 'advised')
+        : noteParagraph('None found.'),
     ),
-    ...groupTable(view.groups),
-    sessionTable(view.sessions),
-    card('Recent work and cost', 'whole costs', drawBlocks(view.costs)),
+    ...renderGroupTrendCard(view.groups),
+    renderSessionTable(view.sessions),
+    card('Recent work and cost', 'whole costs', renderBlockElements(view.costs)),
     element(
       'div',
       { class: 'notes' },

@@ -1,7 +1,7 @@
 import type { SessionDetails, TaskListItem } from '../render/page-data.ts';
-import { button, type Child, drawBlocks, element, noteParagraph } from './dom.ts';
+import { button, type ElementChild, element, noteParagraph, renderBlockElements } from './dom.ts';
 
-export function taskSummary({ number, fitness, intent, problems }: TaskListItem): Child[] {
+export function renderTaskSummary({ number, fitness, intent, problems }: TaskListItem): ElementChild[] {
   return [
     element('span', { class: 'score' }, fitness),
     element(
@@ -14,16 +14,20 @@ export function taskSummary({ number, fitness, intent, problems }: TaskListItem)
 }
 
 /** A receipt can have thousands of steps, so it is not drawn until it is opened. */
-function taskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HTMLDetailsElement {
-  const details = element('details', { class: 'task' }, element('summary', { class: 'task-line' }, taskSummary(task)));
-  const fill = (): void => details.append(element('div', { class: 'receipt' }, drawBlocks(task.blocks)));
+function renderTaskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HTMLDetailsElement {
+  const details = element(
+    'details',
+    { class: 'task' },
+    element('summary', { class: 'task-line' }, renderTaskSummary(task)),
+  );
+  const fill = (): void => details.append(element('div', { class: 'receipt' }, renderBlockElements(task.blocks)));
   if (isOpen) fill();
   else details.addEventListener('toggle', fill, { once: true });
   details.open = isOpen;
   return details;
 }
 
-export function sessionDialog(): HTMLDialogElement {
+export function createSessionDialog(): HTMLDialogElement {
   const dialog = element('dialog', { 'aria-labelledby': 'session-title' });
   // The content covers the whole dialog, so a click on the dialog element itself is a click on the backdrop.
   dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
@@ -35,7 +39,9 @@ export function showSession(
   { title, facts, tasks, totals }: SessionDetails,
   selectedTask?: string,
 ): void {
-  const details = tasks.map((task) => taskDetails(task, tasks.length === 1 || String(task.number) === selectedTask));
+  const details = tasks.map((task) =>
+    renderTaskDetails(task, tasks.length === 1 || String(task.number) === selectedTask),
+  );
   const heading = element('div', {}, element('h2', { id: 'session-title' }, title), noteParagraph(facts));
   dialog.replaceChildren(
     element(
@@ -44,7 +50,7 @@ export function showSession(
       heading,
       button('Close', () => dialog.close()),
     ),
-    element('div', { class: 'sheet' }, drawBlocks(totals), details),
+    element('div', { class: 'sheet' }, renderBlockElements(totals), details),
   );
   if (!dialog.open) dialog.showModal();
   if (selectedTask)

@@ -1,8 +1,8 @@
-import { durationText, tokenCountText, UNKNOWN } from '../analysis/value-text.ts';
-import { unknownLast } from '../base/order.ts';
+import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
+import { nullsLastComparator } from '../base/order.ts';
 import type { SessionListItem } from '../render/page-data.ts';
-import { button, type Child, card, element } from './dom.ts';
-import { linkTo } from './url-state.ts';
+import { button, card, type ElementChild, element } from './dom.ts';
+import { hashLinkWith } from './url-state.ts';
 
 /** Only one page of rows is in the DOM at a time, so the table stays fast with many sessions. */
 const ROWS_PER_PAGE = 25;
@@ -12,7 +12,7 @@ interface SessionColumn {
   key: keyof SessionListItem;
   /** CSS classes. `minor` columns are hidden on a phone. */
   kind: string;
-  cell(row: SessionListItem): Child | Child[];
+  cell(row: SessionListItem): ElementChild | ElementChild[];
 }
 
 const COLUMNS: SessionColumn[] = [
@@ -21,11 +21,11 @@ const COLUMNS: SessionColumn[] = [
     title: 'Session',
     key: 'intent',
     kind: 'request',
-    cell: ({ id, intent, name }) => element('a', { href: linkTo({ session: id }), title: name }, intent || name),
+    cell: ({ id, intent, name }) => element('a', { href: hashLinkWith({ session: id }), title: name }, intent || name),
   },
-  { title: 'Project', key: 'project', kind: 'name minor', cell: ({ project }) => project ?? UNKNOWN },
+  { title: 'Project', key: 'project', kind: 'name minor', cell: ({ project }) => project ?? UNKNOWN_VALUE_TEXT },
   { title: 'Agent', key: 'agent', kind: 'name minor', cell: ({ agent }) => agent },
-  { title: 'Model', key: 'model', kind: 'name minor', cell: ({ model }) => model ?? UNKNOWN },
+  { title: 'Model', key: 'model', kind: 'name minor', cell: ({ model }) => model ?? UNKNOWN_VALUE_TEXT },
   { title: 'Tasks', key: 'tasks', kind: 'number minor', cell: ({ tasks }) => String(tasks) },
   {
     title: 'Pushback',
@@ -44,7 +44,7 @@ const COLUMNS: SessionColumn[] = [
 ];
 
 /** Kept at module level, so that the sort order survives a filter change. */
-const order: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
+const sortOrder: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
 
 function filterRows(rows: SessionListItem[], query: string): SessionListItem[] {
   const words = query.toLowerCase().split(/\s+/);
@@ -54,7 +54,7 @@ function filterRows(rows: SessionListItem[], query: string): SessionListItem[] {
   });
 }
 
-export function sessionTable(rows: SessionListItem[]): HTMLElement {
+export function renderSessionTable(rows: SessionListItem[]): HTMLElement {
   const columns = COLUMNS.filter(({ key }) => key !== 'agent' || rows.some(({ agent }) => agent !== rows[0]?.agent));
   let [shown, first] = [rows, 0];
   const body = element('tbody');
@@ -71,8 +71,8 @@ export function sessionTable(rows: SessionListItem[]): HTMLElement {
     const sort = (): void => {
       // The first click puts the lowest fitness, the largest number or the newest date first, and sorts text from A.
       const defaultDirection = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
-      order.direction = order.key === key ? -order.direction : defaultDirection;
-      order.key = key;
+      sortOrder.direction = sortOrder.key === key ? -sortOrder.direction : defaultDirection;
+      sortOrder.key = key;
       refresh();
     };
     return { key, cell: element('th', { class: kind }, button(title, sort)) };
@@ -101,10 +101,13 @@ export function sessionTable(rows: SessionListItem[]): HTMLElement {
 
   function refresh(): void {
     shown = filterRows(rows, search.value).sort(
-      unknownLast((row) => (order.key === 'intent' ? row.intent || row.name : row[order.key]), order.direction),
+      nullsLastComparator(
+        (row) => (sortOrder.key === 'intent' ? row.intent || row.name : row[sortOrder.key]),
+        sortOrder.direction,
+      ),
     );
     for (const { key, cell } of headers)
-      cell.ariaSort = key !== order.key ? null : order.direction === 1 ? 'ascending' : 'descending';
+      cell.ariaSort = key !== sortOrder.key ? null : sortOrder.direction === 1 ? 'ascending' : 'descending';
     draw(0);
   }
 

@@ -1,25 +1,25 @@
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
-import { byName } from '../base/order.ts';
+import { compareNatural } from '../base/order.ts';
 import type { InitialData } from '../render/page-data.ts';
 import { offeredFilters } from '../render/part-names.ts';
 import { button, element } from './dom.ts';
-import { linkTo } from './url-state.ts';
+import { hashLinkWith } from './url-state.ts';
 
-const TITLES: Required<Filters> = { project: 'Project', agent: 'Agent', model: 'Model' };
-const WINDOWS = [7, 30, 90, 365];
+const FILTER_LABELS: Required<Filters> = { project: 'Project', agent: 'Agent', model: 'Model' };
+const WINDOW_DAY_CHOICES = [7, 30, 90, 365];
 
 export interface Toolbar {
   node: HTMLElement;
   show(filters: Filters): void;
 }
 
-function labelled(title: string, control: HTMLSelectElement): HTMLElement {
+function renderLabelledSelect(title: string, control: HTMLSelectElement): HTMLElement {
   control.id = title.toLowerCase();
   return element('div', { class: 'field' }, element('label', { for: control.id }, title), control);
 }
 
-function windowField(days: number): HTMLElement {
-  const lengths = [...new Set([...WINDOWS, days])].sort((a, b) => a - b);
+function renderWindowSelect(days: number): HTMLElement {
+  const lengths = [...new Set([...WINDOW_DAY_CHOICES, days])].sort((a, b) => a - b);
   const select = element(
     'select',
     {},
@@ -30,10 +30,10 @@ function windowField(days: number): HTMLElement {
     query.set('days', select.value);
     location.assign(`?${query}`);
   });
-  return labelled('Window', select);
+  return renderLabelledSelect('Window', select);
 }
 
-function themeButton(): HTMLElement {
+function createThemeButton(): HTMLElement {
   const { dataset } = document.documentElement;
   const system = matchMedia('(prefers-color-scheme: dark)');
   const apply = (isDark: boolean): void => {
@@ -47,12 +47,12 @@ function themeButton(): HTMLElement {
   return toggle;
 }
 
-export function toolbar({ combinations, live }: InitialData): Toolbar {
+export function createToolbar({ combinations, live }: InitialData): Toolbar {
   const offered = offeredFilters(combinations);
   const selects = FILTER_NAMES.map((name) => {
     const select = element('select');
     select.disabled = !offered.includes(name);
-    select.addEventListener('change', () => location.assign(linkTo({ [name]: select.value })));
+    select.addEventListener('change', () => location.assign(hashLinkWith({ [name]: select.value })));
     return { name, select };
   });
   const show = (filters: Filters): void => {
@@ -61,7 +61,7 @@ export function toolbar({ combinations, live }: InitialData): Toolbar {
       const matching = combinations.filter((each) =>
         FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
       );
-      const choices = [...new Set(matching.flatMap((each) => each[name] ?? []))].sort(byName);
+      const choices = [...new Set(matching.flatMap((each) => each[name] ?? []))].sort(compareNatural);
       const options = select.disabled
         ? [new Option(choices[0] ?? 'None', '')]
         : [
@@ -71,6 +71,10 @@ export function toolbar({ combinations, live }: InitialData): Toolbar {
       select.replaceChildren(...options);
     }
   };
-  const fields = combinations.length > 0 ? selects.map(({ name, select }) => labelled(TITLES[name], select)) : [];
-  return { node: element('div', { class: 'toolbar' }, live && windowField(live.days), fields, themeButton()), show };
+  const fields =
+    combinations.length > 0 ? selects.map(({ name, select }) => renderLabelledSelect(FILTER_LABELS[name], select)) : [];
+  return {
+    node: element('div', { class: 'toolbar' }, live && renderWindowSelect(live.days), fields, createThemeButton()),
+    show,
+  };
 }

@@ -10,8 +10,8 @@ export function currentUrlState(): UrlState {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
-/** The `?` keeps the fragment non-empty, because an empty fragment scrolls to the top. */
-export function linkTo(changes: UrlState): string {
+/** A link to the current filters with `changes` applied. The `?` stops an empty fragment scrolling to the top. */
+export function hashLinkWith(changes: UrlState): string {
   const entries = Object.entries({ ...currentUrlState(), session: '', task: '', ...changes }).filter(
     ([, value]) => value,
   );

@@ -1,6 +1,6 @@
 import type { HelpConfiguration } from 'commander';
 import { groupBy } from '../base/group.ts';
-import { OPTION_GROUPS } from '../terminal/flags.ts';
+import { HELP_HEADINGS } from '../terminal/flags.ts';
 
 export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
 
@@ -27,7 +27,7 @@ export const HELP_CONFIG: HelpConfiguration = {
       const named = (name: string): typeof visible => visible.filter((item) => item.name() === name);
       return new Map(Object.entries(COMMAND_GROUPS).map(([title, names]) => [title, names.flatMap(named)]));
     }
-    const order: string[] = Object.values(OPTION_GROUPS);
+    const order: string[] = Object.values(HELP_HEADINGS);
     return new Map([...groupBy(visible, groupOf)].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)));
   },
 };

@@ -1,22 +1,22 @@
 import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
-import { EXIT, printFailure } from '../terminal/messages.ts';
+import { EXIT_CODES, printCaughtError } from '../terminal/messages.ts';
 import { buildProgram } from './program.ts';
-import { applyTextDefault } from './text-default.ts';
+import { defaultToNoTextIfShared } from './text-default.ts';
 
 /**
  * A reader such as `head` may close the pipe early. Ignore that and finish normally, so that a failed gate still sets
  * its exit code.
  */
 function onOutputError(error: Error): void {
-  if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT.error;
+  if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT_CODES.error;
 }
 
-function handleError(error: unknown): number {
+function reportErrorAndGetExitCode(error: unknown): number {
   // Commander has already printed its message, the help or the version.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.error;
-  printFailure(error);
-  return EXIT.error;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT_CODES.ok : EXIT_CODES.error;
+  printCaughtError(error);
+  return EXIT_CODES.error;
 }
 
 /**
@@ -24,7 +24,7 @@ function handleError(error: unknown): number {
  * that must start fast are skipped: they use little memory, and changing a V8 flag makes Node recompile its built-in
  * modules.
  */
-async function limitHeap(_: Command, action: Command): Promise<void> {
+async function limitHeapGrowth(_: Command, action: Command): Promise<void> {
   if (action.name() !== 'vitals' && action.name() !== 'vent')
     (await import('node:v8')).setFlagsFromString('--heap-growing-percent=50');
 }
@@ -34,9 +34,9 @@ export async function main(argv: string[]): Promise<void> {
   process.stderr.on('error', onOutputError);
   try {
     const program = buildProgram();
-    if (argv[2] === 'complete') (await import('./completion.ts')).addCompleter(program);
-    await program.hook('preAction', limitHeap).hook('preAction', applyTextDefault).parseAsync(argv);
+    if (argv[2] === 'complete') (await import('./completion.ts')).addCompleteCommand(program);
+    await program.hook('preAction', limitHeapGrowth).hook('preAction', defaultToNoTextIfShared).parseAsync(argv);
   } catch (error) {
-    process.exitCode = handleError(error);
+    process.exitCode = reportErrorAndGetExitCode(error);
   }
 }

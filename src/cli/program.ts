@@ -17,11 +17,11 @@ import { addSimilarCommand } from '../features/similar/command.ts';
 import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
 import { addServeCommand } from '../server/command.ts';
-import { examples } from '../terminal/flags.ts';
+import { formatHelpExamples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 
-const FEATURE_COMMANDS = [
+const COMMAND_REGISTRARS = [
   addScoreCommand,
   addHealthReportCommand,
   addLiveCommands,
@@ -54,7 +54,7 @@ export function buildProgram(): Command {
       `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(packageFileUrl('docs'))}`,
     );
 
-  for (const addCommands of FEATURE_COMMANDS) addCommands(program);
+  for (const addCommands of COMMAND_REGISTRARS) addCommands(program);
 
   program
     .command('completion')
@@ -62,9 +62,9 @@ export function buildProgram(): Command {
     .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish', 'powershell']))
     .addHelpText(
       'after',
-      examples('source <(obs completion zsh)', 'obs completion fish > ~/.config/fish/completions/obs.fish'),
+      formatHelpExamples('source <(obs completion zsh)', 'obs completion fish > ~/.config/fish/completions/obs.fish'),
     )
-    .action(async (shell) => (await import('./completion.ts')).printScript(shell));
+    .action(async (shell) => (await import('./completion.ts')).printCompletionScript(shell));
 
   return program;
 }

@@ -17,7 +17,7 @@ function isInCi(): boolean {
   return CI_VARIABLES.some((name) => !/^(?:|0|false|no)$/i.test(process.env[name] ?? ''));
 }
 
-function exportsToRepository(action: Command): boolean {
+function isExportIntoRepository(action: Command): boolean {
   const file: string = action.opts().out ?? (action.parent?.name() === 'failures' ? action.args[0] : null) ?? '-';
   return action.name() === 'export' && file !== '-' && repositoryRoot(dirname(resolve(file)), process.env) !== null;
 }
@@ -26,10 +26,10 @@ function exportsToRepository(action: Command): boolean {
  * Defaults to `--no-text` for output that others will see: Markdown, CI logs and exports into a repository. `--text`
  * overrides this.
  */
-export function applyTextDefault(_: Command, action: Command): void {
+export function defaultToNoTextIfShared(_: Command, action: Command): void {
   const { text, markdown, html } = action.opts();
   if (text !== undefined || !action.options.some(({ long }) => long === '--text')) return;
-  if (!markdown && !isInCi() && !exportsToRepository(action)) return;
+  if (!markdown && !isInCi() && !isExportIntoRepository(action)) return;
   action.setOptionValue('text', false);
   // Keep paths in a CI log: readers need the file and line, and the runner's paths are not private.
   if (!markdown && !html && ['score', 'check', 'health-report', 'receipt'].includes(action.name()))

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 
-export const categoryName = z
+export const categoryNameSchema = z
   .string()
   .regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{M}\d_-]{0,31}$/u, 'use up to 32 lower-case letters, digits, _ and -');
 
-const tokens = z.int().positive();
+const tokenLimitSchema = z.int().positive();
 
 /** The settings of `obs agent`. */
-export const agentSchema = z.object({
-  categories: z.array(categoryName).describe('Your own kinds of work, beside code, research, content and cleanup.'),
+export const agentSettingsSchema = z.object({
+  categories: z
+    .array(categoryNameSchema)
+    .describe('Your own kinds of work, beside code, research, content and cleanup.'),
   half_life_days: z.number().positive().nullable().describe('A session this old counts half; null for no decay.'),
   plateau_share: z
     .number()
@@ -17,11 +19,14 @@ export const agentSchema = z.object({
     .describe('A category above this share of recent sessions is left out; 1 for never.'),
   plateau_sessions: z.int().min(2).max(100).describe('How many sessions are the recent ones.'),
   usage_limits: z
-    .record(z.string().min(1), z.strictObject({ five_hour_tokens: tokens, weekly_tokens: tokens }).partial())
+    .record(
+      z.string().min(1),
+      z.strictObject({ five_hour_tokens: tokenLimitSchema, weekly_tokens: tokenLimitSchema }).partial(),
+    )
     .describe('By agent: the tokens that your plan allows, not counting cache reads.'),
 });
 
-export type AgentSettings = z.infer<typeof agentSchema>;
+export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
 export const AGENT_DEFAULTS: AgentSettings = {
   categories: [],

@@ -2,27 +2,27 @@ import * as z from 'zod';
 import { SEARCH_TARGETS } from '../assertions/assertion.ts';
 import { globProblem } from '../base/wildcard.ts';
 
-const text = z.string().min(1);
-const level = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
+const nonEmptyStringSchema = z.string().min(1);
+const severityLevelSchema = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
 
 /**
  * JSON parses `\b` in a regular expression or a Windows path as a control character, so the pattern would never match.
  */
-function withoutControlCharacters(controls: RegExp): z.ZodString {
-  return text.refine(
+function noControlCharsSchema(controls: RegExp): z.ZodString {
+  return nonEmptyStringSchema.refine(
     (pattern) => !controls.test(pattern),
     'JSON reads a single backslash before a letter as a control character; double the backslash',
   );
 }
 
-export function glob(of: 'path' | 'command'): z.ZodString {
-  return withoutControlCharacters(of === 'path' ? /\p{Cc}/u : /(?!\n)\p{Cc}/u).superRefine((pattern, context) => {
+export function globSchema(of: 'path' | 'command'): z.ZodString {
+  return noControlCharsSchema(of === 'path' ? /\p{Cc}/u : /(?!\n)\p{Cc}/u).superRefine((pattern, context) => {
     const problem = globProblem(pattern, of);
     if (problem) context.addIssue({ code: 'custom', message: `cannot read the pattern "${pattern}": ${problem}` });
   });
 }
 
-const GUARD_KEYS = {
+const GUARD_KEYS_BY_SOURCE = {
   static: ['metric', 'min', 'max', 'each_session'],
   adaptive: ['metric', 'history', 'tolerance'],
   policy: ['rule', 'max'],
@@ -30,11 +30,11 @@ const GUARD_KEYS = {
 
 export const guardSchema = z
   .strictObject({
-    name: text.optional(),
-    level,
+    name: nonEmptyStringSchema.optional(),
+    level: severityLevelSchema,
     source: z.enum(['static', 'adaptive', 'policy']).default('static').describe('Where the limit comes from.'),
-    metric: text.optional(),
-    rule: text.optional().describe('The id of a custom rule or an antipattern.'),
+    metric: nonEmptyStringSchema.optional(),
+    rule: nonEmptyStringSchema.optional().describe('The id of a custom rule or an antipattern.'),
     min: z.number().optional(),
     max: z.number().optional(),
     each_session: z.boolean().optional().describe('Judge every session by itself.'),
@@ -52,10 +52,10 @@ export const guardSchema = z
       .describe('A fixed distance of an adaptive limit from the history.'),
   })
   .superRefine((guard, context) => {
-    const allowedKeys = GUARD_KEYS[guard.source];
+    const allowedKeys = GUARD_KEYS_BY_SOURCE[guard.source];
     const given = Object.entries(guard).flatMap(([key, value]) => (value === undefined ? [] : [key]));
     const invalidKey = given.find(
-      (key) => !allowedKeys.includes(key) && Object.values(GUARD_KEYS).flat().includes(key),
+      (key) => !allowedKeys.includes(key) && Object.values(GUARD_KEYS_BY_SOURCE).flat().includes(key),
     );
     const problem = [
       invalidKey && `"${invalidKey}" does not go with "source": "${guard.source}"`,
@@ -70,13 +70,13 @@ export const guardSchema = z
 
 export const assertionSchema = z
   .strictObject({
-    name: text.optional(),
-    level,
-    command_passed: glob('command').optional().describe('A command that ran and passed after the last edit.'),
-    after: glob('path').optional().describe('With command_passed: only edits of these paths count.'),
-    touched: glob('path').optional().describe('A path that the session changed.'),
-    not_touched: glob('path').optional().describe('A path that the session did not change.'),
-    never: withoutControlCharacters(/[\b\f]/)
+    name: nonEmptyStringSchema.optional(),
+    level: severityLevelSchema,
+    command_passed: globSchema('command').optional().describe('A command that ran and passed after the last edit.'),
+    after: globSchema('path').optional().describe('With command_passed: only edits of these paths count.'),
+    touched: globSchema('path').optional().describe('A path that the session changed.'),
+    not_touched: globSchema('path').optional().describe('A path that the session did not change.'),
+    never: noControlCharsSchema(/[\b\f]/)
       .refine(
         (pattern) => !/^\/.+\/[gimsu]{1,3}$/.test(pattern),
         'leave out the slashes around it; (?i) at its start ignores case',
@@ -94,4 +94,4 @@ export const assertionSchema = z
 
 export type Guard = z.infer<typeof guardSchema>;
 export type NamedAssertion = z.infer<typeof assertionSchema>;
-export type Level = Guard['level'];
+export type SeverityLevel = Guard['level'];

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { redactPatterns } from '../redaction/patterns.ts';
+import { redactSecrets } from '../redaction/patterns.ts';
 
 /** A unified diff for display, with secrets redacted. Empty if nothing changes. `before` is null for a new file. */
 export function redactedDiff(name: string, before: string | null, after: string): string {
@@ -9,5 +9,5 @@ export function redactedDiff(name: string, before: string | null, after: string)
     context: 2,
     headerOptions: FILE_HEADERS_ONLY,
   });
-  return redactPatterns(patch);
+  return redactSecrets(patch);
 }

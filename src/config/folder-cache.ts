@@ -7,7 +7,7 @@ import { readTextFile } from '../sources/text-file.ts';
 import { settingsSchema } from './schema.ts';
 import { writePrivate } from './write-file.ts';
 
-const entrySchema = z.object({
+const folderCacheEntrySchema = z.object({
   /** The main checkout of the repository that contains the folder. */
   root: z.string().nullable(),
   /** Whether the folder is that checkout's top folder. */
@@ -18,7 +18,7 @@ const entrySchema = z.object({
 });
 
 /** The last known repository and settings of a folder in which sessions ran. */
-export type FolderCacheEntry = z.infer<typeof entrySchema>;
+export type FolderCacheEntry = z.infer<typeof folderCacheEntrySchema>;
 
 export class FolderCache {
   private readonly path: string;
@@ -28,19 +28,19 @@ export class FolderCache {
   }
 
   read(folder: string): FolderCacheEntry | null {
-    const path = this.pathOf(folder);
-    return (existsSync(path) && entrySchema.safeParse(parseJson(readTextFile(path))).data) || null;
+    const path = this.cacheFilePath(folder);
+    return (existsSync(path) && folderCacheEntrySchema.safeParse(parseJson(readTextFile(path))).data) || null;
   }
 
   write(folder: string, entry: FolderCacheEntry): void {
-    if (!isSameJson(entry, this.read(folder))) writePrivate(this.pathOf(folder), JSON.stringify(entry));
+    if (!isSameJson(entry, this.read(folder))) writePrivate(this.cacheFilePath(folder), JSON.stringify(entry));
   }
 
   remove(folder: string): void {
-    rmSync(this.pathOf(folder), { force: true });
+    rmSync(this.cacheFilePath(folder), { force: true });
   }
 
-  private pathOf(folder: string): string {
+  private cacheFilePath(folder: string): string {
     return join(this.path, `${digest(folder)}.json`);
   }
 }

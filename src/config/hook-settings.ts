@@ -1,18 +1,18 @@
 import type { JSONPath } from 'jsonc-parser';
-import { causeOf, UserError } from '../base/errors.ts';
+import { errorMessageOf, UserError } from '../base/errors.ts';
 import { asObject, asText, isObject, isSameJson, type JsonObject } from '../base/json.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { parseShell } from '../session/shell.ts';
-import { withValue } from './settings-text.ts';
+import { setJsoncValue } from './settings-text.ts';
 
 const SESSION_EVENTS = ['SessionStart', 'SessionEnd'];
 const NUDGE_EVENTS = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop'];
 /** Claude Code's default timeout for most events is ten minutes. */
-const TIMEOUT_SECONDS = 10;
+const HOOK_TIMEOUT_SECONDS = 10;
 /** In a long session the status line needs another run to catch up, and there may be no event to trigger one. */
-const REFRESH_SECONDS = 10;
+const STATUS_LINE_REFRESH_SECONDS = 10;
 
-const OBS_HOOK_COMMAND = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
+const OBS_HOOK_COMMAND_REGEX = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
 
 export interface InstalledHooks {
   scoring: boolean;
@@ -27,18 +27,20 @@ export interface WantedHooks {
   statusline: string | null;
 }
 
-function commandOf(handler: unknown): string {
+function handlerCommand(handler: unknown): string {
   return asText(asObject(handler).command).trim();
 }
 
-/** A command that does more than call obs belongs to the user, and does not count. */
+/** True if the handler only calls `obs hook`. A command that does more belongs to the user. */
 function isObsHandler(handler: unknown): boolean {
-  const [call, ...others] = parseShell(commandOf(handler).replace(/ \|\| true$/, ''));
+  const [call, ...others] = parseShell(handlerCommand(handler).replace(/ \|\| true$/, ''));
   const words = call?.program.startsWith('node') ? call.args : [call?.program ?? '', ...(call?.args ?? [])];
-  return others.length === 0 && OBS_HOOK_COMMAND.test([lastPathSegment(words[0] ?? ''), ...words.slice(1)].join(' '));
+  return (
+    others.length === 0 && OBS_HOOK_COMMAND_REGEX.test([lastPathSegment(words[0] ?? ''), ...words.slice(1)].join(' '))
+  );
 }
 
-function listOf(value: unknown): unknown[] {
+function arrayOrEmpty(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
@@ -48,7 +50,7 @@ export function parseHookSettings(text: string): JsonObject {
   try {
     settings = JSON.parse(text.trim() || '{}');
   } catch (error) {
-    throw new UserError(`not valid JSON: ${causeOf(error)}`);
+    throw new UserError(`not valid JSON: ${errorMessageOf(error)}`);
   }
   if (!isObject(settings)) throw new UserError('not a JSON object');
   const { hooks = {} } = settings;
@@ -60,23 +62,23 @@ export function parseHookSettings(text: string): JsonObject {
   return settings;
 }
 
-function obsHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
+function findObsHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
   return Object.entries(asObject(settings.hooks)).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((each, group) =>
-      listOf(asObject(each).hooks).flatMap((handler, at) =>
-        isObsHandler(handler) ? { event, group, at, command: commandOf(handler) } : [],
+    arrayOrEmpty(groups).flatMap((each, group) =>
+      arrayOrEmpty(asObject(each).hooks).flatMap((handler, at) =>
+        isObsHandler(handler) ? { event, group, at, command: handlerCommand(handler) } : [],
       ),
     ),
   );
 }
 
-export function obsCommands(settings: JsonObject): string[] {
-  const statusLine = [settings.statusLine].filter(isObsHandler).map(commandOf);
-  return [...new Set([...obsHandlers(settings).map(({ command }) => command), ...statusLine])];
+export function installedObsCommands(settings: JsonObject): string[] {
+  const statusLine = [settings.statusLine].filter(isObsHandler).map(handlerCommand);
+  return [...new Set([...findObsHandlers(settings).map(({ command }) => command), ...statusLine])];
 }
 
 export function installedHooks(settings: JsonObject): InstalledHooks {
-  const handlers = obsHandlers(settings);
+  const handlers = findObsHandlers(settings);
   return {
     scoring: handlers.some(({ event }) => event === 'SessionEnd'),
     nudges: handlers.some(({ command }) => command.includes(' --nudges')),
@@ -102,7 +104,7 @@ class HookSettingsEditor {
 
   set(path: JSONPath, value: unknown): void {
     const before = this.settings;
-    this.text = withValue(this.text, path, value);
+    this.text = setJsoncValue(this.text, path, value);
     // With a duplicate key, the edit changes the first occurrence but Claude Code reads the last.
     if (isSameJson(before, this.settings))
       throw new UserError(`a key on the way to "${path.join('.')}" is there twice`);
@@ -121,11 +123,11 @@ class HookSettingsEditor {
 /**
  * Adds and removes obs's hooks to match the wanted ones. Keeps the user's additions to an obs entry, such as a timeout.
  */
-export function withHooks(text: string, { hook, nudges, statusline }: WantedHooks): string {
+export function editObsHooks(text: string, { hook, nudges, statusline }: WantedHooks): string {
   const file = new HookSettingsEditor(text);
   const original = file.text;
   const events = hook === null ? [] : [...SESSION_EVENTS, ...(nudges ? NUDGE_EVENTS : [])];
-  const handlers = obsHandlers(file.settings);
+  const handlers = findObsHandlers(file.settings);
   // Iterate backwards, so that a removal does not shift the remaining indices.
   for (const handler of handlers.toReversed()) {
     const { event, group, at, command } = handler;
@@ -135,7 +137,11 @@ export function withHooks(text: string, { hook, nudges, statusline }: WantedHook
   }
   for (const event of events.filter((wanted) => !handlers.some((each) => each.event === wanted))) {
     // A timeout on SessionEnd would make Claude Code wait longer for every other SessionEnd hook too.
-    const handler = { type: 'command', command: hook, ...(event !== 'SessionEnd' && { timeout: TIMEOUT_SECONDS }) };
+    const handler = {
+      type: 'command',
+      command: hook,
+      ...(event !== 'SessionEnd' && { timeout: HOOK_TIMEOUT_SECONDS }),
+    };
     file.set(['hooks', event, -1], { hooks: [handler] });
   }
 
@@ -143,8 +149,8 @@ export function withHooks(text: string, { hook, nudges, statusline }: WantedHook
   if (statusline === null) {
     if (isObsHandler(statusLine)) file.remove(['statusLine']);
   } else if (!statusLine) {
-    file.set(['statusLine'], { type: 'command', command: statusline, refreshInterval: REFRESH_SECONDS });
-  } else if (isObsHandler(statusLine) && commandOf(statusLine) !== statusline)
+    file.set(['statusLine'], { type: 'command', command: statusline, refreshInterval: STATUS_LINE_REFRESH_SECONDS });
+  } else if (isObsHandler(statusLine) && handlerCommand(statusLine) !== statusline)
     file.set(['statusLine', 'command'], statusline);
   return file.text === original ? text : file.text;
 }

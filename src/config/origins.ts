@@ -1,7 +1,7 @@
-import { causeOf } from '../base/errors.ts';
-import type { Environment } from '../sources/format.ts';
+import { errorMessageOf } from '../base/errors.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 import type { SettingsLayer } from './schema.ts';
-import { type Settings, type SettingsSource, settingsFrom } from './settings.ts';
+import { mergeSettingsLayers, type Settings, type SettingsSource } from './settings.ts';
 
 export interface SettingOrigin {
   key: string;
@@ -18,14 +18,19 @@ export interface TracedSettings {
   errors: string[];
 }
 
-interface Layer extends SettingsSource {
+interface LoadedSettingsSource extends SettingsSource {
   values: SettingsLayer;
 }
 
-function originsOf(key: keyof Settings, value: unknown, layers: Layer[], environment: Environment): string[] {
+function findSettingOrigins(
+  key: keyof Settings,
+  value: unknown,
+  layers: LoadedSettingsSource[],
+  environment: EnvironmentVariables,
+): string[] {
   const setters = layers.filter(({ values }) => values[key] !== undefined).map(({ origin }) => origin);
   if (setters.length > 0) return typeof value === 'object' ? setters : setters.slice(-1);
-  if (key === 'chat_base_url') return originsOf('base_url', value, layers, environment);
+  if (key === 'chat_base_url') return findSettingOrigins('base_url', value, layers, environment);
   return key === 'base_url' && environment.OPENAI_BASE_URL?.trim() ? ['OPENAI_BASE_URL'] : [];
 }
 
@@ -35,31 +40,31 @@ function withoutCredentials(url: string): string {
 }
 
 /** Merges the valid sources, and reports where each setting came from. */
-export function traceSettings(sources: SettingsSource[], environment: Environment): TracedSettings {
-  const layers: Layer[] = [];
+export function traceSettings(sources: SettingsSource[], environment: EnvironmentVariables): TracedSettings {
+  const layers: LoadedSettingsSource[] = [];
   const errors: string[] = [];
   for (const source of sources) {
     try {
       layers.push({ ...source, values: source.read() });
     } catch (error) {
-      errors.push(causeOf(error));
+      errors.push(errorMessageOf(error));
     }
   }
-  let settings = settingsFrom([], environment);
+  let settings = mergeSettingsLayers([], environment);
   try {
-    settings = settingsFrom(
+    settings = mergeSettingsLayers(
       layers.map(({ values }) => values),
       environment,
     );
   } catch (error) {
     // Sources that are valid individually can still set every weight to zero when merged.
-    errors.push(causeOf(error));
+    errors.push(errorMessageOf(error));
     layers.length = 0;
   }
   const origins = (Object.keys(settings) as (keyof Settings)[]).map((key) => {
     const setting = settings[key];
     const value = key.endsWith('_url') && typeof setting === 'string' ? withoutCredentials(setting) : setting;
-    return { key, value: value ?? null, from: originsOf(key, value, layers, environment) };
+    return { key, value: value ?? null, from: findSettingOrigins(key, value, layers, environment) };
   });
   return { sources: layers, origins, errors };
 }

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { causeOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 import { isWorktreeParent } from '../session/project.ts';
-import { inHome, pathsIn } from '../sources/folders.ts';
-import type { Environment } from '../sources/format.ts';
+import { listFolderPaths, pathInHome } from '../sources/folders.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 import { FolderCache, type FolderCacheEntry } from './folder-cache.ts';
-import { dataFolder, projectSettingsFile, SETTINGS_FILE, userSettingsFile } from './locations.ts';
-import { mainCheckout, realPathOf, remoteOriginOf, repositoryRoot } from './repository.ts';
+import { dataFolder, findProjectSettingsFile, SETTINGS_FILE_NAME, userSettingsFile } from './locations.ts';
+import { mainCheckout, readOriginRemote, realPathOf, repositoryRoot } from './repository.ts';
 import type { SettingsLayer } from './schema.ts';
 import { readSettingsLayer } from './settings.ts';
 
 /** The project settings that apply to the project's sessions, wherever obs is run. */
-export const SESSION_KEYS = [
+export const PER_PROJECT_SETTING_KEYS = [
   'weights',
   'baselines',
   'antipatterns',
@@ -31,7 +31,7 @@ export interface SessionLocation {
   source?: string | null;
 }
 
-/** Excludes Windows network paths, because even checking that one exists would contact its host. */
+/** True for an absolute path, except a Windows network path: even checking that one exists contacts its host. */
 export function isLocalPath(path: string | null | undefined): path is string {
   return typeof path === 'string' && isAbsolute(path) && !/^[\\/]{2}/.test(path);
 }
@@ -41,14 +41,14 @@ export function isLocalPath(path: string | null | undefined): path is string {
  * checkouts get moved or deleted and a settings file can be temporarily broken.
  */
 export class ProjectFolders {
-  private readonly env: Environment;
+  private readonly env: EnvironmentVariables;
   private readonly savesToDisk: boolean;
   private readonly warn: (message: string) => void;
   private readonly cache: FolderCache;
   private readonly infoByFolder: Map<string | null, FolderInfo> = new Map();
   private readonly layers: Map<string, SettingsLayer | null> = new Map();
 
-  constructor(env: Environment, savesToDisk: boolean, warn: (message: string) => void) {
+  constructor(env: EnvironmentVariables, savesToDisk: boolean, warn: (message: string) => void) {
     this.env = env;
     this.cache = new FolderCache(dataFolder(env));
     this.savesToDisk = savesToDisk;
@@ -72,17 +72,22 @@ export class ProjectFolders {
   }
 
   private forFolder(folder: string | null): FolderInfo {
-    const info = this.infoByFolder.get(folder) ?? (folder === null ? this.defaultInfo() : this.lookUp(folder));
+    const info = this.infoByFolder.get(folder) ?? (folder === null ? this.defaultInfo() : this.inspectAndCache(folder));
     this.infoByFolder.set(folder, info);
     return info;
   }
 
   /** A settings file in the home folder is the user's own, so it also applies to folders outside the home folder. */
   private defaultInfo(): FolderInfo {
-    return { root: null, isRoot: false, origin: null, settings: this.readLayer(inHome(this.env, SETTINGS_FILE)) ?? {} };
+    return {
+      root: null,
+      isRoot: false,
+      origin: null,
+      settings: this.readProjectSettings(pathInHome(this.env, SETTINGS_FILE_NAME)) ?? {},
+    };
   }
 
-  private lookUp(folder: string): FolderInfo {
+  private inspectAndCache(folder: string): FolderInfo {
     const cached = this.cache.read(folder);
     const entry =
       existsSync(folder) || !cached ? this.inspectFolder(folder, cached) : this.inspectDeletedFolder(cached);
@@ -97,20 +102,20 @@ export class ProjectFolders {
   }
 
   private inspectFolder(folder: string, cached: FolderCacheEntry | null): FolderCacheEntry {
-    const { real, checkout, file } = this.locate(folder);
+    const { real, checkout, file } = this.findCheckoutAndSettings(folder);
     const root = checkout && realPathOf(mainCheckout(checkout));
-    const settings = file === null ? null : (this.readLayer(file) ?? cached?.settings ?? null);
-    return { root, isRoot: root === real, origin: root && remoteOriginOf(root), settings };
+    const settings = file === null ? null : (this.readProjectSettings(file) ?? cached?.settings ?? null);
+    return { root, isRoot: root === real, origin: root && readOriginRemote(root), settings };
   }
 
-  private locate(folder: string): { real: string; checkout: string | null; file: string | null } {
+  private findCheckoutAndSettings(folder: string): { real: string; checkout: string | null; file: string | null } {
     try {
       const real = realPathOf(folder);
       const worktree = isWorktreeParent(folder)
-        ? pathsIn(real).find((path) => existsSync(join(path, '.git')))
+        ? listFolderPaths(real).find((path) => existsSync(join(path, '.git')))
         : undefined;
       const checkout = repositoryRoot(worktree ?? real, this.env);
-      const file = projectSettingsFile(worktree && checkout ? mainCheckout(checkout) : real);
+      const file = findProjectSettingsFile(worktree && checkout ? mainCheckout(checkout) : real);
       const owner = file && repositoryRoot(dirname(file), this.env);
       const belongsToOuterRepository = owner && checkout && mainCheckout(owner) !== mainCheckout(checkout);
       return { real, checkout, file: belongsToOuterRepository ? null : file };
@@ -121,19 +126,19 @@ export class ProjectFolders {
   }
 
   /** Null if the file is invalid. An invalid file stops only the commands that run in its own project. */
-  private readLayer(file: string): SettingsLayer | null {
+  private readProjectSettings(file: string): SettingsLayer | null {
     if (file === userSettingsFile(this.env)) return {};
     try {
       if (!this.layers.has(file)) {
         const layer = readSettingsLayer(file);
         this.layers.set(
           file,
-          Object.fromEntries(SESSION_KEYS.flatMap((key) => (layer[key] ? [[key, layer[key]]] : []))),
+          Object.fromEntries(PER_PROJECT_SETTING_KEYS.flatMap((key) => (layer[key] ? [[key, layer[key]]] : []))),
         );
       }
     } catch (error) {
       this.layers.set(file, null);
-      this.warn(`${causeOf(error)}; that project's sessions keep the settings that it last had`);
+      this.warn(`${errorMessageOf(error)}; that project's sessions keep the settings that it last had`);
     }
     return this.layers.get(file) ?? null;
   }

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { inHome, pathsIn } from '../sources/folders.ts';
-import type { Environment } from '../sources/format.ts';
+import { listFolderPaths, pathInHome } from '../sources/folders.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
 /** A symlink's target, which may not exist yet. Null if the path is not a symlink. */
@@ -11,11 +11,11 @@ export function linkTarget(path: string): string | null {
   return isLink ? resolve(realpathSync.native(dirname(path)), readlinkSync(path)) : null;
 }
 
-const MAX_LINKS = 40;
+const MAX_SYMLINK_HOPS = 40;
 
 /** Resolves all symlinks. Unlike `realpath`, this also works for a file that does not exist yet. */
 export function realPathOf(path: string, linksFollowed: number = 0): string {
-  if (existsSync(path) || dirname(path) === path || linksFollowed > MAX_LINKS) return realpathSync.native(path);
+  if (existsSync(path) || dirname(path) === path || linksFollowed > MAX_SYMLINK_HOPS) return realpathSync.native(path);
   const target = linkTarget(path);
   return target === null
     ? join(realPathOf(dirname(path), linksFollowed), basename(path))
@@ -26,8 +26,8 @@ export function isInside(path: string, folder: string): boolean {
   return isWithin(normaliseFolder(path), folder) || dirname(folder) === folder;
 }
 
-export function isHome(folder: string, env: Environment): boolean {
-  const home = resolve(inHome(env));
+export function isHome(folder: string, env: EnvironmentVariables): boolean {
+  const home = resolve(pathInHome(env));
   return folder === home || folder === realPathOf(home);
 }
 
@@ -35,7 +35,7 @@ export function isHome(folder: string, env: Environment): boolean {
  * The repository that contains a folder. The search stops at the home folder, which is not a project even if it is in
  * git.
  */
-export function repositoryRoot(folder: string, env: Environment): string | null {
+export function repositoryRoot(folder: string, env: EnvironmentVariables): string | null {
   if (isHome(folder, env)) return null;
   if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? null : repositoryRoot(dirname(folder), env);
@@ -57,7 +57,7 @@ export function mainCheckout(root: string): string {
 }
 
 /** The host and path of the `origin` remote, which are the same for all clones of a repository. */
-export function remoteOriginOf(root: string): string | null {
+export function readOriginRemote(root: string): string | null {
   const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(readGitFile(root, 'config')) ?? [];
   return (
     url
@@ -69,8 +69,8 @@ export function remoteOriginOf(root: string): string | null {
 }
 
 /** The folders of a repository's linked worktrees, including deleted ones that have not been pruned yet. */
-export function worktreesOf(root: string): string[] {
-  return pathsIn(join(root, '.git', 'worktrees')).flatMap((path) => {
+export function listWorktreeFolders(root: string): string[] {
+  return listFolderPaths(join(root, '.git', 'worktrees')).flatMap((path) => {
     const file = readGitFile(root, 'worktrees', basename(path), 'gitdir').trim();
     return file === '' ? [] : dirname(resolve(path, file));
   });

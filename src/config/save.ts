@@ -1,22 +1,22 @@
 import { asObject, asObjects, type JsonObject } from '../base/json.ts';
 import type { SettingsInput } from './schema.ts';
-import { parseSettings, withValue } from './settings-text.ts';
-import { readSettingsFile } from './unvalidated.ts';
-import { readUserFile } from './user-file.ts';
+import { parseSettingsJsonc, setJsoncValue } from './settings-text.ts';
+import { readUnvalidatedSettings } from './unvalidated.ts';
+import { readSettingsOrRulesFile } from './user-file.ts';
 
 /** Reads a settings file for editing. Throws an error that names the file if it cannot be parsed. */
 export function readSettingsText(path: string): string {
-  readSettingsFile(path);
-  const text = readUserFile(path) ?? '';
+  readUnvalidatedSettings(path);
+  const text = readSettingsOrRulesFile(path) ?? '';
   return text.trim() === '' ? '{}\n' : text;
 }
 
 /** Sets only the given keys inside each object, and leaves the other keys unchanged. */
-export function withSettings(text: string, changes: Pick<SettingsInput, 'weights' | 'baselines'>): string {
+export function editWeightsAndBaselines(text: string, changes: Pick<SettingsInput, 'weights' | 'baselines'>): string {
   const values = Object.entries(changes).flatMap(([key, inner]) =>
     Object.entries(inner).map(([name, value]) => ({ key, name, value })),
   );
-  return values.reduce((changed, { key, name, value }) => withValue(changed, [key, name], value), text);
+  return values.reduce((changed, { key, name, value }) => setJsoncValue(changed, [key, name], value), text);
 }
 
 /** Removes the matching items from a list and appends `added`. If the list ends up empty, its key is removed. */
@@ -26,10 +26,10 @@ export function replaceListItems(
   isReplaced: (item: JsonObject) => boolean,
   added: object[],
 ): string {
-  const items = asObjects(asObject(parseSettings(text))[key]);
+  const items = asObjects(asObject(parseSettingsJsonc(text))[key]);
   const removed = [...items.entries()].flatMap(([at, item]) => (isReplaced(item) ? at : []));
   if (removed.length === items.length && removed.length + added.length > 0)
-    return withValue(text, [key], added.length > 0 ? added : undefined);
-  const rest = removed.reduceRight((changed, at) => withValue(changed, [key, at], undefined), text);
-  return added.reduce<string>((changed, item) => withValue(changed, [key, -1], item), rest);
+    return setJsoncValue(text, [key], added.length > 0 ? added : undefined);
+  const rest = removed.reduceRight((changed, at) => setJsoncValue(changed, [key, at], undefined), text);
+  return added.reduce<string>((changed, item) => setJsoncValue(changed, [key, -1], item), rest);
 }

@@ -1,27 +1,29 @@
 import * as z from 'zod';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
-import { EMBEDDERS } from '../embedding/embedder.ts';
+import { EMBEDDER_NAMES } from '../embedding/embedder.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { SIGNALS } from '../signals/signal.ts';
-import { agentSchema } from './agent-schema.ts';
-import { assertionSchema, glob, guardSchema } from './check-schema.ts';
+import { agentSettingsSchema } from './agent-schema.ts';
+import { assertionSchema, globSchema, guardSchema } from './check-schema.ts';
 import { PULL_REQUEST_CHOICES } from './pull-request-choices.ts';
 
-function optionalKeys<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
+function optionalKeysSchema<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
   return z.strictObject(Object.fromEntries(keys.map((key) => [key, value])) as Record<Key, Value>).partial();
 }
 
-const limit = z.int().min(0);
-const pattern = z.string().min(1);
-const baseline = z.strictObject({ base: z.number().positive(), exponent: z.number().min(0).max(3) }).partial();
+const limitSchema = z.int().min(0);
+const nonEmptyStringSchema = z.string().min(1);
+const baselineCurveSchema = z
+  .strictObject({ base: z.number().positive(), exponent: z.number().min(0).max(3) })
+  .partial();
 
-const antipatterns = z.strictObject(
+const antipatternSettingsSchema = z.strictObject(
   Object.fromEntries(
     ANTIPATTERNS.map(({ id, defaults }) => {
       const options = Object.entries(defaults).map(([key, value]) => [
         key,
-        typeof value === 'number' ? limit : z.string(),
+        typeof value === 'number' ? limitSchema : z.string(),
       ]);
       const tuning = z.strictObject(Object.fromEntries(options)).partial() as z.ZodType<
         Record<string, number | string>
@@ -31,43 +33,43 @@ const antipatterns = z.strictObject(
   ),
 );
 
-const customRule = z
+const customRuleSchema = z
   .strictObject({
     id: z
       .string()
       .regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, _ and -')
       .refine((id) => !ANTIPATTERNS.some((rule) => rule.id === id), 'this is the id of a built-in rule'),
-    tool: pattern
+    tool: nonEmptyStringSchema
       .regex(/^[^|()]*$/, 'give a name, or several as {Bash,Edit}; a command goes under "command"')
       .optional(),
-    command: glob('command').optional(),
-    path: glob('path').optional(),
-    limit: limit.default(0),
+    command: globSchema('command').optional(),
+    path: globSchema('path').optional(),
+    limit: limitSchema.default(0),
     advice: z.string().default('Add this rule to your rules file.'),
   })
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
-/** Rejects credentials, because a password in a URL would end up in error messages. */
-export function httpUrl(keyVariable: string): z.ZodType<string, string> {
+/** An http or https URL without credentials, because a password in a URL would end up in error messages. */
+export function httpUrlSchema(keyVariable: string): z.ZodType<string, string> {
   return z
     .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
     .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), `put the key in ${keyVariable}, not in the URL`);
 }
 
-export const endpointUrl: z.ZodType<string, string> = httpUrl('OPENAI_API_KEY');
+export const endpointUrlSchema: z.ZodType<string, string> = httpUrlSchema('OPENAI_API_KEY');
 
 /**
  * The keys that control whether and where text is sent. A project's file cannot set them, because it may be untrusted.
  */
-export const endpointSchema = z.object({
-  embedder: z.enum(EMBEDDERS).describe('"openai" sends redacted text to the endpoint at base_url.'),
-  base_url: endpointUrl.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),
-  embedding_model: pattern.describe('The model that the openai embedder asks for.'),
+export const endpointSettingsSchema = z.object({
+  embedder: z.enum(EMBEDDER_NAMES).describe('"openai" sends redacted text to the endpoint at base_url.'),
+  base_url: endpointUrlSchema.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),
+  embedding_model: nonEmptyStringSchema.describe('The model that the openai embedder asks for.'),
   embedding_tokens: z.int().min(16).max(8192).describe('A text is cut to about this many tokens before it is sent.'),
-  chat_base_url: endpointUrl.describe('The endpoint for --llm and the judge, where it is not base_url.'),
-  chat_model: pattern.describe('The model for --llm and the judge.'),
+  chat_base_url: endpointUrlSchema.describe('The endpoint for --llm and the judge, where it is not base_url.'),
+  chat_model: nonEmptyStringSchema.describe('The model for --llm and the judge.'),
   timeout_seconds: z.number().positive().max(3600).describe('How long one request may take.'),
-  sync_url: httpUrl('OBS_SYNC_TOKEN').nullable().describe('Where "obs failures sync" posts the failure corpus.'),
+  sync_url: httpUrlSchema('OBS_SYNC_TOKEN').nullable().describe('Where "obs failures sync" posts the failure corpus.'),
   digest_characters: z.int().min(2000).max(100_000).describe('The most that the judge is sent of one session.'),
   pull_requests: z.enum(PULL_REQUEST_CHOICES).describe('Whose open pull requests "obs agent vitals" asks gh for.'),
 });
@@ -78,32 +80,36 @@ export const settingsSchema = z
     $schema: z.string(),
     profile: z.enum(PROFILES).describe('How signals, tokens, baselines and antipatterns are measured.'),
     target: z.number().min(0).max(1).describe('The fitness that reports compare with.'),
-    weights: optionalKeys(COMPONENTS, z.number().min(0)).describe('Weights of the components; scaled to sum to 1.'),
-    baselines: optionalKeys(['tokens', 'seconds'], baseline).describe(
+    weights: optionalKeysSchema(COMPONENTS, z.number().min(0)).describe(
+      'Weights of the components; scaled to sum to 1.',
+    ),
+    baselines: optionalKeysSchema(['tokens', 'seconds'], baselineCurveSchema).describe(
       'Expected cost: base · (1 + useful steps) ^ exponent.',
     ),
-    antipatterns: antipatterns.describe('By rule id: false to switch it off, or its options.'),
+    antipatterns: antipatternSettingsSchema.describe('By rule id: false to switch it off, or its options.'),
     custom_rules: z
-      .array(customRule)
+      .array(customRuleSchema)
       .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, 'two rules have the same id')
       .describe('Your own antipatterns, as patterns on tool, command or path.'),
     project_aliases: z
-      .record(pattern, pattern)
+      .record(nonEmptyStringSchema, nonEmptyStringSchema)
       .refine((aliases) => !/\p{Cc}/u.test(Object.keys(aliases).join()), 'double each backslash in a folder, or use /')
       .describe('From a project name or folder to the name to report it under.'),
-    exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
+    exemplars: optionalKeysSchema(SIGNALS, z.array(nonEmptyStringSchema)).describe(
+      'Your own example messages for each signal.',
+    ),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
     assertions: z.array(assertionSchema).describe('What must hold of every session, for obs check.'),
     recurring_count: z.int().min(2).describe('A failure pattern is recurring at this many occurrences.'),
     recurring_days: z.int().min(1).max(3650).describe('The days within which those occurrences must lie.'),
     watch_days: z.int().min(1).max(3650).describe('How long a pattern must stay quiet after a fix.'),
     threads: z.int().min(1).max(32).describe('How many threads score transcripts; by default up to 4.'),
-    ...agentSchema.shape,
-    ...endpointSchema.shape,
+    ...agentSettingsSchema.shape,
+    ...endpointSettingsSchema.shape,
   })
   .partial();
 
-export type EndpointSettings = z.infer<typeof endpointSchema>;
+export type EndpointSettings = z.infer<typeof endpointSettingsSchema>;
 export type SettingsLayer = z.infer<typeof settingsSchema>;
 export type SettingsInput = z.input<typeof settingsSchema>;
 

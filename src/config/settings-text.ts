@@ -1,8 +1,8 @@
 import { applyEdits, type JSONPath, modify, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { UserError } from '../base/errors.ts';
 
-const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
-const MAX_NESTING = 20;
+const JSONC_PARSE_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+const MAX_NESTING_DEPTH = 20;
 
 const SYNTAX_ERROR_HINTS: Record<string, string> = {
   InvalidEscapeCharacter: 'a single backslash; double it, or use / in a path',
@@ -20,14 +20,14 @@ function withoutBom(text: string): string {
 /**
  * Parses JSON with comments and trailing commas. Duplicate keys are an error, because one of the values would be lost.
  */
-export function parseSettings(text: string): unknown {
+export function parseSettingsJsonc(text: string): unknown {
   const keys: Set<string>[] = [];
   const fail = (line: number, problem: string): never => {
     throw new UserError(`line ${line + 1}: ${problem}`);
   };
   const open = (_offset: number, _length: number, line: number): void => {
-    if (keys.push(new Set()) > MAX_NESTING)
-      fail(line, `nested more than ${MAX_NESTING} levels deep, which is the limit`);
+    if (keys.push(new Set()) > MAX_NESTING_DEPTH)
+      fail(line, `nested more than ${MAX_NESTING_DEPTH} levels deep, which is the limit`);
   };
   visit(
     withoutBom(text),
@@ -46,14 +46,14 @@ export function parseSettings(text: string): unknown {
         fail(line, `not valid JSON: ${SYNTAX_ERROR_HINTS[name] ?? name.replace(/\B[A-Z]/g, ' $&').toLowerCase()}`);
       },
     },
-    SYNTAX,
+    JSONC_PARSE_OPTIONS,
   );
-  const value = parse(withoutBom(text), [], SYNTAX);
+  const value = parse(withoutBom(text), [], JSONC_PARSE_OPTIONS);
   return value === undefined ? {} : value;
 }
 
 /** Sets one value, or removes it if `value` is undefined. Preserves formatting and comments. */
-export function withValue(text: string, path: JSONPath, value: unknown): string {
+export function setJsoncValue(text: string, path: JSONPath, value: unknown): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
   return applyEdits(text, modify(withoutBom(text), path, value, { formattingOptions }));

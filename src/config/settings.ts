@@ -1,24 +1,24 @@
 import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
-import { causeOf, UserError } from '../base/errors.ts';
+import { errorMessageOf, UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
-import { DEFAULT_TARGET, DEFAULT_WEIGHTS, normaliseWeights } from '../scoring/formulas.ts';
+import { DEFAULT_TARGET_FITNESS, DEFAULT_WEIGHTS, normaliseWeights } from '../scoring/formulas.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
-import type { Environment } from '../sources/format.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 import { AGENT_DEFAULTS, type AgentSettings } from './agent-schema.ts';
 import type { Guard, NamedAssertion } from './check-schema.ts';
-import { projectSettingsFile, userSettingsFile } from './locations.ts';
+import { findProjectSettingsFile, userSettingsFile } from './locations.ts';
 import {
   type EndpointSettings,
-  endpointSchema,
+  endpointSettingsSchema,
   type SettingsInput,
   type SettingsLayer,
   settingsSchema,
 } from './schema.ts';
-import { parseSettings } from './settings-text.ts';
-import { readSettingsFile } from './unvalidated.ts';
+import { parseSettingsJsonc } from './settings-text.ts';
+import { readUnvalidatedSettings } from './unvalidated.ts';
 
 export interface Settings extends ScoringSettings, RuleSettings, AgentSettings, EndpointSettings {
   target: number;
@@ -33,7 +33,7 @@ export interface Settings extends ScoringSettings, RuleSettings, AgentSettings, 
 }
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
-const ENDPOINT_KEYS = endpointSchema.keyof().options;
+const ENDPOINT_KEYS = endpointSettingsSchema.keyof().options;
 
 function describeIssue(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
@@ -51,7 +51,7 @@ function validateLayer(value: unknown, origin: string): SettingsLayer {
 }
 
 export function readSettingsLayer(path: string): SettingsLayer {
-  return validateLayer(readSettingsFile(path), path);
+  return validateLayer(readUnvalidatedSettings(path), path);
 }
 
 function readProjectLayer(path: string, userFile: string): SettingsLayer {
@@ -69,17 +69,17 @@ export interface SettingsSource {
   read(): SettingsLayer;
 }
 
-function parseVariable(text: string, origin: string): unknown {
+function parseEnvironmentValue(text: string, origin: string): unknown {
   try {
-    const json = /^\s*[[{]/.test(text) ? parseSettings(text) : parseJson(text);
+    const json = /^\s*[[{]/.test(text) ? parseSettingsJsonc(text) : parseJson(text);
     return json === undefined ? text : json;
   } catch (error) {
-    throw new UserError(`${origin}: ${causeOf(error)}`);
+    throw new UserError(`${origin}: ${errorMessageOf(error)}`);
   }
 }
 
 /** `OBS_TARGET=0.8` sets `target`; a key that holds an object takes JSON. */
-function environmentSources(environment: Environment): SettingsSource[] {
+function environmentSources(environment: EnvironmentVariables): SettingsSource[] {
   return Object.keys(settingsSchema.shape).flatMap((key) => {
     const origin = `OBS_${key.toUpperCase()}`;
     const text = environment[origin];
@@ -88,7 +88,7 @@ function environmentSources(environment: Environment): SettingsSource[] {
     return {
       kind: 'override' as const,
       origin,
-      read: () => validateLayer({ [key]: key.endsWith('_model') ? text : parseVariable(text, origin) }, origin),
+      read: () => validateLayer({ [key]: key.endsWith('_model') ? text : parseEnvironmentValue(text, origin) }, origin),
     };
   });
 }
@@ -97,7 +97,7 @@ function lastDefined<Key extends keyof SettingsLayer>(layers: SettingsLayer[], k
   return layers.findLast((layer) => layer[key] !== undefined)?.[key];
 }
 
-function endpointSettings(layers: SettingsLayer[], environment: Environment): EndpointSettings {
+function mergeEndpointSettings(layers: SettingsLayer[], environment: EnvironmentVariables): EndpointSettings {
   // OPENAI_BASE_URL may be set for other programs, so it is not validated until a request is about to be sent.
   const url = lastDefined(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
   return {
@@ -116,7 +116,7 @@ function endpointSettings(layers: SettingsLayer[], environment: Environment): En
   };
 }
 
-function agentSettings(layers: SettingsLayer[]): AgentSettings {
+function mergeAgentSettings(layers: SettingsLayer[]): AgentSettings {
   const halfLife = lastDefined(layers, 'half_life_days');
   return {
     categories: layers.flatMap((layer) => layer.categories ?? []),
@@ -128,7 +128,7 @@ function agentSettings(layers: SettingsLayer[]): AgentSettings {
 }
 
 /** Later layers override earlier ones key by key. Lists are concatenated, and custom rules are deduplicated by id. */
-function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
+function mergeGeneralSettings(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
   const profile = lastDefined(layers, 'profile') ?? 'calibrated';
@@ -139,7 +139,7 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings 
   const customRules = layers.flatMap((layer) => layer.custom_rules ?? []);
   return {
     profile,
-    target: lastDefined(layers, 'target') ?? DEFAULT_TARGET,
+    target: lastDefined(layers, 'target') ?? DEFAULT_TARGET_FITNESS,
     weights: normaliseWeights(merged(DEFAULT_WEIGHTS, (layer) => layer.weights)),
     baselines: profile === 'reference' ? REFERENCE_BASELINES : baselines,
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
@@ -160,11 +160,11 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings 
 /** In order of increasing priority: the user's file, the nearest project file, `OBS_*` variables and `overrides`. */
 export function settingsSources(
   overrides: SettingsInput,
-  environment: Environment,
+  environment: EnvironmentVariables,
   workingFolder: string,
 ): SettingsSource[] {
   const userFile = userSettingsFile(environment);
-  const projectFile = projectSettingsFile(workingFolder);
+  const projectFile = findProjectSettingsFile(workingFolder);
   return [
     { kind: 'user', origin: userFile, read: () => readSettingsLayer(userFile) },
     ...(projectFile === null || projectFile === userFile
@@ -188,12 +188,20 @@ export function readLayers(sources: SettingsSource[]): SettingsLayers {
   return { user: read('user')[0] ?? {}, project: read('project')[0] ?? {}, overrides: read('override') };
 }
 
-export function settingsFrom(layers: SettingsLayer[], environment: Environment): Settings {
-  return { ...merge(layers), ...agentSettings(layers), ...endpointSettings(layers, environment) };
+export function mergeSettingsLayers(layers: SettingsLayer[], environment: EnvironmentVariables): Settings {
+  return {
+    ...mergeGeneralSettings(layers),
+    ...mergeAgentSettings(layers),
+    ...mergeEndpointSettings(layers, environment),
+  };
 }
 
-export function loadSettings(overrides: SettingsInput, environment: Environment, workingFolder: string): Settings {
-  return settingsFrom(
+export function loadSettings(
+  overrides: SettingsInput,
+  environment: EnvironmentVariables,
+  workingFolder: string,
+): Settings {
+  return mergeSettingsLayers(
     settingsSources(overrides, environment, workingFolder).map((source) => source.read()),
     environment,
   );

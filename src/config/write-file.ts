@@ -11,13 +11,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { causeOf, errorCode, UserError } from '../base/errors.ts';
-import { pathsIn } from '../sources/folders.ts';
+import { errorCode, errorMessageOf, UserError } from '../base/errors.ts';
+import { listFolderPaths } from '../sources/folders.ts';
 
-export const PRIVATE_FILE = 0o600;
-export const PRIVATE_FOLDER = 0o700;
+export const PRIVATE_FILE_MODE = 0o600;
+export const PRIVATE_FOLDER_MODE = 0o700;
 
-const TEMPORARY_NAME = /\.obs-tmp$/;
+const TEMPORARY_FILE_SUFFIX_REGEX = /\.obs-tmp$/;
 
 /** No write takes this long, so an older temporary file was left by a killed process. */
 const ABANDONED_AFTER_MS = 3_600_000;
@@ -31,7 +31,7 @@ export interface FileChange {
   widestMode?: number;
 }
 
-function keepOwner(temporary: string, { uid, gid }: Stats): void {
+function copyOwnership(temporary: string, { uid, gid }: Stats): void {
   try {
     chownSync(temporary, process.getuid?.() === 0 ? uid : -1, gid);
   } catch {
@@ -53,7 +53,7 @@ function writeTemporary(
   temporaries.push(temporary);
   writeFileSync(temporary, content, { mode, flag: 'wx', flush });
   if (existing) {
-    keepOwner(temporary, existing);
+    copyOwnership(temporary, existing);
     // The umask may have cleared some of the mode bits.
     if ((statSync(temporary).mode & 0o777) !== mode) chmodSync(temporary, mode);
   }
@@ -65,11 +65,11 @@ function moveIntoPlace(temporary: string | null, path: string): void {
   else renameSync(temporary, path);
 }
 
-export function withWriteErrors<Result>(path: string, action: () => Result): Result {
+export function wrapWriteErrors<Result>(path: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
+    throw new UserError(`cannot write ${path}: ${errorMessageOf(error)}`);
   }
 }
 
@@ -80,7 +80,7 @@ export function withWriteErrors<Result>(path: string, action: () => Result): Res
 export function writeAtomically(change: FileChange, flush: boolean = true): void {
   const temporaries: string[] = [];
   try {
-    withWriteErrors(change.path, () => moveIntoPlace(writeTemporary(change, temporaries, flush), change.path));
+    wrapWriteErrors(change.path, () => moveIntoPlace(writeTemporary(change, temporaries, flush), change.path));
   } catch (error) {
     for (const temporary of temporaries.filter(existsSync)) rmSync(temporary);
     throw error;
@@ -89,8 +89,8 @@ export function writeAtomically(change: FileChange, flush: boolean = true): void
 
 /** Writes a file in the data folder that only the user can read. */
 export function writePrivate(path: string, content: string): void {
-  withWriteErrors(path, () => makePrivateFolder(dirname(path)));
-  writeAtomically({ path, content, widestMode: PRIVATE_FILE }, false);
+  wrapWriteErrors(path, () => makePrivateFolder(dirname(path)));
+  writeAtomically({ path, content, widestMode: PRIVATE_FILE_MODE }, false);
 }
 
 /** If `work` throws, every file that it changed through `write` is restored. */
@@ -102,14 +102,14 @@ export async function allOrNothing<Result>(
   const write = (changes: FileChange[]): void => {
     // Copy the old content to a temporary file too, so that rolling back needs no free disk space.
     const ready = changes.map(({ path, ...change }) =>
-      withWriteErrors(path, () => ({
+      wrapWriteErrors(path, () => ({
         path,
         before: writeTemporary({ path, content: existsSync(path) ? readFileSync(path) : null }, temporaries, false),
         after: writeTemporary({ path, ...change }, temporaries, true),
       })),
     );
     for (const { path, before, after } of ready) {
-      withWriteErrors(path, () => moveIntoPlace(after, path));
+      wrapWriteErrors(path, () => moveIntoPlace(after, path));
       restores.unshift(() => moveIntoPlace(before, path));
     }
   };
@@ -134,10 +134,10 @@ export function restrictMode(path: string, widestMode: number): void {
 }
 
 export function makePrivateFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+  mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER_MODE });
 }
 
-export function isRunning(pid: number): boolean {
+export function isProcessRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -149,7 +149,7 @@ export function isRunning(pid: number): boolean {
  * Removes the temporary files that killed processes left in a folder, and any whose name starts with one of `prefixes`.
  */
 export function removeTemporaryFiles(folder: string, prefixes: string[] = []): void {
-  for (const path of pathsIn(folder, TEMPORARY_NAME)) {
+  for (const path of listFolderPaths(folder, TEMPORARY_FILE_SUFFIX_REGEX)) {
     const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     if (age > ABANDONED_AFTER_MS || prefixes.some((prefix) => basename(path).startsWith(prefix)))
       rmSync(path, { force: true });

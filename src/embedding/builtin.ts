@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
 import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
-import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
+import { extractNgramBuckets, hashToBucket, hashWord, NGRAM_BUCKET_COUNT } from './ngrams.ts';
 
 /** Medians over real tasks, printed by `npm run fit:scoring`. */
-const SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
+const BUILTIN_COSINE_SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
 /** Increment this whenever the n-grams or their weighting change. */
 const METHOD_VERSION = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */
-const RARITY_STEPS = 16;
+const IDF_STEPS_PER_UNIT = 16;
 
-export function fitRarity(texts: string[]): Uint8Array {
-  const documents = new Uint32Array(NGRAM_BUCKETS);
+export function fitIdfTable(texts: string[]): Uint8Array {
+  const documents = new Uint32Array(NGRAM_BUCKET_COUNT);
   for (const text of texts) {
-    const { words, characters } = ngramsOf(text);
+    const { words, characters } = extractNgramBuckets(text);
     for (const bucket of new Set([...words, ...characters])) documents[bucket] = (documents[bucket] as number) + 1;
   }
   return Uint8Array.from(documents, (count) =>
-    Math.round(RARITY_STEPS * (1 + Math.log((1 + texts.length) / (1 + count)))),
+    Math.round(IDF_STEPS_PER_UNIT * (1 + Math.log((1 + texts.length) / (1 + count)))),
   );
 }
 
@@ -25,9 +25,9 @@ export class BuiltinEmbedder implements ScaledEmbedder {
   readonly id: string;
   private readonly rarity: Uint8Array;
   // Scratch buffers, all zero between calls. They are much faster than a new Map for each text.
-  private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKETS);
-  private readonly sums: Float32Array = new Float32Array(NGRAM_BUCKETS);
-  private readonly isUsed: Int32Array = new Int32Array(NGRAM_BUCKETS / 32);
+  private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKET_COUNT);
+  private readonly sums: Float32Array = new Float32Array(NGRAM_BUCKET_COUNT);
+  private readonly isUsed: Int32Array = new Int32Array(NGRAM_BUCKET_COUNT / 32);
 
   constructor(rarity: Uint8Array) {
     this.rarity = rarity;
@@ -35,20 +35,20 @@ export class BuiltinEmbedder implements ScaledEmbedder {
   }
 
   async scale(): Promise<CosineScale> {
-    return SCALE;
+    return BUILTIN_COSINE_SCALE;
   }
 
   async embed(texts: string[]): Promise<Vector[]> {
-    return texts.map((text) => this.vectorOf(text));
+    return texts.map((text) => this.embedText(text));
   }
 
   /** The word's inverse document frequency: 0 if it is in every message, about 8 if it was never seen. */
   rarityOf(word: string): number {
-    return (this.rarity[bucketOf(hashWord(word), NGRAM_BUCKETS)] as number) / RARITY_STEPS - 1;
+    return (this.rarity[hashToBucket(hashWord(word), NGRAM_BUCKET_COUNT)] as number) / IDF_STEPS_PER_UNIT - 1;
   }
 
-  vectorOf(text: string): Vector {
-    const { words, characters } = ngramsOf(text);
+  embedText(text: string): Vector {
+    const { words, characters } = extractNgramBuckets(text);
     const count = this.addNormalisedWeights(words) + this.addNormalisedWeights(characters);
     const { sums, isUsed } = this;
     const indices = new Uint32Array(count);

@@ -1,4 +1,4 @@
-export const EMBEDDERS = ['builtin', 'openai'] as const;
+export const EMBEDDER_NAMES = ['builtin', 'openai'] as const;
 
 /** A sparse vector of unit length (or all zero), with its indices in ascending order. */
 export interface Vector {
@@ -38,12 +38,12 @@ export interface ScaledEmbedder extends Embedder {
 
 export const ZERO_VECTOR: Vector = { indices: new Uint32Array(), values: new Float32Array() };
 
-const indicesByLength = new Map<number, Uint32Array>();
+const denseIndicesByLength = new Map<number, Uint32Array>();
 
 /** Dense vectors of the same length share one array of indices. */
 export function denseVector(values: Float32Array): Vector {
-  const indices = indicesByLength.get(values.length) ?? Uint32Array.from(values.keys());
-  indicesByLength.set(values.length, indices);
+  const indices = denseIndicesByLength.get(values.length) ?? Uint32Array.from(values.keys());
+  denseIndicesByLength.set(values.length, indices);
   return { indices, values };
 }
 

@@ -1,25 +1,25 @@
 import { truncateMiddle } from '../base/excerpt.ts';
 
-export const NGRAM_BUCKETS = 1 << 18;
+export const NGRAM_BUCKET_COUNT = 1 << 18;
 
 const MAX_TEXT_LENGTH = 1800;
-const MIN_CHARACTER_GRAM = 3;
-const MAX_CHARACTER_GRAM = 4;
+const MIN_CHAR_NGRAM_LENGTH = 3;
+const MAX_CHAR_NGRAM_LENGTH = 4;
 const MAX_WORD_LENGTH = 24;
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
-const SPACE = 0x20;
+const SPACE_CHAR_CODE = 0x20;
 
 /** Chinese and Japanese have no spaces, so each character counts as a word. */
-const WORD =
+const UNICODE_WORD_REGEX =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}?!\p{Extended_Pictographic}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
-const ASCII_WORD = /[?!]|[a-z0-9]+/g;
-/** The ASCII pattern is much faster, and it still works with the dashes, quotes and arrows that agents often write. */
-const NEEDS_UNICODE_PATTERN = /[^\0-\x7f–—‘“”•→]/;
+const ASCII_WORD_REGEX = /[?!]|[a-z0-9]+/g;
+/** A character that the faster ASCII regex cannot handle. It can handle common dashes, quotes and arrows. */
+const NON_ASCII_CHAR_REGEX = /[^\0-\x7f–—‘“”•→]/;
 
-export function wordsOf(text: string): string[] {
+export function splitNormalisedWords(text: string): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, '').replace(/\d+/g, '0');
-  return plain.match(NEEDS_UNICODE_PATTERN.test(plain) ? WORD : ASCII_WORD) ?? [];
+  return plain.match(NON_ASCII_CHAR_REGEX.test(plain) ? UNICODE_WORD_REGEX : ASCII_WORD_REGEX) ?? [];
 }
 
 /** FNV-1a. Only hashes are stored, so the fitted model contains no words from its training text. */
@@ -30,18 +30,18 @@ export function hashText(text: string, seed: number = FNV_OFFSET): number {
 }
 
 /** FNV's low bits are poorly distributed, so mix in the high bits. */
-export function bucketOf(hash: number, buckets: number): number {
+export function hashToBucket(hash: number, buckets: number): number {
   return (hash ^ (hash >>> 15)) & (buckets - 1);
 }
 
 /** Visits the hash of each character n-gram in the word. These n-grams also match its inflections and typos. */
 export function forEachCharacterGram(word: string, visit: (hash: number) => void): void {
   const padded = ` ${word.slice(0, MAX_WORD_LENGTH)} `;
-  for (let start = 0; start + MIN_CHARACTER_GRAM <= padded.length; start++) {
+  for (let start = 0; start + MIN_CHAR_NGRAM_LENGTH <= padded.length; start++) {
     let gram = FNV_OFFSET;
-    for (let size = 1; size <= MAX_CHARACTER_GRAM && start + size <= padded.length; size++) {
+    for (let size = 1; size <= MAX_CHAR_NGRAM_LENGTH && start + size <= padded.length; size++) {
       gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
-      if (size >= MIN_CHARACTER_GRAM) visit(gram);
+      if (size >= MIN_CHAR_NGRAM_LENGTH) visit(gram);
     }
   }
 }
@@ -52,19 +52,19 @@ export function hashWord(word: string): number {
 
 /** `previous` is the hash of the preceding word. */
 export function hashBigram(previous: number, word: string): number {
-  return hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME));
+  return hashText(word, Math.imul(previous ^ SPACE_CHAR_CODE, FNV_PRIME));
 }
 
 /** The buckets of the text's word unigrams, word bigrams and character n-grams, including duplicates. */
-export function ngramsOf(text: string): { words: number[]; characters: number[] } {
+export function extractNgramBuckets(text: string): { words: number[]; characters: number[] } {
   const words: number[] = [];
   const characters: number[] = [];
-  const addGram = (hash: number): number => characters.push(bucketOf(hash, NGRAM_BUCKETS));
+  const addGram = (hash: number): number => characters.push(hashToBucket(hash, NGRAM_BUCKET_COUNT));
   let previous: number | null = null;
-  for (const word of wordsOf(truncateMiddle(text, MAX_TEXT_LENGTH))) {
+  for (const word of splitNormalisedWords(truncateMiddle(text, MAX_TEXT_LENGTH))) {
     const hash = hashWord(word);
-    words.push(bucketOf(hash, NGRAM_BUCKETS));
-    if (previous !== null) words.push(bucketOf(hashBigram(previous, word), NGRAM_BUCKETS));
+    words.push(hashToBucket(hash, NGRAM_BUCKET_COUNT));
+    if (previous !== null) words.push(hashToBucket(hashBigram(previous, word), NGRAM_BUCKET_COUNT));
     previous = hash;
     forEachCharacterGram(word, addGram);
   }

@@ -1,11 +1,11 @@
 import type { Vector } from './embedder.ts';
-import { NGRAM_BUCKETS } from './ngrams.ts';
+import { NGRAM_BUCKET_COUNT } from './ngrams.ts';
 
 /** An inverted index of built-in vectors, so a query is only compared with vectors that share an n-gram with it. */
 export class VectorIndex {
   private readonly count: number;
   /** The postings of bucket `b` are at `starts[b]` up to `starts[b + 1]`. */
-  private readonly starts: Uint32Array = new Uint32Array(NGRAM_BUCKETS + 1);
+  private readonly starts: Uint32Array = new Uint32Array(NGRAM_BUCKET_COUNT + 1);
   private readonly vectorIds: Uint32Array;
   private readonly weights: Float32Array;
 
@@ -18,10 +18,10 @@ export class VectorIndex {
         starts[bucket] = (starts[bucket] as number) + 1;
       }
     }
-    for (let bucket = 1; bucket <= NGRAM_BUCKETS; bucket++) {
+    for (let bucket = 1; bucket <= NGRAM_BUCKET_COUNT; bucket++) {
       starts[bucket] = (starts[bucket] as number) + (starts[bucket - 1] as number);
     }
-    this.vectorIds = new Uint32Array(starts[NGRAM_BUCKETS] as number);
+    this.vectorIds = new Uint32Array(starts[NGRAM_BUCKET_COUNT] as number);
     this.weights = new Float32Array(this.vectorIds.length);
     for (const [vectorId, { indices, values }] of vectors.entries()) {
       for (let at = 0; at < indices.length; at++) {

@@ -1,32 +1,32 @@
 import * as z from 'zod';
 import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
-import type { RequestCost } from '../metrics/session-notes.ts';
+import type { JudgeRequestCost } from '../metrics/session-notes.ts';
 import { asTokenCount } from '../sources/fields.ts';
-import type { Endpoint } from './client.ts';
+import type { EndpointClient } from './client.ts';
 
 /**
  * Transcript text goes in `data` and must already be redacted. It is sent as JSON, separately from the instructions.
  */
-export interface Question<Answer> {
+export interface ChatQuestion<Answer> {
   instructions: string;
   data: unknown;
   answer: z.ZodType<Answer>;
 }
 
-export interface Reply<Answer> {
+export interface ChatReply<Answer> {
   /** Null for a refusal, or a reply that does not fit the schema. */
   answer: Answer | null;
   wasRefused: boolean;
-  cost: RequestCost;
+  cost: JudgeRequestCost;
 }
 
-/** Throws if the request fails. */
-export async function ask<Answer>(
-  endpoint: Endpoint,
+/** Sends a question to a chat model and parses its JSON answer. Throws if the request fails. */
+export async function askChatModel<Answer>(
+  endpoint: EndpointClient,
   model: string,
-  { instructions, data, answer }: Question<Answer>,
-): Promise<Reply<Answer>> {
+  { instructions, data, answer }: ChatQuestion<Answer>,
+): Promise<ChatReply<Answer>> {
   const started = performance.now();
   const reply = await endpoint.send((client) =>
     client.chat.completions.create({
@@ -42,7 +42,7 @@ export async function ask<Answer>(
     }),
   );
   const [choice] = asObjects(asObject(reply).choices);
-  if (!choice) throw endpoint.failure('not an OpenAI-compatible reply (it has no choices)');
+  if (!choice) throw endpoint.createError('not an OpenAI-compatible reply (it has no choices)');
   const [{ content, refusal }, usage] = [asObject(choice.message), asObject(asObject(reply).usage)];
   const wasRefused = asText(refusal) !== '' || choice.finish_reason === 'content_filter';
   return {

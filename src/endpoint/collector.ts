@@ -3,27 +3,29 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { UserError } from '../base/errors.ts';
 import { excerpt, plural } from '../base/excerpt.ts';
 import { asObject, asText, parseJson } from '../base/json.ts';
-import { httpUrl } from '../config/schema.ts';
-import type { Environment } from '../sources/format.ts';
-import { MAX_RETRY_WAIT_SECONDS, RETRIES, retryAfter, SERVER_MESSAGE_LENGTH } from './client.ts';
+import { httpUrlSchema } from '../config/schema.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
+import { MAX_RETRIES, MAX_RETRY_WAIT_SECONDS, MAX_SERVER_MESSAGE_LENGTH, retryAfterSeconds } from './client.ts';
 import { endpointError, postJson } from './post.ts';
 
-const LOGS_PATH = '/v1/logs';
-const HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
+const OTLP_LOGS_PATH = '/v1/logs';
+const OTLP_HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
 /** OTLP allows retries only for these statuses. */
 const RETRYABLE_STATUSES = [429, 502, 503, 504];
 
-function logsUrl(endpoint: string): string {
-  const problem = httpUrl(HEADERS_VARIABLE).safeParse(endpoint).error?.issues[0]?.message;
+function buildOtlpLogsUrl(endpoint: string): string {
+  const problem = httpUrlSchema(OTLP_HEADERS_VARIABLE).safeParse(endpoint).error?.issues[0]?.message;
   if (problem) throw new UserError(`--endpoint: ${problem}`);
   const url = new URL(endpoint);
   const path = url.pathname.replace(/\/$/, '');
-  url.pathname = path.endsWith(LOGS_PATH) ? path : path + LOGS_PATH;
+  url.pathname = path.endsWith(OTLP_LOGS_PATH) ? path : path + OTLP_LOGS_PATH;
   return url.href;
 }
 
-function headersIn(environment: Environment): Record<string, string> {
-  const variable = environment.OTEL_EXPORTER_OTLP_LOGS_HEADERS ? 'OTEL_EXPORTER_OTLP_LOGS_HEADERS' : HEADERS_VARIABLE;
+function parseOtlpHeaders(environment: EnvironmentVariables): Record<string, string> {
+  const variable = environment.OTEL_EXPORTER_OTLP_LOGS_HEADERS
+    ? 'OTEL_EXPORTER_OTLP_LOGS_HEADERS'
+    : OTLP_HEADERS_VARIABLE;
   const entries = (environment[variable] ?? '').split(',').filter((entry) => entry.trim() !== '');
   return Object.fromEntries(
     entries.map((entry) => {
@@ -35,39 +37,39 @@ function headersIn(environment: Environment): Record<string, string> {
   );
 }
 
-function messageSuffix(message: unknown): string {
-  return asText(message) && `: ${excerpt(asText(message), SERVER_MESSAGE_LENGTH)}`;
+function serverMessageSuffix(message: unknown): string {
+  return asText(message) && `: ${excerpt(asText(message), MAX_SERVER_MESSAGE_LENGTH)}`;
 }
 
-async function withText(response: Response): Promise<[Response, string]> {
+async function readResponseWithBody(response: Response): Promise<[Response, string]> {
   return [response, await response.text()];
 }
 
 function rejectionReason({ ok, status }: Response, text: string): string | null {
   const body = asObject(parseJson(text));
-  if (status === 401 || status === 403) return `not allowed (HTTP ${status}); put the key in ${HEADERS_VARIABLE}`;
-  if (!ok) return `the events were not accepted (HTTP ${status})${messageSuffix(body.message)}`;
+  if (status === 401 || status === 403) return `not allowed (HTTP ${status}); put the key in ${OTLP_HEADERS_VARIABLE}`;
+  if (!ok) return `the events were not accepted (HTTP ${status})${serverMessageSuffix(body.message)}`;
   const { rejectedLogRecords = 0, errorMessage } = asObject(body.partialSuccess);
   const rejected = Number(rejectedLogRecords);
-  return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${messageSuffix(errorMessage)}` : null;
+  return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${serverMessageSuffix(errorMessage)}` : null;
 }
 
 /** A client for an OTLP/HTTP logs endpoint. */
-export class Collector {
+export class OtlpCollectorClient {
   readonly url: string;
   private readonly headers: Record<string, string>;
   private readonly timeoutSeconds: number;
 
-  constructor(endpoint: string, timeoutSeconds: number, environment: Environment) {
-    this.url = logsUrl(endpoint);
-    this.headers = headersIn(environment);
+  constructor(endpoint: string, timeoutSeconds: number, environment: EnvironmentVariables) {
+    this.url = buildOtlpLogsUrl(endpoint);
+    this.headers = parseOtlpHeaders(environment);
     this.timeoutSeconds = timeoutSeconds;
   }
 
   async send(json: string, tries: number = 0): Promise<void> {
-    const [reply, text] = await postJson(this.url, json, this.headers, this.timeoutSeconds, withText);
-    const seconds = retryAfter(reply.headers) ?? 2 ** tries;
-    if (RETRYABLE_STATUSES.includes(reply.status) && tries < RETRIES && seconds <= MAX_RETRY_WAIT_SECONDS) {
+    const [reply, text] = await postJson(this.url, json, this.headers, this.timeoutSeconds, readResponseWithBody);
+    const seconds = retryAfterSeconds(reply.headers) ?? 2 ** tries;
+    if (RETRYABLE_STATUSES.includes(reply.status) && tries < MAX_RETRIES && seconds <= MAX_RETRY_WAIT_SECONDS) {
       await pause(1000 * seconds);
       return this.send(json, tries + 1);
     }

@@ -4,8 +4,8 @@ import { asObject, asObjects } from '../base/json.ts';
 import type { EndpointSettings } from '../config/schema.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { redactLines } from '../redaction/redact.ts';
-import type { Environment } from '../sources/format.ts';
-import { Endpoint } from './client.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
+import { EndpointClient } from './client.ts';
 import { truncateToTokens } from './token-budget.ts';
 
 // OpenAI allows 8,192 tokens per input, and 300,000 tokens and 2,048 inputs per request. A token is at least one byte
@@ -15,24 +15,28 @@ const MAX_INPUT_LENGTH = 1500;
 export const BATCH_SIZE = 64;
 
 /** Much longer than what is sent, so that a secret split by this cut is far from the text that is sent. */
-const MAX_REDACTED_LENGTH = 16_000;
+const MAX_LENGTH_TO_REDACT = 16_000;
 
 export function redactForSending(texts: string[]): Promise<string[]> {
-  return redactLines(texts.map((text) => oneLine(truncateMiddle(text, MAX_REDACTED_LENGTH))));
+  return redactLines(texts.map((text) => oneLine(truncateMiddle(text, MAX_LENGTH_TO_REDACT))));
 }
 
 /** Embeds texts through an OpenAI-compatible endpoint, up to `BATCH_SIZE` texts per request. */
 export class OpenAiEmbedder implements Embedder {
   readonly id: string;
-  private readonly endpoint: Endpoint;
+  private readonly endpoint: EndpointClient;
   private readonly settings: EndpointSettings;
   private readonly knownLength: () => number | null;
 
   /** `knownLength` returns the dimension of earlier vectors from this endpoint and model. */
-  constructor(settings: EndpointSettings, environment: Environment, knownLength: (id: string) => number | null) {
+  constructor(
+    settings: EndpointSettings,
+    environment: EnvironmentVariables,
+    knownLength: (id: string) => number | null,
+  ) {
     const { base_url, embedding_model, embedding_tokens, timeout_seconds } = settings;
     this.id = `openai-${digest(base_url, embedding_model, embedding_tokens)}`;
-    this.endpoint = new Endpoint(base_url, timeout_seconds, environment);
+    this.endpoint = new EndpointClient(base_url, timeout_seconds, environment);
     this.settings = settings;
     this.knownLength = () => knownLength(this.id);
   }
@@ -42,11 +46,11 @@ export class OpenAiEmbedder implements Embedder {
       truncateToTokens(text, this.settings.embedding_tokens, MAX_INPUT_LENGTH),
     );
     const input = inputs.filter((text) => text !== '');
-    const vectors = input.length === 0 ? [] : await this.request(input);
+    const vectors = input.length === 0 ? [] : await this.requestVectors(input);
     return inputs.map((text) => (text === '' ? ZERO_VECTOR : (vectors.shift() as Vector)));
   }
 
-  private async request(input: string[]): Promise<Vector[]> {
+  private async requestVectors(input: string[]): Promise<Vector[]> {
     const model = this.settings.embedding_model;
     // By default the SDK asks for base64, and a server that ignores the option then produces short zero vectors.
     const reply = await this.endpoint.send((client) =>
@@ -54,7 +58,7 @@ export class OpenAiEmbedder implements Embedder {
     );
     const rows = asObjects(asObject(reply).data);
     if (rows.length !== input.length)
-      throw this.endpoint.failure(`gave ${rows.length} vectors for ${input.length} texts`);
+      throw this.endpoint.createError(`gave ${rows.length} vectors for ${input.length} texts`);
     const byIndex = new Map(rows.map((row) => [row.index, row.embedding]));
     let length = this.knownLength();
     return input.map((_, index) => {
@@ -65,12 +69,13 @@ export class OpenAiEmbedder implements Embedder {
   }
 
   private toUnitVector(embedding: unknown, length: number | null): Vector {
-    if (!Array.isArray(embedding)) throw this.endpoint.failure('gave no list of numbers for one of the texts');
-    if (!embedding.every(Number.isFinite)) throw this.endpoint.failure('gave a vector that is not all finite numbers');
+    if (!Array.isArray(embedding)) throw this.endpoint.createError('gave no list of numbers for one of the texts');
+    if (!embedding.every(Number.isFinite))
+      throw this.endpoint.createError('gave a vector that is not all finite numbers');
     const norm = Math.hypot(...embedding);
-    if (norm === 0) throw this.endpoint.failure('gave a zero vector');
+    if (norm === 0) throw this.endpoint.createError('gave a zero vector');
     if (length !== null && embedding.length !== length) {
-      throw this.endpoint.failure(
+      throw this.endpoint.createError(
         `gave a vector of ${embedding.length} numbers where earlier ones had ${length}; if it serves another model now, name that with --embedding-model`,
       );
     }

@@ -1,12 +1,12 @@
 import { EndpointError } from '../base/errors.ts';
-import { connectionCause } from './client.ts';
+import { describeConnectionError } from './client.ts';
 import { withoutQuery } from './url.ts';
 
 export function endpointError(url: string, cause: string): EndpointError {
   return new EndpointError(`${withoutQuery(url)}: ${cause}`);
 }
 
-/** The timeout includes `read`. */
+/** Posts JSON and passes the response to `read`. The timeout includes `read`. */
 export async function postJson<Reply>(
   url: string,
   json: string,
@@ -28,7 +28,7 @@ export async function postJson<Reply>(
     const isTimeout = (error as Error).name === 'TimeoutError';
     throw endpointError(
       url,
-      isTimeout ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${connectionCause(error)}`,
+      isTimeout ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${describeConnectionError(error)}`,
     );
   }
 }

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import type { RulesRevision } from '../analysis/confounders.ts';
 import { errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
-import type { Environment } from '../sources/format.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 
 /** The folder comes from a transcript and is untrusted, so git must not fetch or run programs that it configures. */
-const READ_ONLY_CONFIG = [
+const UNTRUSTED_REPO_GIT_CONFIG = [
   'core.fsmonitor=false',
   'log.showSignature=false',
   'protocol.allow=never',
@@ -14,16 +14,16 @@ const READ_ONLY_CONFIG = [
 
 export class Repository {
   readonly folder: string;
-  private readonly env: Environment;
+  private readonly env: EnvironmentVariables;
 
-  constructor(folder: string, env: Environment) {
+  constructor(folder: string, env: EnvironmentVariables) {
     this.folder = folder;
     // Inside a git hook, these variables point to the hook's repository and would override the folder.
     this.env = { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
   }
 
-  private git(...args: string[]): string {
-    const settings = READ_ONLY_CONFIG.flatMap((setting) => ['-c', setting]);
+  private runGit(...args: string[]): string {
+    const settings = UNTRUSTED_REPO_GIT_CONFIG.flatMap((setting) => ['-c', setting]);
     const options = { cwd: this.folder, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity } as const;
     try {
       return execFileSync('git', [...settings, ...args], options).trim();
@@ -34,9 +34,9 @@ export class Repository {
     }
   }
 
-  /** Uses the author time, which survives a rebase and is closest to the edit. */
-  commit(name: string): Omit<RulesRevision, 'file'> {
-    const [commit = '', seconds] = this.git(
+  /** Finds a commit's short hash and author time. The author time survives a rebase and is closest to the edit. */
+  resolveCommit(name: string): Omit<RulesRevision, 'file'> {
+    const [commit = '', seconds] = this.runGit(
       'log',
       '-1',
       '--format=%h %at',
@@ -48,9 +48,9 @@ export class Repository {
   }
 
   /** The commits that changed the content of these paths, oldest first. A single path is followed across renames. */
-  revisions(pathspecs: string[]): RulesRevision[] {
+  listRevisions(pathspecs: string[]): RulesRevision[] {
     const follow = pathspecs.length === 1 ? ['--follow'] : [];
-    const log = this.git('log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs);
+    const log = this.runGit('log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs);
     const revisions = log.split('\0').flatMap((entry) => {
       const [commit = '', seconds] = entry.split(/\s/, 2);
       return [...entry.matchAll(/^:\d+ \d+ (\w+) (\w+) \w+\t(?:.*\t)?(.+)$/gm)]
@@ -61,10 +61,10 @@ export class Repository {
   }
 
   isShallow(): boolean {
-    return this.git('rev-parse', '--is-shallow-repository') === 'true';
+    return this.runGit('rev-parse', '--is-shallow-repository') === 'true';
   }
 
   hasUncommitted(pathspec: string): boolean {
-    return this.git('--no-optional-locks', 'status', '--porcelain', '--', pathspec) !== '';
+    return this.runGit('--no-optional-locks', 'status', '--porcelain', '--', pathspec) !== '';
   }
 }

@@ -1,4 +1,4 @@
-import type { FailureKind, Section } from './kinds.ts';
+import type { FailureKind, RulesFileSection } from './kinds.ts';
 
 /** A lesson that many users teach, in wordings too varied to group by similarity. */
 export interface CommonLesson {
@@ -9,7 +9,7 @@ export interface CommonLesson {
    * Set only if it is right for at least 60% of five or more labelled complaints. Check with `npm run eval:lessons`.
    */
   kind?: FailureKind;
-  section: Section;
+  section: RulesFileSection;
   rule: string;
   /** Regex sources that match in any message. `~` stands for up to three words. */
   phrases: string[];
@@ -21,37 +21,37 @@ export interface CommonLesson {
   forbiddenCommand?: string;
 }
 
-/** The lookbehind excludes statements such as "I don't", which are not instructions. */
-const DONT =
+/** Matches "don't", "never" and the like. The lookbehind excludes "I don't", which is not an instruction. */
+const DONT_REGEX_SOURCE =
   "(?:(?<!\\b(?:I|they|it|that|which|can|will|would|if you|if we) )(?:do not|don't|dont|never|stop|not to|no need to|quit|shouldn't|should not))";
-const WHY_YOU = "(?:why (?:did|do|are|would) (?:you|we)|why'd you|you keep)";
-const I_DID_NOT_ASK =
+const WHY_YOU_REGEX_SOURCE = "(?:why (?:did|do|are|would) (?:you|we)|why'd you|you keep)";
+const NOT_ASKED_REGEX_SOURCE =
   "(?:I (?:didn't|did not|never) (?:ask|tell|say|want)|who (?:told|asked) you|nobody (?:asked|told))";
-const CHECK =
+const CHECK_NAME_REGEX_SOURCE =
   '(?:tests?|specs?|lint|linter|linting|build|ci|pipeline|type ?checks?|type ?checker|checks|tsc|mypy|clippy|eslint|ruff|pytest|pre-commit)';
 
-export const RUN_CHECKS = 'run-checks';
+export const RUN_CHECKS_LESSON_ID = 'run-checks';
 
 export const COMMON_LESSONS: CommonLesson[] = [
   {
-    id: RUN_CHECKS,
+    id: RUN_CHECKS_LESSON_ID,
     title: 'Run the checks before saying done',
     kind: 'failing-checks',
     section: 'testing',
     rule: 'Before you say that work is done, run the tests, the linter and the build, and fix what fails.',
     phrases: [
-      `(?<!(?:not|don't|never|stop) )run ~${CHECK} ~before (?:you )?(?:say|tell|claim|report|finish|declar|call|hand|commit|push)\\w*`,
-      `you (?:didn't|did not|never|forgot to|haven't) (?:even )?r[ua]n ~${CHECK}`,
-      `(?:always|remember to|don't forget to) run ~${CHECK}`,
-      `without running ~${CHECK}`,
+      `(?<!(?:not|don't|never|stop) )run ~${CHECK_NAME_REGEX_SOURCE} ~before (?:you )?(?:say|tell|claim|report|finish|declar|call|hand|commit|push)\\w*`,
+      `you (?:didn't|did not|never|forgot to|haven't) (?:even )?r[ua]n ~${CHECK_NAME_REGEX_SOURCE}`,
+      `(?:always|remember to|don't forget to) run ~${CHECK_NAME_REGEX_SOURCE}`,
+      `without running ~${CHECK_NAME_REGEX_SOURCE}`,
       "(?<!(?:not|don't|never|stop) )run `?~(?:test|check|lint|verify)\\S* ~before (?:you )?(?:say|tell|finish|commit|push)\\w*",
     ],
     complaintPhrases: [
-      `${CHECK} (?:(?:is|are|run|job|step|now|also) ){0,2}(?:fail\\w*|broken|red|not passing|errors?)`,
-      `(?:failing|broke the|failed) ${CHECK}`,
+      `${CHECK_NAME_REGEX_SOURCE} (?:(?:is|are|run|job|step|now|also) ){0,2}(?:fail\\w*|broken|red|not passing|errors?)`,
+      `(?:failing|broke the|failed) ${CHECK_NAME_REGEX_SOURCE}`,
       "(?:doesn't|does not|won't|fails to|no longer) (?:compile|build|type ?check)s?",
       '(?:type|typescript|ts|compile|compilation|compiler) (?:errors?|issues|warnings)',
-      `did you (?:even |actually )?run ~${CHECK}`,
+      `did you (?:even |actually )?run ~${CHECK_NAME_REGEX_SOURCE}`,
       '(?:errors?|fail\\w*) (?:on|in|at) (?:the )?(?:ci|(?:github|gh) actions)|\\w*(?:test_|test[a-z])\\w+ (?:is )?fail\\w+',
       '(?:类型|编译|构建|测试|单测).{0,6}(?:报错|错误|失败|不通过|没通过)',
       '(?:テスト|ビルド|コンパイル|型).{0,4}(?:エラー|失敗|落ち|通らな)',
@@ -68,7 +68,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
       "(?:not|n't|isn't|be|more|very|so|keep it|stay) (?:\\w+ )?dry(?![ -]run)",
       '(?:duplicat|repeat|cop[yi])\\w* (?:the |of |this |that )?(?:same |existing )?(?:code|logic|function|helper|implementation)s?',
       '(?:code|logic) (?:\\w+ ){0,2}(?:duplicat\\w+|copied|repeated)',
-      `(?:${DONT}|${WHY_YOU}) ~(?:duplicat\\w+|re-?invent\\w*|re-?implement\\w*|copy ?[-/&]? ?past\\w+)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) ~(?:duplicat\\w+|re-?invent\\w*|re-?implement\\w*|copy ?[-/&]? ?past\\w+)`,
       'we already have ~(?:helper|function|util\\w*|method|component|class|hook|module|type|constant)s?',
       "there(?: is|'s) already ~(?:helper|function|util\\w*|method|component|class|hook|module)s?",
       '(?:re-?use|use) (?:the|our) existing ~(?:helper|function|util\\w*|method|component|class|hook|code|logic)s?',
@@ -90,9 +90,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'workflow',
     rule: 'When I ask a question, or for a review or a plan, answer it and change no files until I say so.',
     phrases: [
-      `${DONT} (?:change|changing|edit|modify|fix|implement|write|touch|code|do) (?:anything|(?:any )?code|any (?:files?|changes))(?! (?:else|in|outside|other|that|under|unrelated|comments?))`,
-      `${DONT} (?:change|edit|modify|implement|write|fix|start|code)\\w* ~yet`,
-      `${DONT} make (?:any )?(?:code )?(?:changes|edits)(?! (?:to|in|outside))`,
+      `${DONT_REGEX_SOURCE} (?:change|changing|edit|modify|fix|implement|write|touch|code|do) (?:anything|(?:any )?code|any (?:files?|changes))(?! (?:else|in|outside|other|that|under|unrelated|comments?))`,
+      `${DONT_REGEX_SOURCE} (?:change|edit|modify|implement|write|fix|start|code)\\w* ~yet`,
+      `${DONT_REGEX_SOURCE} make (?:any )?(?:code )?(?:changes|edits)(?! (?:to|in|outside))`,
       'without (?:making|doing) (?:any )?(?:code )?changes|without (?:changing|editing|modifying) (?:anything|any code)|no (?:code )?(?:changes|edits) yet',
       'I (?:was )?(?:just|only) ask(?:ed|ing)|I (?:asked|had) (?:you )?(?:a|the) question|(?:that|it) was (?:just |only )?a question',
       '(?:ask|check with|consult) me (?:first|before)|you (?:are to|should|must|need to) ask me|wait for my (?:approval|go|ok|confirmation)',
@@ -100,7 +100,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     ],
     complaintPhrases: [
       'just (?:need to )?(?:tell me|answer|explain)|tell me first',
-      `${I_DID_NOT_ASK} (?:you )?to (?:implement|start|code|fix)`,
+      `${NOT_ASKED_REGEX_SOURCE} (?:you )?to (?:implement|start|code|fix)`,
     ],
     exemplars: ['Discuss the approach with me before implementing', 'Show me the plan before you edit'],
   },
@@ -110,9 +110,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'workflow',
     rule: 'Change only what I asked for. Mention anything else that you would change, and leave it alone.',
     phrases: [
-      `${DONT} (?:do|change|changing|touch|touching|modify|modifying|edit|editing|refactor|refactoring|reformat\\w*) (?:anything else|(?:any )?(?:other|unrelated) \\w+)`,
+      `${DONT_REGEX_SOURCE} (?:do|change|changing|touch|touching|modify|modifying|edit|editing|refactor|refactoring|reformat\\w*) (?:anything else|(?:any )?(?:other|unrelated) \\w+)`,
       '(?:only|just) (?:change|do|touch|modify) what I (?:ask|said|told)\\w*',
-      `${I_DID_NOT_ASK} (?:you )?(?:for (?:that|this|any|a)|to (?:change|touch|add|remove|delete|refactor|rename|rewrite|modify))`,
+      `${NOT_ASKED_REGEX_SOURCE} (?:you )?(?:for (?:that|this|any|a)|to (?:change|touch|add|remove|delete|refactor|rename|rewrite|modify))`,
       '不要(?:修改|改动|改|动)(?:其他|其它|别的|无关)|我没让你|勝手に',
     ],
     complaintPhrases: [
@@ -127,7 +127,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'workflow',
     rule: 'Keep existing features, code and comments when you edit. Ask before you remove any.',
     phrases: [
-      `${WHY_YOU} (?:remov|delet|dropp?)(?:e|ing)?(?! ~tests?)`,
+      `${WHY_YOU_REGEX_SOURCE} (?:remov|delet|dropp?)(?:e|ing)?(?! ~tests?)`,
       '为什么(?:要)?(?:删|把.{1,20}删)|你把.{1,20}删',
     ],
     complaintPhrases: ["you(?: have|'ve| just| also)? (?:removed|deleted|dropped|wiped)(?! ~tests?)"],
@@ -139,9 +139,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     kind: 'broke',
     section: 'testing',
     rule: 'Before you change shared code, find what else uses it. Afterwards, check that all of that still works.',
-    phrases: [`${DONT} break\\w* (?:anything|existing|other|what|things)`],
+    phrases: [`${DONT_REGEX_SOURCE} break\\w* (?:anything|existing|other|what|things)`],
     complaintPhrases: [
-      `(?:you|we|that|this|change|fix)(?:'ve| have| has)? (?:just |also |seems to have )?(?:broke|destroyed|messed up|broken(?<=(?:ve|has) broken))(?! ~${CHECK})`,
+      `(?:you|we|that|this|change|fix)(?:'ve| have| has)? (?:just |also |seems to have )?(?:broke|destroyed|messed up|broken(?<=(?:ve|has) broken))(?! ~${CHECK_NAME_REGEX_SOURCE})`,
       'used to work|(?:worked|was working) (?:fine )?before|(?:a|another) regression',
       '(?:改|搞|弄)坏了|之前(?:是好的|还是好的|是正常的)|デグレ',
     ],
@@ -209,7 +209,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Put new code in the file where it belongs. Create no extra files, scripts or summary documents unless I ask.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:creat|generat|mak|add|writ)(?:e|ing)? (?:a |any |more |another |so many )?(?:new|separate|extra|additional|summary|markdown|md|\\.md) (?:\\w+ )?(?:files?|documents?|docs)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:creat|generat|mak|add|writ)(?:e|ing)? (?:a |any |more |another |so many )?(?:new|separate|extra|additional|summary|markdown|md|\\.md) (?:\\w+ )?(?:files?|documents?|docs)`,
       "(?:doesn't|don't|not|no) need (?:for )?(?:its own|their own|a separate|a new|another) file",
       '不要(?:创建|新建|生成).{0,6}(?:文件|文档)',
     ],
@@ -222,7 +222,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Let errors show. Add no fallback or catch that hides a failure unless I ask for one.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}|don't want|don't need) ~(?:fall ?backs?|swallow\\w*)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|don't want|don't need) ~(?:fall ?backs?|swallow\\w*)`,
       '(?<!(?:is|has|have|s|with) )no (?:more |silent )?fall ?backs?|fail (?:fast|loud\\w*)',
       '不要.{0,4}(?:兜底|降级)',
     ],
@@ -246,7 +246,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Find the cause of a problem and fix it there. No workarounds or special cases that only hide it.',
     phrases: [
-      `(?:${DONT}|no|don't want) (?:\\w+ ){0,2}(?:workarounds?|hacks?|band-? ?aids?)`,
+      `(?:${DONT_REGEX_SOURCE}|no|don't want) (?:\\w+ ){0,2}(?:workarounds?|hacks?|band-? ?aids?)`,
       'not (?:just )?the symptoms?',
       '治标不治本',
     ],
@@ -262,7 +262,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Do not hard-code values. Take them from configuration, a named constant or the real data.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}|no|avoid|don't want|instead of|rather than|not be|why is) (?:\\w+ ){0,2}(?:hard-? ?cod\\w+|magic (?:numbers?|strings?))`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no|avoid|don't want|instead of|rather than|not be|why is) (?:\\w+ ){0,2}(?:hard-? ?cod\\w+|magic (?:numbers?|strings?))`,
       '(?:不要|别|不能).{0,3}(?:写死|硬编码)',
     ],
     complaintPhrases: ['you (?:\\w+ )?hard-? ?coded'],
@@ -274,7 +274,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Write the real implementation. Leave no stubs, placeholders or made-up data, and say so if you cannot.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}|no|don't want) (?:\\w+ ){0,2}(?:(?:mock|fake|dummy|placeholder) (?:data|values|implementations?|code)|placeholders|stubs)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no|don't want) (?:\\w+ ){0,2}(?:(?:mock|fake|dummy|placeholder) (?:data|values|implementations?|code)|placeholders|stubs)`,
     ],
     exemplars: ['Do not leave TODO stubs'],
   },
@@ -283,7 +283,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     title: 'Use the real thing, not mocks',
     section: 'testing',
     rule: 'Use real services and data rather than mocks. Ask before you mock anything.',
-    phrases: [`(?:${DONT}|${WHY_YOU}|no|avoid|instead of) (?:\\w+ ){0,3}mock(?:s|ing|ed)?`],
+    phrases: [`(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no|avoid|instead of) (?:\\w+ ){0,3}mock(?:s|ing|ed)?`],
     exemplars: [],
   },
   {
@@ -292,9 +292,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'testing',
     rule: 'When a test or lint rule fails, fix the code. Never skip, delete, weaken or suppress the check to make it pass.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:just )?(?:skip|disabl|suppress|silenc|weaken|comment)\\w* ~(?:tests?|lint\\w*|rules?|warnings?|assertions?)`,
-      `(?:${DONT}|${WHY_YOU}|no) ~@?(?:eslint-disable|ts-ignore|ts-expect-error|nolint|noqa|type: ignore)`,
-      `${DONT} (?:chang|modify|edit|delet|remov)\\w* ~tests? ~(?:pass|green)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:just )?(?:skip|disabl|suppress|silenc|weaken|comment)\\w* ~(?:tests?|lint\\w*|rules?|warnings?|assertions?)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no) ~@?(?:eslint-disable|ts-ignore|ts-expect-error|nolint|noqa|type: ignore)`,
+      `${DONT_REGEX_SOURCE} (?:chang|modify|edit|delet|remov)\\w* ~tests? ~(?:pass|green)`,
     ],
     complaintPhrases: ['you (?:just )?(?:skipped|disabled|deleted|commented out) ~tests?'],
     exemplars: ['Fix the code, not the test'],
@@ -339,7 +339,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     phrases: [
       '(?:test|verify|check|run|try|do) (?:it |this |that |them )?(?:by )?yourself',
       'did you (?:even|actually) (?:test|try|verify|check)',
-      `${DONT} (?:say|tell|claim)\\w* ~(?:fixed|done|works|working) ~(?:without|unless|until|before|when)`,
+      `${DONT_REGEX_SOURCE} (?:say|tell|claim)\\w* ~(?:fixed|done|works|working) ~(?:without|unless|until|before|when)`,
       '(?:test|verify) ~before (?:you )?(?:say|tell|claim)\\w*',
       '你自己(?:测试|运行|验证)',
     ],
@@ -355,7 +355,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'workflow',
     rule: 'Do not guess. Read the code or the documentation before you state how something works, and say what you have not checked.',
     phrases: [
-      `${DONT} (?:just )?(?:guess|assum(?=\\w*(?:\\W*$|[,;]| (?:any)?things?))|speculat|invent|mak\\w+ (?:things up|stuff up|it up|assumptions))\\w*`,
+      `${DONT_REGEX_SOURCE} (?:just )?(?:guess|assum(?=\\w*(?:\\W*$|[,;]| (?:any)?things?))|speculat|invent|mak\\w+ (?:things up|stuff up|it up|assumptions))\\w*`,
       "you(?:'re| are)? (?:just )?(?:guessing|hallucinat\\w+|making (?:things|stuff|this|that|it) up|made (?:that|this|it) up)|no guessing",
       '不要(?:瞎|乱)?(?:猜|编)|别(?:瞎|乱)?猜|推測(?:で|しない)',
     ],
@@ -414,7 +414,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'workflow',
     rule: 'Carry a task through to its end. Stop to ask only when you cannot go on without me.',
     phrases: [
-      `why did you stop|${DONT} (?:stop(?:ping)? (?:until|to ask|after|between|halfway)|ask(?:ing)? (?:me )?(?:for )?(?:permission|confirmation|to confirm|whether|if))`,
+      `why did you stop|${DONT_REGEX_SOURCE} (?:stop(?:ping)? (?:until|to ask|after|between|halfway)|ask(?:ing)? (?:me )?(?:for )?(?:permission|confirmation|to confirm|whether|if))`,
       'stop asking|(?:keep going|continue) (?:until|without (?:asking|stopping))|不要(?:停|问我)',
     ],
     exemplars: [],
@@ -425,8 +425,8 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'git',
     rule: 'Do not commit or push unless I ask you to.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:auto-?|git )?(?:commit|push)(?:t?ing)?(?: (?:or|and) (?:commit|push)(?:t?ing)?)?(?: (?:it|this|that|anything|(?:the |any |your )?changes))?(?= *(?:[.,!?;]|$)| (?:yet|until|unless|without|before|automatically|on your own|for me|I))`,
-      `${I_DID_NOT_ASK} (?:you )?(?:to|for a) (?:commit|push)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:auto-?|git )?(?:commit|push)(?:t?ing)?(?: (?:or|and) (?:commit|push)(?:t?ing)?)?(?: (?:it|this|that|anything|(?:the |any |your )?changes))?(?= *(?:[.,!?;]|$)| (?:yet|until|unless|without|before|automatically|on your own|for me|I))`,
+      `${NOT_ASKED_REGEX_SOURCE} (?:you )?(?:to|for a) (?:commit|push)`,
       "(?:committed|pushed) ~without (?:asking|my|permission)|(?:I'll|I will|let me) (?:do the )?(?:commit|push) (?:it )?myself",
       '(?:ask|check with) (?:me )?before (?:you )?(?:commit|push)\\w*|only (?:commit|push) (?:when|if|after) I',
       '(?:不要|别)(?:自动|自己|直接)?(?:提交|推送)|(?:コミット|プッシュ)(?:は)?しないで',
@@ -439,7 +439,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'git',
     rule: 'Never commit or push to the main branch. Work on a branch of its own.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}|you) (?:just )?(?:commit|push)(?:t?ing|t?ed)? (?:\\w+ ){0,2}(?:to|on|into) (?:main|master)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|you) (?:just )?(?:commit|push)(?:t?ing|t?ed)? (?:\\w+ ){0,2}(?:to|on|into) (?:main|master)`,
     ],
     exemplars: ['Always create a feature branch first'],
   },
@@ -448,7 +448,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     title: 'Do not force-push',
     section: 'git',
     rule: 'Never force-push.',
-    phrases: [`(?:${DONT}|${WHY_YOU}|no) (?:\\w+ ){0,2}\`?(?:force[ -]?push\\w*|(?:git )?push (?:--force|-f))`],
+    phrases: [
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no) (?:\\w+ ){0,2}\`?(?:force[ -]?push\\w*|(?:git )?push (?:--force|-f))`,
+    ],
     exemplars: [],
     forbiddenCommand: 'git push*--force',
   },
@@ -458,7 +460,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'git',
     rule: 'Add no Co-Authored-By line or other credit to yourself in commits or pull requests.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}|no|remove|without|drop) (?:\\S+ ){0,4}"?(?:co-? ?author\\w*|generated (?:with|by) claude|(?:claude|ai) attribution)`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no|remove|without|drop) (?:\\S+ ){0,4}"?(?:co-? ?author\\w*|generated (?:with|by) claude|(?:claude|ai) attribution)`,
     ],
     exemplars: [],
   },
@@ -468,7 +470,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Write no comments that restate the code or describe your change. Comment only to give a reason that the code cannot.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:add|writ|put|leav)\\w* ~comments(?! (?:on|to|in) (?:the )?(?:pr|issue|github))`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:add|writ|put|leav)\\w* ~comments(?! (?:on|to|in) (?:the )?(?:pr|issue|github))`,
       '(?:too many|unnecessary|useless|obvious|redundant|excessive|pointless|needless|verbose|no more) (?:code |inline )?comments',
       '^\\W*(?:please |again,? )?no (?:code |inline )?comments|comments? (?:that|which) (?:just |only )?(?:restate|repeat|narrate|state the obvious)',
       '不要.{0,4}注释',
@@ -507,7 +509,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Before you finish, remove the code, debug output and temporary files that your change left unused.',
     phrases: [
-      `(?:you left|(?:${DONT}|not) leav\\w+|you forgot to (?:remove|delete|clean up)) ~(?:unused|dead code|debug\\w*|temp\\w*|commented[ -]out|(?:laying|lying) around)`,
+      `(?:you left|(?:${DONT_REGEX_SOURCE}|not) leav\\w+|you forgot to (?:remove|delete|clean up)) ~(?:unused|dead code|debug\\w*|temp\\w*|commented[ -]out|(?:laying|lying) around)`,
     ],
     complaintPhrases: [
       'dead code|left-? ?over (?:code|files?|debug\\w*|imports?)|(?:is|are) (?:now )?(?:legacy|unused|obsolete|no longer used)',
@@ -521,7 +523,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'code',
     rule: 'Add no dependency without asking me first.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:add|install|introduc|pull)\\w* ~(?:dependenc(?:y|ies)|deps|new (?:packages?|librar(?:y|ies)))`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:add|install|introduc|pull)\\w* ~(?:dependenc(?:y|ies)|deps|new (?:packages?|librar(?:y|ies)))`,
       'no (?:new|extra|more) (?:dependencies|deps|libraries)',
     ],
     exemplars: [],
@@ -531,7 +533,9 @@ export const COMMON_LESSONS: CommonLesson[] = [
     title: 'Do not use the any type',
     section: 'code',
     rule: 'Do not use the `any` type or cast to it. Write the real type.',
-    phrases: [`(?:${DONT}|${WHY_YOU}|no|avoid) (?:\\w+ ){0,2}(?:[\`'"](?:as )?any[\`'"]|as any|(?:the )?any types?)`],
+    phrases: [
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}|no|avoid) (?:\\w+ ){0,2}(?:[\`'"](?:as )?any[\`'"]|as any|(?:the )?any types?)`,
+    ],
     exemplars: [],
   },
   {
@@ -540,7 +544,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
     section: 'commands',
     rule: 'Do not start or restart the dev server. I run it myself.',
     phrases: [
-      `(?:${DONT}|${WHY_YOU}) (?:re)?(?:start|run|launch|kill)\\w* (?:the |a |my |another )?(?:dev |development )server`,
+      `(?:${DONT_REGEX_SOURCE}|${WHY_YOU_REGEX_SOURCE}) (?:re)?(?:start|run|launch|kill)\\w* (?:the |a |my |another )?(?:dev |development )server`,
     ],
     exemplars: [],
   },

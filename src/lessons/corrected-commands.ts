@@ -1,53 +1,53 @@
-import { isBadUsage } from '../antipatterns/misuse.ts';
-import { head } from '../base/excerpt.ts';
+import { failedWithUsageError } from '../antipatterns/misuse.ts';
+import { firstChars } from '../base/excerpt.ts';
 import type { Invocation } from '../session/invocation.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 export const COMMAND_FAULTS = ['not_found', 'bad_usage', 'wrong_environment', 'unquoted_pattern'] as const;
-type Fault = (typeof COMMAND_FAULTS)[number];
+type CommandFault = (typeof COMMAND_FAULTS)[number];
 
 /** A command that could not run as written, and the version that then worked. Both leave out the operands. */
 export interface CorrectedCommand {
   failed: string;
   /** Empty if the fix was only to drop a launcher. */
   worked: string;
-  fault: Fault;
+  fault: CommandFault;
   line: number;
   log?: string;
 }
 
-type Correction = Pick<CorrectedCommand, 'failed' | 'worked'>;
+type CommandFix = Pick<CorrectedCommand, 'failed' | 'worked'>;
 
-const MAX_STEPS_TO_RETRY = 5;
-const ERROR_LENGTH = 600;
+const MAX_STEPS_UNTIL_RETRY = 5;
+const MAX_ERROR_CHARACTERS = 600;
 /** A pipe hides the exit code, so a short output that contains the error also counts as a failure. */
 const MAX_ERROR_LINES = 12;
 const MAX_WORDS_CHANGED = 3;
 /** Each invocation is compared with all those of the retry. A long script fails at its first bad line anyway. */
 const MAX_INVOCATIONS_COMPARED = 30;
 
-const NOT_FOUND =
+const COMMAND_NOT_FOUND_REGEX =
   /command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized as|Command '([\w.+-]+)' not found/m;
-const NO_SUCH_TASK = /(?:Missing script|No rule to make target|Script not found).*/;
-const WRONG_ENVIRONMENT =
+const MISSING_SCRIPT_ERROR_REGEX = /(?:Missing script|No rule to make target|Script not found).*/;
+const ENVIRONMENT_ERROR_REGEX =
   /No module named|externally[- ]managed|configured to use|only-allow|EUNSUPPORTEDPROTOCOL|Permission denied|Could not find gem/i;
-const BAD_ARGUMENT =
+const BAD_ARGUMENT_ERROR_REGEX =
   /(?:unknown|unrecogni[sz]ed|invalid|illegal|no such) (?:shorthand )?(?:option|flag|argument|command|subcommand)\b.*/i;
-const PLAIN_WORD = /^(?:&&|[\w@:./+-]{1,60})$/;
-const SOURCE_COMMAND = /^(?:source|\.)$/;
+const PLAIN_SHELL_WORD_REGEX = /^(?:&&|[\w@:./+-]{1,60})$/;
+const SOURCE_BUILTIN_REGEX = /^(?:source|\.)$/;
 
 function commandWords({ launchers, path, args }: Invocation): string[] {
   return [...launchers.split(' ').filter(Boolean), path, ...args];
 }
 
-function faultOf(step: TaskStep): Fault | null {
+function detectCommandFault(step: TaskStep): CommandFault | null {
   const isShort = step.status !== 'rejected' && step.outputLines <= MAX_ERROR_LINES;
   if (step.status !== 'failed' && !isShort) return null;
-  const error = head(step.output, ERROR_LENGTH);
-  if (NOT_FOUND.test(error)) return 'not_found';
+  const error = firstChars(step.output, MAX_ERROR_CHARACTERS);
+  if (COMMAND_NOT_FOUND_REGEX.test(error)) return 'not_found';
   if (/:(?:\d+:)? no matches found: /.test(error)) return 'unquoted_pattern';
-  if (isBadUsage(step) || (isShort && BAD_ARGUMENT.test(error))) return 'bad_usage';
-  return WRONG_ENVIRONMENT.test(error) || NO_SUCH_TASK.test(error) ? 'wrong_environment' : null;
+  if (failedWithUsageError(step) || (isShort && BAD_ARGUMENT_ERROR_REGEX.test(error))) return 'bad_usage';
+  return ENVIRONMENT_ERROR_REGEX.test(error) || MISSING_SCRIPT_ERROR_REGEX.test(error) ? 'wrong_environment' : null;
 }
 
 function commonSuffixLength(a: string[], b: string[]): number {
@@ -60,7 +60,7 @@ function commonSuffixLength(a: string[], b: string[]): number {
  * Detects a different program or launcher with the same operands:
  * `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`.
  */
-function correctedPrefix(before: string[], after: string[], missing: string | undefined): Correction | null {
+function findProgramFix(before: string[], after: string[], missing: string | undefined): CommandFix | null {
   const kept = commonSuffixLength(before, after);
   const isVersioned = after[0] !== before[0] && after[0]?.replace(/[\d.]+$/, '') === before[0];
   if (isVersioned) return { failed: before[0] as string, worked: after[0] as string };
@@ -80,7 +80,7 @@ function correctedPrefix(before: string[], after: string[], missing: string | un
  * Detects that the word at index `at` was dropped or replaced:
  * `cat -A` to `cat -v`, or `npm run check` to `npm run lint`.
  */
-function correctedArgument(before: string[], after: string[], at: number): Correction | null {
+function findArgumentFix(before: string[], after: string[], at: number): CommandFix | null {
   const nameOf = (word: string): string => word.replace(/=.*/, '');
   const wrong = before[at];
   if (!wrong || after[0] !== before[0] || after.includes(wrong)) return null;
@@ -96,23 +96,23 @@ function correctedArgument(before: string[], after: string[], at: number): Corre
 }
 
 /** Returns a function that finds the index of the argument named in the error, or -1. */
-function badArgumentFinder(error: string): (words: string[]) => number {
-  const errorLine = BAD_ARGUMENT.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
+function createBadArgumentFinder(error: string): (words: string[]) => number {
+  const errorLine = BAD_ARGUMENT_ERROR_REGEX.exec(error)?.[0] ?? MISSING_SCRIPT_ERROR_REGEX.exec(error)?.[0] ?? '';
   const named = new Set(errorLine.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
   named.delete('');
   return (words) => words.findIndex((word, at) => at > 0 && named.has(word.replace(/^-+|=.*/g, '')));
 }
 
-function correctionBetween(step: TaskStep, fault: Fault, retry: TaskStep): Correction | null {
-  const error = head(step.output, ERROR_LENGTH);
-  const missing = NOT_FOUND.exec(error)?.slice(1).find(Boolean);
-  const activation = retry.invocations.find(({ program }) => SOURCE_COMMAND.test(program));
-  const isNewlyActive = activation && !step.invocations.some(({ program }) => SOURCE_COMMAND.test(program));
+function findFixInRetry(step: TaskStep, fault: CommandFault, retry: TaskStep): CommandFix | null {
+  const error = firstChars(step.output, MAX_ERROR_CHARACTERS);
+  const missing = COMMAND_NOT_FOUND_REGEX.exec(error)?.slice(1).find(Boolean);
+  const activation = retry.invocations.find(({ program }) => SOURCE_BUILTIN_REGEX.test(program));
+  const isNewlyActive = activation && !step.invocations.some(({ program }) => SOURCE_BUILTIN_REGEX.test(program));
   const retried = retry.invocations.map(commandWords);
   const retriedLines = new Set(retried.map((after) => after.join(' ')));
   const pattern = /no matches found: (\S+)/.exec(error)?.[1] ?? '';
   const keepsPattern = retried.some((after) => after.includes(pattern));
-  const findBadArgument = badArgumentFinder(error);
+  const findBadArgument = createBadArgumentFinder(error);
   let comparedCount = 0;
   for (const invocation of step.invocations) {
     const before = commandWords(invocation);
@@ -126,7 +126,7 @@ function correctionBetween(step: TaskStep, fault: Fault, retry: TaskStep): Corre
         return { failed: invocation.program, worked: `source ${activation.args[0]} && ${invocation.program}` };
     } else if (comparedCount++ < MAX_INVOCATIONS_COMPARED) {
       for (const after of retried) {
-        const change = correctedPrefix(before, after, missing) ?? correctedArgument(before, after, badIndex);
+        const change = findProgramFix(before, after, missing) ?? findArgumentFix(before, after, badIndex);
         if (change) return change;
       }
     }
@@ -134,26 +134,26 @@ function correctionBetween(step: TaskStep, fault: Fault, retry: TaskStep): Corre
   return null;
 }
 
-function hasOnlyPlainWords({ failed, worked }: Correction): boolean {
+function hasOnlyPlainWords({ failed, worked }: CommandFix): boolean {
   return `${failed} ${worked}`
     .trim()
     .split(' ')
-    .every((word) => PLAIN_WORD.test(word));
+    .every((word) => PLAIN_SHELL_WORD_REGEX.test(word));
 }
 
 /**
  * The distinct corrections in a task. The search for a retry stops at an edit, because the edit may be what fixed the
  * command.
  */
-export function correctedCommands(steps: TaskStep[]): CorrectedCommand[] {
+export function findCorrectedCommands(steps: TaskStep[]): CorrectedCommand[] {
   const found = new Map<string, CorrectedCommand>();
   for (const [at, step] of steps.entries()) {
-    const fault = step.toolKind === 'shell' ? faultOf(step) : null;
+    const fault = step.toolKind === 'shell' ? detectCommandFault(step) : null;
     if (fault === null) continue;
-    for (const retry of steps.slice(at + 1, at + 1 + MAX_STEPS_TO_RETRY)) {
+    for (const retry of steps.slice(at + 1, at + 1 + MAX_STEPS_UNTIL_RETRY)) {
       if (retry.toolKind === 'edit') break;
       const isCandidate = retry.thread === step.thread && retry.status !== 'failed' && retry.status !== 'rejected';
-      const change = isCandidate && faultOf(retry) === null ? correctionBetween(step, fault, retry) : null;
+      const change = isCandidate && detectCommandFault(retry) === null ? findFixInRetry(step, fault, retry) : null;
       if (!change || (fault !== 'unquoted_pattern' && !hasOnlyPlainWords(change))) continue;
       const key = `${change.failed}\n${change.worked}`;
       if (!found.has(key)) found.set(key, { ...change, fault, line: step.line, ...(step.log && { log: step.log }) });

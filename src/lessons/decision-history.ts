@@ -1,26 +1,29 @@
 import { digest } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
-import type { PatternsToMerge } from './grouping.ts';
-import type { Decision, Fix } from './records.ts';
+import type { PatternIdPair } from './grouping.ts';
+import type { FixDecision, PatternDecision } from './records.ts';
 
-type WithoutIdAndTime<Each> = Each extends Decision ? Omit<Each, 'id' | 'at'> : never;
+type WithoutIdAndTime<Each> = Each extends PatternDecision ? Omit<Each, 'id' | 'at'> : never;
 
-export function newDecision(content: WithoutIdAndTime<Decision>, at: string = new Date().toISOString()): Decision {
+export function newDecision(
+  content: WithoutIdAndTime<PatternDecision>,
+  at: string = new Date().toISOString(),
+): PatternDecision {
   return { id: digest(at, JSON.stringify(content)), at, ...content };
 }
 
 /** The decisions made about failure patterns. Decisions must be added oldest first. */
 export class DecisionHistory {
   private readonly mergedInto: Map<string, string> = new Map();
-  private readonly decisions: Decision[];
-  private byPattern: Map<string, Decision[]> | null = null;
+  private readonly decisions: PatternDecision[];
+  private byPattern: Map<string, PatternDecision[]> | null = null;
 
-  constructor(decisions: Decision[]) {
+  constructor(decisions: PatternDecision[]) {
     this.decisions = [];
     for (const each of decisions) this.add(each);
   }
 
-  add(each: Decision): void {
+  add(each: PatternDecision): void {
     this.decisions.push(each);
     this.byPattern = null;
     if (each.verb === 'unmerge') this.mergedInto.delete(each.pattern);
@@ -41,18 +44,18 @@ export class DecisionHistory {
   }
 
   /** Includes decisions about the patterns that were merged into this one. */
-  decisionsFor(id: string): Decision[] {
+  decisionsFor(id: string): PatternDecision[] {
     this.byPattern ??= groupBy(this.decisions, ({ pattern }) => this.resolveId(pattern));
     return this.byPattern.get(id) ?? [];
   }
 
   /** The fixes that were not undone. */
-  fixes(id: string): Fix[] {
+  activeFixes(id: string): FixDecision[] {
     const undone = new Set(this.decisionsFor(id).map((each) => each.verb === 'undo' && each.fix));
-    return this.decisionsFor(id).filter((each): each is Fix => each.verb === 'fix' && !undone.has(each.id));
+    return this.decisionsFor(id).filter((each): each is FixDecision => each.verb === 'fix' && !undone.has(each.id));
   }
 
-  /** A later fix or confirmation cancels a dismissal. The dismissal of a merged-in pattern is ignored. */
+  /** The user's verdict. A later fix or confirmation cancels a dismissal, and a merged-in pattern's is ignored. */
   verdict(id: string): 'confirmed' | 'dismissed' | null {
     const last = this.decisionsFor(id).findLast(
       ({ verb, pattern }) => verb === 'confirm' || verb === 'fix' || (verb === 'dismiss' && pattern === id),
@@ -61,14 +64,14 @@ export class DecisionHistory {
     return this.decisionsFor(id).some(({ verb }) => verb === 'confirm') ? 'confirmed' : null;
   }
 
-  nameDecision(id: string): Extract<Decision, { verb: 'name' }> | undefined {
+  latestNaming(id: string): Extract<PatternDecision, { verb: 'name' }> | undefined {
     const names = this.decisionsFor(id).filter((each) => each.verb === 'name');
     return names.findLast(({ pattern }) => pattern === id);
   }
 
   /** Merges duplicate patterns, unless that would override a user's decision. Returns the new merge decisions. */
-  mergeDuplicates(pairs: PatternsToMerge[]): Decision[] {
-    const patternsWith = (verbs: Decision['verb'][]): Set<string> =>
+  mergeDuplicates(pairs: PatternIdPair[]): PatternDecision[] {
+    const patternsWith = (verbs: PatternDecision['verb'][]): Set<string> =>
       new Set(this.decisions.filter(({ verb }) => verbs.includes(verb)).map(({ pattern }) => this.resolveId(pattern)));
     const [keptApart, confirmedOrFixed] = [
       patternsWith(['dismiss', 'name', 'unmerge']),

@@ -3,19 +3,22 @@ import { COMMON_LESSONS, type CommonLesson } from './common-lessons.ts';
 import { incidentKey } from './incident.ts';
 import type { Instruction } from './instruction.ts';
 import { InstructionIndex } from './instruction-index.ts';
-import type { Entry, Placement } from './records.ts';
-import type { Teaching } from './teaching.ts';
-import { isRoutineRequest, type Rarity, type Terms, termsOf } from './terms.ts';
+import type { FailureEntry, PatternAssignment } from './records.ts';
+import type { TeachingSentence } from './teaching.ts';
+import { extractInstructionTerms, isRoutineRequest, type TermsByStem, type WordRarityLookup } from './terms.ts';
 
-export type Groupable = Pick<Entry, 'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements' | 'grouped'>;
+export type GroupableEntry = Pick<
+  FailureEntry,
+  'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements' | 'grouped'
+>;
 
-export type PatternsToMerge = [string, string];
+export type PatternIdPair = [string, string];
 
 interface IndexedInstruction {
-  terms: Terms;
+  terms: TermsByStem;
   sentence: string;
   /** Null for an exemplar. */
-  entry: Groupable | null;
+  entry: GroupableEntry | null;
   pattern: string | null;
   force: Instruction['force'];
 }
@@ -23,39 +26,42 @@ interface IndexedInstruction {
 const ID_LENGTH = 8;
 
 /** The id is derived from the pattern's content, so it is the same on every machine and with every embedder. */
-export function patternId(...about: string[]): string {
+export function derivePatternId(...about: string[]): string {
   return digest('pattern', ...about).slice(0, ID_LENGTH);
 }
 
 export function commonPatternId(lesson: string): string {
-  return patternId('common', lesson);
+  return derivePatternId('common', lesson);
 }
 
 /** Keyed by pattern id. */
-export const COMMON_PATTERNS: ReadonlyMap<string, CommonLesson> = new Map(
+export const COMMON_LESSON_BY_PATTERN_ID: ReadonlyMap<string, CommonLesson> = new Map(
   COMMON_LESSONS.map((lesson) => [commonPatternId(lesson.id), lesson]),
 );
 
-function placementOf({ placements, teachings }: Groupable, teaching: Teaching): Placement | undefined {
+function findPlacement(
+  { placements, teachings }: GroupableEntry,
+  teaching: TeachingSentence,
+): PatternAssignment | undefined {
   return placements.find(({ sentence }) => (sentence ?? teachings[0]?.sentence) === teaching.sentence);
 }
 
-class Grouper {
-  readonly changed: Set<Groupable> = new Set();
+class PatternGrouper {
+  readonly changed: Set<GroupableEntry> = new Set();
   /** Pairs of patterns that both match the same instruction. */
-  readonly toMerge: PatternsToMerge[] = [];
-  private readonly rarity: Rarity;
+  readonly toMerge: PatternIdPair[] = [];
+  private readonly rarity: WordRarityLookup;
   private readonly incidents: Set<string> = new Set();
   private readonly instructions: InstructionIndex<IndexedInstruction> = new InstructionIndex();
   /** Instructions that a user or a model assigned to a pattern. These take priority over the common lessons. */
   private readonly assigned: InstructionIndex<IndexedInstruction> = new InstructionIndex();
 
-  constructor(rarity: Rarity) {
+  constructor(rarity: WordRarityLookup) {
     this.rarity = rarity;
-    for (const [pattern, { exemplars }] of COMMON_PATTERNS) {
+    for (const [pattern, { exemplars }] of COMMON_LESSON_BY_PATTERN_ID) {
       for (const sentence of exemplars)
         this.instructions.add({
-          terms: termsOf(sentence, rarity),
+          terms: extractInstructionTerms(sentence, rarity),
           sentence,
           entry: null,
           pattern,
@@ -64,63 +70,65 @@ class Grouper {
     }
   }
 
-  toIndexed(entry: Groupable, { sentence, instruction }: Teaching): IndexedInstruction | null {
+  toIndexedInstruction(entry: GroupableEntry, { sentence, instruction }: TeachingSentence): IndexedInstruction | null {
     const { order = '', force = 'plain' } = instruction ?? {};
-    const terms = termsOf(order, this.rarity, force !== 'echo');
+    const terms = extractInstructionTerms(order, this.rarity, force !== 'echo');
     return isRoutineRequest(terms, force !== 'echo') ? null : { terms, sentence, entry, pattern: null, force };
   }
 
   private recordMerges(pattern: string, matches: IndexedInstruction[]): void {
-    if (COMMON_PATTERNS.has(pattern)) return;
+    if (COMMON_LESSON_BY_PATTERN_ID.has(pattern)) return;
     for (const other of new Set(matches.map((match) => match.pattern)))
-      if (other !== null && other !== pattern && !COMMON_PATTERNS.has(other)) this.toMerge.push([other, pattern]);
+      if (other !== null && other !== pattern && !COMMON_LESSON_BY_PATTERN_ID.has(other))
+        this.toMerge.push([other, pattern]);
   }
 
-  private isRepeatOfOneIncident(entry: Groupable, teaching: Teaching): boolean {
+  private trackIncidentRepeat(entry: GroupableEntry, teaching: TeachingSentence): boolean {
     const incident = incidentKey(entry, teaching);
     const isRepeat = incident !== null && this.incidents.has(incident);
     if (incident !== null) this.incidents.add(incident);
     return isRepeat;
   }
 
-  indexExisting(entry: Groupable, teaching: Teaching, findMerges: boolean): void {
-    if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const indexed = this.toIndexed(entry, teaching);
+  indexExisting(entry: GroupableEntry, teaching: TeachingSentence, findMerges: boolean): void {
+    if (this.trackIncidentRepeat(entry, teaching)) return;
+    const indexed = this.toIndexedInstruction(entry, teaching);
     if (!indexed) return;
-    const placement = placementOf(entry, teaching);
+    const placement = findPlacement(entry, teaching);
     indexed.pattern = placement?.pattern ?? null;
-    if (findMerges && placement?.by === 'obs') this.recordMerges(placement.pattern, this.instructions.matches(indexed));
+    if (findMerges && placement?.by === 'obs')
+      this.recordMerges(placement.pattern, this.instructions.findSimilar(indexed));
     this.instructions.add(indexed);
     if (placement && placement.by !== 'obs') this.assigned.add(indexed);
   }
 
-  place(entry: Groupable, pattern: string, sentence: Placement['sentence']): void {
+  assignToPattern(entry: GroupableEntry, pattern: string, sentence: PatternAssignment['sentence']): void {
     if (entry.placements.some((each) => each.pattern === pattern)) return;
     entry.placements = [...entry.placements, { pattern, sentence, by: 'obs' }];
     this.changed.add(entry);
   }
 
-  add(entry: Groupable, teaching: Teaching): void {
-    if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const indexed = this.toIndexed(entry, teaching);
+  add(entry: GroupableEntry, teaching: TeachingSentence): void {
+    if (this.trackIncidentRepeat(entry, teaching)) return;
+    const indexed = this.toIndexedInstruction(entry, teaching);
     const matches = indexed
       ? this.instructions
-          .matches(indexed)
+          .findSimilar(indexed)
           .filter((match) => match.entry !== entry && (match.force !== 'echo' || match.pattern === null))
       : [];
     const unplaced = matches.filter((match) => match.pattern === null);
     const pattern =
-      (indexed && this.assigned.matches(indexed)[0]?.pattern) ??
+      (indexed && this.assigned.findSimilar(indexed)[0]?.pattern) ??
       (teaching.lesson && commonPatternId(teaching.lesson)) ??
       matches.find((match) => match.pattern !== null)?.pattern ??
-      (unplaced[0] ? patternId(unplaced[0].entry?.id ?? '', unplaced[0].sentence) : null);
+      (unplaced[0] ? derivePatternId(unplaced[0].entry?.id ?? '', unplaced[0].sentence) : null);
     if (indexed) this.instructions.add(Object.assign(indexed, { pattern }));
     if (pattern === null) return;
-    this.place(entry, pattern, teaching.sentence);
+    this.assignToPattern(entry, pattern, teaching.sentence);
     this.recordMerges(pattern, matches);
     for (const match of unplaced) {
       match.pattern = pattern;
-      if (match.entry) this.place(match.entry, pattern, match.sentence);
+      if (match.entry) this.assignToPattern(match.entry, pattern, match.sentence);
     }
   }
 }
@@ -130,25 +138,25 @@ class Grouper {
  * keeps pattern ids and their decisions stable. `entries` must be sorted oldest first. After an import, each machine
  * may have its own pattern for the same lesson, so this also looks for such patterns to merge.
  */
-export function groupEntries<Each extends Groupable>(
+export function groupIntoPatterns<Each extends GroupableEntry>(
   entries: Each[],
-  rarity: Rarity,
+  rarity: WordRarityLookup,
   wereImported: boolean = false,
-): { changed: Each[]; toMerge: PatternsToMerge[] } {
+): { changed: Each[]; toMerge: PatternIdPair[] } {
   const ungrouped = entries.filter(({ grouped }) => !grouped);
   if (ungrouped.length === 0 && !wereImported) return { changed: [], toMerge: [] };
-  const grouper = new Grouper(rarity);
+  const grouper = new PatternGrouper(rarity);
   const pending = ungrouped.flatMap((entry) =>
-    entry.teachings.filter((teaching) => !placementOf(entry, teaching)).map((teaching) => ({ entry, teaching })),
+    entry.teachings.filter((teaching) => !findPlacement(entry, teaching)).map((teaching) => ({ entry, teaching })),
   );
   for (const entry of wereImported || pending.length > 0 ? entries : []) {
     for (const teaching of entry.teachings)
-      if (entry.grouped || placementOf(entry, teaching)) grouper.indexExisting(entry, teaching, wereImported);
+      if (entry.grouped || findPlacement(entry, teaching)) grouper.indexExisting(entry, teaching, wereImported);
   }
   for (const entry of ungrouped) {
     entry.grouped = true;
     grouper.changed.add(entry);
-    if (entry.topic) grouper.place(entry, entry.topic.pattern ?? patternId(entry.topic.key), null);
+    if (entry.topic) grouper.assignToPattern(entry, entry.topic.pattern ?? derivePatternId(entry.topic.key), null);
   }
   // Handle common lessons first, so that a similar instruction joins their pattern instead of starting a new one.
   for (const isCommon of [true, false])

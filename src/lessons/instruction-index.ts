@@ -1,10 +1,10 @@
 import { addToGroup } from '../base/group.ts';
 import type { Instruction } from './instruction.ts';
 import { compareInstructions, SAME_LESSON_THRESHOLD } from './instruction-similarity.ts';
-import type { Terms } from './terms.ts';
+import type { TermsByStem } from './terms.ts';
 
 /** Only the rarest terms are looked up, because instructions that teach the same lesson share at least one of them. */
-const TERMS_LOOKED_UP = 5;
+const MAX_LOOKUP_TERMS = 5;
 /** Limits the cost of a lookup to the newest instructions that contain each term. */
 const MAX_CANDIDATES_PER_TERM = 60;
 
@@ -22,7 +22,7 @@ function minSimilarity(a: Instruction['force'], b: Instruction['force']): number
 }
 
 /** Finds instructions that teach the same lesson as a given one, without comparing every pair. */
-export class InstructionIndex<Item extends { terms: Terms; force: Instruction['force'] }> {
+export class InstructionIndex<Item extends { terms: TermsByStem; force: Instruction['force'] }> {
   private readonly byStem: Map<string, Item[]> = new Map();
 
   add(item: Item): void {
@@ -30,8 +30,8 @@ export class InstructionIndex<Item extends { terms: Terms; force: Instruction['f
   }
 
   /** Most similar first. */
-  matches({ terms, force }: Item): Item[] {
-    const rarest = [...terms].sort(([, a], [, b]) => b.weight - a.weight).slice(0, TERMS_LOOKED_UP);
+  findSimilar({ terms, force }: Item): Item[] {
+    const rarest = [...terms].sort(([, a], [, b]) => b.weight - a.weight).slice(0, MAX_LOOKUP_TERMS);
     const candidates = new Set(
       rarest.flatMap(([stem]) => this.byStem.get(stem)?.slice(-MAX_CANDIDATES_PER_TERM) ?? []),
     );

@@ -1,5 +1,5 @@
 /** What the agent did wrong. */
-export const FAILURE_KINDS = {
+export const FAILURE_KIND_DESCRIPTIONS = {
   'not-fixed': 'its fix did not remove the problem',
   broke: 'something that used to work no longer does',
   'failing-checks': 'tests, lint, types, the build or CI are red',
@@ -18,9 +18,9 @@ export const FAILURE_KINDS = {
   other: 'none of these',
 } as const;
 
-export type FailureKind = keyof typeof FAILURE_KINDS;
-export const FAILURE_KIND_NAMES = Object.keys(FAILURE_KINDS) as [FailureKind, ...FailureKind[]];
+export type FailureKind = keyof typeof FAILURE_KIND_DESCRIPTIONS;
+export const FAILURE_KIND_NAMES = Object.keys(FAILURE_KIND_DESCRIPTIONS) as [FailureKind, ...FailureKind[]];
 
 /** The sections of a rules file. */
-export const SECTIONS = ['commands', 'testing', 'code', 'git', 'writing', 'workflow'] as const;
-export type Section = (typeof SECTIONS)[number];
+export const RULES_FILE_SECTIONS = ['commands', 'testing', 'code', 'git', 'writing', 'workflow'] as const;
+export type RulesFileSection = (typeof RULES_FILE_SECTIONS)[number];

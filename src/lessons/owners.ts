@@ -1,3 +1,3 @@
 /** Who or what could remove an agent's friction. */
-export const OWNERS = ['self', 'tooling', 'operator', 'upstream', 'architectural'] as const;
-export type Owner = (typeof OWNERS)[number];
+export const FRICTION_OWNERS = ['self', 'tooling', 'operator', 'upstream', 'architectural'] as const;
+export type FrictionOwner = (typeof FRICTION_OWNERS)[number];

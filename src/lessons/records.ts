@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { projectOf } from '../session/project.ts';
-import { FORCES } from './instruction.ts';
-import { FAILURE_KIND_NAMES, SECTIONS } from './kinds.ts';
-import { OWNERS } from './owners.ts';
+import { inferProject } from '../session/project.ts';
+import { INSTRUCTION_FORCES } from './instruction.ts';
+import { FAILURE_KIND_NAMES, RULES_FILE_SECTIONS } from './kinds.ts';
+import { FRICTION_OWNERS } from './owners.ts';
 
-export const ENTRY_SOURCES = [
+export const FAILURE_SOURCES = [
   'pushback',
   'instruction',
   'antipattern',
@@ -17,66 +17,66 @@ export const ENTRY_SOURCES = [
 ] as const;
 export const SEVERITIES = ['low', 'medium', 'high'] as const;
 
-const id = z.string().regex(/^[0-9a-f]{16}$/);
-const patternId = z.string().regex(/^[0-9a-f]{8}$/);
-const time = z.iso.datetime();
-const nullableString = z.string().nullable();
+const idSchema = z.string().regex(/^[0-9a-f]{16}$/);
+const patternIdSchema = z.string().regex(/^[0-9a-f]{8}$/);
+const timeSchema = z.iso.datetime();
+const nullableStringSchema = z.string().nullable();
 
 /** The session and task that a record belongs to. A rating, a reflection or a vent may have neither. */
-const taskRef = {
-  session_id: nullableString,
-  session_key: id.nullable(),
-  task_id: id.nullable(),
-  project: nullableString,
-  project_path: nullableString,
-  agent: nullableString,
-  model: nullableString,
+const taskRefFields = {
+  session_id: nullableStringSchema,
+  session_key: idSchema.nullable(),
+  task_id: idSchema.nullable(),
+  project: nullableStringSchema,
+  project_path: nullableStringSchema,
+  agent: nullableStringSchema,
+  model: nullableStringSchema,
 };
 
 /** The subject of an automatically detected entry. Entries with the same key form one pattern. */
-const topic = z.object({
+const failureTopicSchema = z.object({
   key: z.string(),
   title: z.string(),
-  rule: nullableString,
-  section: z.enum(SECTIONS),
+  rule: nullableStringSchema,
+  section: z.enum(RULES_FILE_SECTIONS),
   /** Set for a corrected command. */
   commands: z.object({ failed: z.string(), worked: z.string() }).optional(),
   antipattern: z.string().optional(),
   /** Set for a guard violation: the pattern that the guard was created for. */
-  pattern: patternId.optional(),
+  pattern: patternIdSchema.optional(),
 });
 
-const placement = z.object({
-  pattern: patternId,
+const patternAssignmentSchema = z.object({
+  pattern: patternIdSchema,
   /** The sentence that puts the entry in this pattern; null for the entry as a whole. */
-  sentence: nullableString,
+  sentence: nullableStringSchema,
   by: z.enum(['obs', 'model', 'person']),
 });
 
-export const entrySchema = z.object({
-  id,
-  source: z.enum(ENTRY_SOURCES),
+export const failureEntrySchema = z.object({
+  id: idSchema,
+  source: z.enum(FAILURE_SOURCES),
   severity: z.enum(SEVERITIES),
-  at: time,
+  at: timeSchema,
   text: z.string(),
   /** Set for a reflection. */
-  cause: nullableString,
+  cause: nullableStringSchema,
   /** Set for a vent that names an owner. */
-  owner: z.enum(OWNERS).optional(),
-  file: nullableString,
+  owner: z.enum(FRICTION_OWNERS).optional(),
+  file: nullableStringSchema,
   line: z.int().min(0).nullable(),
-  ...taskRef,
+  ...taskRefFields,
   /** A resumed session repeats an earlier session's messages. They are attributed to the session that ended first. */
-  session_end: time.nullable(),
+  session_end: timeSchema.nullable(),
   teachings: z.array(
     z.object({
       sentence: z.string(),
-      lesson: nullableString,
-      instruction: z.object({ order: z.string(), force: z.enum(FORCES) }).nullable(),
+      lesson: nullableStringSchema,
+      instruction: z.object({ order: z.string(), force: z.enum(INSTRUCTION_FORCES) }).nullable(),
     }),
   ),
-  topic: topic.nullable(),
-  placements: z.array(placement),
+  topic: failureTopicSchema.nullable(),
+  placements: z.array(patternAssignmentSchema),
   /** False until the entry's teachings have been matched against the patterns. */
   grouped: z.boolean(),
   /** The result of a review by a model or by the user's agent. */
@@ -85,80 +85,92 @@ export const entrySchema = z.object({
   withdrawn: z.boolean(),
 });
 
-const decisionFields = { id, pattern: patternId, at: time };
+const decisionFields = { id: idSchema, pattern: patternIdSchema, at: timeSchema };
 
 /** The exact text that was inserted to add a rule to a file, so that undo can remove just those bytes. */
-const insertion = z.object({
+const ruleInsertionSchema = z.object({
   before: z.string(),
   line: z.string(),
   after: z.string(),
   created_file: z.boolean(),
-  guard_file: nullableString,
+  guard_file: nullableStringSchema,
 });
 
 /** One event in a pattern's append-only history. */
-export const decisionSchema = z.discriminatedUnion('verb', [
+export const patternDecisionSchema = z.discriminatedUnion('verb', [
   z.object({ ...decisionFields, verb: z.enum(['confirm', 'dismiss', 'unmerge']) }),
-  z.object({ ...decisionFields, verb: z.literal('merge'), into: patternId, by: z.enum(['obs', 'person']) }),
+  z.object({ ...decisionFields, verb: z.literal('merge'), into: patternIdSchema, by: z.enum(['obs', 'person']) }),
   z.object({
     ...decisionFields,
     verb: z.literal('name'),
     title: z.string(),
-    rule: nullableString,
+    rule: nullableStringSchema,
     by: z.enum(['model', 'person']),
   }),
   z.object({
     ...decisionFields,
     verb: z.literal('fix'),
     /** When the fix took effect, which can be before it was recorded. */
-    since: time,
-    cause: nullableString,
-    rule: nullableString,
-    commit: nullableString,
+    since: timeSchema,
+    cause: nullableStringSchema,
+    rule: nullableStringSchema,
+    commit: nullableStringSchema,
     /** The projects that the fix applies to, or null for all. */
     projects: z.array(z.string()).nullable(),
-    file: nullableString,
-    insertion: insertion.nullable(),
+    file: nullableStringSchema,
+    insertion: ruleInsertionSchema.nullable(),
   }),
-  z.object({ ...decisionFields, verb: z.literal('undo'), fix: id, replaced: z.boolean() }),
-  z.object({ ...decisionFields, verb: z.literal('review'), asked: id, model: z.string(), risks: z.array(z.string()) }),
+  z.object({ ...decisionFields, verb: z.literal('undo'), fix: idSchema, replaced: z.boolean() }),
+  z.object({
+    ...decisionFields,
+    verb: z.literal('review'),
+    asked: idSchema,
+    model: z.string(),
+    risks: z.array(z.string()),
+  }),
 ]);
 
-export const ratingSchema = z.object({ id, at: time, value: z.int().min(1).max(10), note: nullableString, ...taskRef });
+export const ratingSchema = z.object({
+  id: idSchema,
+  at: timeSchema,
+  value: z.int().min(1).max(10),
+  note: nullableStringSchema,
+  ...taskRefFields,
+});
 
 /** A summary of one task, used to decide whether a failure had a chance to recur. */
 export const taskActivitySchema = z.object({
-  ...taskRef,
-  session_key: id,
-  task_id: id,
-  at: time,
+  ...taskRefFields,
+  session_key: idSchema,
+  task_id: idSchema,
+  at: timeSchema,
   /** The user wrote a message in the task. */
   attended: z.boolean(),
   edited: z.boolean(),
   programs: z.array(z.string()),
 });
 
-export type Entry = z.infer<typeof entrySchema>;
-export type EntrySource = Entry['source'];
-export type Topic = z.infer<typeof topic>;
-export type Placement = z.infer<typeof placement>;
-export type Decision = z.infer<typeof decisionSchema>;
-export type Fix = Extract<Decision, { verb: 'fix' }>;
-export type Insertion = z.infer<typeof insertion>;
+export type FailureEntry = z.infer<typeof failureEntrySchema>;
+export type FailureSource = FailureEntry['source'];
+export type FailureTopic = z.infer<typeof failureTopicSchema>;
+export type PatternAssignment = z.infer<typeof patternAssignmentSchema>;
+export type PatternDecision = z.infer<typeof patternDecisionSchema>;
+export type FixDecision = Extract<PatternDecision, { verb: 'fix' }>;
+export type RuleInsertion = z.infer<typeof ruleInsertionSchema>;
 export type Rating = z.infer<typeof ratingSchema>;
 export type TaskActivity = z.infer<typeof taskActivitySchema>;
-export type TaskRef = Pick<Entry, keyof typeof taskRef>;
+export type TaskRef = Pick<FailureEntry, keyof typeof taskRefFields>;
 
-/** For records that belong to no known session. */
+/** Builds a reference with only the folder's project, for records that belong to no known session. */
 export function taskRefForFolder(folder: string | null): TaskRef {
-  const project = projectOf(folder, null);
+  const project = inferProject(folder, null);
   const unknown = { session_id: null, session_key: null, task_id: null, agent: null, model: null };
   return { ...unknown, project: project?.name ?? null, project_path: project?.path ?? null };
 }
 
-export function newEntry(
-  known: Pick<Entry, 'id' | 'source' | 'severity' | 'at' | 'text'> & TaskRef & Partial<Entry>,
-): Entry {
+export function createFailureEntry(
+  known: Pick<FailureEntry, 'id' | 'source' | 'severity' | 'at' | 'text'> & TaskRef & Partial<FailureEntry>,
+): FailureEntry {
   const defaults = { cause: null, file: null, line: null, session_end: null, topic: null, review: null };
   return { ...defaults, teachings: [], placements: [], grouped: false, withdrawn: false, ...known };
 }

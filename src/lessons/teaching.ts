@@ -1,44 +1,44 @@
 import { once } from '../base/once.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import { isPushback, pushbackProbability, type SignalVerdict } from '../signals/signal.ts';
-import { findPhrases } from '../signals/word-classes.ts';
-import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS } from './common-lessons.ts';
-import { FORCES, findInstruction, type Instruction } from './instruction.ts';
+import { findVocabularyPhrases } from '../signals/word-classes.ts';
+import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS_LESSON_ID } from './common-lessons.ts';
+import { findInstruction, INSTRUCTION_FORCES, type Instruction } from './instruction.ts';
 
 /** A sentence that may teach something. It has a lesson, an instruction or both. */
-export interface Teaching {
+export interface TeachingSentence {
   sentence: string;
   /** The id of a common lesson. */
   lesson: string | null;
   instruction: Instruction | null;
 }
 
-/** The classifier misses a third of complaints, so a `doubtful` message is also searched for complaint phrases. */
+/** Whether a message complains. The classifier misses a third, so `doubtful` ones are searched for complaints too. */
 export type MessageTone = 'complaint' | 'doubtful' | 'request';
 
-type LessonPatterns = { lesson: CommonLesson; inAnyMessage: RegExp | null; inComplaint: RegExp | null }[];
+type CompiledLessons = { lesson: CommonLesson; inAnyMessage: RegExp | null; inComplaint: RegExp | null }[];
 
-const DOUBTFUL_THRESHOLD = 0.2;
+const MIN_DOUBTFUL_PROBABILITY = 0.2;
 const MAX_TEACHINGS = 6;
 /** A prompt with more than this is a specification or a template, and its instructions apply only to that task. */
 const MAX_TEACHINGS_IN_REQUEST = 4;
 /** Failure output from a test runner, linter or compiler. */
-const FAILING_CHECK =
+const FAILED_CHECK_OUTPUT_REGEX =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
-const PROHIBITION = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
-const STILL_FAILING = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
+const DO_NOT_USE_PREFIX_REGEX = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
+const STILL_FAILING_PHRASE_REGEX = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
 
-export function toneOf(
+export function messageToneFromVerdict(
   verdict: Pick<SignalVerdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined,
 ): MessageTone {
   if (verdict && isPushback(verdict.signal)) return 'complaint';
-  return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= DOUBTFUL_THRESHOLD
+  return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= MIN_DOUBTFUL_PROBABILITY
     ? 'doubtful'
     : 'request';
 }
 
 /**
- * The result matches lower-case text only. Case-insensitive regexes take twice as long to compile, and a run compiles
+ * Joins phrases into a regex for lower-case text. Case-insensitive ones compile twice as slowly, and a run compiles
  * about 70 of them.
  */
 function compilePhrases(phrases: string[]): RegExp | null {
@@ -50,8 +50,8 @@ function compilePhrases(phrases: string[]): RegExp | null {
   return phrases.length > 0 ? new RegExp(`(?<![a-z](?=[a-z]))(?:${source})(?!(?<=[a-z])[a-z])`) : null;
 }
 
-/** Compiling is slow, so callers that need only some lessons can pass just those. */
-export function compileLessons(lessons: CommonLesson[]): LessonPatterns {
+/** Compiles the lessons' phrases to regexes. This is slow, so pass only the lessons that are needed. */
+export function compileLessons(lessons: CommonLesson[]): CompiledLessons {
   return lessons.map((lesson) => ({
     lesson,
     inAnyMessage: compilePhrases(lesson.phrases),
@@ -59,37 +59,42 @@ export function compileLessons(lessons: CommonLesson[]): LessonPatterns {
   }));
 }
 
-const allLessonPatterns = once(() => compileLessons(COMMON_LESSONS));
+const allCompiledLessons = once(() => compileLessons(COMMON_LESSONS));
 
 export function findCommonLesson(
   sentence: string,
   isComplaint: boolean,
-  phrases: LessonPatterns = allLessonPatterns(),
+  phrases: CompiledLessons = allCompiledLessons(),
 ): CommonLesson | null {
   const text = sentence.replaceAll('’', "'").toLowerCase();
   const found =
     phrases.find(({ inAnyMessage }) => inAnyMessage?.test(text)) ??
     (isComplaint ? phrases.find(({ inComplaint }) => inComplaint?.test(text)) : undefined);
   // A check that still fails is one bug, however often it is reported.
-  const isOneBug = found?.lesson.id === RUN_CHECKS && STILL_FAILING.test(text) && !found.inAnyMessage?.test(text);
+  const isOneBug =
+    found?.lesson.id === RUN_CHECKS_LESSON_ID &&
+    STILL_FAILING_PHRASE_REGEX.test(text) &&
+    !found.inAnyMessage?.test(text);
   return isOneBug ? null : (found?.lesson ?? null);
 }
 
 function reportsFault(text: string): boolean {
-  return findPhrases(wordsOf(text)).some(({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence');
+  return findVocabularyPhrases(splitNormalisedWords(text)).some(
+    ({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence',
+  );
 }
 
 /** Joins a pair such as "Don't use npm. Use pnpm." into one teaching. */
-function joinAlternatives(teachings: Teaching[]): Teaching[] {
-  const joined: Teaching[] = [];
+function joinUseAndAvoidPairs(teachings: TeachingSentence[]): TeachingSentence[] {
+  const joined: TeachingSentence[] = [];
   for (const next of teachings) {
     const last = joined.at(-1);
     const pair = [last, next].flatMap((each) => (each?.lesson === null && each.instruction) || []);
     const wanted = pair.find(({ order }) => /^(?:always )?use |^(?!do not).* instead$/i.test(order));
-    const unwanted = pair.find(({ order }) => PROHIBITION.test(order));
+    const unwanted = pair.find(({ order }) => DO_NOT_USE_PREFIX_REGEX.test(order));
     if (last && wanted && unwanted && wanted !== unwanted) {
-      const order = `${wanted.order.replace(/ instead$/i, '')}, ${unwanted.order.replace(PROHIBITION, 'not ')}`;
-      const force = FORCES.find((each) => each === wanted.force || each === unwanted.force) ?? wanted.force;
+      const order = `${wanted.order.replace(/ instead$/i, '')}, ${unwanted.order.replace(DO_NOT_USE_PREFIX_REGEX, 'not ')}`;
+      const force = INSTRUCTION_FORCES.find((each) => each === wanted.force || each === unwanted.force) ?? wanted.force;
       joined.splice(-1, 1, {
         sentence: `${last.sentence} ${next.sentence}`,
         lesson: null,
@@ -101,39 +106,40 @@ function joinAlternatives(teachings: Teaching[]): Teaching[] {
 }
 
 /** Whether the sentence would teach something in a complaint. A later label can turn any message into a complaint. */
-export function mayTeach(sentence: string): boolean {
+export function mayContainLesson(sentence: string): boolean {
   return findInstruction(sentence) !== null || findCommonLesson(sentence, true) !== null;
 }
 
-/** `excerpt` is the message including any pasted text. */
+/** Finds the sentences that hold a lesson or an instruction. `excerpt` is the message including any pasted text. */
 export function findTeachings(
   sentences: string[],
   excerpt: string,
   tone: MessageTone,
-  phrases?: LessonPatterns,
-): Teaching[] {
+  phrases?: CompiledLessons,
+): TeachingSentence[] {
   const isComplaint = tone === 'complaint';
   // Instructions in a bug report only ask for that fix, so weak ones are ignored there.
   const weakestForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
-  const perSentence = sentences.flatMap((sentence): Teaching[] => {
+  const perSentence = sentences.flatMap((sentence): TeachingSentence[] => {
     const lesson = findCommonLesson(sentence, tone !== 'request', phrases)?.id ?? null;
     const found = findInstruction(sentence);
-    const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(weakestForce) ? found : null;
+    const instruction =
+      found && INSTRUCTION_FORCES.indexOf(found.force) <= INSTRUCTION_FORCES.indexOf(weakestForce) ? found : null;
     return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
   });
-  const teachings = joinAlternatives(perSentence);
+  const teachings = joinUseAndAvoidPairs(perSentence);
   // Pasting the output of a failing check implies "run the checks".
-  if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !STILL_FAILING.test(excerpt))
-    teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
+  if (tone !== 'request' && FAILED_CHECK_OUTPUT_REGEX.test(excerpt) && !STILL_FAILING_PHRASE_REGEX.test(excerpt))
+    teachings.push({ sentence: '', lesson: RUN_CHECKS_LESSON_ID, instruction: null });
   return teachings.slice(0, MAX_TEACHINGS);
 }
 
-export function messageTeachings(
+export function findLastingTeachings(
   sentences: string[],
   excerpt: string,
   tone: MessageTone,
-  phrases?: LessonPatterns,
-): Teaching[] {
+  phrases?: CompiledLessons,
+): TeachingSentence[] {
   const found = findTeachings(sentences, excerpt, tone, phrases);
   const isBrief = tone === 'complaint' || found.length <= MAX_TEACHINGS_IN_REQUEST;
   return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');

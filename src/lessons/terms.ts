@@ -1,10 +1,10 @@
-import { wordsOf } from '../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import { COMMON_VERBS } from './instruction.ts';
 
 /** A word's inverse document frequency among messages to coding agents. */
-export type Rarity = (word: string) => number;
+export type WordRarityLookup = (word: string) => number;
 
-export interface Term {
+export interface InstructionTerm {
   word: string;
   weight: number;
   /** 1 if the instruction asks for this term, -1 if it forbids it, and 0 if it does neither. */
@@ -19,7 +19,7 @@ export interface Term {
 }
 
 /** Keyed by stem. */
-export type Terms = Map<string, Term>;
+export type TermsByStem = Map<string, InstructionTerm>;
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
 
@@ -33,12 +33,14 @@ const STOP_WORDS =
   im ive weve thats its theres repo repository project codebase code file files new old existing own directly 0 ? ! ok okay yes
   el la los las de del en y que un una por para con o os as um uma em der die das den und ein eine le les des du et и в на`);
 const NEGATORS = wordSet('not no never avoid stop nunca jamais não nicht kein keine niemals nie pas не никогда');
-const FOCUS_VERBS = wordSet('use using prefer add put write include usa uses benutze verwende nutze utilise используй');
-const KEEPS_FOCUS = wordSet('any only new old existing more');
+const USE_OR_ADD_VERBS = wordSet(
+  'use using prefer add put write include usa uses benutze verwende nutze utilise используй',
+);
+const FOCUS_MODIFIER_WORDS = wordSet('any only new old existing more');
 const MEANS_PREPOSITIONS = wordSet('in with via through');
 /** Caps the weight of verbs: "modify" is rare in messages, but that does not make it more informative. */
 const MAX_VERB_WEIGHT = 3.5;
-const SYNONYMS = new Map(['edit', 'modify', 'touch', 'alter'].map((stem) => [stem, 'chang']));
+const STEM_SYNONYMS = new Map(['edit', 'modify', 'touch', 'alter'].map((stem) => [stem, 'chang']));
 const SUBORDINATING_WORDS = wordSet('unless until before after when whenever if because since cause');
 /** A request made only of these words asks for routine work, and is not a lesson however often it is repeated. */
 const ROUTINE_WORK_WORDS =
@@ -46,10 +48,10 @@ const ROUTINE_WORK_WORDS =
   release continue proceed review check update change chang implement plan next step start finish try look read show
   explain revert undo remove remov delete delet creat updat merg rebas releas continu issue comment latest work`);
 
-const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
-const CJK_NEGATOR = /不要|不许|不能|别|別|禁止|而不是|ないで|やめて/g;
-const CJK_STOP_WORDS = /[请請你我们的了吧呢啊是在和把要用使]|以后|每次|记得|ください|[はがをにでのてし]/g;
-const CLAUSE_END = /[,;:，、；]\s*(?!(?:or|nor) )| [–—-]{1,2} |—| but /;
+const CJK_CHARACTER_REGEX = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
+const CJK_NEGATION_REGEX = /不要|不许|不能|别|別|禁止|而不是|ないで|やめて/g;
+const CJK_STOP_WORD_REGEX = /[请請你我们的了吧呢啊是在和把要用使]|以后|每次|记得|ください|[はがをにでのてし]/g;
+const CLAUSE_SEPARATOR_REGEX = /[,;:，、；]\s*(?!(?:or|nor) )| [–—-]{1,2} |—| but /;
 
 function stemOf(word: string): string {
   if (word.length <= 3) return word;
@@ -58,35 +60,46 @@ function stemOf(word: string): string {
   return (bare === singular ? bare : bare.replace(/([bgmnpt])\1$/, '$1')).replace(/(?<=\w{3})e$/, '');
 }
 
-/** Chinese and Japanese have no spaces, so pairs of characters are used as words. */
+/** Splits text into words. Chinese and Japanese have no spaces, so pairs of characters are used instead. */
 function tokenise(segment: string): string[] {
   const marked = segment.replace(/\b(?:instead of|rather than|don'?t)\b/gi, ' not ');
-  if (!CJK.test(segment)) return wordsOf(marked);
+  if (!CJK_CHARACTER_REGEX.test(segment)) return splitNormalisedWords(marked);
   const pieces = marked
     .replace(/使?用(?=\s*[a-z`])/gi, ' use ')
-    .replace(CJK_NEGATOR, ' ')
-    .replace(CJK_STOP_WORDS, ' ')
+    .replace(CJK_NEGATION_REGEX, ' ')
+    .replace(CJK_STOP_WORD_REGEX, ' ')
     .split(/[\s\p{P}]+/u)
-    .map(wordsOf);
+    .map(splitNormalisedWords);
   const paired = pieces.flatMap((words) =>
-    words.flatMap((word, at) => (!CJK.test(word) ? word : CJK.test(words[at + 1] ?? '') ? word + words[at + 1] : [])),
+    words.flatMap((word, at) =>
+      !CJK_CHARACTER_REGEX.test(word)
+        ? word
+        : CJK_CHARACTER_REGEX.test(words[at + 1] ?? '')
+          ? word + words[at + 1]
+          : [],
+    ),
   );
-  return segment.search(CJK_NEGATOR) >= 0 ? ['not', ...paired] : paired;
+  return segment.search(CJK_NEGATION_REGEX) >= 0 ? ['not', ...paired] : paired;
 }
 
-function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance: boolean): Generator<Term> {
-  let stance: Term['stance'] = hasStance ? 1 : 0;
-  let nextRole: Term['role'] = 'other';
+function* extractClauseTerms(
+  text: string,
+  clause: number,
+  rarity: WordRarityLookup,
+  hasStance: boolean,
+): Generator<InstructionTerm> {
+  let stance: InstructionTerm['stance'] = hasStance ? 1 : 0;
+  let nextRole: InstructionTerm['role'] = 'other';
   let hasVerb = false;
   for (const word of tokenise(text)) {
     if (word === 'without') stance = stance === 1 ? -1 : 0;
     else if (SUBORDINATING_WORDS.has(word)) stance = 0;
     else if (NEGATORS.has(word)) [stance, nextRole] = [stance === 0 ? 0 : -1, 'focus'];
-    else if (FOCUS_VERBS.has(word)) [hasVerb, nextRole] = [true, 'focus'];
+    else if (USE_OR_ADD_VERBS.has(word)) [hasVerb, nextRole] = [true, 'focus'];
     else if (MEANS_PREPOSITIONS.has(word)) nextRole = stance === 1 ? 'means' : 'other';
     // "Use the parser" is about the current task, whereas "never touch the parser" is a general rule.
     else if (DETERMINERS.has(word)) nextRole = stance === -1 ? nextRole : 'other';
-    else if (STOP_WORDS.has(word)) nextRole = KEEPS_FOCUS.has(word) ? nextRole : 'other';
+    else if (STOP_WORDS.has(word)) nextRole = FOCUS_MODIFIER_WORDS.has(word) ? nextRole : 'other';
     else if (!hasVerb && COMMON_VERBS.has(word)) {
       hasVerb = true;
       yield { word, weight: Math.min(MAX_VERB_WEIGHT, rarity(word)), stance, role: 'verb', clause };
@@ -98,11 +111,15 @@ function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance:
 }
 
 /** The significant words of an instruction, each marked as asked for or forbidden. */
-export function termsOf(instruction: string, rarity: Rarity, hasStance: boolean = true): Terms {
-  const terms: Terms = new Map();
-  const clauses = instruction.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_END);
-  for (const term of clauses.flatMap((text, at) => [...termsOfClause(text, at, rarity, hasStance)])) {
-    const stem = SYNONYMS.get(stemOf(term.word)) ?? stemOf(term.word);
+export function extractInstructionTerms(
+  instruction: string,
+  rarity: WordRarityLookup,
+  hasStance: boolean = true,
+): TermsByStem {
+  const terms: TermsByStem = new Map();
+  const clauses = instruction.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_SEPARATOR_REGEX);
+  for (const term of clauses.flatMap((text, at) => [...extractClauseTerms(text, at, rarity, hasStance)])) {
+    const stem = STEM_SYNONYMS.get(stemOf(term.word)) ?? stemOf(term.word);
     const earlier = terms.get(stem);
     terms.set(stem, earlier ? { ...earlier, stance: earlier.stance === term.stance ? term.stance : 0 } : term);
   }
@@ -110,6 +127,6 @@ export function termsOf(instruction: string, rarity: Rarity, hasStance: boolean 
 }
 
 /** True for "commit and push". False for "do not push" and "run the tests before you push". */
-export function isRoutineRequest(terms: Terms, hasStance: boolean): boolean {
+export function isRoutineRequest(terms: TermsByStem, hasStance: boolean): boolean {
   return [...terms].every(([stem, { stance }]) => (stance === 1 || !hasStance) && ROUTINE_WORK_WORDS.has(stem));
 }

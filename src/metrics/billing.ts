@@ -1,7 +1,7 @@
-import type { Response } from '../session/session.ts';
+import type { ModelResponse } from '../session/session.ts';
 import type { BilledResponse, BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
-export function billedResponses(responses: Response[]): BilledResponse[] {
+export function toBilledResponses(responses: ModelResponse[]): BilledResponse[] {
   return responses.map(({ id, time, usage, bill = usage }) => ({
     id,
     tokens: bill && [bill.input, bill.cacheWrite, bill.cacheRead, bill.output],
@@ -9,7 +9,7 @@ export function billedResponses(responses: Response[]): BilledResponse[] {
   }));
 }
 
-export function responsesIn(session: SessionSummary): BilledResponses[] {
+export function sessionResponseLists(session: SessionSummary): BilledResponses[] {
   return [session.overhead_responses, ...session.task_metrics.map((task) => task.responses)];
 }
 
@@ -17,20 +17,20 @@ export function responseIdsOf(responses: BilledResponses): string[] {
   return Array.from(responses, ({ id }) => id);
 }
 
-function larger(a: number | null, b: number | null): number | null {
+function maxOfKnown(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
 /**
- * Counts each response once, even if several files repeat it. Where copies differ, the largest of each count is used.
+ * Sums billed tokens, counting a repeated response once. Where copies differ, the largest of each count is used.
  */
-export function billedTotal(parts: BilledResponses[]): BilledTokens {
+export function totalBilledTokens(parts: BilledResponses[]): BilledTokens {
   const largest = new Map<string, (number | null)[]>();
   for (const part of parts) {
     for (const { id, tokens: figures } of part) {
       const earlier = largest.get(id);
       if (figures)
-        largest.set(id, earlier ? figures.map((figure, at) => larger(figure, earlier[at] ?? null)) : figures);
+        largest.set(id, earlier ? figures.map((figure, at) => maxOfKnown(figure, earlier[at] ?? null)) : figures);
     }
   }
   const sums: (number | null)[] = [];

@@ -1,12 +1,12 @@
 import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { asNumber, asObject, parseJson } from '../base/json.ts';
-import { redactPatterns } from '../redaction/patterns.ts';
-import { responseIdsOf, responsesIn } from './billing.ts';
-import { withScores } from './rescore.ts';
+import { redactSecrets } from '../redaction/patterns.ts';
+import { responseIdsOf, sessionResponseLists } from './billing.ts';
+import { withRecomputedScores } from './rescore.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
 import { embedderFamily } from './scorer.ts';
-import { rewriteText } from './transcript-text.ts';
+import { rewriteSessionText } from './transcript-text.ts';
 
 export class NewerFormatError extends UserError {
   readonly file: string | null;
@@ -35,9 +35,9 @@ export function serialiseMetrics(metrics: SessionMetrics): Buffer {
   return Buffer.concat([...Array.from(metricsJsonChunks(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
 }
 
-/** Scoring version 5 redacted fewer kinds of secret, and its files may outlive their transcripts. */
+/** Redacts old metrics again: scoring version 5 knew fewer kinds of secret, and its files may outlive their logs. */
 function withCurrentRedaction(metrics: SessionMetrics): SessionMetrics {
-  return metrics.scorer.version > 5 ? metrics : rewriteText(metrics, (text) => redactPatterns(text));
+  return metrics.scorer.version > 5 ? metrics : rewriteSessionText(metrics, (text) => redactSecrets(text));
 }
 
 export function parseMetrics(text: string): SessionMetrics {
@@ -47,17 +47,17 @@ export function parseMetrics(text: string): SessionMetrics {
   if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
   const parsed = metricsSchema.safeParse(value);
   // Recompute the scores from the stored facts, so that reports can trust them while the scorer is unchanged.
-  if (parsed.success) return withScores(withCurrentRedaction(parsed.data), parsed.data.scorer);
+  if (parsed.success) return withRecomputedScores(withCurrentRedaction(parsed.data), parsed.data.scorer);
   const [issue] = parsed.error.issues;
   throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
 }
 
-function responseIds(session: SessionSummary): string[] {
-  return responsesIn(session).flatMap(responseIdsOf);
+function sessionResponseIds(session: SessionSummary): string[] {
+  return sessionResponseLists(session).flatMap(responseIdsOf);
 }
 
 /** The file name prefix shared by all versions of a session that have the same profile and embedder. */
-export function fileStem({ session_key, scorer }: SessionSummary): string {
+export function metricsFilePrefix({ session_key, scorer }: SessionSummary): string {
   const family = embedderFamily(scorer);
   const profile = scorer.profile === 'calibrated' ? [] : [scorer.profile];
   return [session_key, ...profile, ...(family === 'builtin' ? [] : [digest(family).slice(0, 8)])].join('.');
@@ -67,20 +67,20 @@ export function fileStem({ session_key, scorer }: SessionSummary): string {
  * The name depends on the content, so copying one folder over another never overwrites a session with a shorter
  * version.
  */
-export function fileName(session: SessionSummary): string {
-  return `${fileStem(session)}-${digest(responseIds(session).sort().join()).slice(0, 8)}.json`;
+export function metricsFileName(session: SessionSummary): string {
+  return `${metricsFilePrefix(session)}-${digest(sessionResponseIds(session).sort().join()).slice(0, 8)}.json`;
 }
 
 /** Whether `whole` includes all the work in `part`, for example because the transcript has grown. */
-export function containsSession(whole: SessionSummary, part: SessionSummary): boolean {
+export function containsAllWorkOf(whole: SessionSummary, part: SessionSummary): boolean {
   // A newer scoring version may extract different responses from the same records.
   const isRescored =
     whole.scorer.version > part.scorer.version &&
     whole.session_key === part.session_key &&
     whole.source === part.source;
   if (isRescored && whole.totals.records >= part.totals.records) return true;
-  const ids = new Set(responseIds(whole));
-  const partIds = responseIds(part);
+  const ids = new Set(sessionResponseIds(whole));
+  const partIds = sessionResponseIds(part);
   if (!partIds.every((id) => ids.has(id))) return false;
   return ids.size > partIds.length || whole.totals.records >= part.totals.records;
 }

@@ -2,7 +2,7 @@ import { digest } from '../base/digest.ts';
 import { type Session, type SessionEvent, sessionKeyOf } from '../session/session.ts';
 import { responseIdsOf } from './billing.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
-import { rewriteTask } from './transcript-text.ts';
+import { rewriteTaskText } from './transcript-text.ts';
 
 /** The id of a message's entry in the failure corpus. */
 export function messageEntryId(messageId: string): string {
@@ -10,14 +10,14 @@ export function messageEntryId(messageId: string): string {
 }
 
 /** A sub-agent's log refers to its parent by session id, and can outlive the parent's transcript. */
-function parentHash(sessionId: string): string {
+function hashParentSessionId(sessionId: string): string {
   return digest('parent', sessionId);
 }
 
 /**
  * In a log without ids or timestamps, task ids depend on the file name, so a moved copy has to be matched by content.
  */
-function contentHash({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
+function hashTaskContent({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
   return digest('content', user_intent, tokens_used, tool_calls);
 }
 
@@ -27,9 +27,9 @@ export function identifyingHashes({ session_id, task_metrics, time_source }: Ses
     task.id,
     ...responseIdsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
-    ...(time_source === 'file' && task.user_intent !== '' ? [contentHash(task)] : []),
+    ...(time_source === 'file' && task.user_intent !== '' ? [hashTaskContent(task)] : []),
   ];
-  return [...new Set([parentHash(session_id), ...task_metrics.flatMap(ofTask)])];
+  return [...new Set([hashParentSessionId(session_id), ...task_metrics.flatMap(ofTask)])];
 }
 
 export interface SessionIdentity {
@@ -42,11 +42,11 @@ export function isForgottenSession(
   { session_key, parent_session_id: parent = null }: SessionIdentity,
   forgotten: ReadonlySet<string>,
 ): boolean {
-  return forgotten.has(session_key) || (parent !== null && forgotten.has(parentHash(parent)));
+  return forgotten.has(session_key) || (parent !== null && forgotten.has(hashParentSessionId(parent)));
 }
 
 export function isForgottenTask(task: TaskSummary, forgotten: ReadonlySet<string>): boolean {
-  return [task.id, contentHash(task), ...responseIdsOf(task.responses)].some((id) => forgotten.has(id));
+  return [task.id, hashTaskContent(task), ...responseIdsOf(task.responses)].some((id) => forgotten.has(id));
 }
 
 export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<string>): boolean {
@@ -61,7 +61,7 @@ export function containsForgotten(session: Session, forgotten: ReadonlySet<strin
   );
 }
 
-function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): TaskMetrics {
+function withoutForgottenMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): TaskMetrics {
   const isForgotten = ({ id }: { id: string }): boolean => forgotten.has(messageEntryId(id));
   const { user_signals, lesson_facts: facts } = task;
   const forgottenMessages = facts.messages.filter(isForgotten);
@@ -85,7 +85,7 @@ export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet
     metrics.task_metrics.filter((task) => isSessionForgotten || isForgottenTask(task, forgotten)),
   );
   const task_metrics = metrics.task_metrics.map((task) =>
-    forgottenTasks.has(task) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
+    forgottenTasks.has(task) ? rewriteTaskText(task, () => '') : withoutForgottenMessages(task, forgotten),
   );
   // `loaded` does not record which task loaded each skill or rules file, so drop the whole list.
   if (isSessionForgotten || forgottenTasks.size > 0) return { ...metrics, task_metrics, loaded: undefined };

@@ -1,37 +1,42 @@
-import { fullyReadFile } from '../antipatterns/file-reads.ts';
+import { pathOfFullyReadFile } from '../antipatterns/file-reads.ts';
 import { round } from '../base/numbers.ts';
-import { type Guidance, guidanceAt, type RateLimitReading, skillNamed } from '../session/metadata.ts';
+import { type Guidance, guidanceFromPath, guidanceFromSkillName, type RateLimitReading } from '../session/metadata.ts';
 import { tookEffect } from '../session/session.ts';
 import type { TaskStep } from '../tasks/task.ts';
 import type { UsageLimit } from './schema.ts';
 
-const LOADS_SKILL = /^(?:(?:activate|use|load)_?)?skill$/i;
+const SKILL_TOOL_NAME_REGEX = /^(?:(?:activate|use|load)_?)?skill$/i;
 const MAX_LOADED_GUIDANCE = 100;
-const PLAIN_NAME = /^[\w .-]{1,40}$/;
+const SAFE_LIMIT_NAME_REGEX = /^[\w .-]{1,40}$/;
 
 function guidanceLoadedBy(step: TaskStep): Guidance | null {
-  if (LOADS_SKILL.test(step.tool)) return tookEffect(step) ? skillNamed(step.description) : null;
-  const file = fullyReadFile(step);
-  return file === null ? null : guidanceAt(file);
+  if (SKILL_TOOL_NAME_REGEX.test(step.tool)) return tookEffect(step) ? guidanceFromSkillName(step.description) : null;
+  const file = pathOfFullyReadFile(step);
+  return file === null ? null : guidanceFromPath(file);
 }
 
-const keyOf = ({ kind, name }: Guidance): string => `${kind} ${name}`;
+const guidanceKey = ({ kind, name }: Guidance): string => `${kind} ${name}`;
 
-/** Skips files that the agent both read and changed: it read those to edit them, not to follow them. */
-export function loadedGuidance(given: Guidance[], steps: TaskStep[]): Guidance[] {
-  const changed = steps.flatMap(({ changes }) => changes.flatMap(({ path }) => guidanceAt(path) ?? []));
-  const changedKeys = new Set(changed.map(keyOf));
-  const read = steps.flatMap((step) => guidanceLoadedBy(step) ?? []).filter((each) => !changedKeys.has(keyOf(each)));
-  return [...new Map([...given, ...read].map((each) => [keyOf(each), each])).values()].slice(0, MAX_LOADED_GUIDANCE);
+/** Lists the skills and lessons that the agent was given or read. Skips those that it read in order to edit them. */
+export function listLoadedGuidance(given: Guidance[], steps: TaskStep[]): Guidance[] {
+  const changed = steps.flatMap(({ changes }) => changes.flatMap(({ path }) => guidanceFromPath(path) ?? []));
+  const changedKeys = new Set(changed.map(guidanceKey));
+  const read = steps
+    .flatMap((step) => guidanceLoadedBy(step) ?? [])
+    .filter((each) => !changedKeys.has(guidanceKey(each)));
+  return [...new Map([...given, ...read].map((each) => [guidanceKey(each), each])).values()].slice(
+    0,
+    MAX_LOADED_GUIDANCE,
+  );
 }
 
-/** `fallbackTime` is used if the reading has no timestamp. */
-export function usageLimitOf(
+/** Converts a rate limit reading to its stored form. `fallbackTime` is used if it has no timestamp. */
+export function toUsageLimit(
   { name, minutes, usedPercent, time, resetTime }: RateLimitReading,
   fallbackTime: number,
 ): UsageLimit {
   return {
-    name: name === null || PLAIN_NAME.test(name) ? name : 'other',
+    name: name === null || SAFE_LIMIT_NAME_REGEX.test(name) ? name : 'other',
     window_minutes: minutes,
     used_percent: round(usedPercent, 2),
     at: new Date(time ?? fallbackTime).toISOString(),

@@ -1,19 +1,19 @@
-import { correctedCommands } from '../lessons/corrected-commands.ts';
-import { mayTeach } from '../lessons/teaching.ts';
-import { userSentences } from '../lessons/user-sentences.ts';
+import { findCorrectedCommands } from '../lessons/corrected-commands.ts';
+import { mayContainLesson } from '../lessons/teaching.ts';
+import { extractTypedSentences } from '../lessons/user-sentences.ts';
 import { isHumanMessage, type Prompt } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 import type { LessonFacts } from './schema.ts';
 
-const MAX_SENTENCES = 8;
+const MAX_SENTENCES_PER_MESSAGE = 8;
 const MAX_PROGRAMS = 30;
-const PROGRAM_NAME = /^[a-z][a-z\d_.+-]{0,23}$/;
+const PROGRAM_NAME_REGEX = /^[a-z][a-z\d_.+-]{0,23}$/;
 
 /**
  * Extracts what the failure corpus needs but cannot get from excerpts: finding pasted lines takes the whole message,
  * and finding why a step failed takes its output. The message that opens the next task is left to that task.
  */
-export function lessonFactsOf({ intent, events, signals, steps }: Task, nextIntent: Prompt | null): LessonFacts {
+export function extractLessonFacts({ intent, events, signals, steps }: Task, nextIntent: Prompt | null): LessonFacts {
   const messages = new Set([...(intent ? [intent] : []), ...events, ...signals.map(({ message }) => message)]);
   const programs = new Set(steps.flatMap(({ invocations }) => invocations.map(({ program }) => program)));
   return {
@@ -24,9 +24,9 @@ export function lessonFactsOf({ intent, events, signals, steps }: Task, nextInte
         id,
         line,
         at: time === null ? null : new Date(time).toISOString(),
-        sentences: userSentences(text).filter(mayTeach).slice(0, MAX_SENTENCES),
+        sentences: extractTypedSentences(text).filter(mayContainLesson).slice(0, MAX_SENTENCES_PER_MESSAGE),
       })),
-    corrected_commands: correctedCommands(steps),
-    programs: [...programs].filter((name) => PROGRAM_NAME.test(name)).slice(0, MAX_PROGRAMS),
+    corrected_commands: findCorrectedCommands(steps),
+    programs: [...programs].filter((name) => PROGRAM_NAME_REGEX.test(name)).slice(0, MAX_PROGRAMS),
   };
 }

@@ -1,17 +1,17 @@
 import { asObjects, isSameJson } from '../base/json.ts';
 import { total, totalOfKnown } from '../base/numbers.ts';
-import { billedTotal, responseIdsOf, responsesIn } from './billing.ts';
-import { containsSession } from './file.ts';
-import { withScores } from './rescore.ts';
+import { responseIdsOf, sessionResponseLists, totalBilledTokens } from './billing.ts';
+import { containsAllWorkOf } from './file.ts';
+import { withRecomputedScores } from './rescore.ts';
 import type { SessionMetrics, StepMetrics, TaskMetrics } from './schema.ts';
 import { withStoredTestResults } from './test-results.ts';
 
-function stepsOf({ task_metrics }: SessionMetrics): StepMetrics[] {
+function sessionSteps({ task_metrics }: SessionMetrics): StepMetrics[] {
   return task_metrics.flatMap((task) => task.execution_trace);
 }
 
 /** Adds back the sub-agent steps that the stored version of the task has and the new version lacks. */
-function withLostSteps(
+function restoreTaskSubAgentSteps(
   task: TaskMetrics,
   earlier: TaskMetrics,
   isLost: (step: { log?: string }) => boolean,
@@ -50,12 +50,12 @@ function withLostSteps(
   };
 }
 
-/** A session can continue after the logs of its first sub-agents have been deleted. */
-function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
-  const logs = new Set(stepsOf(session).map(({ log }) => log));
+/** Restores from the stored version the work of sub-agents whose logs were deleted before the session continued. */
+function restoreDeletedSubAgents(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+  const logs = new Set(sessionSteps(session).map(({ log }) => log));
   const isLost = ({ log }: { log?: string }): boolean => log !== undefined && !logs.has(log);
-  const before = new Set(responsesIn(earlier).flatMap(responseIdsOf));
-  const hasGrown = responsesIn(session)
+  const before = new Set(sessionResponseLists(earlier).flatMap(responseIdsOf));
+  const hasGrown = sessionResponseLists(session)
     .flatMap(responseIdsOf)
     .some((id) => !before.has(id));
   const tasksWithLostSteps = new Map(
@@ -65,14 +65,16 @@ function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): Se
 
   const task_metrics = session.task_metrics.map((task) => {
     const old = tasksWithLostSteps.get(task.id);
-    return old ? withLostSteps(task, old, isLost) : task;
+    return old ? restoreTaskSubAgentSteps(task, old, isLost) : task;
   });
   const known = new Set(responseIdsOf(session.overhead_responses));
   const overhead_responses = [
     ...session.overhead_responses,
     ...earlier.overhead_responses.filter(({ id }) => !known.has(id)),
   ];
-  const hadLog = new Set(stepsOf(earlier).flatMap(({ kind, log, line }) => (kind === 'agent' && !log ? line : [])));
+  const hadLog = new Set(
+    sessionSteps(earlier).flatMap(({ kind, log, line }) => (kind === 'agent' && !log ? line : [])),
+  );
   const missing =
     session.missing_log_lines?.filter((line) => !hadLog.has(line) || earlier.missing_log_lines?.includes(line)) ?? [];
   const merged = {
@@ -83,7 +85,7 @@ function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): Se
       failed_tool_calls: total(task_metrics.map((task) => task.failed_tool_calls)),
       records: Math.max(session.totals.records, earlier.totals.records),
       missing_sub_agent_logs: missing.length,
-      tokens: billedTotal([overhead_responses, ...task_metrics.map((task) => task.responses)]),
+      tokens: totalBilledTokens([overhead_responses, ...task_metrics.map((task) => task.responses)]),
     },
     missing_log_lines: missing.length > 0 ? missing : undefined,
     assertions: session.assertions?.map((result) => {
@@ -93,10 +95,10 @@ function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): Se
     task_metrics,
     overhead_responses,
   };
-  return withScores(merged, session.scorer);
+  return withRecomputedScores(merged, session.scorer);
 }
 
-function ruleResults({
+function listCustomRuleBreaches({
   scorer,
   task_metrics,
   earlier_rules = [],
@@ -117,16 +119,18 @@ function ruleResults({
  * Keeps the results of assertions and custom rules that were removed from the settings. Another branch may still use
  * them.
  */
-function withRemovedCheckResults(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+function keepRemovedRuleResults(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
   const { assertions = [], earlier_rules = [], totals, scorer } = session;
   if (
     totals.records !== earlier.totals.records ||
     scorer.version !== earlier.scorer.version ||
-    !containsSession(session, earlier)
+    !containsAllWorkOf(session, earlier)
   )
     return session;
-  const known = ruleResults(session);
-  const rules = ruleResults(earlier).filter(({ rule }) => !known.some((each) => isSameJson(each.rule, rule)));
+  const known = listCustomRuleBreaches(session);
+  const rules = listCustomRuleBreaches(earlier).filter(
+    ({ rule }) => !known.some((each) => isSameJson(each.rule, rule)),
+  );
   const results = (earlier.assertions ?? []).filter(({ id }) => !assertions.some((each) => each.id === id));
   if (rules.length + results.length === 0) return session;
   return {
@@ -142,7 +146,7 @@ function withRemovedCheckResults(session: SessionMetrics, earlier: SessionMetric
  */
 export function mergeStoredVersions(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
   return withStoredTestResults(
-    versions.reduce((merged, each) => withRemovedCheckResults(withLostSubAgents(merged, each), each), session),
+    versions.reduce((merged, each) => keepRemovedRuleResults(restoreDeletedSubAgents(merged, each), each), session),
     versions,
   );
 }

@@ -17,7 +17,7 @@ export interface SessionOutline {
   fitness: number | null;
 }
 
-export function outlineOf(session: SessionSummary): SessionOutline {
+export function buildSessionOutline(session: SessionSummary): SessionOutline {
   const { project, project_path, agent, scorer, task_metrics: tasks } = session;
   const times = [session.started_at, session.ended_at, ...tasks.map((task) => task.started_at)].map(Date.parse);
   const models = [...new Set(tasks.map((task) => task.model))].sort();

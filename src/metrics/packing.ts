@@ -48,7 +48,7 @@ export function unpackSummary(text: string, scorer: Scorer): SessionSummary {
   return summary;
 }
 
-/** The summary shares no memory with the full metrics, so they can be garbage-collected. */
-export function summaryOf(metrics: SessionMetrics): SessionSummary {
+/** Copies a session without its steps and lesson facts, so that the full metrics can be garbage-collected. */
+export function toSessionSummary(metrics: SessionMetrics): SessionSummary {
   return unpackSummary(packSummary(metrics), metrics.scorer);
 }

@@ -2,7 +2,7 @@ import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-t
 import type { SessionSummary } from './schema.ts';
 
 /** Recomputes the session's scores from its stored facts. */
-export function withScores<Session extends SessionSummary>(
+export function withRecomputedScores<Session extends SessionSummary>(
   session: Session,
   scoringSettings: ScoringSettings,
 ): Session {

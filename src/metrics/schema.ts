@@ -6,7 +6,7 @@ import { PROFILES } from '../scoring/profile.ts';
 import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
-import { RESULT_ORIGINS } from '../session/test-results.ts';
+import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
 import { LABELLERS, SIGNALS } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
 import { OUTCOMES } from '../tasks/task.ts';
@@ -14,25 +14,27 @@ import { OUTCOMES } from '../tasks/task.ts';
 export const SCHEMA_VERSION = 1;
 
 const count = z.int().min(0);
-const amount = z.number().min(0);
-const share = z.number().min(0).max(1);
-const time = z.iso.datetime({ offset: true });
-const digest = z.string().regex(/^[0-9a-f]{16}$/);
-const nullableAmount = amount.nullable();
-const baseline = z.object({ base: z.number().positive(), exponent: amount });
+const nonNegativeSchema = z.number().min(0);
+const fractionSchema = z.number().min(0).max(1);
+const timeSchema = z.iso.datetime({ offset: true });
+const digestSchema = z.string().regex(/^[0-9a-f]{16}$/);
+const nullableAmountSchema = nonNegativeSchema.nullable();
+const costBaselineSchema = z.object({ base: z.number().positive(), exponent: nonNegativeSchema });
 
 /**
  * Each response's billed tokens, as [input, cache write, cache read, output]. Reports deduplicate these across files.
  */
-const responses = z.array(
+const billedResponsesSchema = z.array(
   z.object({
-    id: digest,
-    tokens: z.tuple([nullableAmount, nullableAmount, nullableAmount, nullableAmount]).nullable(),
+    id: digestSchema,
+    tokens: z
+      .tuple([nullableAmountSchema, nullableAmountSchema, nullableAmountSchema, nullableAmountSchema])
+      .nullable(),
     epoch_seconds: count.optional(),
   }),
 );
 
-const step = z.object({
+const stepMetricsSchema = z.object({
   tool: z.string(),
   kind: z.enum(TOOL_KINDS),
   description: z.string(),
@@ -43,23 +45,23 @@ const step = z.object({
   status_unrecorded: z.literal(true).optional(),
   repeat: z.literal(true).optional(),
   check: z.enum(['passed', 'failed']).optional(),
-  seconds: amount.nullable(),
-  tokens: amount.nullable(),
+  seconds: nonNegativeSchema.nullable(),
+  tokens: nonNegativeSchema.nullable(),
 });
 
-const signal = z.object({
-  id: digest,
+const signalMetricsSchema = z.object({
+  id: digestSchema,
   text: z.string(),
   signal: z.enum(SIGNALS),
-  confidence: share,
+  confidence: fractionSchema,
   labelled_by: z.enum(LABELLERS).optional(),
-  probabilities: z.record(z.enum(SIGNALS), share),
+  probabilities: z.record(z.enum(SIGNALS), fractionSchema),
   previous_reply: z.string().optional(),
   line: count,
   productive_steps_before: count,
 });
 
-const finding = z.object({
+const findingSchema = z.object({
   id: z.string(),
   message: z.string(),
   subject: z.string(),
@@ -71,15 +73,17 @@ const finding = z.object({
 });
 
 /** `custom_rules` lists the ids of the rules that the unparsed part of the command may have broken. */
-const unparsedCommand = z.object({
+const unparsedCommandSchema = z.object({
   cause: z.enum(UNPARSED_CAUSES),
   line: count,
   log: z.string().optional(),
   custom_rules: z.array(z.string()),
 });
 
-const lessonFacts = z.object({
-  messages: z.array(z.object({ id: digest, line: count, at: time.nullable(), sentences: z.array(z.string()) })),
+const lessonFactsSchema = z.object({
+  messages: z.array(
+    z.object({ id: digestSchema, line: count, at: timeSchema.nullable(), sentences: z.array(z.string()) }),
+  ),
   corrected_commands: z.array(
     z.object({
       failed: z.string(),
@@ -92,22 +96,22 @@ const lessonFacts = z.object({
   programs: z.array(z.string()),
 });
 
-const work = z.object({
+const taskWorkSummarySchema = z.object({
   category: z.enum(CATEGORIES).nullable(),
   files_changed: count,
   self_corrections: z.array(z.object({ after_line: count.nullable(), asked: z.boolean() })),
 });
 
-const limit = z.object({
+const usageLimitSchema = z.object({
   name: z.string().nullable(),
   window_minutes: z.number().positive(),
-  used_percent: amount,
-  at: time,
-  resets_at: time.nullable(),
+  used_percent: nonNegativeSchema,
+  at: timeSchema,
+  resets_at: timeSchema.nullable(),
 });
 
 /** The task's outcome according to the log alone. External test results can override it. */
-const logOutcome = z.object({
+const logOutcomeSchema = z.object({
   reason: z.string(),
   why: z.string(),
   line: count,
@@ -115,36 +119,36 @@ const logOutcome = z.object({
   only_needs_tests: z.literal(true).optional(),
 });
 
-const testResults = z.object({
-  from: z.enum(RESULT_ORIGINS),
+const testResultsSchema = z.object({
+  from: z.enum(TEST_RESULT_ORIGINS),
   passed: z.boolean(),
   files: z.array(z.string()),
   tests: count.nullable(),
   failed: count.nullable(),
 });
 
-const task = z.object({
-  id: digest,
+const taskMetricsSchema = z.object({
+  id: digestSchema,
   user_intent: z.string(),
   line: count,
-  started_at: time,
+  started_at: timeSchema,
   model: z.string().nullable(),
   outcome: z.enum(OUTCOMES),
   outcome_reason: z.string(),
   attended: z.boolean().optional(),
-  log_outcome: logOutcome.optional(),
-  overall_fitness: share,
-  intent_alignment: share,
-  semantic_similarity: share.nullable(),
-  token_efficiency: share.nullable(),
-  time_efficiency: share.nullable(),
-  user_satisfaction: share,
-  pattern_novelty: share,
-  tokens_used: amount.nullable(),
-  step_tokens: amount.nullable(),
-  baseline_tokens: amount,
-  wall_time: amount.nullable(),
-  baseline_seconds: amount,
+  log_outcome: logOutcomeSchema.optional(),
+  overall_fitness: fractionSchema,
+  intent_alignment: fractionSchema,
+  semantic_similarity: fractionSchema.nullable(),
+  token_efficiency: fractionSchema.nullable(),
+  time_efficiency: fractionSchema.nullable(),
+  user_satisfaction: fractionSchema,
+  pattern_novelty: fractionSchema,
+  tokens_used: nonNegativeSchema.nullable(),
+  step_tokens: nonNegativeSchema.nullable(),
+  baseline_tokens: nonNegativeSchema,
+  wall_time: nonNegativeSchema.nullable(),
+  baseline_seconds: nonNegativeSchema,
   cost_usd: z.number().nullable(),
   tool_calls: count,
   failed_tool_calls: count,
@@ -157,18 +161,18 @@ const task = z.object({
   pushback_count: count,
   positive_count: count,
   antipatterns_detected: z.array(z.string()),
-  findings: z.array(finding),
-  unparsed_commands: z.array(unparsedCommand).optional(),
-  user_signals: z.array(signal),
-  execution_trace: z.array(step),
-  lesson_facts: lessonFacts,
-  work,
-  resumes: z.array(z.object({ line: count, pause_seconds: amount, tokens: amount })),
-  responses,
+  findings: z.array(findingSchema),
+  unparsed_commands: z.array(unparsedCommandSchema).optional(),
+  user_signals: z.array(signalMetricsSchema),
+  execution_trace: z.array(stepMetricsSchema),
+  lesson_facts: lessonFactsSchema,
+  work: taskWorkSummarySchema,
+  resumes: z.array(z.object({ line: count, pause_seconds: nonNegativeSchema, tokens: nonNegativeSchema })),
+  responses: billedResponsesSchema,
 });
 
-const assertionResult = z.object({
-  id: digest,
+const assertionResultSchema = z.object({
+  id: digestSchema,
   status: z.enum(ASSERTION_STATUSES),
   reason: z.string(),
   line: count.optional(),
@@ -176,9 +180,9 @@ const assertionResult = z.object({
 });
 
 /** A custom rule that was removed from the settings, with the first step that broke it in each task. */
-const earlierRule = z.object({
+const removedCustomRuleSchema = z.object({
   rule: z.record(z.string(), z.unknown()),
-  breaches: z.array(z.object({ task: digest, line: count, log: z.string().optional(), message: z.string() })),
+  breaches: z.array(z.object({ task: digestSchema, line: count, log: z.string().optional(), message: z.string() })),
 });
 
 export const scorerSchema = z.object({
@@ -186,15 +190,15 @@ export const scorerSchema = z.object({
   profile: z.enum(PROFILES),
   embedder: z.string(),
   classifier: z.string(),
-  weights: z.record(z.enum(COMPONENTS), share),
-  baselines: z.object({ tokens: baseline, seconds: baseline }),
+  weights: z.record(z.enum(COMPONENTS), fractionSchema),
+  baselines: z.object({ tokens: costBaselineSchema, seconds: costBaselineSchema }),
   rules: z.record(z.string(), z.unknown()),
 });
 
 export const metricsSchema = z.object({
   schema_version: z.literal(SCHEMA_VERSION),
   session_id: z.string(),
-  session_key: digest,
+  session_key: digestSchema,
   parent_session_id: z.string().nullable(),
   agent: z.string(),
   agent_version: z.string().nullable(),
@@ -202,11 +206,11 @@ export const metricsSchema = z.object({
   project: z.string().nullable(),
   project_path: z.string().nullable(),
   source: z.string(),
-  started_at: time,
-  ended_at: time,
+  started_at: timeSchema,
+  ended_at: timeSchema,
   time_source: z.enum(['log', 'file']),
   scorer: scorerSchema,
-  session_average_fitness: share.nullable(),
+  session_average_fitness: fractionSchema.nullable(),
   totals: z.object({
     human_messages: count,
     tool_calls: count,
@@ -220,35 +224,35 @@ export const metricsSchema = z.object({
     unrecorded_statuses: count.optional(),
     missing_sub_agent_logs: count,
     tokens: z.object({
-      input: amount.nullable(),
-      cache_write: amount.nullable(),
-      cache_read: amount.nullable(),
-      output: amount.nullable(),
+      input: nonNegativeSchema.nullable(),
+      cache_write: nonNegativeSchema.nullable(),
+      cache_read: nonNegativeSchema.nullable(),
+      output: nonNegativeSchema.nullable(),
     }),
     output_is_lower_bound: z.boolean(),
     cost_usd: z.number().nullable(),
   }),
-  test_results: testResults.optional(),
+  test_results: testResultsSchema.optional(),
   unanswered_line: count.optional(),
   missing_log_lines: z.array(count).optional(),
   damaged_lines: z.array(z.object({ line: count, log: z.string().optional() })).optional(),
-  assertions: z.array(assertionResult).optional(),
-  earlier_rules: z.array(earlierRule).optional(),
+  assertions: z.array(assertionResultSchema).optional(),
+  earlier_rules: z.array(removedCustomRuleSchema).optional(),
   loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
-  limits: z.array(limit).optional(),
-  task_metrics: z.array(task),
-  overhead_responses: responses,
+  limits: z.array(usageLimitSchema).optional(),
+  task_metrics: z.array(taskMetricsSchema),
+  overhead_responses: billedResponsesSchema,
 });
 
 export type SessionMetrics = z.infer<typeof metricsSchema>;
-export type TaskMetrics = z.infer<typeof task>;
-export type StepMetrics = z.infer<typeof step>;
-export type SignalMetrics = z.infer<typeof signal>;
-export type LessonFacts = z.infer<typeof lessonFacts>;
-export type UsageLimit = z.infer<typeof limit>;
-export type Finding = z.infer<typeof finding>;
+export type TaskMetrics = z.infer<typeof taskMetricsSchema>;
+export type StepMetrics = z.infer<typeof stepMetricsSchema>;
+export type SignalMetrics = z.infer<typeof signalMetricsSchema>;
+export type LessonFacts = z.infer<typeof lessonFactsSchema>;
+export type UsageLimit = z.infer<typeof usageLimitSchema>;
+export type Finding = z.infer<typeof findingSchema>;
 export type Scorer = z.infer<typeof scorerSchema>;
-export type BilledResponse = z.infer<typeof responses>[number];
+export type BilledResponse = z.infer<typeof billedResponsesSchema>[number];
 export type BilledTokens = SessionMetrics['totals']['tokens'];
 
 export interface BilledResponses extends Iterable<BilledResponse> {

@@ -1,7 +1,7 @@
 import { isSameJson } from '../base/json.ts';
 import type { Scorer } from './schema.ts';
 
-/** Refitting the built-in embedder changes its id, but its rescaled similarities stay comparable. */
+/** The embedder's id, or `builtin` for every fit of the built-in one, since their similarities are comparable. */
 export function embedderFamily({ embedder }: Scorer): string {
   return embedder.startsWith('builtin') ? 'builtin' : embedder;
 }
@@ -14,7 +14,7 @@ export function isComparable(scorer: Scorer, current: Scorer): boolean {
 /**
  * Describes a difference between comparable scorers that rescoring the stored facts cannot fix. Null if there is none.
  */
-export function scorerDifference(scorer: Scorer, current: Scorer): string | null {
+export function describeScorerDifference(scorer: Scorer, current: Scorer): string | null {
   if (scorer.version !== current.version) return `scoring version ${scorer.version}, not ${current.version}`;
   if (scorer.classifier !== current.classifier || scorer.embedder !== current.embedder)
     return 'another classifier or other exemplars';
@@ -25,7 +25,7 @@ export function scorerDifference(scorer: Scorer, current: Scorer): string | null
  * Reports call these tests for every task. Caching by identity works because the index shares scorer objects between
  * sessions.
  */
-function memoise(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
+function memoiseScorerTest(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
   const cache = new WeakMap<Scorer, [current: Scorer, answer: boolean]>();
   return (scorer, current) => {
     const cached = cache.get(scorer);
@@ -37,10 +37,10 @@ function memoise(test: (scorer: Scorer, current: Scorer) => boolean): typeof tes
 }
 
 /** Whether scoring the transcript again would give the same facts. */
-export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = memoise(
-  (scorer, current) => isComparable(scorer, current) && scorerDifference(scorer, current) === null,
+export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = memoiseScorerTest(
+  (scorer, current) => isComparable(scorer, current) && describeScorerDifference(scorer, current) === null,
 );
 
-export const givesSameScores: (scorer: Scorer, current: Scorer) => boolean = memoise((scorer, current) =>
+export const givesSameScores: (scorer: Scorer, current: Scorer) => boolean = memoiseScorerTest((scorer, current) =>
   (['version', 'profile', 'weights', 'baselines'] as const).every((key) => isSameJson(scorer[key], current[key])),
 );

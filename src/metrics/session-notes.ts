@@ -1,7 +1,7 @@
-import { isUuid, matchesId } from '../base/digest.ts';
+import { isUuid, matchesIdOrPrefix } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import type { Grade } from '../scoring/grade.ts';
-import { responseIdsOf, responsesIn } from './billing.ts';
+import { responseIdsOf, sessionResponseLists } from './billing.ts';
 import type { SessionSummary } from './schema.ts';
 
 /** A tag or grade for a whole session, stored separately from its metrics. */
@@ -15,19 +15,19 @@ export interface SessionNote {
   last_response: string | null;
 }
 
-export interface Tag extends SessionNote {
+export interface CategoryTagNote extends SessionNote {
   /** Null removes an earlier tag. */
   category: string | null;
 }
 
-export interface RequestCost {
+export interface JudgeRequestCost {
   /** Null if the server does not report it. */
   input_tokens: number | null;
   output_tokens: number | null;
   seconds: number;
 }
 
-export interface Grading extends SessionNote {
+export interface GradeNote extends SessionNote {
   judge: string;
   /**
    * `brief` is a hash of the judge, its instructions and the standing goals. `asked` is a hash of `brief` and the
@@ -38,10 +38,10 @@ export interface Grading extends SessionNote {
   /** Null after a refusal or a bad reply. */
   grade: Grade | null;
   /** Null if a stored answer to the same question was reused. */
-  cost: RequestCost | null;
+  cost: JudgeRequestCost | null;
 }
 
-export function sessionNoteTarget(session: SessionSummary): Omit<SessionNote, 'id' | 'at'> {
+export function sessionNoteIdFields(session: SessionSummary): Omit<SessionNote, 'id' | 'at'> {
   const { session_id, session_key, task_metrics } = session;
   return { session_id, session_key, last_response: responseIdsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
 }
@@ -55,11 +55,14 @@ export function refersToSession(
 ): boolean {
   const { session_key: key, session_id: id } = record;
   if (key !== null) return key === session.session_key;
-  return id === session.session_id || (id !== null && isUuid(session.session_id) && matchesId(session.session_id, id));
+  return (
+    id === session.session_id ||
+    (id !== null && isUuid(session.session_id) && matchesIdOrPrefix(session.session_id, id))
+  );
 }
 
-/** `notes` must be sorted oldest first. */
-export function newestSessionNotes<Each extends SessionNote>(
+/** Maps each session to the newest note about it. `notes` must be sorted oldest first. */
+export function newestNoteBySession<Each extends SessionNote>(
   notes: Each[],
   sessions: SessionSummary[],
 ): Map<SessionSummary, Each> {
@@ -71,7 +74,7 @@ export function newestSessionNotes<Each extends SessionNote>(
     const candidates = (session_key === null ? byId.get(session_id) : byKey.get(session_key)) ?? [];
     for (const session of candidates) {
       const isUnambiguous = candidates.length === 1 || last_response === null;
-      if (isUnambiguous || responsesIn(session).flatMap(responseIdsOf).includes(last_response))
+      if (isUnambiguous || sessionResponseLists(session).flatMap(responseIdsOf).includes(last_response))
         newest.set(session, note);
     }
   }

@@ -2,16 +2,16 @@ import type { Detection } from '../antipatterns/detect.ts';
 import { mostCommon } from '../base/group.ts';
 import { round, totalOfKnown } from '../base/numbers.ts';
 import { type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
-import { type Response, type SessionEvent, tookEffect } from '../session/session.ts';
-import { bySignal } from '../signals/signal.ts';
+import { type ModelResponse, type SessionEvent, tookEffect } from '../session/session.ts';
+import { buildSignalTable } from '../signals/signal.ts';
 import { ENDINGS } from '../tasks/endings.ts';
-import { conclusionOf } from '../tasks/outcome.ts';
+import { concludeTask } from '../tasks/outcome.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
-import type { Resume } from '../tasks/resumes.ts';
+import type { ResumeAfterPause } from '../tasks/resumes.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import { tokensAdded, tokensOfSteps, tokensUncached } from '../tasks/tokens.ts';
+import { divideTokensAmongSteps, tokensAddedByResponse, uncachedTokensByResponse } from '../tasks/tokens.ts';
 import { stepSeconds, workingSeconds } from '../tasks/working-time.ts';
-import { billedResponses } from './billing.ts';
+import { toBilledResponses } from './billing.ts';
 import type { Finding, SignalMetrics, StepMetrics, TaskMetrics } from './schema.ts';
 
 export interface AnalysedTask {
@@ -24,7 +24,7 @@ export function countEvents(events: SessionEvent[], kind: SessionEvent['kind']):
   return events.filter((event) => event.kind === kind).length;
 }
 
-function findingOf({ id, message, subject, evidence, actual, limit, advice }: Detection): Finding {
+function detectionToFinding({ id, message, subject, evidence, actual, limit, advice }: Detection): Finding {
   // A finding's line numbers all refer to one file, so evidence from other logs is counted but not listed.
   const log = evidence.some((location) => location.log === null) ? null : (evidence[0]?.log ?? null);
   const lines = [...new Set(evidence.filter((location) => location.log === log).map((location) => location.line))];
@@ -40,7 +40,7 @@ function findingOf({ id, message, subject, evidence, actual, limit, advice }: De
   };
 }
 
-function stepMetricsOf(step: TaskStep, isRepeat: boolean, tokens: number | null): StepMetrics {
+function buildStepMetrics(step: TaskStep, isRepeat: boolean, tokens: number | null): StepMetrics {
   const results = step.checks.filter((check) => check.passed !== null);
   return {
     tool: step.tool,
@@ -58,7 +58,7 @@ function stepMetricsOf(step: TaskStep, isRepeat: boolean, tokens: number | null)
   };
 }
 
-function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetrics[] {
+function buildSignalMetrics(task: Task, productive: Set<SessionEvent>): SignalMetrics[] {
   const productiveBefore = new Map<SessionEvent, number>();
   let soFar = 0;
   for (const event of task.events) {
@@ -71,26 +71,27 @@ function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetri
     signal: verdict.signal,
     confidence: round(verdict.confidence),
     ...(verdict.labelled_by && { labelled_by: verdict.labelled_by }),
-    probabilities: bySignal((signal) => round(verdict.probabilities[signal])),
+    probabilities: buildSignalTable((signal) => round(verdict.probabilities[signal])),
     previous_reply: previousReply,
     line: message.line,
     productive_steps_before: productiveBefore.get(message) ?? soFar,
   }));
 }
 
-/** `fallbackTime` is used if the task has no timestamp. Text in the result is not yet truncated or redacted. */
-export function taskMetricsOf(
+/** Measures and scores a task. Its text is not yet cut or redacted. `fallbackTime` replaces a missing timestamp. */
+export function buildTaskMetrics(
   { task, similarity, detections }: AnalysedTask,
   scoringSettings: ScoringSettings,
   fallbackTime: number,
-  resumes: Map<Response, Resume>,
+  resumes: Map<ModelResponse, ResumeAfterPause>,
 ): Omit<TaskMetrics, 'lesson_facts' | 'work'> {
   const { intent, events, steps, responses } = task;
-  const tokens = scoringSettings.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
-  const stepTokens = tokensOfSteps(steps, tokens);
+  const tokens =
+    scoringSettings.profile === 'reference' ? uncachedTokensByResponse(responses) : tokensAddedByResponse(events);
+  const stepTokens = divideTokensAmongSteps(steps, tokens);
   const repeats = repeatedSteps(task);
   const productive = new Set(steps.filter((step) => tookEffect(step) && !repeats.has(step)));
-  const { ending, place, why, onlyNeedsTests } = conclusionOf(task);
+  const { ending, place, why, onlyNeedsTests } = concludeTask(task);
   const line = intent?.line ?? responses[0]?.line ?? 1;
   const unrecorded = steps.filter((step) => step.lacksStatus).length;
   const facts = {
@@ -103,7 +104,7 @@ export function taskMetricsOf(
     tool_calls: steps.length,
     productive_steps: productive.size,
     antipatterns_detected: [...new Set(detections.map((detection) => detection.id))],
-    user_signals: signalMetricsOf(task, productive),
+    user_signals: buildSignalMetrics(task, productive),
   };
   const { user_signals, antipatterns_detected, outcome, outcome_reason, attended, ...measures } = facts;
   return {
@@ -133,10 +134,10 @@ export function taskMetricsOf(
     interruptions: countEvents(events, 'interruption'),
     rejections: countEvents(events, 'rejection'),
     antipatterns_detected,
-    findings: detections.map(findingOf),
+    findings: detections.map(detectionToFinding),
     user_signals,
-    execution_trace: steps.map((step) => stepMetricsOf(step, repeats.has(step), stepTokens.get(step) ?? null)),
+    execution_trace: steps.map((step) => buildStepMetrics(step, repeats.has(step), stepTokens.get(step) ?? null)),
     resumes: responses.flatMap((response) => resumes.get(response) ?? []),
-    responses: billedResponses(responses),
+    responses: toBilledResponses(responses),
   };
 }

@@ -1,11 +1,11 @@
 import type { TestResults } from '../session/test-results.ts';
 import { ENDINGS, type Ending } from '../tasks/endings.ts';
-import { containsSession } from './file.ts';
-import { withScores } from './rescore.ts';
+import { containsAllWorkOf } from './file.ts';
+import { withRecomputedScores } from './rescore.ts';
 import type { SessionSummary, TaskSummary } from './schema.ts';
 
-/** Passing CI tests are weak evidence: the agent could have edited them, and they also pass if it changed nothing. */
-function outcomeReasonWith({ from, passed }: TestResults, task: TaskSummary): string {
+/** The outcome reason given external tests. A CI pass is weak: the agent may have edited the tests or done nothing. */
+function outcomeReasonAfterTests({ from, passed }: TestResults, task: TaskSummary): string {
   const logReason = task.log_outcome?.reason ?? task.outcome_reason;
   if (!passed) return 'results_failed';
   return from === 'harness' || task.log_outcome?.only_needs_tests ? 'results_passed' : logReason;
@@ -24,11 +24,11 @@ export function withTestResults<Session extends SessionSummary>(
     return session;
   const task_metrics = session.task_metrics.map((task, at, all) => {
     if (task.attended !== false && at < all.length - 1) return task;
-    const outcome_reason = outcomeReasonWith(results, task);
+    const outcome_reason = outcomeReasonAfterTests(results, task);
     const outcome = Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].outcome : task.outcome;
     return { ...task, outcome, outcome_reason };
   });
-  return withScores({ ...session, test_results: results, task_metrics }, session.scorer);
+  return withRecomputedScores({ ...session, test_results: results, task_metrics }, session.scorer);
 }
 
 /** Carries stored test results over when a transcript is rescored, unless the session has continued since. */
@@ -38,7 +38,7 @@ export function withStoredTestResults<Session extends SessionSummary>(
 ): Session {
   if (session.test_results) return session;
   const same = earlier.find(
-    (each) => each.test_results && each.totals.records === session.totals.records && containsSession(session, each),
+    (each) => each.test_results && each.totals.records === session.totals.records && containsAllWorkOf(session, each),
   );
   return withTestResults(session, same?.test_results);
 }

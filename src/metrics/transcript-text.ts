@@ -1,58 +1,67 @@
 import { lastPathSegment } from '../base/path.ts';
-import { MESSAGE_LENGTH } from '../signals/signal.ts';
+import { MAX_STORED_MESSAGE_CHARS } from '../signals/signal.ts';
 import type { LessonFacts, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 
-type Rewrite = (text: string, limit: number, keep?: 'end') => string;
+type TextRewriter = (text: string, limit: number, keep?: 'end') => string;
 
-const REPLY_LENGTH = 200;
-const DESCRIPTION_LENGTH = 160;
+const MAX_REPLY_LENGTH = 200;
+const MAX_STORED_DESCRIPTION_LENGTH = 160;
 
-function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, rewrite: Rewrite): LessonFacts {
+function rewriteLessonFactsText(
+  { messages, corrected_commands, programs }: LessonFacts,
+  rewrite: TextRewriter,
+): LessonFacts {
   const rewriteAll = (texts: string[], limit: number): string[] => texts.flatMap((text) => rewrite(text, limit) || []);
   return {
-    messages: messages.map((message) => ({ ...message, sentences: rewriteAll(message.sentences, MESSAGE_LENGTH) })),
+    messages: messages.map((message) => ({
+      ...message,
+      sentences: rewriteAll(message.sentences, MAX_STORED_MESSAGE_CHARS),
+    })),
     corrected_commands: corrected_commands.map((command) => ({
       ...command,
-      failed: rewrite(command.failed, DESCRIPTION_LENGTH),
-      worked: rewrite(command.worked, DESCRIPTION_LENGTH),
+      failed: rewrite(command.failed, MAX_STORED_DESCRIPTION_LENGTH),
+      worked: rewrite(command.worked, MAX_STORED_DESCRIPTION_LENGTH),
     })),
-    programs: rewriteAll(programs, DESCRIPTION_LENGTH),
+    programs: rewriteAll(programs, MAX_STORED_DESCRIPTION_LENGTH),
   };
 }
 
-/** This function, `rewriteFacts` and `rewriteText` are the only places that list the fields holding transcript text. */
-export function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
+/** Rewrites each field of a task that holds transcript text. Only this file lists all such fields. */
+export function rewriteTaskText<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: TextRewriter): Task {
   return {
     ...task,
-    user_intent: rewrite(task.user_intent, MESSAGE_LENGTH),
-    findings: task.findings.map((finding) => ({ ...finding, subject: rewrite(finding.subject, DESCRIPTION_LENGTH) })),
+    user_intent: rewrite(task.user_intent, MAX_STORED_MESSAGE_CHARS),
+    findings: task.findings.map((finding) => ({
+      ...finding,
+      subject: rewrite(finding.subject, MAX_STORED_DESCRIPTION_LENGTH),
+    })),
     user_signals: task.user_signals.map((signal) => ({
       ...signal,
-      text: rewrite(signal.text, MESSAGE_LENGTH),
-      previous_reply: rewrite(signal.previous_reply ?? '', REPLY_LENGTH, 'end'),
+      text: rewrite(signal.text, MAX_STORED_MESSAGE_CHARS),
+      previous_reply: rewrite(signal.previous_reply ?? '', MAX_REPLY_LENGTH, 'end'),
     })),
     ...('execution_trace' in task && {
       execution_trace: task.execution_trace.map((step) => ({
         ...step,
-        description: rewrite(step.description, DESCRIPTION_LENGTH),
+        description: rewrite(step.description, MAX_STORED_DESCRIPTION_LENGTH),
       })),
-      lesson_facts: rewriteFacts(task.lesson_facts, rewrite),
+      lesson_facts: rewriteLessonFactsText(task.lesson_facts, rewrite),
     }),
   };
 }
 
-export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: Rewrite): Metrics {
+export function rewriteSessionText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: TextRewriter): Metrics {
   return {
     ...metrics,
-    loaded: metrics.loaded?.map((each) => ({ ...each, name: rewrite(each.name, DESCRIPTION_LENGTH) })),
-    task_metrics: metrics.task_metrics.map((task) => rewriteTask(task, rewrite)),
+    loaded: metrics.loaded?.map((each) => ({ ...each, name: rewrite(each.name, MAX_STORED_DESCRIPTION_LENGTH) })),
+    task_metrics: metrics.task_metrics.map((task) => rewriteTaskText(task, rewrite)),
   };
 }
 
 /** Whether `withoutText` would remove anything. */
-export function hasText(metrics: SessionSummary): boolean {
+export function hasTextOrPaths(metrics: SessionSummary): boolean {
   let hasAny = metrics.project_path !== null || metrics.source !== lastPathSegment(metrics.source);
-  rewriteText(metrics, (text) => {
+  rewriteSessionText(metrics, (text) => {
     hasAny ||= text !== '';
     return text;
   });
@@ -61,10 +70,10 @@ export function hasText(metrics: SessionSummary): boolean {
 
 /** Makes metrics safe to commit or share by removing transcript text and, unless `keepsPaths` is set, paths. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, keepsPaths: boolean = false): Metrics {
-  if (keepsPaths) return { ...rewriteText(metrics, () => ''), loaded: undefined };
+  if (keepsPaths) return { ...rewriteSessionText(metrics, () => ''), loaded: undefined };
   const results = metrics.test_results;
   return {
-    ...rewriteText(metrics, () => ''),
+    ...rewriteSessionText(metrics, () => ''),
     source: lastPathSegment(metrics.source),
     project_path: null,
     loaded: undefined,

@@ -6,7 +6,7 @@ import type { TestResults } from '../session/test-results.ts';
 import type { SessionHandle } from '../store/session-handle.ts';
 import type { StoredOutline } from '../store/session-index.ts';
 import type { SessionAccess, SessionAccessOptions } from '../workspace/session-access.ts';
-import type { ReportQuery } from './needed-sessions.ts';
+import type { HealthReportQuery } from './needed-sessions.ts';
 
 export interface CollectOptions extends SessionAccessOptions {
   scan?: boolean;
@@ -18,7 +18,7 @@ export interface CollectOptions extends SessionAccessOptions {
   /** The CI job's test results, applied to every session found. */
   jobResults?: TestResults;
   /** Skips stored sessions that cannot affect this health report. */
-  reportQuery?: ReportQuery;
+  reportQuery?: HealthReportQuery;
   /** Loads only the selected stored sessions, without rescoring them. */
   only?(outlines: StoredOutline[]): StoredOutline[];
 }

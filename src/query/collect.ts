@@ -1,5 +1,5 @@
 import { withoutStreamCopies, withoutSuperseded } from '../analysis/versions.ts';
-import { sessionMatches } from '../analysis/window.ts';
+import { sessionMatchesFilters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
@@ -7,9 +7,9 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
-import { fileHandle, type SessionHandle } from '../store/session-handle.ts';
-import type { Engine } from '../workspace/engine.ts';
-import { type SessionAccess, sessionAccessFor } from '../workspace/session-access.ts';
+import { createStoredSessionHandle, type SessionHandle } from '../store/session-handle.ts';
+import type { ScoringEngine } from '../workspace/engine.ts';
+import { createSessionAccess, type SessionAccess } from '../workspace/session-access.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
 import { rebillResumedStreams } from './running-totals.ts';
@@ -24,7 +24,7 @@ export interface SessionCollection {
   /** The session as originally found, with its text and original scores. */
   originOf(session: SessionSummary): SessionHandle;
   /** The engine that would score the session now. */
-  engineOf(session: SessionSummary): Engine;
+  engineOf(session: SessionSummary): ScoringEngine;
   sessionAccess: SessionAccess;
   /** The sessions found under each given path. */
   named: Map<string, SessionSummary[]>;
@@ -35,7 +35,7 @@ export interface SessionCollection {
   unanswered: SessionSearchResult['unanswered'];
 }
 
-/** Importing the transcript readers is slower than querying the store, so import them only when needed. */
+/** Finds sessions under the paths or in the store. Imports the slow transcript readers only when needed. */
 async function searchSessions(
   paths: string[],
   options: CollectOptions,
@@ -46,7 +46,7 @@ async function searchSessions(
     return (await import('./find-sessions.ts')).findSessions(paths, options, workspace);
   const { store } = workspace;
   const errors: FileProblem[] = [];
-  const sources = store.index.sessions(only(store.outlines(errors)), errors).map(fileHandle);
+  const sources = store.index.sessions(only(store.outlines(errors)), errors).map(createStoredSessionHandle);
   return { sources, named: new Map(), errors, complete: true, unanswered: () => [] };
 }
 
@@ -59,7 +59,7 @@ export async function collectSessions(
   const { text = true, keepsPaths, jobResults, isGate, judgedFrom } = options;
   const { engine, engines, store } = workspace;
   const search = await searchSessions(paths, options, workspace);
-  const sessionAccess = sessionAccessFor(
+  const sessionAccess = createSessionAccess(
     paths,
     options,
     search.sources.map(({ summary }) => summary),
@@ -71,7 +71,7 @@ export async function collectSessions(
   const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
   const isJudged = ({ summary }: SessionHandle): boolean =>
     Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
-    sessionMatches(workspace.view(summary), options);
+    sessionMatchesFilters(workspace.view(summary), options);
   const sources =
     judgedFrom === undefined
       ? wanted
@@ -79,8 +79,8 @@ export async function collectSessions(
 
   const bySummary = new Map(sources.map((each) => [each.summary, each]));
   const found = [...bySummary.keys()];
-  const engineFor = (each: SessionHandle): Engine =>
-    paths.length > 0 || isJudged(each) ? engine : engines.of(each.summary);
+  const engineFor = (each: SessionHandle): ScoringEngine =>
+    paths.length > 0 || isJudged(each) ? engine : engines.forSession(each.summary);
   const outdatedRank = (session: SessionSummary): number =>
     Number(!isUpToDate(session.scorer, engineFor(bySummary.get(session) as SessionHandle).scorer));
   const comparable = withoutSuperseded(
@@ -108,7 +108,7 @@ export async function collectSessions(
     withoutStreamCopies(comparable).map((each) => [forSelection(rebilled.get(each) ?? each), bySummary.get(each)]),
   );
   const originOf = (session: SessionSummary): SessionHandle => origins.get(session) as SessionHandle;
-  const engineCache = new Map<SessionSummary, Engine>();
+  const engineCache = new Map<SessionSummary, ScoringEngine>();
   return {
     sessions: [...origins.keys()],
     incomparable: incomparable.map(forSelection),
@@ -116,7 +116,7 @@ export async function collectSessions(
     originOf,
     engineOf(session) {
       if (!engineCache.has(session)) engineCache.set(session, engineFor(originOf(session)));
-      return engineCache.get(session) as Engine;
+      return engineCache.get(session) as ScoringEngine;
     },
     sessionAccess,
     named: search.named,

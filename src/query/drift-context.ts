@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
 import type { Selection } from '../analysis/selection.ts';
-import { causeOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { isLocalPath } from '../config/project-folders.ts';
 import { Repository } from '../git/repository.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { aliasedName, isWithin, projectOf } from '../session/project.ts';
+import { inferProject, isWithin, projectAliasOrName } from '../session/project.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const RULES_FILES = [
+const RULES_FILE_PATHSPECS = [
   '**/CLAUDE.md',
   '**/AGENTS.md',
   '**/GEMINI.md',
@@ -25,13 +25,13 @@ export function ranInRepository(
   repository: string,
   { settings }: Workspace,
 ): boolean {
-  const here = projectOf(repository, null);
+  const here = inferProject(repository, null);
   if (!here?.path) return false;
-  const name = aliasedName(here, settings.project_aliases);
+  const name = projectAliasOrName(here, settings.project_aliases);
   return isWithin(session.project_path ?? '', here.path) || session.project === name;
 }
 
-function repositoryOf(session: SessionSummary, workspace: Workspace): string | null {
+function findRepositoryFolder(session: SessionSummary, workspace: Workspace): string | null {
   const here = nearestFolderWith('.git', workspace.cwd);
   if (here !== null && ranInRepository(session, here, workspace)) return here;
   const folder = session.project_path;
@@ -39,16 +39,16 @@ function repositoryOf(session: SessionSummary, workspace: Workspace): string | n
 }
 
 /** Runs git lazily, only when there is a change to explain, and once per repository. */
-export function driftContextFor({ scorerOf }: Selection, workspace: Workspace): DriftContext {
+export function createDriftContext({ scorerOf }: Selection, workspace: Workspace): DriftContext {
   const revisionCache = new Map<string, RulesRevision[]>();
   const read = (folder: string): RulesRevision[] => {
     try {
       const repository = new Repository(folder, workspace.env);
       // In a shallow clone, the first commit appears to add every file.
-      if (!repository.isShallow()) return repository.revisions(RULES_FILES);
+      if (!repository.isShallow()) return repository.listRevisions(RULES_FILE_PATHSPECS);
       workspace.warn(`${folder}: a shallow clone, so changes of its rules files are not seen`);
     } catch (error) {
-      workspace.warn(`${folder}: changes of its rules files are not seen: ${causeOf(error)}`);
+      workspace.warn(`${folder}: changes of its rules files are not seen: ${errorMessageOf(error)}`);
     }
     return [];
   };
@@ -56,7 +56,7 @@ export function driftContextFor({ scorerOf }: Selection, workspace: Workspace): 
     scorer: workspace.engine.scorer,
     scorerOf,
     revisionsFor(session: SessionSummary): RulesRevision[] {
-      const folder = repositoryOf(session, workspace);
+      const folder = findRepositoryFolder(session, workspace);
       if (folder === null) return [];
       if (!revisionCache.has(folder)) revisionCache.set(folder, read(folder));
       return revisionCache.get(folder) ?? [];

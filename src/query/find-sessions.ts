@@ -1,13 +1,13 @@
-import { causeOf, type FileProblem } from '../base/errors.ts';
+import { errorMessageOf, type FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import { containsSession } from '../metrics/file.ts';
+import { containsAllWorkOf } from '../metrics/file.ts';
 import { withoutForgotten } from '../metrics/forgotten-text.ts';
-import { summaryOf } from '../metrics/packing.ts';
+import { toSessionSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { withStoredTestResults } from '../metrics/test-results.ts';
-import { defaultInputs, findInputs } from '../scan/inputs.ts';
-import { byNamedPath } from '../scan/named-paths.ts';
-import { scoreEach, warnIfNoSignals } from '../scan/score-many.ts';
+import { findDefaultInputs, findInputs } from '../scan/inputs.ts';
+import { groupByGivenPath } from '../scan/named-paths.ts';
+import { scoreTranscripts, warnIfNoSignals } from '../scan/score-many.ts';
 import {
   attachTestResults,
   gaveNoMetrics,
@@ -17,18 +17,18 @@ import {
   transcriptKey,
   tryScanFingerprint,
 } from '../scan/store-scored.ts';
-import { unansweredRuns } from '../scan/unanswered.ts';
-import type { Discovery } from '../sources/discover.ts';
+import { findUnansweredRuns } from '../scan/unanswered.ts';
+import type { DiscoveredFiles } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { fileFingerprint } from '../store/fingerprint.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { fileHandle, memoryHandle, type SessionHandle } from '../store/session-handle.ts';
+import { createMemoryHandle, createStoredSessionHandle, type SessionHandle } from '../store/session-handle.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
-import { remainingTranscripts } from './lookup.ts';
-import { neededForReport } from './needed-sessions.ts';
+import { findSurvivingTranscripts } from './lookup.ts';
+import { pickOutlinesForReport } from './needed-sessions.ts';
 
 async function scoreInMemory(
   transcripts: Transcript[],
@@ -39,7 +39,7 @@ async function scoreInMemory(
   const { readCache, engines } = workspace;
   const unread = transcripts.filter((transcript) => {
     const { fingerprint, found } = readCache.get(transcriptKey(transcript)) ?? {};
-    const isOutdated = found && !engines.of(found.summary, choice).hasScored(found.summary);
+    const isOutdated = found && !engines.forSession(found.summary, choice).hasScored(found.summary);
     // A benchmark's results can change while the transcript stays the same.
     return (
       isOutdated ||
@@ -48,30 +48,30 @@ async function scoreInMemory(
     );
   });
   for (const transcript of unread) readCache.delete(transcriptKey(transcript));
-  for await (const { transcript, fingerprint, metrics } of scoreEach(unread, workspace, errors, choice))
+  for await (const { transcript, fingerprint, metrics } of scoreTranscripts(unread, workspace, errors, choice))
     readCache.set(transcriptKey(transcript), {
       fingerprint: cacheFingerprint(fingerprint, workspace),
-      found: metrics && memoryHandle(metrics),
+      found: metrics && createMemoryHandle(metrics),
     });
   return transcripts.flatMap((transcript) => readCache.get(transcriptKey(transcript))?.found ?? []);
 }
 
 /** Includes the number of forgotten ids, so that a running server stops showing newly forgotten text. */
 function cacheFingerprint(fingerprint: string | null, { store }: Workspace): string {
-  return `${fingerprint} ${store.forgotten().size}`;
+  return `${fingerprint} ${store.forgottenHashes().size}`;
 }
 
 function loadMetricsFile(path: string, workspace: Workspace): SessionHandle {
   const { readCache, store } = workspace;
   const [fingerprint, earlier] = [cacheFingerprint(fileFingerprint([path]), workspace), readCache.get(path)];
-  const forgotten = store.forgotten();
+  const forgotten = store.forgottenHashes();
   const load = (): SessionMetrics => withoutForgotten(readMetricsFile(path), forgotten);
-  const found = (earlier?.fingerprint === fingerprint && earlier.found) || { summary: summaryOf(load()), load };
+  const found = (earlier?.fingerprint === fingerprint && earlier.found) || { summary: toSessionSummary(load()), load };
   readCache.set(path, { fingerprint, found });
   return found;
 }
 
-function keyOf(session: SessionSummary): string {
+function sessionSourceKey(session: SessionSummary): string {
   return `${session.session_key} ${session.source}`;
 }
 
@@ -83,32 +83,32 @@ async function* rescoreOutdated(
   errors: FileProblem[],
 ): AsyncGenerator<ScoredTranscript> {
   const { engines, store, storesMetrics } = workspace;
-  const byState = groupBy(stored, (session) => engines.of(session).hasScored(session));
-  const upToDate = new Set(byState.get(true)?.map(keyOf));
-  const outdated = byState.get(false)?.filter((session) => !upToDate.has(keyOf(session))) ?? [];
-  const byKey = groupBy(outdated, keyOf);
-  const engineIds = new Map(outdated.map((session) => [session.source, engines.of(session).id]));
+  const byState = groupBy(stored, (session) => engines.forSession(session).hasScored(session));
+  const upToDate = new Set(byState.get(true)?.map(sessionSourceKey));
+  const outdated = byState.get(false)?.filter((session) => !upToDate.has(sessionSourceKey(session))) ?? [];
+  const byKey = groupBy(outdated, sessionSourceKey);
+  const engineIds = new Map(outdated.map((session) => [session.source, engines.forSession(session).id]));
   const skipped = new Set(done.map(({ path }) => path));
   // If a transcript has shrunk, its session stays outdated. Record the attempt so it runs once per settings change.
   const attemptOf = (each: Transcript): [string, string] => [
     `${transcriptKey(each)} again`,
     `${tryScanFingerprint(each, workspace)} ${engineIds.get(each.path)}`,
   ];
-  const transcripts = remainingTranscripts(outdated).filter(
-    (each) => !skipped.has(each.path) && !store.scans.find(...attemptOf(each)),
+  const transcripts = findSurvivingTranscripts(outdated).filter(
+    (each) => !skipped.has(each.path) && !store.scans.findScan(...attemptOf(each)),
   );
-  for await (const scored of scoreEach(transcripts, workspace, errors, 'own')) {
+  for await (const scored of scoreTranscripts(transcripts, workspace, errors, 'own')) {
     const { metrics, transcript } = scored;
     // The file may now contain a later run, which the user did not ask to store.
-    const own = (metrics && byKey.get(keyOf(metrics))) || [];
+    const own = (metrics && byKey.get(sessionSourceKey(metrics))) || [];
     if (metrics && own.length > 0) yield attachTestResults(scored, withStoredTestResults(metrics, own).test_results);
     const isNowUpToDate =
       metrics &&
       own.length > 0 &&
-      own.every((each) => containsSession(metrics, each)) &&
-      engines.of(metrics).hasScored(metrics);
+      own.every((each) => containsAllWorkOf(metrics, each)) &&
+      engines.forSession(metrics).hasScored(metrics);
     if (storesMetrics && !isNowUpToDate)
-      store.scans.record(...attemptOf(transcript), { file: null, result_stamp: null });
+      store.scans.recordScan(...attemptOf(transcript), { file: null, result_stamp: null });
   }
 }
 
@@ -121,21 +121,22 @@ export async function rescoreWithLocalSettings(
   errors: FileProblem[],
 ): Promise<SessionHandle[]> {
   const { engine, engines } = workspace;
-  const wasTried = ({ summary }: SessionHandle): boolean => paths.length === 0 && engines.of(summary) === engine;
+  const wasTried = ({ summary }: SessionHandle): boolean =>
+    paths.length === 0 && engines.forSession(summary) === engine;
   const toRescore = sources
     .filter((each) => !engine.hasScored(each.summary) && !wasTried(each) && isJudged(each))
     .map(({ summary }) => summary);
-  const byKey = groupBy(toRescore, keyOf);
+  const byKey = groupBy(toRescore, sessionSourceKey);
   const fresh = new Map<SessionSummary, SessionHandle>();
-  for await (const { metrics } of scoreEach(remainingTranscripts(toRescore), workspace, errors, 'here')) {
-    for (const session of (metrics && byKey.get(keyOf(metrics))) || [])
-      if (metrics && containsSession(metrics, session))
-        fresh.set(session, memoryHandle(withStoredTestResults(metrics, [session])));
+  for await (const { metrics } of scoreTranscripts(findSurvivingTranscripts(toRescore), workspace, errors, 'here')) {
+    for (const session of (metrics && byKey.get(sessionSourceKey(metrics))) || [])
+      if (metrics && containsAllWorkOf(metrics, session))
+        fresh.set(session, createMemoryHandle(withStoredTestResults(metrics, [session])));
   }
   return sources.map((each) => fresh.get(each.summary) ?? each);
 }
 
-async function fromStore(
+async function scanAndLoadStored(
   workspace: Workspace,
   { scan = true, reportQuery, only }: CollectOptions,
   errors: FileProblem[],
@@ -147,7 +148,7 @@ async function fromStore(
     let hasStored = false;
     for await (const scored of batch) {
       if (storesMetrics) hasStored = (await storeScored(scored, workspace, errors)) !== null || hasStored;
-      else if (scored.metrics) unstored.push(memoryHandle(scored.metrics));
+      else if (scored.metrics) unstored.push(createMemoryHandle(scored.metrics));
     }
     return hasStored;
   };
@@ -158,17 +159,17 @@ async function fromStore(
   };
   const load = (outlines: StoredOutline[]): StoredSession[] =>
     store.index.sessions(
-      only?.(outlines) ?? (reportQuery ? neededForReport(outlines, reportQuery) : outlines),
+      only?.(outlines) ?? (reportQuery ? pickOutlinesForReport(outlines, reportQuery) : outlines),
       problems,
     );
 
   // List the store first, because a missing metrics file means that its transcript must be scored again.
   let outlines = listOutlines();
-  const inputs = scan ? defaultInputs(workspace, 'changed') : null;
+  const inputs = scan ? findDefaultInputs(workspace, 'changed') : null;
   errors.push(...(inputs?.problems ?? []));
   const fresh = inputs?.transcripts.filter((transcript) => needsScoring(transcript, workspace)) ?? [];
   if (!storesMetrics) for (const found of await scoreInMemory(fresh, 'own', workspace, errors)) unstored.push(found);
-  else if (await storeAll(scoreEach(fresh, workspace, errors, 'own'))) outlines = listOutlines();
+  else if (await storeAll(scoreTranscripts(fresh, workspace, errors, 'own'))) outlines = listOutlines();
   inputs?.markScanned(errors);
   let stored = load(outlines);
   const summaries = only ? [] : stored.map(({ summary }) => summary);
@@ -179,11 +180,11 @@ async function fromStore(
     wanted.map(({ summary }) => summary),
     workspace,
   );
-  return [...wanted, ...stored.map(fileHandle)];
+  return [...wanted, ...stored.map(createStoredSessionHandle)];
 }
 
-async function fromPaths(
-  inputs: Discovery,
+async function loadSessionsFromPaths(
+  inputs: DiscoveredFiles,
   workspace: Workspace,
   errors: FileProblem[],
 ): Promise<Pick<SessionSearchResult, 'sources' | 'named'>> {
@@ -197,7 +198,7 @@ async function fromPaths(
     try {
       withPaths.push({ path, found: loadMetricsFile(path, workspace) });
     } catch (error) {
-      errors.push({ path, message: causeOf(error) });
+      errors.push({ path, message: errorMessageOf(error) });
     }
   }
   if (withPaths.length === 0 && errors.length === 0)
@@ -205,7 +206,7 @@ async function fromPaths(
       ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
     );
   const withTasks = withPaths.filter(({ found }) => found.summary.task_metrics.length > 0);
-  const named = [...byNamedPath(inputs, withTasks, ({ path }) => path)].map(
+  const named = [...groupByGivenPath(inputs, withTasks, ({ path }) => path)].map(
     ([path, own]) => [path, own.map(({ found }) => found.summary)] as const,
   );
   return { sources: withPaths.map(({ found }) => found), named: new Map(named) };
@@ -220,13 +221,13 @@ export async function findSessions(
   const inputs = paths.length > 0 ? await findInputs(paths, workspace) : null;
   const errors = [...(inputs?.problems ?? [])];
   const found = inputs
-    ? await fromPaths(inputs, workspace, errors)
-    : { sources: await fromStore(workspace, options, errors), named: new Map() };
+    ? await loadSessionsFromPaths(inputs, workspace, errors)
+    : { sources: await scanAndLoadStored(workspace, options, errors), named: new Map() };
   const unanswered: SessionSearchResult['unanswered'] = (filters, isInWindow, allows) => {
     if (!inputs && options.scan === false) return [];
-    const { transcripts, emptyLogs } = inputs ?? defaultInputs(workspace, 'all');
+    const { transcripts, emptyLogs } = inputs ?? findDefaultInputs(workspace, 'all');
     const empty = transcripts.filter((transcript) => gaveNoMetrics(transcript, workspace));
-    return unansweredRuns(
+    return findUnansweredRuns(
       empty,
       emptyLogs,
       { onlyScripted: !inputs, filters, allows, isInWindow: inputs ? undefined : isInWindow },

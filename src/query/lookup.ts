@@ -1,53 +1,56 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { matchesId } from '../base/digest.ts';
-import { causeOf, UserError } from '../base/errors.ts';
+import { matchesIdOrPrefix } from '../base/digest.ts';
+import { errorMessageOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
-import { containsSession } from '../metrics/file.ts';
+import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withStoredTestResults } from '../metrics/test-results.ts';
 import { findInputs } from '../scan/inputs.ts';
-import { NO_ANSWER, scoreEach } from '../scan/score-many.ts';
-import { type Discovery, discover } from '../sources/discover.ts';
+import { NO_ANSWER_MESSAGE, scoreTranscripts } from '../scan/score-many.ts';
+import { type DiscoveredFiles, discover } from '../sources/discover.ts';
 import { sessionNameOf } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
 import { allStoredSessions } from '../store/erase.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/session-index.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
-import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import { STDIN_PATH } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const MAX_LISTED = 3;
+const MAX_MATCHES_LISTED = 3;
 
-export function isPath(reference: string, cwd: string): boolean {
+export function isPathReference(reference: string, cwd: string): boolean {
   return looksLikePath(reference) || existsSync(resolve(cwd, reference));
 }
 
 export function isExistingPath(reference: string, cwd: string): boolean {
-  return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
+  return reference === STDIN_PATH || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
 }
 
 function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
   const sessions = [...groupBy(items, (item) => summaryOf(item).session_key)];
   if (sessions.length <= 1) return items;
-  const listed = sessions.slice(0, MAX_LISTED).map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
-  const more = sessions.length > MAX_LISTED ? ', …' : '';
+  const listed = sessions
+    .slice(0, MAX_MATCHES_LISTED)
+    .map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
+  const more = sessions.length > MAX_MATCHES_LISTED ? ', …' : '';
   throw new UserError(
     `${reference}: fits ${plural(sessions.length, 'session')}; give one's key or path: ${listed.join(', ')}${more}`,
   );
 }
 
 /** The stored versions of the session with this id, key or source, longest first. Throws if several sessions match. */
-export function storedVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
+export function findStoredVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
   const path = resolve(cwd, reference);
   const tests: ((summary: SessionSummary) => boolean)[] = [
     ({ session_id, session_key }) => session_id === reference || session_key === reference,
     ({ source }) => source === path,
-    ({ session_id, session_key }) => matchesId(session_id, reference) || matchesId(session_key, reference),
+    ({ session_id, session_key }) =>
+      matchesIdOrPrefix(session_id, reference) || matchesIdOrPrefix(session_key, reference),
   ];
   const matching =
     tests.map((test) => stored.filter(({ summary }) => test(summary))).find((found) => found.length > 0) ?? [];
@@ -57,7 +60,7 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
 }
 
 /** The transcripts of these stored sessions that still exist at their original paths. */
-export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
+export function findSurvivingTranscripts(sessions: SessionSummary[]): Transcript[] {
   const bySource = groupBy(sessions, ({ source }) => source);
   // Metrics written with --no-text keep only the transcript's file name, which could match an unrelated file.
   const { transcripts } = discover([...bySource.keys()].filter((source) => isAbsolute(source) && existsSync(source)));
@@ -73,54 +76,54 @@ export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
 
 /** Returns null unless the transcript still contains the whole stored session. */
 async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
-  for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
-    if (metrics && containsSession(metrics, session)) return withStoredTestResults(metrics, [session]);
+  for await (const { metrics } of scoreTranscripts(findSurvivingTranscripts([session]), workspace, [], 'own'))
+    if (metrics && containsAllWorkOf(metrics, session)) return withStoredTestResults(metrics, [session]);
   return null;
 }
 
 async function loadSingleSession(
   path: string,
-  { transcripts, metricsFiles, problems }: Pick<Discovery, 'transcripts' | 'metricsFiles' | 'problems'>,
+  { transcripts, metricsFiles, problems }: Pick<DiscoveredFiles, 'transcripts' | 'metricsFiles' | 'problems'>,
   workspace: Workspace,
   choice: SettingsChoice,
 ): Promise<SessionMetrics> {
   const sessions: SessionMetrics[] = [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, problems, choice))
+  for await (const { metrics } of scoreTranscripts(transcripts, workspace, problems, choice))
     if (metrics?.task_metrics.length) sessions.push(metrics);
   for (const file of transcripts.length === 0 ? metricsFiles : []) {
     try {
       sessions.push(workspace.store.withoutForgotten(readMetricsFile(file)));
     } catch (error) {
-      problems.push({ path: file, message: causeOf(error) });
+      problems.push({ path: file, message: errorMessageOf(error) });
     }
   }
   const [session] = requireOneSession(path, sessions, (metrics) => metrics);
   if (session) return session;
   const { path: where, message } = problems[0] ?? {
     path,
-    message: transcripts.length > 0 ? NO_ANSWER : 'no transcript in this folder',
+    message: transcripts.length > 0 ? NO_ANSWER_MESSAGE : 'no transcript in this folder',
   };
   throw new UserError(`${where}: ${message}`);
 }
 
 /** Loads the single session in a transcript, folder or metrics file. */
-export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
+export async function loadSessionAtPath(path: string, workspace: Workspace): Promise<SessionMetrics> {
   return loadSingleSession(path, await findInputs([path], workspace), workspace, 'here');
 }
 
 /** Agents name a log after its session id, sometimes with a timestamp in front. */
-function isNamedBy(path: string, reference: string): boolean {
+function fileNameMatchesId(path: string, reference: string): boolean {
   const name = sessionNameOf(path);
   return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
-    matchesId(id, reference),
+    matchesIdOrPrefix(id, reference),
   );
 }
 
 /** Looks for the session at a path, or by file name in the default log folders. */
 export async function findUnstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
-  if (isPath(reference, workspace.cwd)) return sessionAt(reference, workspace);
+  if (isPathReference(reference, workspace.cwd)) return loadSessionAtPath(reference, workspace);
   const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
-    isNamedBy(part?.id ?? path, reference),
+    fileNameMatchesId(part?.id ?? path, reference),
   );
   if (named.length > 1)
     throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
@@ -132,22 +135,24 @@ export async function findUnstoredSession(reference: string, workspace: Workspac
 /** Finds a session by path, or by id in the store or the default log folders. */
 export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
   const { store, cwd } = workspace;
-  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
+  if (isExistingPath(reference, cwd)) return loadSessionAtPath(reference, workspace);
   return (
-    storedVersions(reference, allStoredSessions(store), cwd)[0]?.summary ?? findUnstoredSession(reference, workspace)
+    findStoredVersions(reference, allStoredSessions(store), cwd)[0]?.summary ??
+    findUnstoredSession(reference, workspace)
   );
 }
 
 /** As in reports, a session stored by another scorer is rescored if its transcript still contains all of it. */
 export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
-  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  const versions = storedVersions(reference, store.sessions(), cwd);
+  if (isExistingPath(reference, cwd)) return loadSessionAtPath(reference, workspace);
+  const versions = findStoredVersions(reference, store.sessions(), cwd);
   const [fullest] = versions;
   if (!fullest) return findUnstoredSession(reference, workspace);
   const upToDate = versions.find(
     ({ summary }) =>
-      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && containsSession(summary, fullest.summary),
+      isUpToDate(summary.scorer, workspace.engines.forSession(summary).scorer) &&
+      containsAllWorkOf(summary, fullest.summary),
   );
   if (upToDate) return readMetricsFile(upToDate.path);
 

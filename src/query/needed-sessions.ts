@@ -1,10 +1,10 @@
 import { LOOKBACK_SESSIONS } from '../analysis/drift.ts';
 import {
   addDays,
-  DEFAULT_DAYS,
+  DEFAULT_WINDOW_DAYS,
   type Filters,
   previousWindow,
-  sessionMatches,
+  sessionMatchesFilters,
   type Window,
 } from '../analysis/window.ts';
 import type { SessionOutline, SessionTraits } from '../metrics/outline.ts';
@@ -14,26 +14,26 @@ import { isUpToDate } from '../metrics/scorer.ts';
 /** Some sessions turn out to be duplicates, so load more than a trend looks back over. */
 const SESSIONS_PER_GROUP = 3 * LOOKBACK_SESSIONS;
 
-export interface ReportQuery {
+export interface HealthReportQuery {
   window: Window;
   filters: Filters;
   /** The project name that a session with these traits is reported under, and the scorer that it would get now. */
   describe(traits: SessionTraits): { project: string | null; scorer: Scorer };
 }
 
-interface TraitFacts {
+interface TraitsRelevance {
   /** The groups that the session belongs to: all work, and its project, agent and models. */
   groups: string[];
   matchesFilters: boolean;
   isOutdated: boolean;
 }
 
-function factsOf(traits: SessionTraits, query: ReportQuery): TraitFacts {
+function assessTraitsRelevance(traits: SessionTraits, query: HealthReportQuery): TraitsRelevance {
   const { project_path, agent, models, scorer } = traits;
   const { project: name, scorer: current } = query.describe(traits);
   return {
     groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
-    matchesFilters: sessionMatches({ project: name, project_path, agent }, query.filters),
+    matchesFilters: sessionMatchesFilters({ project: name, project_path, agent }, query.filters),
     isOutdated: !isUpToDate(scorer, current),
   };
 }
@@ -42,14 +42,17 @@ function factsOf(traits: SessionTraits, query: ReportQuery): TraitFacts {
  * Selects the stored sessions that a health report may need: those in the window and the previous window, the latest
  * earlier ones of each group that is active in the window, and the newest one of every project, agent and model.
  */
-export function neededForReport<Stored extends SessionOutline>(outlines: Stored[], query: ReportQuery): Stored[] {
+export function pickOutlinesForReport<Stored extends SessionOutline>(
+  outlines: Stored[],
+  query: HealthReportQuery,
+): Stored[] {
   // Load everything, because the models that a filter matches depend on the full list of model names.
   if (query.filters.model) return outlines;
   const { window } = query;
-  const earliest = Math.min(previousWindow(window).start, addDays(window.end, -DEFAULT_DAYS));
-  const known = new Map<SessionTraits, TraitFacts>();
+  const earliest = Math.min(previousWindow(window).start, addDays(window.end, -DEFAULT_WINDOW_DAYS));
+  const known = new Map<SessionTraits, TraitsRelevance>();
   const described = outlines.map((outline) => {
-    const facts = known.get(outline.traits) ?? factsOf(outline.traits, query);
+    const facts = known.get(outline.traits) ?? assessTraitsRelevance(outline.traits, query);
     known.set(outline.traits, facts);
     return { outline, facts };
   });

@@ -1,37 +1,45 @@
 import type { SessionSummary } from '../metrics/schema.ts';
 import { isComparable } from '../metrics/scorer.ts';
-import { newestSessions } from '../scan/newest.ts';
+import { scoreNewestSessions } from '../scan/newest.ts';
 import { discover } from '../sources/discover.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const MAX_RECENT = 10;
+const MAX_RECENT_SESSIONS = 10;
 
 export interface RecentSession extends Pick<SessionSummary, 'session_id' | 'ended_at'> {
   fitness: number | null;
 }
 
-function storedSessions(project: string | null, { store, engine, projects }: Workspace): SessionSummary[] {
+function loadRecentStoredSessions(project: string | null, { store, engine, projects }: Workspace): SessionSummary[] {
   const outlines = store.outlines().filter(({ traits, fitness }) => {
     const name = projects.nameOf(traits);
     return name === project && fitness !== null && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer);
   });
-  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MAX_RECENT + 1);
+  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MAX_RECENT_SESSIONS + 1);
   return store.index.sessions(newest, []).map(({ summary }) => summary);
 }
 
 /** The project's other recent sessions, oldest first, from both the store and the given log paths. */
-export async function recentSessions(
+export async function findOtherRecentSessions(
   { project, session_key }: SessionSummary,
   logPaths: string[],
   anyProject: boolean,
   workspace: Workspace,
 ): Promise<RecentSession[]> {
-  const found = await newestSessions(discover(logPaths).transcripts, MAX_RECENT + 1, anyProject, workspace, []);
-  const all = [...storedSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(workspace.view);
+  const found = await scoreNewestSessions(
+    discover(logPaths).transcripts,
+    MAX_RECENT_SESSIONS + 1,
+    anyProject,
+    workspace,
+    [],
+  );
+  const all = [...loadRecentStoredSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(
+    workspace.view,
+  );
   return [...new Map(all.map((session) => [session.session_key, session])).values()]
     .filter((each) => each.project === project && each.session_key !== session_key)
     .filter((each) => !workspace.store.isForgotten(each))
     .sort((a, b) => Date.parse(a.ended_at) - Date.parse(b.ended_at))
-    .slice(-MAX_RECENT)
+    .slice(-MAX_RECENT_SESSIONS)
     .map(({ session_id, ended_at, session_average_fitness: fitness }) => ({ session_id, ended_at, fitness }));
 }

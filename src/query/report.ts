@@ -2,11 +2,18 @@ import { statSync } from 'node:fs';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { type Selection, selectTasks } from '../analysis/selection.ts';
 import type { TaskWithSteps } from '../analysis/waste.ts';
-import { addDays, DEFAULT_DAYS, daysBetween, type Filters, type Window, windowOf } from '../analysis/window.ts';
+import {
+  addDays,
+  buildWindow,
+  DEFAULT_WINDOW_DAYS,
+  daysBetween,
+  type Filters,
+  type Window,
+} from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { formatNames } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
-import { DAY } from '../base/time.ts';
+import { DAY_MS } from '../base/time.ts';
 import type { SessionTraits } from '../metrics/outline.ts';
 import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
@@ -39,7 +46,7 @@ export interface ReportOptions extends CommonOptions, Filters {
 }
 
 /** The fields at the end of every report. */
-export interface Completeness {
+export interface ReportCompleteness {
   notes: string[];
   errors: FileProblem[];
   /** False if a given path could not be used. */
@@ -48,16 +55,16 @@ export interface Completeness {
 
 export type ReportSelection = Selection & SessionCollection;
 
-/** Times without a zone are parsed as UTC, so east of UTC a run that just ended can appear to be from tomorrow. */
+/** Adds a day if a task seems to be from tomorrow, as happens east of UTC when a log's times have no zone. */
 function extendToTomorrow(window: Window, sessions: SessionSummary[]): Window {
-  const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY;
+  const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY_MS;
   const hasAny = sessions.some(({ task_metrics }) =>
     task_metrics.some(({ started_at }) => isAhead(Date.parse(started_at))),
   );
   return hasAny ? { ...window, end: addDays(window.end, 1) } : window;
 }
 
-function clampToLimits(window: Window, limits: CollectOptions['limits']): Window {
+function clampWindowToLimits(window: Window, limits: CollectOptions['limits']): Window {
   const { start, end } = allowedTimeRange(limits);
   if (start <= window.start && end >= window.end) return window;
   const last = Math.min(window.end, end);
@@ -65,7 +72,7 @@ function clampToLimits(window: Window, limits: CollectOptions['limits']): Window
   return { days: daysBetween(first, last), start: first, end: last };
 }
 
-function namesOnlySessions({ named }: SessionCollection): boolean {
+function isEachPathOneSession({ named }: SessionCollection): boolean {
   return (
     named.size > 0 &&
     [...named].every(
@@ -75,7 +82,7 @@ function namesOnlySessions({ named }: SessionCollection): boolean {
   );
 }
 
-export function selectionOf(
+export function buildReportSelection(
   collection: SessionCollection,
   window: Window,
   filters: Filters,
@@ -91,11 +98,11 @@ export function selectionOf(
     onlyModel: limits?.model,
     span: allowedTimeRange(limits),
   };
-  return { ...collection, ...selectTasks(sessions, clampToLimits(window, limits), filters, context) };
+  return { ...collection, ...selectTasks(sessions, clampWindowToLimits(window, limits), filters, context) };
 }
 
 /**
- * `defaultRange` applies when `days` is not given: `recent` is the last 30 days, and `all history` has no start.
+ * Calls `use` with the selected sessions. Without `days`, `recent` is the last 30 days and `all history` has no start.
  * `health` is like `recent`, but loads only the history that a health report needs.
  */
 export function withSelection<Result>(
@@ -104,7 +111,7 @@ export function withSelection<Result>(
   use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths = [], days, until, project, agent, model, isGate, limits } = options;
-  const requested = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  const requested = buildWindow(days ?? DEFAULT_WINDOW_DAYS, until, Date.now());
   if (days === undefined && defaultRange === 'all history') requested.start = Number.NEGATIVE_INFINITY;
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
   return withWorkspace(options, access, async (workspace) => {
@@ -118,7 +125,7 @@ export function withSelection<Result>(
             filters,
             describe: (traits: SessionTraits) => ({
               project: projects.nameOf(traits),
-              scorer: engines.of(traits).scorer,
+              scorer: engines.forSession(traits).scorer,
             }),
           }
         : undefined;
@@ -133,10 +140,10 @@ export function withSelection<Result>(
       workspace,
     );
     // A gate judges explicitly named sessions regardless of their age.
-    if (isGate && (days ?? until) === undefined && namesOnlySessions(collection))
+    if (isGate && (days ?? until) === undefined && isEachPathOneSession(collection))
       requested.start = Number.NEGATIVE_INFINITY;
     const window = until === undefined ? extendToTomorrow(requested, collection.sessions) : requested;
-    const selection = selectionOf(collection, window, filters, workspace, limits);
+    const selection = buildReportSelection(collection, window, filters, workspace, limits);
     const leftOut = selection.current.length > 0 ? filteredOutPaths(selection, workspace) : [];
     if (leftOut.length > 0)
       selection.notes.push(`Nothing in the window fits the filters in ${formatNames(leftOut.map(lastPathSegment))}.`);
@@ -144,12 +151,12 @@ export function withSelection<Result>(
   });
 }
 
-/** For commands that need the text as input, and remove it from their result themselves. */
+/** Overrides --no-text, for commands that need the text as input and remove it from their result themselves. */
 export function withTextEnabled<Options extends ReportOptions>(options: Options): Options {
   return { ...options, text: true, ...(options.text === false && { limits: { project: options.project } }) };
 }
 
-export function completenessOf({ notes, errors, complete }: SessionCollection, own: string[]): Completeness {
+export function reportCompleteness({ notes, errors, complete }: SessionCollection, own: string[]): ReportCompleteness {
   return { notes: [...notes, ...own], errors, complete };
 }
 
@@ -157,7 +164,7 @@ export function completenessOf({ notes, errors, complete }: SessionCollection, o
  * Returns a function that adds steps to a task, loading each session only once. The steps keep their text even with
  * --no-text, so use them for counting and never for display.
  */
-export function stepsReader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
+export function createTaskStepsLoader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
     const own =

@@ -6,7 +6,7 @@ import type { BilledResponse, SessionSummary } from '../metrics/schema.ts';
 type TokenCounts = [number, number, number, number];
 
 /** The thread's token total at the end of one of its turns. */
-interface RunningTotal {
+interface RunningTokenTotal {
   session: SessionSummary;
   responseId: string;
   figures: TokenCounts;
@@ -19,26 +19,30 @@ function hasRunningTotals({ format, overhead_responses }: SessionSummary): boole
   return format === 'codex-stream' && overhead_responses.length > 0;
 }
 
-function plus(figures: TokenCounts, other: (number | null)[], sign: 1 | -1): TokenCounts {
+function addOrSubtractTokens(figures: TokenCounts, other: (number | null)[], sign: 1 | -1): TokenCounts {
   return figures.map((figure, at) => figure + sign * (other[at] ?? 0)) as TokenCounts;
 }
 
-function runningTotalsOf(session: SessionSummary): RunningTotal[] {
+function computeRunningTotals(session: SessionSummary): RunningTokenTotal[] {
   let figures = NO_TOKENS;
   return session.task_metrics
     .flatMap((task) => [...task.responses])
     .flatMap(({ id, tokens }) => {
       if (tokens === null) return [];
-      figures = plus(figures, tokens, 1);
+      figures = addOrSubtractTokens(figures, tokens, 1);
       return [{ session, responseId: id, figures }];
     });
 }
 
 /**
- * A stream's ids are derived from its content, so a run that started the same way as an earlier one needs `salt` to get
+ * Replaces a stream's billed tokens. Its ids come from its content, so a run that began like another needs `salt` for
  * new ids.
  */
-function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, salt: string | null): SessionSummary {
+function withBilledTokens(
+  session: SessionSummary,
+  bills: Map<string, TokenCounts>,
+  salt: string | null,
+): SessionSummary {
   const renamed = (id: string): string => (salt === null ? id : digest(id, salt));
   const task_metrics = session.task_metrics.map((task) => ({
     ...task,
@@ -49,7 +53,7 @@ function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, sal
     }),
   }));
   const [input, cache_write, cache_read, output] = [...bills.values()].reduce(
-    (sum, bill) => plus(sum, bill, 1),
+    (sum, bill) => addOrSubtractTokens(sum, bill, 1),
     NO_TOKENS,
   );
   const totals = { ...session.totals, tokens: { input, cache_write, cache_read, output } };
@@ -58,10 +62,10 @@ function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, sal
 
 function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {
   // Streams have no timestamps, so sort by the running total, which only grows.
-  const readings = streams.flatMap(runningTotalsOf).sort((a, b) => total(a.figures) - total(b.figures));
+  const readings = streams.flatMap(computeRunningTotals).sort((a, b) => total(a.figures) - total(b.figures));
   const turns = readings.map((reading, at) => ({
     ...reading,
-    bill: plus(reading.figures, readings[at - 1]?.figures ?? NO_TOKENS, -1),
+    bill: addOrSubtractTokens(reading.figures, readings[at - 1]?.figures ?? NO_TOKENS, -1),
   }));
   // If any count decreases, the counts are not running totals: each run counted from zero.
   if (turns.some(({ bill }) => bill.some((figure) => figure < 0))) return [];
@@ -70,7 +74,10 @@ function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummar
     const firstTask = session.task_metrics[0]?.id;
     const salt = seenTasks.has(firstTask) ? String(sessionTurns.at(-1)?.figures) : null;
     seenTasks.add(firstTask);
-    return [session, withBills(session, new Map(sessionTurns.map(({ responseId, bill }) => [responseId, bill])), salt)];
+    return [
+      session,
+      withBilledTokens(session, new Map(sessionTurns.map(({ responseId, bill }) => [responseId, bill])), salt),
+    ];
   });
 }
 

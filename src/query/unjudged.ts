@@ -1,25 +1,25 @@
-import { sessionsOf, tasksOf } from '../analysis/distinct-tasks.ts';
-import type { Explanation } from '../analysis/explanation.ts';
+import { distinctSessions, tasksInSession } from '../analysis/distinct-tasks.ts';
+import type { LocatedExplanation } from '../analysis/explanation.ts';
 import { type UnscoredInputs, unansweredLastPrompts } from '../analysis/gate.ts';
-import { filterTasks, isInWindow, localDate } from '../analysis/window.ts';
+import { filterTasks, formatLocalDate, isInWindow } from '../analysis/window.ts';
 import { isInside } from '../config/repository.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { ReportOptions, ReportSelection } from './report.ts';
 
-function hasWorkIn({ window, scope }: ReportSelection, sessions: SessionSummary[]): boolean {
-  return filterTasks(sessions.flatMap(tasksOf), scope.filters).some(({ time }) => isInWindow(time, window));
+function hasTaskInSelection({ window, scope }: ReportSelection, sessions: SessionSummary[]): boolean {
+  return filterTasks(sessions.flatMap(tasksInSession), scope.filters).some(({ time }) => isInWindow(time, window));
 }
 
 /** The given paths that contain sessions, but none within the window and filters. */
 export function filteredOutPaths(selection: ReportSelection, { view }: Workspace): string[] {
   return [...selection.named].flatMap(([path, sessions]) =>
-    sessions.length > 0 && !hasWorkIn(selection, sessions.map(view)) ? path : [],
+    sessions.length > 0 && !hasTaskInSelection(selection, sessions.map(view)) ? path : [],
   );
 }
 
 /** Lists what a gate cannot judge. Sessions excluded by the user's own flags are not included. */
-export function findUnjudged(
+export function findUnjudgedInputs(
   selection: ReportSelection,
   { days, until }: ReportOptions,
   workspace: Workspace,
@@ -27,17 +27,17 @@ export function findUnjudged(
   const { current, everything, window, scope, named, incomparable, errors, sessionAccess } = selection;
   const unanswered = [
     ...selection.unanswered(scope.filters, (time) => isInWindow(time, window), sessionAccess.allows),
-    ...unansweredLastPrompts(sessionsOf(current)),
+    ...unansweredLastPrompts(distinctSessions(current)),
   ];
   const explain =
     (why: string) =>
-    (source: string): Explanation => ({ source, line: null, why });
+    (source: string): LocatedExplanation => ({ source, line: null, why });
   const explained = [...unanswered.map(({ source }) => source), ...errors.map(({ path }) => path)];
   const empty = [...named].flatMap(([path, sessions]) =>
     sessions.length === 0 && !explained.some((each) => isInside(each, path)) ? path : [],
   );
   const fitsFilters = (path: string): boolean =>
-    filterTasks((named.get(path) ?? []).map(workspace.view).flatMap(tasksOf), scope.filters).length > 0;
+    filterTasks((named.get(path) ?? []).map(workspace.view).flatMap(tasksInSession), scope.filters).length > 0;
   const tooOld =
     (days ?? until) === undefined && current.length > 0
       ? filteredOutPaths(selection, workspace).filter(fitsFilters)
@@ -50,10 +50,10 @@ export function findUnjudged(
     ...inFuture.map(({ session, task, time }) => ({
       source: session.source,
       line: task.line,
-      why: `Its task is dated ${localDate(time)}, which has not come yet.`,
+      why: `Its task is dated ${formatLocalDate(time)}, which has not come yet.`,
     })),
     ...incomparable
-      .filter((each) => hasWorkIn(selection, [each]))
+      .filter((each) => hasTaskInSelection(selection, [each]))
       .map(({ source }) => explain('It was scored with another profile or embedder.')(source)),
   ];
   return { unanswered, unjudged };

@@ -1,26 +1,26 @@
 import { isSecret } from './is-secret.ts';
-import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
-import { spanOf, type Value, valueAt } from './values.ts';
+import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
+import { type CandidateValue, fullValueSpan, readValueAt } from './values.ts';
 
-const WORD = String.raw`[^\s-]\S{0,200}`;
+const OPERAND_SOURCE = String.raw`[^\s-]\S{0,200}`;
 /** The `user` of `user:password`. It captures an opening quote, because the same quote ends the password. */
-const USER = String.raw`(["']?)[^\s:"']{0,100}`;
-const LOGIN =
+const USERNAME_SOURCE = String.raw`(["']?)[^\s:"']{0,100}`;
+const LOGIN_COMMAND_SOURCE =
   '(?:docker|podman|buildah|nerdctl|skopeo|oras|crane|helm|az|oc|cf|argocd|fly|jf|npm)(?: registry| acr| auth)? login';
 
 /** Each program, with a pattern for the arguments that come just before its password. */
-const PROGRAMS: [name: string, beforePassword: string][] = [
-  ['curl', ` (?:-[a-zA-Z]{0,5}[uU] ?|--(?:proxy-)?user[ =])${USER}:`],
+const PASSWORD_ARGUMENT_SOURCES: [name: string, beforePassword: string][] = [
+  ['curl', ` (?:-[a-zA-Z]{0,5}[uU] ?|--(?:proxy-)?user[ =])${USERNAME_SOURCE}:`],
   // An API key as the user, with no password
   ['curl', String.raw` (?:-u ?|--user[ =])["']?(?=[\w-]{20,200}:(?:["'\s]|$))`],
-  ['https?|xh|ab|hey', ` (?:-[aA] |--auth[ =])${USER}:`],
+  ['https?|xh|ab|hey', ` (?:-[aA] |--auth[ =])${USERNAME_SOURCE}:`],
   [String.raw`mysql\w{0,10}|mariadb(?:-\w{1,10})?|mycli`, String.raw` -p(?=\S)`],
   ['mysqladmin', ' password '],
   ['mongo(?:sh|dump|restore|export|import|stat)?|cqlsh|cypher-shell|couchbase-cli|nxc|crackmapexec', ' -p ?'],
   ['sqlcmd|bcp|osql|isql|tsql|mosquitto_(?:pub|sub)|ipmitool', ' -P ?'],
   ['(?:redis|valkey|keydb)-cli', String.raw` (?:-a|(?:AUTH|auth)(?: \w{1,40}(?= [^\s-]\S{5}))?) `],
   ['sshpass', '(?<=sshpass(?: -v)?) -p ?'],
-  [LOGIN, ' -p[ =]?'],
+  [LOGIN_COMMAND_SOURCE, ' -p[ =]?'],
   ['(?:vault|cargo|wandb) login', String.raw`(?<=login(?: -\S{1,60}){0,4}) (?=[\w.-]{16})(?!-)`],
   ['nuget push', ' -k '],
   ['doctl', ' -t '],
@@ -35,55 +35,59 @@ const PROGRAMS: [name: string, beforePassword: string][] = [
   ['security', '(?<=-(?:password|keychain)(?: .{0,200})?) -[wp] |(?<=security import .{0,200}) -P '],
   [
     'htpasswd',
-    String.raw`(?<=htpasswd(?: -\w{1,6}){0,3}) -(?=\w{0,5}b)(?:(?=\w{0,5}n)\w{1,6}(?: -\w{1,6}(?: \d{1,2})?){0,3}|\w{1,6}(?: -\w{1,6}(?: \d{1,2})?){0,3} ${WORD}) ${WORD} `,
+    String.raw`(?<=htpasswd(?: -\w{1,6}){0,3}) -(?=\w{0,5}b)(?:(?=\w{0,5}n)\w{1,6}(?: -\w{1,6}(?: \d{1,2})?){0,3}|\w{1,6}(?: -\w{1,6}(?: \d{1,2})?){0,3} ${OPERAND_SOURCE}) ${OPERAND_SOURCE} `,
   ],
   ['gh secret set', ' (?:-b ?|--body[ =])'],
   ['az keyvault secret set|aws ssm put-parameter|aws secretsmanager', ' --(?:value|secret-string)[ =](?!.?[{])'],
-  [LOGIN, ' <<< ?'],
-  ['rabbitmqctl', ` (?:add_user|change_password|authenticate_user) ${WORD} `],
-  ['mc alias set', `(?<=set) ${WORD} ${WORD} ${WORD} `],
-  ['wpa_passphrase|net user', `(?<=passphrase|user) ${WORD} `],
+  [LOGIN_COMMAND_SOURCE, ' <<< ?'],
+  ['rabbitmqctl', ` (?:add_user|change_password|authenticate_user) ${OPERAND_SOURCE} `],
+  ['mc alias set', `(?<=set) ${OPERAND_SOURCE} ${OPERAND_SOURCE} ${OPERAND_SOURCE} `],
+  ['wpa_passphrase|net user', `(?<=passphrase|user) ${OPERAND_SOURCE} `],
   ['lftp', String.raw` -u (["']?)[^\s,"']{1,100},`],
   ['sqlplus|expdp|impdp|rman', String.raw` \w{1,40}/(?=[^\s/@]{1,100}(?:@|\s|$))`],
   ['plink|pscp|psftp', ' -pw '],
   ['snmp(?:walk|get|set|bulkwalk)', ' -[cAX] '],
   ['ConvertTo-SecureString', '(?<=SecureString)(?: -AsPlainText| -Force){0,2}(?: -String)? (?!-)'],
 ];
-const RULES = PROGRAMS.map(([name, beforePassword]) => ({
+const PASSWORD_ARGUMENT_REGEXES = PASSWORD_ARGUMENT_SOURCES.map(([name, beforePassword]) => ({
   name: new RegExp(`^(?:${name})$`),
   beforePassword: new RegExp(beforePassword, 'g'),
 }));
-const PROGRAM = new RegExp(String.raw`(?<![\w.-])(${PROGRAMS.map(([name]) => name).join('|')})(?:\.exe)?(?= )`, 'g');
+const PASSWORD_PROGRAM_REGEX = new RegExp(
+  String.raw`(?<![\w.-])(${PASSWORD_ARGUMENT_SOURCES.map(([name]) => name).join('|')})(?:\.exe)?(?= )`,
+  'g',
+);
 
-/** The input has its lines joined by spaces, so the name of a common program also ends a command. */
-const COMMAND_END =
+/** Where a shell command ends. Lines may be joined by spaces, so the name of a common program also ends one. */
+const COMMAND_END_REGEX =
   /(?<!\\\r?)\n| (?:\|\|?|&&) |; |(?<! -\w) (?:mkdir|ssh|scp|docker|kubectl|git|cp|ls|ps|grep|find|tar|npm|npx|cargo|pytest|tsc) |$/g;
 
-function passwordAt(text: string, at: number, openQuote: string | undefined): Value {
-  const value = valueAt(text, at);
+function readPasswordAt(text: string, at: number, openQuote: string | undefined): CandidateValue {
+  const value = readValueAt(text, at);
   const length = openQuote ? text.slice(at, at + 100).indexOf(openQuote) : -1;
   return length < 0 ? value : { text: text.slice(at, at + length), start: at, quote: openQuote ?? '' };
 }
 
-function isPassword(value: Value): boolean {
+function isPassword(value: CandidateValue): boolean {
   return !/^-|^\d{1,5}:\d{1,5}$/.test(value.text) && isSecret(value, 'password', 'literal');
 }
 
-function findInArguments(text: string): Span[] {
+function findPasswordArguments(text: string): Span[] {
   const spans: Span[] = [];
   // Avoids searching a command again when the program's name appears in its own arguments.
   const searchedTo = new Map<RegExp, number>();
   let commandEnd = -1;
-  for (const program of matchesOf(PROGRAM, text)) {
-    if (commandEnd < endOf(program)) commandEnd = matchAt(COMMAND_END, text, endOf(program))?.index ?? text.length;
-    for (const { name, beforePassword } of RULES) {
+  for (const program of findAllMatches(PASSWORD_PROGRAM_REGEX, text)) {
+    if (commandEnd < matchEnd(program))
+      commandEnd = matchAt(COMMAND_END_REGEX, text, matchEnd(program))?.index ?? text.length;
+    for (const { name, beforePassword } of PASSWORD_ARGUMENT_REGEXES) {
       if (program.index < (searchedTo.get(beforePassword) ?? 0) || !name.test(program[1] ?? '')) continue;
       let from = 0;
-      for (const flag of matchesOf(beforePassword, text.slice(program.index, commandEnd))) {
-        const at = program.index + endOf(flag);
-        const value = at < from ? null : passwordAt(text, at, flag[1]);
+      for (const flag of findAllMatches(beforePassword, text.slice(program.index, commandEnd))) {
+        const at = program.index + matchEnd(flag);
+        const value = at < from ? null : readPasswordAt(text, at, flag[1]);
         if (!value || !isPassword(value)) continue;
-        const span = spanOf(text, value);
+        const span = fullValueSpan(text, value);
         spans.push(span);
         from = span[1];
       }
@@ -93,16 +97,16 @@ function findInArguments(text: string): Span[] {
   return spans;
 }
 
-const ECHO = /\b(?:echo(?: -n| -e)?|printf(?: ["']?%s(?:\\n)?["']?)?) /g;
-const READS_SECRET =
+const ECHO_OR_PRINTF_REGEX = /\b(?:echo(?: -n| -e)?|printf(?: ["']?%s(?:\\n)?["']?)?) /g;
+const PIPE_TO_SECRET_READER_REGEX =
   /^\\?["']? ?\| ?[^|;\n]{0,160}?(?:--(?:password|passphrase|token|secret)-(?:stdin|fd)|--with-(?:api-key|token)|sudo -k?S|(chpasswd)|passwd --stdin|secrets? (?:set|put|create|versions add)|cryptsetup|kinit|vercel env add)/;
 
-function findInPipes(text: string): Span[] {
+function findPipedPasswords(text: string): Span[] {
   if (!text.includes('|')) return [];
-  return matchesOf(ECHO, text).flatMap((echo): Span[] => {
-    const value = valueAt(text, endOf(echo));
+  return findAllMatches(ECHO_OR_PRINTF_REGEX, text).flatMap((echo): Span[] => {
+    const value = readValueAt(text, matchEnd(echo));
     const end = value.start + value.text.length;
-    const reader = READS_SECRET.exec(text.slice(end, end + 200));
+    const reader = PIPE_TO_SECRET_READER_REGEX.exec(text.slice(end, end + 200));
     if (!reader) return [];
     const userLength = reader[1] ? value.text.indexOf(':') + 1 : 0;
     return isPassword({ ...value, text: value.text.slice(userLength) }) ? [[value.start + userLength, end]] : [];
@@ -110,6 +114,6 @@ function findInPipes(text: string): Span[] {
 }
 
 /** Finds passwords that are passed to a program by a short flag, as a positional argument or on stdin. */
-export function findInCommands(text: string): Span[] {
-  return [...findInArguments(text), ...findInPipes(text)];
+export function findSecretsInCommands(text: string): Span[] {
+  return [...findPasswordArguments(text), ...findPipedPasswords(text)];
 }

@@ -1,19 +1,21 @@
-import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
+import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
 
-const BOUNDARY = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}|Private-Lines: \d+/g;
+const KEY_BEGIN_OR_END_REGEX = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}|Private-Lines: \d+/g;
 /** A line of the key, or a header as in an encrypted key. Line breaks may be escaped if the key is in a string. */
-const LINE = /(?:[\s"',]|\\{1,2}[nr]|\+ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\s\\]{1,80}|[\w+/=]{16,})/y;
-const ONLY_KEY_CHARACTERS = /^[\w+/=\s\\"',:.-]*$/;
+const KEY_BODY_LINE_REGEX =
+  /(?:[\s"',]|\\{1,2}[nr]|\+ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\s\\]{1,80}|[\w+/=]{16,})/y;
+const ONLY_KEY_CHARACTERS_REGEX = /^[\w+/=\s\\"',:.-]*$/;
 /** The last line of a key, and its checksum, can be shorter than the others. */
-const MAX_REMAINDER_LENGTH = 200;
+const MAX_KEY_TAIL_LENGTH = 200;
 
-function endOfLines(text: string, from: number): number {
+function findKeyBodyEnd(text: string, from: number): number {
   let end = from;
-  for (let line = matchAt(LINE, text, end); line; line = matchAt(LINE, text, end)) end = endOf(line);
+  for (let line = matchAt(KEY_BODY_LINE_REGEX, text, end); line; line = matchAt(KEY_BODY_LINE_REGEX, text, end))
+    end = matchEnd(line);
   return end;
 }
 
-function startOfLines(text: string, to: number, earliest: number): number {
+function findKeyBodyStart(text: string, to: number, earliest: number): number {
   let start = to;
   while (start > earliest && /[\w+/=\s\\]/.test(text.charAt(start - 1))) start--;
   const firstLine = text.slice(start, to).search(/[\w+/=]{16}/);
@@ -24,22 +26,22 @@ function startOfLines(text: string, to: number, earliest: number): number {
 export function findPrivateKeys(text: string): Span[] {
   if (!text.includes('PRIVATE KEY') && !text.includes('Private-Lines')) return [];
   const spans: Span[] = [];
-  const boundaries = matchesOf(BOUNDARY, text);
+  const boundaries = findAllMatches(KEY_BEGIN_OR_END_REGEX, text);
   boundaries.forEach((boundary, at) => {
     const previous = boundaries[at - 1];
     if (boundary[1] !== 'END') {
-      const end = endOfLines(text, endOf(boundary));
-      if (end > endOf(boundary)) spans.push([boundary.index, end]);
+      const end = findKeyBodyEnd(text, matchEnd(boundary));
+      if (end > matchEnd(boundary)) spans.push([boundary.index, end]);
       return;
     }
     const open = spans.at(-1);
     const rest = open && open[0] === previous?.index ? text.slice(open[1], boundary.index) : null;
-    if (open && rest !== null && rest.length <= MAX_REMAINDER_LENGTH && ONLY_KEY_CHARACTERS.test(rest)) {
-      spans.push([open[1], endOf(boundary)]);
+    if (open && rest !== null && rest.length <= MAX_KEY_TAIL_LENGTH && ONLY_KEY_CHARACTERS_REGEX.test(rest)) {
+      spans.push([open[1], matchEnd(boundary)]);
       return;
     }
-    const start = startOfLines(text, boundary.index, previous ? endOf(previous) : 0);
-    if (start < boundary.index) spans.push([start, endOf(boundary)]);
+    const start = findKeyBodyStart(text, boundary.index, previous ? matchEnd(previous) : 0);
+    if (start < boundary.index) spans.push([start, matchEnd(boundary)]);
   });
   return spans;
 }

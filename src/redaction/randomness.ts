@@ -1,9 +1,9 @@
-import { isCommonWord, isPronounceable, partsOf } from './words.ts';
+import { isCommonWord, isPronounceable, splitIdentifier } from './words.ts';
 
-const MIN_LENGTH = 8;
+const MIN_RANDOM_LENGTH = 8;
 const MAX_WORD_LENGTH = 15;
 /** These count as words although they have digits or no vowel. */
-const TERMS = /e2e|k8s|i18n|a11y|sha\d{1,3}|(?:base|b|x)64|ed25519|utf8|oauth2|web3|x509|https?/gi;
+const TECH_ABBREVIATION_REGEX = /e2e|k8s|i18n|a11y|sha\d{1,3}|(?:base|b|x)64|ed25519|utf8|oauth2|web3|x509|https?/gi;
 
 export function hasUuid(value: string): boolean {
   return /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.test(value);
@@ -11,16 +11,16 @@ export function hasUuid(value: string): boolean {
 
 /** Whether a value looks generated rather than made of words. */
 export function looksRandom(value: string): boolean {
-  if (value.length < MIN_LENGTH) return false;
+  if (value.length < MIN_RANDOM_LENGTH) return false;
   if (/(?=[a-f]*\d)[\da-f]{16}/i.test(value) || hasUuid(value)) return true;
   // A long random part also counts after a prefix of words, as in `service_live_…`.
-  const rest = value.replace(TERMS, 'Term');
+  const rest = value.replace(TECH_ABBREVIATION_REGEX, 'Term');
   const longParts = rest.match(/[A-Za-z\d]{12,}/g) ?? [];
-  return hasFewWords(rest) || longParts.some(hasFewWords);
+  return isMostlyGibberish(rest) || longParts.some(isMostlyGibberish);
 }
 
-function hasFewWords(value: string): boolean {
-  const parts = partsOf(value);
+function isMostlyGibberish(value: string): boolean {
+  const parts = splitIdentifier(value);
   if (!/[A-Za-z]/.test(value)) return false;
   let [inWords, all, otherParts] = [0, 0, 0];
   for (const part of parts) {
@@ -36,13 +36,13 @@ function hasFewWords(value: string): boolean {
 }
 
 /** Detects a password manager's mix of cases and symbols, which can happen to start like a call or a variable. */
-export function looksGenerated(value: string): boolean {
+export function looksLikeGeneratedPassword(value: string): boolean {
   if (value.length < 10 || !/[a-z]/.test(value) || !/[A-Z]/.test(value) || /[\s"']/.test(value)) return false;
-  const parts = partsOf(value);
-  return parts.length >= 5 && parts.join('').length < 2.6 * parts.length && hasFewWords(value);
+  const parts = splitIdentifier(value);
+  return parts.length >= 5 && parts.join('').length < 2.6 * parts.length && isMostlyGibberish(value);
 }
 
 /** Whether a value has the digits or symbols that people add to a password. */
-export function looksLikePassword(value: string): boolean {
+export function hasPasswordCharacterMix(value: string): boolean {
   return /\p{L}/u.test(value) && /\d|[!@#$%^&*+=~?]./.test(value) && !/^[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+$/.test(value);
 }

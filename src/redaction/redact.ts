@@ -1,7 +1,7 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { redactPatterns } from './patterns.ts';
+import { redactSecrets } from './patterns.ts';
 import { redactSpans } from './spans.ts';
 
 // secretlint times every rule on every call and never frees the timings, which leaks memory over thousands of sessions.
@@ -11,17 +11,17 @@ secretLintProfiler.mark = (): void => {};
  * A `secretlint-disable` comment quoted in a transcript must not turn detection off. Our own patterns already redact
  * passwords in URLs, and secretlint's rules for them would remove the whole URL, even one with only a placeholder.
  */
-const UNUSED_RULE = /(?:filter-comments|basicauth|database-connection-string)$/;
-const SECRETLINT = {
-  rules: rules.filter((rule) => !UNUSED_RULE.test(rule.meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
+const DISABLED_RULE_ID_REGEX = /(?:filter-comments|basicauth|database-connection-string)$/;
+const SECRETLINT_CONFIG = {
+  rules: rules.filter((rule) => !DISABLED_RULE_ID_REGEX.test(rule.meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
 /** Redacts one-line texts. They are scanned together because each call to secretlint has a fixed cost. */
 export async function redactLines(lines: string[]): Promise<string[]> {
-  const content = lines.map((line) => redactPatterns(line)).join('\n');
+  const content = lines.map((line) => redactSecrets(line)).join('\n');
   const { messages } = await lintSource({
     source: { content, filePath: 'transcript', ext: '', contentType: 'text' },
-    options: { config: SECRETLINT, noPhysicFilePath: true },
+    options: { config: SECRETLINT_CONFIG, noPhysicFilePath: true },
   });
   if (messages.length === 0) return content.split('\n');
   // secretlint's redactions can change what the patterns find. Run them again so that the result is idempotent.
@@ -30,5 +30,5 @@ export async function redactLines(lines: string[]): Promise<string[]> {
     messages.map(({ range }) => range),
   )
     .split('\n')
-    .map((line) => redactPatterns(line));
+    .map((line) => redactSecrets(line));
 }

@@ -3,7 +3,7 @@ export const REDACTED = '[redacted]';
 /** The position of a secret in a text. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
-/** Merges spans that overlap or touch. A multi-line span is redacted line by line, so its line breaks are kept. */
+/** Replaces each span with `REDACTED`, keeping line breaks. Spans that overlap or touch are merged. */
 export function redactSpans(text: string, spans: Span[]): string {
   const merged: [start: number, end: number][] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
@@ -26,7 +26,7 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
   return pattern.exec(text);
 }
 
-export function endOf(match: RegExpExecArray): number {
+export function matchEnd(match: RegExpExecArray): number {
   return match.index + match[0].length;
 }
 
@@ -34,7 +34,7 @@ export function endOf(match: RegExpExecArray): number {
  * The pattern must be global and must not match the empty string. Faster on short texts than `matchAll`, which copies
  * the pattern.
  */
-export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+export function findAllMatches(pattern: RegExp, text: string): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
   for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) matches.push(match);
   return matches;

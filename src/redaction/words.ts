@@ -3,7 +3,7 @@ export function wordSet(words: string): ReadonlySet<string> {
 }
 
 /** Splits a name in snake, kebab, camel, dotted or upper case into words and numbers. */
-export function partsOf(name: string): string[] {
+export function splitIdentifier(name: string): string[] {
   return name.match(/[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])|\d+|[а-яё]+|[А-ЯЁ][а-яё]+|[А-ЯЁ]+/g) ?? [];
 }
 
@@ -34,21 +34,22 @@ const COMMON_WORDS = wordSet(`
   falsch richtig korrekt erforderlich abgelaufen leer nicht incorrecta incorrecto obligatoria requerida incorrecte
   invalide requis obligatoire incorreta errata verkeerd
 `);
-const WORD_ENDING = /^[a-z]{2,}(?:ed|ing|ly|[ts]ions?|[ai]ble|ive|ment|ness|less|ful|ous|ity|[ae]nce|ical)$/;
+const SUFFIXED_ENGLISH_WORD_REGEX =
+  /^[a-z]{2,}(?:ed|ing|ly|[ts]ions?|[ai]ble|ive|ment|ness|less|ful|ous|ity|[ae]nce|ical)$/;
 
 export function isCommonWord(word: string): boolean {
   const lower = word.toLowerCase();
-  return COMMON_WORDS.has(lower) || (WORD_ENDING.test(lower) && isPronounceable(lower));
+  return COMMON_WORDS.has(lower) || (SUFFIXED_ENGLISH_WORD_REGEX.test(lower) && isPronounceable(lower));
 }
 
-const SHORT_WORDS = wordSet(`
+const SHORT_WORDS_AND_ACRONYMS = wordSet(`
   id db by to of in on is as at or my no up ui io js ts go ci pr os ok ip pw
   jwt ssh ssl tls src cfg ctx str msg pwd sql http https html css xml cmd tmp std npm sdk csv pdf dns url gcp smtp csrf
 `);
 
 export function isPronounceable(word: string): boolean {
   const lower = word.toLowerCase();
-  if (SHORT_WORDS.has(lower)) return true;
+  if (SHORT_WORDS_AND_ACRONYMS.has(lower)) return true;
   return (
     lower.length >= 3 &&
     /[aeiouy]/.test(lower) &&

@@ -1,13 +1,13 @@
 import { oneLine } from '../base/excerpt.ts';
 import type { Block } from './blocks.ts';
-import { type Column, rawText, type Text } from './page.ts';
+import { type Column, rawText, type StyledText } from './page.ts';
 
 /** Escapes markup, links, mentions and table pipes. An underscore inside a word is not markup, so it is left alone. */
 export function escapeMarkdown(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|&~#@!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
-export function markdownTable(columns: Column[], rows: Text[][]): string {
+export function markdownTable(columns: Column[], rows: StyledText[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   return [
     line(columns.map(({ name = '', title = name }) => escapeMarkdown(title))),
@@ -16,7 +16,7 @@ export function markdownTable(columns: Column[], rows: Text[][]): string {
   ].join('\n');
 }
 
-function blockText(block: Block, at: number): string {
+function blockToMarkdown(block: Block, at: number): string {
   if (block.kind === 'table') return markdownTable(block.columns, block.rows);
   if (block.kind === 'heading') return `${at === 0 ? '##' : '###'} ${escapeMarkdown(`${block.title} ${block.aside}`)}`;
   // Escape a first character that would start a list or a horizontal rule.
@@ -24,6 +24,6 @@ function blockText(block: Block, at: number): string {
   return `${block.lead === '!' ? '>' : block.lead} ${text}`.trimStart();
 }
 
-export function markdownOf(blocks: Block[]): string {
-  return `${blocks.map(blockText).join('\n\n')}\n`;
+export function blocksToMarkdown(blocks: Block[]): string {
+  return `${blocks.map(blockToMarkdown).join('\n\n')}\n`;
 }

@@ -1,17 +1,17 @@
 import type { Unit } from '../analysis/units.ts';
 import type { Filters } from '../analysis/window.ts';
 import type { Block } from './blocks.ts';
-import type { Column, Text, Tone } from './page.ts';
+import type { Column, StyledText, Tone } from './page.ts';
 
 // The data passed to the script in `browser/`. Figures are precomputed, so the page looks the same in every time zone.
 
-export interface Figure {
+export interface HeadlineFigure {
   title: string;
-  value: Text;
-  detail: Text[];
+  value: StyledText;
+  detail: StyledText[];
 }
 
-export interface Bar {
+export interface BreakdownBar {
   label: string;
   /** The filled fraction of the bar, from 0 to 1. */
   share: number;
@@ -20,9 +20,9 @@ export interface Bar {
   tone?: Tone;
 }
 
-export interface Chart {
+export interface TrendChart {
   title: string;
-  status: Text;
+  status: StyledText;
   summary: string;
   unit: Unit;
   /** These three arrays have one entry for each point. */
@@ -58,30 +58,30 @@ export interface SessionListItem {
 export interface PatternListItem {
   id: string;
   title: string;
-  state: Text;
+  state: StyledText;
   detail: string;
   quote: string;
 }
 
 export interface TaskListItem {
   number: number;
-  fitness: Text;
-  intent: Text;
+  fitness: StyledText;
+  intent: StyledText;
   problems: string;
 }
 
 export interface ReportView {
   alerts: string[];
-  figures: Figure[];
+  figures: HeadlineFigure[];
   recommendations: string[];
   worth_reading: (TaskListItem & { session: string })[];
-  trend: Chart;
-  drift: Chart[];
+  trend: TrendChart;
+  drift: TrendChart[];
   changes: (Omit<TimelineChange, 'time'> & { date: string })[];
-  groups: { columns: Column[]; rows: { filters: Filters; cells: Text[] }[]; untested: Text | null };
+  groups: { columns: Column[]; rows: { filters: Filters; cells: StyledText[] }[]; untested: StyledText | null };
   periods: Block[];
   costs: Block[];
-  breakdowns: Record<'components' | 'outcomes' | 'reactions' | 'antipatterns', Bar[]>;
+  breakdowns: Record<'components' | 'outcomes' | 'reactions' | 'antipatterns', BreakdownBar[]>;
   patterns: PatternListItem[];
   sessions: SessionListItem[];
   notes: string[];

@@ -2,10 +2,10 @@ import { Chalk, type ChalkInstance } from 'chalk';
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { head, tail, withoutControlCodes } from '../base/excerpt.ts';
+import { firstChars, lastChars, withoutControlCodes } from '../base/excerpt.ts';
 import { once } from '../base/once.ts';
 
-export interface Terminal {
+export interface TerminalInfo {
   columns: number;
   colour: boolean;
   /** Paths inside these folders are shown relative to them. */
@@ -14,7 +14,7 @@ export interface Terminal {
 }
 
 export type Tone = 'strong' | 'faint' | 'good' | 'fair' | 'bad';
-export type Text = string | { text: string; tone: Tone };
+export type StyledText = string | { text: string; tone: Tone };
 
 export interface Column {
   title?: string;
@@ -27,11 +27,11 @@ export interface Column {
 }
 
 const INDENT = '  ';
-const GAP = '  ';
+const COLUMN_GAP = '  ';
 const MIN_COLUMN_WIDTH = 6;
 /** cli-table3 is very slow on long tables, so they are drawn in batches. */
 const ROWS_PER_BATCH = 50;
-const BORDERS = [
+const TABLE_BORDER_NAMES = [
   'top',
   'top-mid',
   'top-left',
@@ -48,40 +48,42 @@ const BORDERS = [
   'right-mid',
 ];
 /** ASCII and the punctuation that obs prints. Each character is one terminal cell wide. */
-const SINGLE_WIDTH = /^[ -~·–—…×‘’“”]*$/;
-const graphemes = once(() => new Intl.Segmenter());
+const SINGLE_WIDTH_TEXT_REGEX = /^[ -~·–—…×‘’“”]*$/;
+const graphemeSegmenter = once(() => new Intl.Segmenter());
 
-export function withTone(tone: Tone, text: string): Text {
+export function withTone(tone: Tone, text: string): StyledText {
   return { text, tone };
 }
 
-export function rightAligned(title: string): Column {
+export function rightAlignedColumn(title: string): Column {
   return { title, align: 'right' };
 }
 
-export function rawText(text: Text): string {
+export function rawText(text: StyledText): string {
   return typeof text === 'string' ? text : text.text;
 }
 
-function safeText(text: Text): string {
+function textWithoutControlCodes(text: StyledText): string {
   return withoutControlCodes(rawText(text));
 }
 
 /** string-width is slow, and most text is ASCII. */
-function widthOf(text: string): number {
-  return SINGLE_WIDTH.test(text) ? text.length : stringWidth(text);
+function displayWidth(text: string): number {
+  return SINGLE_WIDTH_TEXT_REGEX.test(text) ? text.length : stringWidth(text);
 }
 
 /** Truncates to a width in terminal cells. A CJK character takes two cells. */
-export function clip(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
+export function clipToWidth(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
   // A cell holds only a few code units, so there is no need to measure the rest of a long text.
-  const end = keep === 'start' ? head(text, 4 * width) : tail(text, 4 * width);
-  if (end === text && widthOf(text) <= width) return text;
-  const pieces = SINGLE_WIDTH.test(end) ? [...end] : Array.from(graphemes().segment(end), ({ segment }) => segment);
+  const end = keep === 'start' ? firstChars(text, 4 * width) : lastChars(text, 4 * width);
+  if (end === text && displayWidth(text) <= width) return text;
+  const pieces = SINGLE_WIDTH_TEXT_REGEX.test(end)
+    ? [...end]
+    : Array.from(graphemeSegmenter().segment(end), ({ segment }) => segment);
   const kept: string[] = [];
   let used = 1;
   for (const piece of keep === 'start' ? pieces : pieces.reverse()) {
-    used += widthOf(piece);
+    used += displayWidth(piece);
     if (used > width) break;
     kept.push(piece);
   }
@@ -89,7 +91,7 @@ export function clip(text: string, width: number, keep: 'start' | 'end' = 'start
 }
 
 /** Gives each flexible column the width that it needs, up to its share of the remaining space. */
-function fitWidths(columns: Column[], needed: number[], available: number): number[] {
+function fitColumnWidths(columns: Column[], needed: number[], available: number): number[] {
   const widths = [...needed];
   const flexible = [...columns.keys()].filter((at) => columns[at]?.share);
   const shareOf = (at: number): number => columns[at]?.share ?? 0;
@@ -105,21 +107,21 @@ function fitWidths(columns: Column[], needed: number[], available: number): numb
 }
 
 /** The part of `Page` that a view may use if it is also rendered as Markdown or HTML. */
-export type PageWriter = Pick<Page, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
+export type PageWriter = Pick<TerminalPage, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
 
 /** Builds terminal output. Text is stripped of control codes and fitted to the terminal's width. */
-export class Page {
-  readonly terminal: Terminal;
+export class TerminalPage {
+  readonly terminal: TerminalInfo;
   private readonly lines: string[] = [];
   private readonly styles: Record<Tone, ChalkInstance>;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: TerminalInfo) {
     this.terminal = terminal;
     const chalk = new Chalk({ level: terminal.colour ? 1 : 0 });
     this.styles = { strong: chalk.bold, faint: chalk.dim, good: chalk.green, fair: chalk.yellow, bad: chalk.red };
   }
 
-  private styled(text: Text, content: string = safeText(text)): string {
+  private applyTone(text: StyledText, content: string = textWithoutControlCodes(text)): string {
     return typeof text === 'string' ? content : this.styles[text.tone](content);
   }
 
@@ -137,51 +139,52 @@ export class Page {
   }
 
   /** Adds a line without wrapping it or changing its spacing. The caller must keep it within the width. */
-  line(parts: Text[]): void {
+  line(parts: StyledText[]): void {
     this.lines.push(
       parts
-        .map((part) => this.styled(part))
+        .map((part) => this.applyTone(part))
         .join('')
         .trimEnd(),
     );
   }
 
   /** Adds wrapped text. `lead` prefixes the first line, and later lines are indented to match. */
-  paragraph(parts: Text | Text[], lead: string = INDENT): void {
+  paragraph(parts: StyledText | StyledText[], lead: string = INDENT): void {
     const text = [parts]
       .flat()
-      .map((part) => this.styled(part))
+      .map((part) => this.applyTone(part))
       .join('');
     const wrapped = wrapAnsi(text, this.terminal.columns - lead.length, { hard: true }).split('\n');
     this.lines.push(...wrapped.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line));
   }
 
-  table(columns: Column[], body: Text[][]): void {
+  table(columns: Column[], body: StyledText[][]): void {
     const titles = columns.some(({ title }) => title)
       ? [columns.map(({ title }) => withTone('faint', title ?? ''))]
       : [];
     const rows = [...titles, ...body];
     const needed = columns.map((_, at) =>
       rows.reduce(
-        (widest, row) => Math.max(widest, widthOf(head(safeText(row[at] ?? ''), 2 * this.terminal.columns))),
+        (widest, row) =>
+          Math.max(widest, displayWidth(firstChars(textWithoutControlCodes(row[at] ?? ''), 2 * this.terminal.columns))),
         1,
       ),
     );
-    const widths = fitWidths(
+    const widths = fitColumnWidths(
       columns,
       needed,
-      this.terminal.columns - INDENT.length - GAP.length * (columns.length - 1),
+      this.terminal.columns - INDENT.length - COLUMN_GAP.length * (columns.length - 1),
     );
-    const cellOf = (text: Text, at: number): string => {
+    const cellOf = (text: StyledText, at: number): string => {
       const width = widths[at] ?? 1;
       const lines = columns[at]?.wrap
-        ? wrapAnsi(safeText(text), width, { hard: true }).split('\n')
-        : [clip(safeText(text), width)];
-      return lines.map((line) => this.styled(text, line)).join('\n');
+        ? wrapAnsi(textWithoutControlCodes(text), width, { hard: true }).split('\n')
+        : [clipToWidth(textWithoutControlCodes(text), width)];
+      return lines.map((line) => this.applyTone(text, line)).join('\n');
     };
     for (let from = 0; from < rows.length; from += ROWS_PER_BATCH) {
       const table = new Table({
-        chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: GAP },
+        chars: { ...Object.fromEntries(TABLE_BORDER_NAMES.map((name) => [name, ''])), middle: COLUMN_GAP },
         style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
         colWidths: widths,
         colAligns: columns.map(({ align }) => align ?? 'left'),

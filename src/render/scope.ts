@@ -1,12 +1,12 @@
-import type { Scope } from '../analysis/selection.ts';
+import type { ReportScope } from '../analysis/selection.ts';
 import { formatNames } from '../base/excerpt.ts';
 import type { PageWriter } from './page.ts';
 import { scorerLabels } from './sections.ts';
 
-const NO_SESSIONS =
+const NO_SESSIONS_MESSAGE =
   'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
 
-export function scopeLabels({ window, filters, repository, scorer }: Scope): string[] {
+export function scopeLabels({ window, filters, repository, scorer }: ReportScope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
   return [
     `${window.from} to ${window.until}`,
@@ -16,7 +16,10 @@ export function scopeLabels({ window, filters, repository, scorer }: Scope): str
   ];
 }
 
-export function explainEmpty(page: PageWriter, { newest_task, known, filters, repository, window }: Scope): void {
+export function renderWhyEmpty(
+  page: PageWriter,
+  { newest_task, known, filters, repository, window }: ReportScope,
+): void {
   if (newest_task !== null) {
     page.paragraph(
       `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
@@ -33,14 +36,14 @@ export function explainEmpty(page: PageWriter, { newest_task, known, filters, re
     if (filters.project && known.projects.length > 0) page.paragraph(`Projects: ${formatNames(known.projects)}`);
     if (filters.agent) page.paragraph(`Agents: ${formatNames(known.agents)}`);
     if (filters.model) page.paragraph(`Models: ${formatNames(known.models)}`);
-  } else page.paragraph(NO_SESSIONS, '');
+  } else page.paragraph(NO_SESSIONS_MESSAGE, '');
 }
 
 /** Prints the heading and, for an empty report, the reason. Returns true if there are tasks to show. */
-export function renderReportHeader(page: PageWriter, title: string, scope: Scope): boolean {
+export function renderReportHeader(page: PageWriter, title: string, scope: ReportScope): boolean {
   // With no sessions at all, leave out the dates: "all history" would be shown as today.
   page.heading(title, scope.known.agents.length > 0 ? `· ${scopeLabels(scope).join(' · ')}` : '');
   page.gap();
-  if (scope.total_tasks === 0) explainEmpty(page, scope);
+  if (scope.total_tasks === 0) renderWhyEmpty(page, scope);
   return scope.total_tasks > 0;
 }

@@ -1,38 +1,39 @@
-import { adviceFor } from '../analysis/advice.ts';
-import { problemsOf } from '../analysis/diagnosis.ts';
+import { buildAdvice } from '../analysis/advice.ts';
+import { describeTaskProblems } from '../analysis/diagnosis.ts';
 import type { FitnessRank } from '../analysis/fitness-rank.ts';
-import { type Cost, overviewOf } from '../analysis/overview.ts';
+import { type CostVersusBaseline, summariseTasks } from '../analysis/overview.ts';
 import { durationText, tokenCountText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { fitnessText, fixed, percent, stepCounts } from './figures.ts';
-import { type Page, type Text, withTone } from './page.ts';
-import { componentBars, intentText, renderFinding, sessionHeading } from './sections.ts';
+import { fitnessText, formatDecimal, formatPercentOf, stepCountsText } from './figures.ts';
+import { type StyledText, type TerminalPage, withTone } from './page.ts';
+import { intentText, renderComponentBars, renderFinding, renderSessionHeading } from './sections.ts';
 
 const MAX_FINDINGS_SHOWN = 5;
 
-export function targetComparison(fitness: number | null, target: number): string {
-  const side = (fitness ?? 0) >= target ? 'meets' : fixed(fitness) === fixed(target) ? 'just under' : 'below';
-  return `${side} the target of ${fixed(target)}`;
+export function targetComparisonText(fitness: number | null, target: number): string {
+  const side =
+    (fitness ?? 0) >= target ? 'meets' : formatDecimal(fitness) === formatDecimal(target) ? 'just under' : 'below';
+  return `${side} the target of ${formatDecimal(target)}`;
 }
 
-export function fitnessWithTarget(fitness: number | null, target: number): Text[] {
-  return [withTone('strong', 'Fitness '), fitnessText(fitness, target), `, ${targetComparison(fitness, target)}`];
+export function fitnessWithTargetText(fitness: number | null, target: number): StyledText[] {
+  return [withTone('strong', 'Fitness '), fitnessText(fitness, target), `, ${targetComparisonText(fitness, target)}`];
 }
 
 function rankText(rank: FitnessRank | null): string {
   if (!rank || rank.lower === null)
     return `Too little history to compare with (${plural(rank?.sessions ?? 0, 'other session')}).`;
-  return `Better than ${percent(rank.lower, rank.sessions)} of your ${rank.sessions} other sessions (median ${fixed(rank.median)}).`;
+  return `Better than ${formatPercentOf(rank.lower, rank.sessions)} of your ${rank.sessions} other sessions (median ${formatDecimal(rank.median)}).`;
 }
 
-function costText({ tasks, mean, mean_baseline }: Cost, format: (value: number) => string): string {
+function costText({ tasks, mean, mean_baseline }: CostVersusBaseline, format: (value: number) => string): string {
   if (mean === null || mean_baseline === null) return 'not in the log';
-  return `${format(mean * tasks)} against a baseline of ${format(mean_baseline * tasks)} (${fixed(mean / mean_baseline, 1)}×)`;
+  return `${format(mean * tasks)} against a baseline of ${format(mean_baseline * tasks)} (${formatDecimal(mean / mean_baseline, 1)}×)`;
 }
 
-export function signalsText({ task_metrics: tasks, totals }: SessionSummary): string {
+export function signalCountsText({ task_metrics: tasks, totals }: SessionSummary): string {
   const sum = (key: 'pushback_count' | 'frustration_count' | 'positive_count'): number =>
     total(tasks.map((task) => task[key]));
   const counts = `${sum('pushback_count')} pushback (${sum('frustration_count')} frustration), ${sum('positive_count')} positive`;
@@ -41,25 +42,30 @@ export function signalsText({ task_metrics: tasks, totals }: SessionSummary): st
     : `${counts} in ${plural(totals.human_messages, 'message')}`;
 }
 
-export function renderScorecard(page: Page, session: SessionSummary, target: number, rank: FitnessRank | null): void {
+export function renderScorecard(
+  page: TerminalPage,
+  session: SessionSummary,
+  target: number,
+  rank: FitnessRank | null,
+): void {
   const { task_metrics: tasks, totals } = session;
-  const overview = overviewOf(tasks);
-  sessionHeading(page, session);
+  const overview = summariseTasks(tasks);
+  renderSessionHeading(page, session);
   page.gap();
-  page.paragraph([...fitnessWithTarget(session.session_average_fitness, target), '.'], '');
+  page.paragraph([...fitnessWithTargetText(session.session_average_fitness, target), '.'], '');
   page.paragraph(rankText(rank), '');
   page.gap();
-  componentBars(page, overview, tasks.length);
+  renderComponentBars(page, overview, tasks.length);
   page.gap();
   page.table(
     [{}, { share: 1, wrap: true }],
     [
       ['Tokens', costText(overview.tokens, tokenCountText)],
       ['Time', costText(overview.seconds, durationText)],
-      ['Signals', signalsText(session)],
+      ['Signals', signalCountsText(session)],
       [
         'Steps',
-        `${stepCounts(totals)}, ${plural(totals.interruptions, 'interruption')}, ${plural(totals.rejections, 'rejection')}`,
+        `${stepCountsText(totals)}, ${plural(totals.interruptions, 'interruption')}, ${plural(totals.rejections, 'rejection')}`,
       ],
     ],
   );
@@ -76,7 +82,7 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
       String(at + 1),
       intentText(task.user_intent),
       fitnessText(task.overall_fitness, target),
-      problemsOf(task).join(', ') || withTone('faint', `nothing (${task.outcome})`),
+      describeTaskProblems(task).join(', ') || withTone('faint', `nothing (${task.outcome})`),
     ]),
   );
 
@@ -89,5 +95,5 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
     page.paragraph(`and ${findings.length - MAX_FINDINGS_SHOWN} more in the receipt`);
 
   page.heading('Improve next');
-  page.paragraph(adviceFor(tasks, 'numbers')[0] ?? 'Nothing stands out.');
+  page.paragraph(buildAdvice(tasks, 'numbers')[0] ?? 'Nothing stands out.');
 }

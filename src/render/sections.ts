@@ -1,17 +1,25 @@
-import type { TaskPointer } from '../analysis/diagnosis.ts';
-import type { Overview } from '../analysis/overview.ts';
-import { UNKNOWN } from '../analysis/value-text.ts';
-import { outOf, plural, withoutControlCodes } from '../base/excerpt.ts';
+import type { TaskDiagnosis } from '../analysis/diagnosis.ts';
+import type { TasksOverview } from '../analysis/overview.ts';
+import { UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
+import { formatCountOutOf, plural, withoutControlCodes } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import { bar, componentName, fitnessText, fixed, localTime, location, shortId } from './figures.ts';
-import { clip, type Page, type PageWriter, type Text, withTone } from './page.ts';
+import {
+  clippedFileAndLine,
+  componentName,
+  fitnessText,
+  formatDecimal,
+  formatLocalDateTime,
+  progressBarText,
+  shortId,
+} from './figures.ts';
+import { clipToWidth, type PageWriter, type StyledText, type TerminalPage, withTone } from './page.ts';
 
-const MAX_LINES_SHOWN = 6;
-const TASK_INDENT = 8;
+const MAX_LINE_NUMBERS_SHOWN = 6;
+const TASK_INDENT_WIDTH = 8;
 
-export function intentText(intent: string): Text {
+export function intentText(intent: string): StyledText {
   return intent === '' ? withTone('faint', '(no prompt text)') : intent;
 }
 
@@ -26,14 +34,14 @@ export function scorerLabels(scorer: Scorer): string[] {
 type SessionHeader = Pick<SessionSummary, 'session_id' | 'project' | 'agent' | 'started_at' | 'scorer'>;
 
 export function sessionSubtitle({ project, agent, started_at, scorer }: SessionHeader): string {
-  return [project, agent, localTime(started_at), ...scorerLabels(scorer)].filter(Boolean).join(' · ');
+  return [project, agent, formatLocalDateTime(started_at), ...scorerLabels(scorer)].filter(Boolean).join(' · ');
 }
 
-export function sessionHeading(page: PageWriter, session: SessionHeader): void {
+export function renderSessionHeading(page: PageWriter, session: SessionHeader): void {
   page.heading(`Session ${shortId(session.session_id)}`, `· ${sessionSubtitle(session)}`);
 }
 
-export function componentBars(page: PageWriter, { components }: Overview, tasks: number): void {
+export function renderComponentBars(page: PageWriter, { components }: TasksOverview, tasks: number): void {
   page.table(
     [{ name: 'Component' }, {}, { name: 'Mean' }, { share: 1 }],
     COMPONENTS.map((component) => {
@@ -42,14 +50,14 @@ export function componentBars(page: PageWriter, { components }: Overview, tasks:
         return [
           componentName(component),
           withTone('faint', 'not in the log'),
-          UNKNOWN,
+          UNKNOWN_VALUE_TEXT,
           withTone('faint', 'a typical value stands in'),
         ];
       return [
         componentName(component),
-        bar(mean),
-        fixed(mean),
-        withTone('faint', recorded < tasks ? `recorded for ${outOf(recorded, tasks)} tasks` : ''),
+        progressBarText(mean),
+        formatDecimal(mean),
+        withTone('faint', recorded < tasks ? `recorded for ${formatCountOutOf(recorded, tasks)} tasks` : ''),
       ];
     }),
   );
@@ -59,13 +67,13 @@ export type TaskListRenderer = typeof renderTaskList;
 
 export function renderTaskList(
   page: PageWriter,
-  pointers: TaskPointer[],
+  pointers: TaskDiagnosis[],
   target: number,
   withComponent: boolean,
 ): void {
-  const indent = ' '.repeat(TASK_INDENT);
+  const indent = ' '.repeat(TASK_INDENT_WIDTH);
   for (const pointer of pointers) {
-    const intent = clip(pointer.user_intent, page.terminal.columns - TASK_INDENT);
+    const intent = clipToWidth(pointer.user_intent, page.terminal.columns - TASK_INDENT_WIDTH);
     const problems = [
       ...pointer.problems,
       ...(withComponent ? [`weakest: ${componentName(pointer.weakest_component)}`] : []),
@@ -75,13 +83,16 @@ export function renderTaskList(
       [withTone('faint', `${shortId(pointer.session_id)} task ${pointer.task}: `), problems.join(', ')],
       indent,
     );
-    page.paragraph(withTone('faint', location(pointer.source, pointer.line, page.terminal, TASK_INDENT)), indent);
+    page.paragraph(
+      withTone('faint', clippedFileAndLine(pointer.source, pointer.line, page.terminal, TASK_INDENT_WIDTH)),
+      indent,
+    );
   }
 }
 
-export function renderWorthReading(
+export function renderTasksWorthReading(
   page: PageWriter,
-  pointers: TaskPointer[],
+  pointers: TaskDiagnosis[],
   target: number,
   list: TaskListRenderer = renderTaskList,
 ): void {
@@ -92,15 +103,20 @@ export function renderWorthReading(
 
 export function renderFinding(page: PageWriter, finding: Finding, prefix: string): void {
   const lines =
-    finding.lines.slice(0, MAX_LINES_SHOWN).join(', ') + (finding.lines.length > MAX_LINES_SHOWN ? ', …' : '');
+    finding.lines.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') +
+    (finding.lines.length > MAX_LINE_NUMBERS_SHOWN ? ', …' : '');
   const where = `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
   page.paragraph([withTone('fair', finding.id), withTone('faint', ` ${prefix}${where}`)]);
   page.paragraph(finding.message, '    ');
   if (finding.subject !== '')
-    page.paragraph(withTone('faint', clip(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
+    page.paragraph(withTone('faint', clipToWidth(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
 }
 
-export function antipatternTable(page: PageWriter, { common_antipatterns }: Overview, maxRows: number): void {
+export function renderAntipatternTable(
+  page: PageWriter,
+  { common_antipatterns }: TasksOverview,
+  maxRows: number,
+): void {
   if (common_antipatterns.length === 0) return;
   page.heading('Top antipatterns');
   page.table(
@@ -115,13 +131,13 @@ export function antipatternTable(page: PageWriter, { common_antipatterns }: Over
   );
 }
 
-export function footnotes(page: PageWriter, notes: string[]): void {
+export function renderFootnotes(page: PageWriter, notes: string[]): void {
   if (notes.length > 0) page.gap();
   for (const note of notes) page.paragraph(withTone('faint', note), '');
 }
 
 /** Lines are not wrapped, because that would break the diff format. */
-export function renderDiff(page: Page, diff: string): void {
+export function renderDiff(page: TerminalPage, diff: string): void {
   page.gap();
   for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))
     page.line([withTone(/^\+(?!\+\+)/.test(line) ? 'good' : /^-(?!--)/.test(line) ? 'bad' : 'faint', line)]);

@@ -1,13 +1,13 @@
 import type { Alert } from '../analysis/alerts.ts';
-import type { Drift } from '../analysis/drift.ts';
+import type { GroupTrend } from '../analysis/drift.ts';
 import { MIN_TREND_SESSIONS, type Trend } from '../analysis/trend.ts';
-import { reportedChange } from '../analysis/units.ts';
+import { toReportedChange } from '../analysis/units.ts';
 import { formatNames, plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { changeText, fixed, pValueText } from './figures.ts';
-import { type PageWriter, type Text, withTone } from './page.ts';
+import { changeText, formatDecimal, pValueText } from './figures.ts';
+import { type PageWriter, type StyledText, withTone } from './page.ts';
 
-export const TREND_STATUS_TEXTS: Record<Trend['status'], Text> = {
+export const TREND_STATUS_TEXTS: Record<Trend['status'], StyledText> = {
   improving: withTone('good', 'improving'),
   stable: 'stable',
   degrading: withTone('bad', 'degrading'),
@@ -16,27 +16,27 @@ export const TREND_STATUS_TEXTS: Record<Trend['status'], Text> = {
 
 export function slopeText({ slope, slope_per_month, unit }: Trend, per: 'session' | 'month'): string {
   const change = per === 'session' ? slope : slope_per_month;
-  return changeText(change === null ? null : reportedChange(change, unit), unit, per === 'session' ? 2 : 0);
+  return changeText(change === null ? null : toReportedChange(change, unit), unit, per === 'session' ? 2 : 0);
 }
 
-export function fitText({ r_squared, p_value }: Trend): string {
-  return `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
+export function goodnessOfFitText({ r_squared, p_value }: Trend): string {
+  return `R² ${formatDecimal(r_squared)}, p ${pValueText(p_value)}`;
 }
 
 /** Describes the fitted line: its slope, sample size and fit. */
-export function trendFigures(trend: Trend): string {
+export function trendStatisticsText(trend: Trend): string {
   const { slope, slope_per_month, n, reaches_back_to } = trend;
   if (slope === null)
     return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend needs ${MIN_TREND_SESSIONS}`;
   const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} a month,`;
   const since = reaches_back_to ? `, reaching back to ${reaches_back_to}` : '';
-  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${since} (${fitText(trend)})`;
+  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${since} (${goodnessOfFitText(trend)})`;
 }
 
-/** A step is tested separately, and can be significant even when the line is not. */
-export function trendText(trend: Trend): Text[] {
+/** Describes a trend's status and line. A step is tested separately, and can be significant when the line is not. */
+export function trendText(trend: Trend): StyledText[] {
   const step = trend.step && trend.shape === 'step' ? ` in a step on ${trend.step.date}. As a line` : '';
-  return [TREND_STATUS_TEXTS[trend.status], `${step}: ${trendFigures(trend)}`];
+  return [TREND_STATUS_TEXTS[trend.status], `${step}: ${trendStatisticsText(trend)}`];
 }
 
 export function renderAlerts(page: PageWriter, alerts: Alert[]): void {
@@ -45,7 +45,9 @@ export function renderAlerts(page: PageWriter, alerts: Alert[]): void {
 }
 
 /** Returns the trends of each group with enough sessions (fitness first), and a line that lists the other groups. */
-export function groupTrends<Each extends Drift>(drift: Each[]): { tested: [Each, ...Each[]][]; untested: Text | null } {
+export function splitTrendsByGroup<Each extends GroupTrend>(
+  drift: Each[],
+): { tested: [Each, ...Each[]][]; untested: StyledText | null } {
   const groups = [...groupBy(drift, ({ by, group }) => `${by} ${group}`).values()] as [Each, ...Each[]][];
   const few = groups
     .filter(([fitness]) => fitness.status === 'insufficient_data')

@@ -3,13 +3,13 @@ import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import {
   isPushback,
   type Labeller,
-  MESSAGE_LENGTH,
+  MAX_STORED_MESSAGE_CHARS,
   type Message,
   type Signal,
   type SignalVerdict,
 } from '../signals/signal.ts';
-import { fixed } from './figures.ts';
-import { clip, type Page, type Text, withTone } from './page.ts';
+import { formatDecimal } from './figures.ts';
+import { clipToWidth, type StyledText, type TerminalPage, withTone } from './page.ts';
 
 export const LABELLER_TEXTS: Record<Labeller, string> = {
   person: 'your label',
@@ -18,31 +18,38 @@ export const LABELLER_TEXTS: Record<Labeller, string> = {
   model_paraphrase: "like a model's label",
 };
 
-export function signalText(signal: Signal): Text {
+export function signalText(signal: Signal): StyledText {
   if (isPushback(signal)) return withTone('bad', signal);
   return signal === 'positive' ? withTone('good', signal) : signal;
 }
 
-export function verdictText(verdict: { signal: Signal; confidence: number; labelled_by?: Labeller | null }): Text[] {
+export function signalVerdictText(verdict: {
+  signal: Signal;
+  confidence: number;
+  labelled_by?: Labeller | null;
+}): StyledText[] {
   const by = verdict.labelled_by ? ` (${LABELLER_TEXTS[verdict.labelled_by]})` : '';
-  return [signalText(verdict.signal), `, confidence ${fixed(verdict.confidence)}${by}`];
+  return [signalText(verdict.signal), `, confidence ${formatDecimal(verdict.confidence)}${by}`];
 }
 
-export function nearestExemplarText({ signal, similarity, text }: NearestExemplar, width: number): Text {
+export function nearestExemplarText({ signal, similarity, text }: NearestExemplar, width: number): StyledText {
   return withTone(
     'faint',
-    clip(`nearest exemplar (${signal}, ${fixed(similarity)}): ${excerpt(text, MESSAGE_LENGTH)}`, width),
+    clipToWidth(
+      `nearest exemplar (${signal}, ${formatDecimal(similarity)}): ${excerpt(text, MAX_STORED_MESSAGE_CHARS)}`,
+      width,
+    ),
   );
 }
 
-export function renderVerdict(
-  page: Page,
+export function renderSignalVerdict(
+  page: TerminalPage,
   { text }: Message,
   verdict: SignalVerdict,
   nearest: NearestExemplar | null,
 ): void {
   const width = page.terminal.columns - 2;
-  page.paragraph(clip(excerpt(text, MESSAGE_LENGTH), width), '> ');
-  page.paragraph([...verdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
+  page.paragraph(clipToWidth(excerpt(text, MAX_STORED_MESSAGE_CHARS), width), '> ');
+  page.paragraph([...signalVerdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
   if (nearest) page.paragraph(nearestExemplarText(nearest, width));
 }

@@ -3,21 +3,21 @@ import { resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { type Discovery, discover } from '../sources/discover.ts';
+import { type DiscoveredFiles, discover } from '../sources/discover.ts';
 import { defaultLogPaths } from '../sources/registry.ts';
-import { withTrials } from '../sources/results/trials.ts';
+import { withBenchmarkGrades } from '../sources/results/trials.ts';
 import { treeFingerprint } from '../store/fingerprint.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import { STDIN_PATH } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-export interface Inputs extends Discovery {
+export interface ScanInputs extends DiscoveredFiles {
   /** Call this after all the transcripts are stored, so that the next scan can skip unchanged folders. */
   markScanned(errors: FileProblem[]): void;
 }
 
 /** Finds transcripts in the installed agents' default log folders, or only in the folders that changed. */
-export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
+export function findDefaultInputs(workspace: Workspace, which: 'all' | 'changed'): ScanInputs {
   const { env, store, storesMetrics } = workspace;
   const hooks = new HookFolder(store.folder);
   // Include sessions queued by a hook that was killed, since they may be outside the default folders.
@@ -38,22 +38,22 @@ export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): I
       const clean = chosen.filter((logPath) => !failedPaths.some((path) => isWithin(path, logPath)));
       if (!storesMetrics) return;
       store.scans.recordLocations(clean.map((logPath) => [logPath, fingerprints.get(logPath) ?? '']));
-      for (const path of ended) hooks.endedSession(path).remove();
+      for (const path of ended) hooks.endedSessionFile(path).remove();
     },
   };
 }
 
 /** Finds the files under the paths, or in the default log folders if there are no paths. */
-export async function findInputs(paths: string[], workspace: Workspace): Promise<Inputs> {
-  if (paths.length === 0) return defaultInputs(workspace, 'all');
+export async function findInputs(paths: string[], workspace: Workspace): Promise<ScanInputs> {
+  if (paths.length === 0) return findDefaultInputs(workspace, 'all');
   // An unset shell variable gives an empty argument, which must not resolve to the working folder.
   if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument names no session or path');
   const { cwd, intent } = workspace;
-  const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;
-  const found = withTrials(
-    discover(paths.map((path) => (piped && path === STANDARD_INPUT ? piped : resolve(cwd, path)))),
+  const piped = paths.includes(STDIN_PATH) ? await workspace.standardInput.ensureFile() : null;
+  const found = withBenchmarkGrades(
+    discover(paths.map((path) => (piped && path === STDIN_PATH ? piped : resolve(cwd, path)))),
   );
-  const nameOf = (path: string): string => (path === piped ? STANDARD_INPUT : path);
+  const nameOf = (path: string): string => (path === piped ? STDIN_PATH : path);
   return {
     transcripts: found.transcripts.map((transcript) => ({ ...transcript, source: nameOf(transcript.path), intent })),
     metricsFiles: found.metricsFiles,

@@ -2,25 +2,25 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
-import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
-import { logBelongsTo } from '../sources/claude-code/log-owner.ts';
-import type { Discovery } from '../sources/discover.ts';
-import { inHome } from '../sources/folders.ts';
+import { inferProject, isWithin, normaliseFolder } from '../session/project.ts';
+import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
+import type { DiscoveredFiles } from '../sources/discover.ts';
+import { pathInHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
-import type { ProjectRef } from '../workspace/projects.ts';
+import type { SessionProjectRef } from '../workspace/projects.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { scoreEach } from './score-many.ts';
+import { scoreTranscripts } from './score-many.ts';
 import type { ScoredTranscript } from './store-scored.ts';
-import { lastPromptOutageLine, unansweredRuns } from './unanswered.ts';
+import { findUnansweredRuns, lastPromptOutageLine } from './unanswered.ts';
 
-const NEVER_ANSWERED = '--last: in the newest run the agent never answered';
+const NEVER_ANSWERED_MESSAGE = '--last: in the newest run the agent never answered';
 
 /** Returns a function that tests whether a session belongs to the current project. */
-function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: ProjectRef) => boolean {
+function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: SessionProjectRef) => boolean {
   const project = projects.current();
   if (project?.isRepository) return project.owns;
-  const here = projectOf(cwd, null)?.path ?? cwd;
-  const home = normaliseFolder(inHome(env));
+  const here = inferProject(cwd, null)?.path ?? cwd;
+  const home = normaliseFolder(pathInHome(env));
   const holdsProjects = isWithin(home, here) && !existsSync(join(cwd, '.git'));
   // Outside a repository, the project root is the folder with a settings file, or else the session's own folder.
   return (location) => {
@@ -33,8 +33,8 @@ function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (loc
   };
 }
 
-/** Based only on the start of the log. */
-export function projectOfTranscript({ path, format, part }: Transcript): ProjectRef & { agent: null } {
+/** Finds a transcript's project without scoring it. Reads the whole log only if the format has no quicker way. */
+export function projectOfTranscript({ path, format, part }: Transcript): SessionProjectRef & { agent: null } {
   let folder: string | null = null;
   try {
     folder = format.workingFolder
@@ -43,22 +43,22 @@ export function projectOfTranscript({ path, format, part }: Transcript): Project
   } catch {
     // Ignore the error: the log may belong to another project, and a scan will report it.
   }
-  const project = projectOf(folder, null);
+  const project = inferProject(folder, null);
   return { project: project?.name ?? null, project_path: project?.path ?? null, source: path, agent: null };
 }
 
-function modifiedTime({ path, part }: Pick<Transcript, 'path' | 'part'>): number {
+function modifiedTimeMs({ path, part }: Pick<Transcript, 'path' | 'part'>): number {
   return part?.written ?? statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 type ScoredWithMetrics = ScoredTranscript & { metrics: SessionMetrics };
 
-function endOf(session: ScoredWithMetrics | undefined): number {
+function sessionEndMs(session: ScoredWithMetrics | undefined): number {
   return session ? Date.parse(session.metrics.ended_at) : 0;
 }
 
 /** The current project's most recently ended sessions, newest first. `anyProject` includes all projects. */
-export async function newestSessions(
+export async function scoreNewestSessions(
   transcripts: Transcript[],
   count: number,
   anyProject: boolean,
@@ -68,20 +68,20 @@ export async function newestSessions(
   const isInProject = currentProjectMatcher(workspace);
   const own = transcripts.filter((transcript) => anyProject || isInProject(projectOfTranscript(transcript)));
   const candidates = own
-    .map((transcript) => ({ transcript, written: modifiedTime(transcript) }))
+    .map((transcript) => ({ transcript, written: modifiedTimeMs(transcript) }))
     .sort((a, b) => b.written - a.written);
   let newest: ScoredWithMetrics[] = [];
   for (const { transcript, written } of candidates) {
     // A file is never older than its last line, so the remaining files cannot contain a newer session.
-    if (written < endOf(newest[count - 1])) break;
-    for await (const { metrics, ...scored } of scoreEach(
+    if (written < sessionEndMs(newest[count - 1])) break;
+    for await (const { metrics, ...scored } of scoreTranscripts(
       [transcript],
       workspace,
       problems,
       anyProject ? 'here' : 'own',
     )) {
       if (metrics?.task_metrics.length && metrics.parent_session_id === null)
-        newest = [...newest, { ...scored, metrics }].sort((a, b) => endOf(b) - endOf(a)).slice(0, count);
+        newest = [...newest, { ...scored, metrics }].sort((a, b) => sessionEndMs(b) - sessionEndMs(a)).slice(0, count);
     }
   }
   return newest;
@@ -91,10 +91,10 @@ export async function newestSessions(
  * Stops a gate from passing on earlier work when the latest run hit an outage in a resumed session, or when the latest
  * session is stored but its transcript is gone.
  */
-function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, workspace: Workspace): void {
+function assertIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, workspace: Workspace): void {
   const { source, session_id } = newest.metrics;
   const line = lastPromptOutageLine(newest.transcript);
-  if (line !== null) throw new UserError(`${NEVER_ANSWERED}: ${source}:${line}`);
+  if (line !== null) throw new UserError(`${NEVER_ANSWERED_MESSAGE}: ${source}:${line}`);
   const { store } = workspace;
   const isInProject = currentProjectMatcher(workspace);
   const later = anyProject
@@ -103,7 +103,7 @@ function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, worksp
         .outlines()
         .filter(
           ({ end, fitness, traits }) =>
-            end > endOf(newest) && fitness !== null && !traits.isSubAgent && isInProject(traits),
+            end > sessionEndMs(newest) && fitness !== null && !traits.isSubAgent && isInProject(traits),
         );
   const gone = store.index
     .sessions(later, [])
@@ -115,40 +115,40 @@ function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, worksp
 }
 
 /** Returns the newest session. Throws, instead of using an older one, if the newest run is unanswered or unreadable. */
-export async function lastSession(
-  { transcripts, emptyLogs }: Pick<Discovery, 'transcripts' | 'emptyLogs'>,
+export async function requireLastSession(
+  { transcripts, emptyLogs }: Pick<DiscoveredFiles, 'transcripts' | 'emptyLogs'>,
   { anyProject, isGate = false }: { anyProject: boolean; isGate?: boolean },
   workspace: Workspace,
   problems: FileProblem[],
 ): Promise<ScoredWithMetrics> {
   const { cwd, env, projects } = workspace;
-  const [newest] = await newestSessions(transcripts, 1, anyProject, workspace, problems);
-  const since = newest ? Math.min(endOf(newest), modifiedTime(newest.transcript)) : 0;
+  const [newest] = await scoreNewestSessions(transcripts, 1, anyProject, workspace, problems);
+  const since = newest ? Math.min(sessionEndMs(newest), modifiedTimeMs(newest.transcript)) : 0;
   const isInProject = currentProjectMatcher(workspace);
-  const later = transcripts.filter((each) => each !== newest?.transcript && modifiedTime(each) > since);
+  const later = transcripts.filter((each) => each !== newest?.transcript && modifiedTimeMs(each) > since);
   const own = later.filter((each) => anyProject || isInProject(projectOfTranscript(each)));
   const folders = [projects.current()?.folder ?? cwd].filter(
-    (folder) => !isWithin(normaliseFolder(inHome(env)), folder),
+    (folder) => !isWithin(normaliseFolder(pathInHome(env)), folder),
   );
   const isOwnLog = (path: string): boolean =>
     anyProject ||
     own.some((each) => each.path === path) ||
-    logBelongsTo(path, folders, newest ? [newest.transcript.path] : [], env) === true;
+    logBelongsToProject(path, folders, newest ? [newest.transcript.path] : [], env) === true;
   const isLater = (path: string): boolean =>
-    isOwnLog(path) && (!newest || modifiedTime({ path }) > Math.max(since, modifiedTime(newest.transcript)));
+    isOwnLog(path) && (!newest || modifiedTimeMs({ path }) > Math.max(since, modifiedTimeMs(newest.transcript)));
 
   const unreadable = problems.find(({ path }) => isLater(path));
   if (unreadable) throw new UserError(`${unreadable.path}: ${unreadable.message}`);
   // Agents leave empty logs for unused sessions, so only a gate counts an empty log as a run.
   const empty = isGate ? emptyLogs.filter(isLater) : [];
-  const [unanswered] = unansweredRuns(
+  const [unanswered] = findUnansweredRuns(
     own,
     empty,
     { onlyScripted: false, isInWindow: (time) => time > since },
     workspace,
   );
-  if (unanswered) throw new UserError(`${NEVER_ANSWERED}: ${unanswered.source}:${unanswered.line}`);
-  if (newest && isGate) checkIsLatestRun(newest, anyProject, workspace);
+  if (unanswered) throw new UserError(`${NEVER_ANSWERED_MESSAGE}: ${unanswered.source}:${unanswered.line}`);
+  if (newest && isGate) assertIsLatestRun(newest, anyProject, workspace);
   if (newest) return newest;
   throw new UserError(
     anyProject

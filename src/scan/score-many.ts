@@ -1,27 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { skippedLinesText } from '../analysis/notes.ts';
-import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
-import { containsSession } from '../metrics/file.ts';
+import { EndpointError, errorMessageOf, type FileProblem } from '../base/errors.ts';
+import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { decodeText, readBytes } from '../sources/text-file.ts';
+import { decodeUtf8, readFileBytes } from '../sources/text-file.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { scoreTranscript } from './score-transcript.ts';
 import {
   attachTestResults,
-  isResultOf,
+  matchesEngineOutput,
   type ScoredTranscript,
   scanFingerprint,
   storedResultLoader,
 } from './store-scored.ts';
 import { createScoringPool, type ScoringPool } from './threads.ts';
 
-export const NO_ANSWER = 'nothing to score: no prompt in it has an answer';
+export const NO_ANSWER_MESSAGE = 'nothing to score: no prompt in it has an answer';
 
-const ACTIVITY = 'Scoring sessions';
+const PROGRESS_LABEL = 'Scoring sessions';
 
-interface Job {
+interface ScoringJob {
   transcript: Transcript;
   fingerprint: string;
   stored: ReturnType<typeof storedResultLoader>;
@@ -29,14 +29,14 @@ interface Job {
 
 function toFileProblem({ path, source = path }: Transcript, error: unknown): FileProblem {
   if (error instanceof EndpointError) throw error;
-  return { path: source, message: causeOf(error) };
+  return { path: source, message: errorMessageOf(error) };
 }
 
 function warnOfSkippedLines(session: SessionSummary, { warn }: Workspace): void {
   if (session.damaged_lines) warn(`${session.source}: ${skippedLinesText(session)}`);
 }
 
-function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): Job[] {
+function createScoringJobs(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): ScoringJob[] {
   return transcripts.flatMap((transcript) => {
     let fingerprint: string;
     try {
@@ -50,14 +50,14 @@ function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: File
 }
 
 async function scoreOrLoad(
-  { transcript, fingerprint, stored }: Job,
+  { transcript, fingerprint, stored }: ScoringJob,
   threads: ScoringPool | null,
   { engines }: Workspace,
   choice: SettingsChoice,
 ): Promise<ScoredTranscript> {
   if (threads && !stored) {
-    const bytes = await threads.resultOf(transcript);
-    return { transcript, fingerprint, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
+    const bytes = await threads.takeMetricsBytes(transcript);
+    return { transcript, fingerprint, metrics: bytes ? JSON.parse(decodeUtf8(bytes)) : null, bytes };
   }
   // Reading is synchronous, so yield here to let the progress display and signal handlers run.
   await nextTurn();
@@ -65,17 +65,19 @@ async function scoreOrLoad(
     const earlier = stored?.();
     if (
       earlier &&
-      [choice, 'own' as const].every((each) => isResultOf(earlier.metrics, engines.of(earlier.metrics, each)))
+      [choice, 'own' as const].every((each) =>
+        matchesEngineOutput(earlier.metrics, engines.forSession(earlier.metrics, each)),
+      )
     )
       return earlier;
   } catch {
     // Another process replaced the file after its fingerprint was checked, so score the transcript again.
   }
-  return { transcript, fingerprint, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
+  return { transcript, fingerprint, metrics: await scoreTranscript(transcript, engines.createLookup(choice)) };
 }
 
 /** A request given earlier with --intent exists only in the stored metrics, so restore it from there. */
-async function withStoredRequest(
+async function withStoredIntent(
   scored: ScoredTranscript,
   workspace: Workspace,
   choice: SettingsChoice,
@@ -85,28 +87,32 @@ async function withStoredRequest(
   const first = metrics?.task_metrics[0];
   if (!storesMetrics || isStored || !metrics || !first || first.user_intent !== '') return scored;
   const found = store.metrics
-    .versionsOf(metrics)
+    .readStoredVersions(metrics)
     .find(({ earlier }) => earlier.task_metrics.some(({ id, user_intent }) => id === first.id && user_intent !== ''));
   if (!found) return scored;
   const { name, earlier } = found;
   const isSameWork =
-    earlier.source === metrics.source && containsSession(earlier, metrics) && containsSession(metrics, earlier);
+    earlier.source === metrics.source && containsAllWorkOf(earlier, metrics) && containsAllWorkOf(metrics, earlier);
   // The stored request is only an excerpt, so reuse a still valid result that was computed from the full request.
-  if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, choice))) {
-    const bytes = readBytes(store.metrics.pathOf(name));
-    return { transcript, fingerprint, metrics: JSON.parse(decodeText(bytes)), bytes };
+  if (isSameWork && !earlier.test_results && matchesEngineOutput(earlier, engines.forSession(earlier, choice))) {
+    const bytes = readFileBytes(store.metrics.pathOf(name));
+    return { transcript, fingerprint, metrics: JSON.parse(decodeUtf8(bytes)), bytes };
   }
   const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
-  return { transcript: withRequest, fingerprint, metrics: await scoreTranscript(withRequest, engines.lookup(choice)) };
+  return {
+    transcript: withRequest,
+    fingerprint,
+    metrics: await scoreTranscript(withRequest, engines.createLookup(choice)),
+  };
 }
 
-async function runJob(
-  job: Job,
+async function runScoringJob(
+  job: ScoringJob,
   threads: ScoringPool | null,
   workspace: Workspace,
   choice: SettingsChoice,
 ): Promise<ScoredTranscript> {
-  const scored = await withStoredRequest(await scoreOrLoad(job, threads, workspace, choice), workspace, choice);
+  const scored = await withStoredIntent(await scoreOrLoad(job, threads, workspace, choice), workspace, choice);
   const engine = choice === 'here' ? workspace.engine : undefined;
   const metrics = scored.metrics && workspace.store.withoutForgotten(scored.metrics);
   return { ...scored, engine, metrics, bytes: metrics === scored.metrics ? scored.bytes : undefined };
@@ -116,15 +122,15 @@ async function runJob(
  * Scores the transcripts and yields the results in input order, for any number of threads. Unreadable transcripts are
  * added to `problems` and skipped.
  */
-export async function* scoreEach(
+export async function* scoreTranscripts(
   transcripts: Transcript[],
   workspace: Workspace,
   problems: FileProblem[],
   choice: SettingsChoice,
 ): AsyncGenerator<ScoredTranscript> {
   // Fail early on a corrupt user database, instead of reporting the error once per transcript.
-  workspace.store.forgotten();
-  const jobs = jobsFor(transcripts, workspace, problems);
+  workspace.store.forgottenHashes();
+  const jobs = createScoringJobs(transcripts, workspace, problems);
   const threads = await createScoringPool(
     jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
     workspace,
@@ -132,8 +138,8 @@ export async function* scoreEach(
   );
   try {
     for (const [done, job] of jobs.entries()) {
-      workspace.progress(done, jobs.length, ACTIVITY);
-      const scored = await runJob(job, threads, workspace, choice).catch((error) => {
+      workspace.progress(done, jobs.length, PROGRESS_LABEL);
+      const scored = await runScoringJob(job, threads, workspace, choice).catch((error) => {
         problems.push(toFileProblem(job.transcript, error));
       });
       if (scored?.metrics) warnOfSkippedLines(scored.metrics, workspace);
@@ -142,7 +148,7 @@ export async function* scoreEach(
   } finally {
     await threads?.stop();
   }
-  workspace.progress(jobs.length, jobs.length, ACTIVITY);
+  workspace.progress(jobs.length, jobs.length, PROGRESS_LABEL);
 }
 
 /** With the `reference` profile, a threshold that no message reaches would look as if the user never complained. */

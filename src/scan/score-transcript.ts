@@ -3,16 +3,16 @@ import { detectAntipatterns } from '../antipatterns/detect.ts';
 import { UserError } from '../base/errors.ts';
 import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
-import { sessionMetricsOf } from '../metrics/session-metrics.ts';
-import { similaritiesOf } from '../scoring/similarity.ts';
-import { withIntent, withoutHumanMessages } from '../session/intent.ts';
-import { projectOf } from '../session/project.ts';
+import { buildSessionMetrics } from '../metrics/session-metrics.ts';
+import { computeIntentSimilarities } from '../scoring/similarity.ts';
+import { withFallbackIntent, withoutHumanMessages } from '../session/intent.ts';
+import { inferProject } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 import type { RereadCache, Transcript } from '../sources/format.ts';
 import { classifyMessages, type SignalsByPrompt } from '../tasks/messages.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
 import type { Task } from '../tasks/task.ts';
-import type { Engine } from '../workspace/engine.ts';
+import type { ScoringEngine } from '../workspace/engine.ts';
 import type { EngineLookup } from '../workspace/engines.ts';
 
 /** A session's metrics, with the intermediate results. */
@@ -29,17 +29,17 @@ export async function analyseTranscript(
   engineOf: EngineLookup,
   rereadCache?: RereadCache,
 ): Promise<TranscriptAnalysis | null> {
-  const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
-  const readFor = (reader: Engine): Session =>
+  const searchesText = ({ settings }: ScoringEngine): boolean => settings.assertions.some(({ never }) => never);
+  const readFor = (reader: ScoringEngine): Session =>
     format.read(path, relatedFiles, { keepsWholeText: searchesText(reader), part: part?.id, ...rereadCache });
   // The log determines which project's settings apply, and those may require a second read that keeps the full text.
   const first = readFor(engineOf());
-  const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });
+  const engine = engineOf({ project_path: inferProject(first.workingFolder, first.repository)?.path ?? null, source });
   const read = searchesText(engine) && !searchesText(engineOf()) ? readFor(engine) : first;
   const { settings, scorer } = engine;
   // An invalid assertion fails commands run in its project, but must not stop its sessions from being stored.
   const assertions = await engine.assertions().catch(() => null);
-  const session = withIntent(isTrial ? withoutHumanMessages(read) : read, intent);
+  const session = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source, session);
   const signals = await classifyMessages(session, classifier);
   const tasks = splitIntoTasks(session, signals);
@@ -48,7 +48,7 @@ export async function analyseTranscript(
   if (tasks.length === 0 && damaged && !rereadCache)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
-  const similarities = await similaritiesOf(tasks, settings.profile, embedder);
+  const similarities = await computeIntentSimilarities(tasks, settings.profile, embedder);
   const judged = tasks.map((task, at) => ({
     task,
     similarity: similarities[at] ?? null,
@@ -60,7 +60,7 @@ export async function analyseTranscript(
     fileTime: statSync(path).mtimeMs,
     scorer,
   };
-  const metrics = sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
+  const metrics = buildSessionMetrics(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
   return { session, signals, tasks, metrics: await withRedactedExcerpts(metrics) };
 }
 

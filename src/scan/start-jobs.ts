@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { UserError } from '../base/errors.ts';
-import { inHome } from '../sources/folders.ts';
-import type { Environment } from '../sources/format.ts';
+import { pathInHome } from '../sources/folders.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
 import { packageFileUrl } from '../workspace/package-files.ts';
 
 /** Claude Code allows a SessionEnd hook 1.5 s, measured from the start of the process. */
@@ -23,7 +23,11 @@ export interface BackgroundJobs {
 }
 
 /** The jobs keep running if the hook stops waiting or is killed. */
-export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: Environment): Promise<void> {
+export async function startBackgroundJobs(
+  jobs: BackgroundJobs,
+  shouldWait: boolean,
+  env: EnvironmentVariables,
+): Promise<void> {
   const program = fileURLToPath(packageFileUrl('dist/bundle/background-jobs.js'));
   const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
   const child = spawn(process.execPath, [program, JSON.stringify(jobs)], options);
@@ -35,6 +39,6 @@ export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: 
 }
 
 /** Does not wait for the scan to finish. */
-export function startBackgroundScan(env: Environment): Promise<void> {
-  return startJobs({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
+export function startBackgroundScan(env: EnvironmentVariables): Promise<void> {
+  return startBackgroundJobs({ during: 'scan', cwd: pathInHome(env), scans: true }, false, env);
 }

@@ -8,8 +8,8 @@ import { withTestResults } from '../metrics/test-results.ts';
 import type { TestResults } from '../session/test-results.ts';
 import type { Transcript } from '../sources/format.ts';
 import { fileFingerprint } from '../store/fingerprint.ts';
-import type { ScanResult } from '../store/scans.ts';
-import type { Engine } from '../workspace/engine.ts';
+import type { CachedScan } from '../store/scans.ts';
+import type { ScoringEngine } from '../workspace/engine.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { scoreTranscript } from './score-transcript.ts';
 
@@ -21,7 +21,7 @@ export interface ScoredTranscript {
   /** The serialised metrics, if already available. */
   bytes?: Uint8Array;
   /** The engine used, if it may differ from the engine of the session's own project. */
-  engine?: Engine;
+  engine?: ScoringEngine;
   /** True if exactly these metrics are already stored. */
   isStored?: true;
 }
@@ -32,7 +32,7 @@ export function attachTestResults(scored: ScoredTranscript, results: TestResults
 }
 
 /**
- * Excludes project settings, so it is the same in every folder. Changes to those are detected from the stored session.
+ * Fingerprints a transcript's files and the scorer. Changes to project settings are detected from the stored session.
  */
 export function scanFingerprint({ path, relatedFiles, part }: Transcript, workspace: Workspace): string {
   return digest(part?.written ?? fileFingerprint([path, ...relatedFiles]), workspace.engines.base().id);
@@ -55,15 +55,15 @@ function resultFingerprint({ intent, isTrial }: Transcript, metricsFingerprint: 
   return metricsFingerprint && digest(metricsFingerprint, JSON.stringify([intent, isTrial]));
 }
 
-function scanOf(transcript: Transcript, fingerprint: string, { store }: Workspace): ScanResult | undefined {
-  return store.scans.find(transcriptKey(transcript), fingerprint);
+function findCachedScan(transcript: Transcript, fingerprint: string, { store }: Workspace): CachedScan | undefined {
+  return store.scans.findScan(transcriptKey(transcript), fingerprint);
 }
 
 /** True if the transcript changed since it was last scored, or its metrics file is missing. False if it was deleted. */
 export function needsScoring(transcript: Transcript, workspace: Workspace): boolean {
   const fingerprint = tryScanFingerprint(transcript, workspace);
   if (fingerprint === null) return false;
-  const scan = scanOf(transcript, fingerprint, workspace);
+  const scan = findCachedScan(transcript, fingerprint, workspace);
   return scan === undefined || (scan.file !== null && workspace.store.metrics.fingerprintOf(scan.file) === null);
 }
 
@@ -72,7 +72,7 @@ export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boo
   const cached = workspace.readCache.get(transcriptKey(transcript));
   if (cached) return cached.found === null;
   const fingerprint = tryScanFingerprint(transcript, workspace);
-  return fingerprint !== null && scanOf(transcript, fingerprint, workspace)?.file === null;
+  return fingerprint !== null && findCachedScan(transcript, fingerprint, workspace)?.file === null;
 }
 
 /** Returns a function that loads the stored metrics, or null if they do not match the current transcript. */
@@ -82,7 +82,7 @@ export function storedResultLoader(
   workspace: Workspace,
 ): (() => ScoredTranscript & { metrics: SessionMetrics }) | null {
   const { metrics: folder } = workspace.store;
-  const { file, result_stamp } = (workspace.storesMetrics && scanOf(transcript, fingerprint, workspace)) || {};
+  const { file, result_stamp } = (workspace.storesMetrics && findCachedScan(transcript, fingerprint, workspace)) || {};
   if (!file || !result_stamp || result_stamp !== resultFingerprint(transcript, folder.fingerprintOf(file))) return null;
   // The fingerprint proves that obs wrote this file, so skip validation.
   return () => ({
@@ -94,16 +94,19 @@ export function storedResultLoader(
 }
 
 /** True if rescoring with this engine would produce identical output. */
-export function isResultOf(metrics: SessionMetrics, engine: Engine): boolean {
+export function matchesEngineOutput(metrics: SessionMetrics, engine: ScoringEngine): boolean {
   return engine.hasScored(metrics) && givesSameScores(metrics.scorer, engine.scorer);
 }
 
 /** Transcripts given by path are scored with the working folder's settings, but stored with their own project's. */
-async function withProjectSettings(scored: ScoredTranscript, { engines, store }: Workspace): Promise<ScoredTranscript> {
+async function rescoreWithProjectSettings(
+  scored: ScoredTranscript,
+  { engines, store }: Workspace,
+): Promise<ScoredTranscript> {
   const { transcript, fingerprint, metrics, engine } = scored;
-  const own = metrics && engines.of(metrics);
+  const own = metrics && engines.forSession(metrics);
   if (!own || (engine ?? own) === own) return scored;
-  const rescored = await scoreTranscript(transcript, engines.lookup('own'));
+  const rescored = await scoreTranscript(transcript, engines.createLookup('own'));
   return attachTestResults(
     { transcript, fingerprint, metrics: rescored && store.withoutForgotten(rescored) },
     metrics.test_results,
@@ -121,12 +124,12 @@ export async function storeScored(
 ): Promise<SessionMetrics | null> {
   const { store } = workspace;
   if (scored.isStored && scored.metrics) return store.isForgotten(scored.metrics) ? null : scored.metrics;
-  const { transcript, fingerprint, metrics, bytes } = await withProjectSettings(scored, workspace);
+  const { transcript, fingerprint, metrics, bytes } = await rescoreWithProjectSettings(scored, workspace);
   try {
     const saved = metrics && store.save(metrics, bytes);
     // Do not cache metrics that include test results, because a later run must use the results that it is given.
     const result_stamp = saved?.metrics.test_results ? null : resultFingerprint(transcript, saved?.fingerprint ?? null);
-    store.scans.record(transcriptKey(transcript), fingerprint, { file: saved?.file ?? null, result_stamp });
+    store.scans.recordScan(transcriptKey(transcript), fingerprint, { file: saved?.file ?? null, result_stamp });
     return saved?.metrics ?? null;
   } catch (error) {
     if (!(error instanceof NewerFormatError)) throw error;

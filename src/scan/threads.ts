@@ -4,7 +4,7 @@ import type { Piscina } from 'piscina';
 import { UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import type { SettingsLayers } from '../config/settings.ts';
-import type { Environment, Transcript } from '../sources/format.ts';
+import type { EnvironmentVariables, Transcript } from '../sources/format.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import { packageFileUrl } from '../workspace/package-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,17 +16,17 @@ const YOUNG_HEAP_MIB = 12;
 /** Starting and warming up a thread takes about as long as scoring this many bytes. */
 const BYTES_PER_THREAD = 20_000_000;
 /** Enough to keep threads busy behind one long transcript, but few enough results to fit in memory. */
-const JOBS_AHEAD = 96;
+const MAX_JOBS_IN_FLIGHT = 96;
 
 /** A transcript in a form that can be sent to a worker thread. */
 export type WorkerRequest = Omit<Transcript, 'format'> & { format: string };
-export interface ThreadData {
+export interface WorkerStartupData {
   layers: SettingsLayers;
-  env: Environment;
+  env: EnvironmentVariables;
   choice: SettingsChoice;
 }
 
-/** If both fields are missing, there was nothing to score. */
+/** The metrics file's bytes, or the cause of a failure. With neither, there was nothing to score. */
 export type WorkerReply = { bytes?: Uint8Array; cause?: string };
 
 /** Scores transcripts ahead of time in worker threads. The caller must request the results in input order. */
@@ -41,8 +41,8 @@ export class ScoringPool {
   }
 
   /** Returns the content of the transcript's metrics file. */
-  async resultOf(transcript: Transcript): Promise<Uint8Array | undefined> {
-    while (this.started.size < JOBS_AHEAD) {
+  async takeMetricsBytes(transcript: Transcript): Promise<Uint8Array | undefined> {
+    while (this.started.size < MAX_JOBS_IN_FLIGHT) {
       const { done, value: next } = this.waiting.next();
       if (done) break;
       const reply = this.pool.run({ ...next, format: next.format.id }).catch((error) => ({ cause: error.message }));
@@ -59,7 +59,7 @@ export class ScoringPool {
   }
 }
 
-/** A transcript cannot be split across threads, so the largest one does not count towards extra threads. */
+/** Picks a thread count from the total size, leaving out the largest transcript, which cannot be split. */
 export function defaultThreadCount(transcripts: Transcript[], cores: number = availableParallelism()): number {
   const most = Math.min(MAX_THREADS, cores);
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -91,7 +91,7 @@ export async function createScoringPool(
     maxThreads: count,
     // Queue several jobs per worker, so workers stay busy while the main thread writes files.
     concurrentTasksPerWorker: 4,
-    workerData: { layers: engines.layers, env: { ...env }, choice } satisfies ThreadData,
+    workerData: { layers: engines.layers, env: { ...env }, choice } satisfies WorkerStartupData,
     execArgv: [],
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
     recordTiming: false,

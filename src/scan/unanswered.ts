@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { UnansweredRun } from '../analysis/gate.ts';
-import { type Filters, sessionMatches } from '../analysis/window.ts';
-import { projectOf } from '../session/project.ts';
+import { type Filters, sessionMatchesFilters } from '../analysis/window.ts';
+import { inferProject } from '../session/project.ts';
 import type { Transcript } from '../sources/format.ts';
 import type { SessionAccess } from '../workspace/session-access.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -14,7 +14,7 @@ export interface UnansweredOptions {
   isInWindow?(time: number): boolean;
 }
 
-function unansweredRun(
+function detectUnansweredRun(
   { path, source = path, format, relatedFiles, part }: Transcript,
   options: UnansweredOptions,
   { projects }: Workspace,
@@ -26,7 +26,7 @@ function unansweredRun(
   const wasAsked = (prompt !== undefined || kinds.has('outage')) && !kinds.has('interruption');
   if (parentId !== null || kinds.has('response') || !(isScripted || (wasAsked && !options.onlyScripted))) return [];
 
-  const project = projectOf(workingFolder, repository);
+  const project = inferProject(workingFolder, repository);
   const origin = {
     agent,
     project: project?.name ?? null,
@@ -38,20 +38,20 @@ function unansweredRun(
   const { filters = {}, allows } = options;
   const fits =
     project === null
-      ? sessionMatches(origin, { agent: filters.agent })
-      : sessionMatches({ ...origin, project: projects.nameOf(origin) }, filters) && (allows?.(origin) ?? true);
+      ? sessionMatchesFilters(origin, { agent: filters.agent })
+      : sessionMatchesFilters({ ...origin, project: projects.nameOf(origin) }, filters) && (allows?.(origin) ?? true);
   return isInWindow && fits ? [{ source, line: events.at(-1)?.line ?? 1 }] : [];
 }
 
 /** Finds the unanswered runs among transcripts without metrics and empty logs. */
-export function unansweredRuns(
+export function findUnansweredRuns(
   transcripts: Transcript[],
   emptyLogs: string[],
   options: UnansweredOptions,
   workspace: Workspace,
 ): UnansweredRun[] {
   return [
-    ...transcripts.flatMap((transcript) => unansweredRun(transcript, options, workspace)),
+    ...transcripts.flatMap((transcript) => detectUnansweredRun(transcript, options, workspace)),
     ...(options.onlyScripted ? [] : emptyLogs.map((source) => ({ source, line: 1 }))),
   ];
 }

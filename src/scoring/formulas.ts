@@ -19,7 +19,7 @@ export const DEFAULT_WEIGHTS: Weights = {
   pattern_novelty: 0.05,
 };
 
-export const DEFAULT_TARGET = 0.75;
+export const DEFAULT_TARGET_FITNESS = 0.75;
 
 export function byComponent<Value>(valueFor: (component: Component) => Value): Record<Component, Value> {
   return Object.fromEntries(COMPONENTS.map((component) => [component, valueFor(component)])) as Record<
@@ -29,7 +29,7 @@ export function byComponent<Value>(valueFor: (component: Component) => Value): R
 }
 
 /** The four parts of intent alignment, each from 0 to 1. */
-export interface AlignmentTerms {
+export interface IntentAlignmentParts {
   similarity: number;
   /** One minus the share of signals that are pushback. */
   calm: number;
@@ -39,18 +39,18 @@ export interface AlignmentTerms {
   thrift: number;
 }
 
-export const ALIGNMENT_WEIGHTS: AlignmentTerms = { similarity: 0.4, calm: 0.3, praise: 0.2, thrift: 0.1 };
+export const ALIGNMENT_WEIGHTS: IntentAlignmentParts = { similarity: 0.4, calm: 0.3, praise: 0.2, thrift: 0.1 };
 
-export function thrift(tokens: number, baseline: number): number {
+export function tokenThriftScore(tokens: number, baseline: number): number {
   return 1 / (1 + tokens / baseline);
 }
 
-export function intentAlignment(terms: AlignmentTerms): number {
-  const names = Object.keys(ALIGNMENT_WEIGHTS) as (keyof AlignmentTerms)[];
+export function intentAlignment(terms: IntentAlignmentParts): number {
+  const names = Object.keys(ALIGNMENT_WEIGHTS) as (keyof IntentAlignmentParts)[];
   return total(names.map((name) => ALIGNMENT_WEIGHTS[name] * terms[name]));
 }
 
-export function efficiency(used: number, baseline: number): number {
+export function efficiencyScore(used: number, baseline: number): number {
   return used <= baseline ? 1 : baseline / used;
 }
 
@@ -62,7 +62,7 @@ export function patternNovelty(distinctAntipatterns: number, steps: number): num
   return Math.max(0, 1 - distinctAntipatterns / Math.max(steps, 1));
 }
 
-export function overallFitness(components: Record<Component, number>, weights: Weights): number {
+export function weightedComponentSum(components: Record<Component, number>, weights: Weights): number {
   return total(COMPONENTS.map((component) => weights[component] * components[component]));
 }
 

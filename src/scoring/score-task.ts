@@ -3,18 +3,18 @@ import { isPushback, type Signal } from '../signals/signal.ts';
 import type { Outcome } from '../tasks/task.ts';
 import { type Baselines, expectedCost, TYPICAL_SCORES } from './calibration.ts';
 import {
-  type AlignmentTerms,
   byComponent,
   type Component,
-  efficiency,
+  efficiencyScore,
+  type IntentAlignmentParts,
   intentAlignment,
-  overallFitness,
   patternNovelty,
-  thrift,
+  tokenThriftScore,
   userSatisfaction,
   type Weights,
+  weightedComponentSum,
 } from './formulas.ts';
-import { type PassMarkSide, passMarkSide, scaleToSide } from './pass-mark.ts';
+import { decidePassOrStop, type PassOrStop, rescaleForPassOrStop } from './pass-mark.ts';
 import type { Profile } from './profile.ts';
 
 export interface ScoringSettings {
@@ -57,7 +57,7 @@ export interface TaskScores {
 /** The scores and their intermediate values, for showing the calculation. */
 export interface ScoreBreakdown {
   scores: TaskScores;
-  terms: AlignmentTerms;
+  terms: IntentAlignmentParts;
   /** The components used in the weighted sum, with typical values in place of unknown ones. */
   summed: Record<Component, number>;
   negative: number;
@@ -65,7 +65,7 @@ export interface ScoreBreakdown {
   judgedByOutcome: boolean;
   weightedSum: number;
   /** The side of the pass mark that the outcome requires, or null if it requires neither. */
-  side: PassMarkSide | null;
+  side: PassOrStop | null;
 }
 
 const SATISFACTION_BY_OUTCOME: Record<Outcome, number> = {
@@ -76,10 +76,10 @@ const SATISFACTION_BY_OUTCOME: Record<Outcome, number> = {
   failed: 0,
 };
 
-const DIGITS = 6;
+const SCORE_DECIMALS = 6;
 
 /** Counts the steps between each pushback and the user's next message. They do not raise the expected cost. */
-function reworkSteps({ user_signals: signals, productive_steps }: TaskFacts): number {
+function countReworkSteps({ user_signals: signals, productive_steps }: TaskFacts): number {
   return total(
     signals.map(({ signal, productive_steps_before: from }, at) =>
       isPushback(signal) ? (signals[at + 1]?.productive_steps_before ?? productive_steps) - from : 0,
@@ -100,35 +100,35 @@ export function computeScoreBreakdown(
   const judgedByOutcome = profile === 'calibrated' && positive + negative === 0;
   const failed = profile === 'calibrated' && facts.outcome === 'failed';
 
-  const useful = facts.productive_steps - reworkSteps(facts);
+  const useful = facts.productive_steps - countReworkSteps(facts);
   const baselineTokens = expectedCost(baselines.tokens, useful);
   const baselineSeconds = expectedCost(baselines.seconds, useful);
   // A failed task gets at most the typical efficiency, so that failing quickly is not rewarded.
   const efficiencyOf = (used: number | null, baseline: number, typicalValue: number): number | null =>
-    used === null ? null : Math.min(efficiency(used, baseline), failed ? typicalValue : 1);
+    used === null ? null : Math.min(efficiencyScore(used, baseline), failed ? typicalValue : 1);
 
   const count = Math.max(1, signals.length);
-  const terms: AlignmentTerms = {
+  const terms: IntentAlignmentParts = {
     similarity: facts.semantic_similarity ?? typical.semantic_similarity,
     calm: failed && judgedByOutcome ? 0 : 1 - negative / count,
     praise: positive / count,
-    thrift: facts.tokens_used === null ? typical.thrift : thrift(facts.tokens_used, baselineTokens),
+    thrift: facts.tokens_used === null ? typical.thrift : tokenThriftScore(facts.tokens_used, baselineTokens),
   };
   const components = {
-    intent_alignment: round(intentAlignment(terms), DIGITS),
-    token_efficiency: round(efficiencyOf(facts.tokens_used, baselineTokens, typical.token_efficiency), DIGITS),
-    time_efficiency: round(efficiencyOf(facts.wall_time, baselineSeconds, typical.time_efficiency), DIGITS),
+    intent_alignment: round(intentAlignment(terms), SCORE_DECIMALS),
+    token_efficiency: round(efficiencyOf(facts.tokens_used, baselineTokens, typical.token_efficiency), SCORE_DECIMALS),
+    time_efficiency: round(efficiencyOf(facts.wall_time, baselineSeconds, typical.time_efficiency), SCORE_DECIMALS),
     user_satisfaction: round(
       judgedByOutcome ? SATISFACTION_BY_OUTCOME[facts.outcome] : userSatisfaction(positive, negative),
-      DIGITS,
+      SCORE_DECIMALS,
     ),
-    pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), DIGITS),
+    pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), SCORE_DECIMALS),
   };
   const summed = byComponent((component) => components[component] ?? typical[component]);
-  const weightedSum = round(overallFitness(summed, weights), DIGITS);
-  const side = profile === 'calibrated' ? passMarkSide(facts) : null;
+  const weightedSum = round(weightedComponentSum(summed, weights), SCORE_DECIMALS);
+  const side = profile === 'calibrated' ? decidePassOrStop(facts) : null;
   const scores: TaskScores = {
-    overall_fitness: round(scaleToSide(weightedSum, side), DIGITS),
+    overall_fitness: round(rescaleForPassOrStop(weightedSum, side), SCORE_DECIMALS),
     ...components,
     frustration_count: frustration,
     pushback_count: pushback.length,
@@ -145,5 +145,5 @@ export function scoreTask(facts: TaskFacts, settings: ScoringSettings): TaskScor
 }
 
 export function meanFitness(tasks: { overall_fitness: number }[]): number | null {
-  return round(meanOfKnown(tasks.map((task) => task.overall_fitness)), DIGITS);
+  return round(meanOfKnown(tasks.map((task) => task.overall_fitness)), SCORE_DECIMALS);
 }

@@ -1,19 +1,19 @@
-import { head, truncateMiddle } from '../base/excerpt.ts';
+import { firstChars, truncateMiddle } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
 import { type CosineScale, cosine, type ScaledEmbedder, ZERO_VECTOR } from '../embedding/embedder.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Profile } from './profile.ts';
 
-const INTENT_LENGTH = 1000;
-const REPLY_LENGTH = 1200;
-const STEPS_LENGTH = 580;
-const STEP_LENGTH = 80;
+const MAX_INTENT_LENGTH = 1000;
+const MAX_REPLY_LENGTH = 1200;
+const MAX_ALL_STEPS_LENGTH = 580;
+const MAX_STEP_LENGTH = 80;
 const MIN_CONTENT_WORDS = 2;
-const TYPICAL_WORD_COUNT = 20;
-const TYPICAL_MATCH = 0.75;
+const TYPICAL_INTENT_WORD_COUNT = 20;
+const TYPICAL_MATCH_SIMILARITY = 0.75;
 
-const FILLER = new Set(
+const FILLER_WORDS = new Set(
   (
     'a an the it its this that these those them all and or but so then now also too just please pls ok okay yes yeah yep ' +
     'sure no go ahead on to for of in with do does did done can could would will you we i me us lets let continue ' +
@@ -29,13 +29,13 @@ export interface TaskText {
   steps: Pick<TaskStep, 'tool' | 'toolKind' | 'description'>[];
 }
 
-export function taskTextOf({ intent, responses, steps }: Task): TaskText {
+export function extractTaskText({ intent, responses, steps }: Task): TaskText {
   const agentText = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
   return { intent: intent?.text ?? '', agentText, steps };
 }
 
 async function redactedTaskText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
-  const text = taskTextOf(task);
+  const text = extractTaskText(task);
   if (!embedder.redact) return text;
   const parts = [text.intent, text.agentText, ...text.steps.map((step) => step.description)];
   const [intent = '', agentText = '', ...descriptions] = await embedder.redact(parts);
@@ -47,40 +47,42 @@ async function redactedTaskText(task: Task, embedder: ScaledEmbedder): Promise<T
 }
 
 export function contentWords(text: string): string[] {
-  return wordsOf(text).filter((word) => !FILLER.has(word));
+  return splitNormalisedWords(text).filter((word) => !FILLER_WORDS.has(word));
 }
 
 /**
  * The request text to embed. Returns null for "yes", a bare link or a bare command, which do not say what the user
  * wants.
  */
-export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string | null {
-  const text = head(intent, INTENT_LENGTH)
+export function intentTextToEmbed({ intent }: Pick<TaskText, 'intent'>): string | null {
+  const text = firstChars(intent, MAX_INTENT_LENGTH)
     .replace(/^\/[\w:-]+(?=\s|$)/, '')
     .replace(/https?:\/\/\S+/g, '');
   return contentWords(text).length >= MIN_CONTENT_WORDS ? text : null;
 }
 
 /** The start and end of the agent's messages, followed by its steps. */
-export function executionSummary({ agentText, steps }: TaskText): string {
+export function workTextToEmbed({ agentText, steps }: TaskText): string {
   const lines = steps.map((step) => {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
-    return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : head(step.description, STEP_LENGTH);
+    return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : firstChars(step.description, MAX_STEP_LENGTH);
   });
-  return `${truncateMiddle(agentText, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
+  return `${truncateMiddle(agentText, MAX_REPLY_LENGTH)}\n${firstChars([...new Set(lines)].join('\n'), MAX_ALL_STEPS_LENGTH)}`.trim();
 }
 
-function referenceSummary({ steps }: TaskText): string {
-  return `Executed: ${steps.map((step) => `${step.tool}(${head(step.description, STEP_LENGTH)})`).join(', ')}`;
+function referenceProfileWorkText({ steps }: TaskText): string {
+  return `Executed: ${steps.map((step) => `${step.tool}(${firstChars(step.description, MAX_STEP_LENGTH)})`).join(', ')}`;
 }
 
 /** A long request has more in common with any text, so adjust its cosine to that of a request of typical length. */
-export function adjustForLength(
+export function adjustCosineForLength(
   rawCosine: number,
   intent: string,
   { lengthExponent, floor }: Pick<CosineScale, 'lengthExponent' | 'floor'>,
 ): number {
-  return floor + (rawCosine - floor) * (TYPICAL_WORD_COUNT / wordsOf(intent).length) ** lengthExponent;
+  return (
+    floor + (rawCosine - floor) * (TYPICAL_INTENT_WORD_COUNT / splitNormalisedWords(intent).length) ** lengthExponent
+  );
 }
 
 /**
@@ -88,11 +90,12 @@ export function adjustForLength(
  * little.
  */
 export function rescaleCosine(rawCosine: number, intent: string, scale: CosineScale): number {
-  const progress = (adjustForLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
-  return clamp(1 - (1 - TYPICAL_MATCH) ** progress);
+  const progress =
+    (adjustCosineForLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
+  return clamp(1 - (1 - TYPICAL_MATCH_SIMILARITY) ** progress);
 }
 
-export async function similaritiesOf(
+export async function computeIntentSimilarities(
   tasks: Task[],
   profile: Profile,
   embedder: ScaledEmbedder,
@@ -100,8 +103,8 @@ export async function similaritiesOf(
   const comparable: { task: Task; intent: string; summary: string }[] = [];
   for (const task of tasks) {
     const text = await redactedTaskText(task, embedder);
-    const intent = comparableIntent(text);
-    const summary = profile === 'reference' ? referenceSummary(text) : executionSummary(text);
+    const intent = intentTextToEmbed(text);
+    const summary = profile === 'reference' ? referenceProfileWorkText(text) : workTextToEmbed(text);
     if (intent !== null && summary !== '') comparable.push({ task, intent, summary });
   }
   const vectors = await embedder.embed(comparable.flatMap(({ intent, summary }) => [intent, summary]));

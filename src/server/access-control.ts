@@ -15,12 +15,12 @@ export interface AccessConfig {
   pass: string;
 }
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
+const LOOPBACK_ADDRESSES = new BlockList();
+LOOPBACK_ADDRESSES.addSubnet('127.0.0.0', 8);
+LOOPBACK_ADDRESSES.addAddress('::1', 'ipv6');
 
 export function isLoopback(host: string): boolean {
-  return host === 'localhost' || (isIP(host) > 0 && LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4'));
+  return host === 'localhost' || (isIP(host) > 0 && LOOPBACK_ADDRESSES.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4'));
 }
 
 /**
@@ -40,7 +40,7 @@ function cookieName(request: HonoRequest): string {
 }
 
 /** Accepts the token as a bearer token, a basic auth password, a query parameter or a cookie. */
-async function hasToken(context: Context, { token, pass }: AccessConfig): Promise<boolean> {
+async function hasValidToken(context: Context, { token, pass }: AccessConfig): Promise<boolean> {
   const { req: request } = context;
   const [, bearer] = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '') ?? [];
   const given = [bearer, auth(request.raw)?.password, request.query('token'), getCookie(context, cookieName(request))];
@@ -56,13 +56,13 @@ function isFromAnotherSite(request: HonoRequest): boolean {
   return !['none', 'same-origin'].includes(site) && request.header('sec-fetch-dest') !== 'document';
 }
 
-export function accessControl(access: AccessConfig): MiddlewareHandler {
+export function accessControlMiddleware(access: AccessConfig): MiddlewareHandler {
   return async (context, next) => {
     const { req: request } = context;
     if (!isAllowedHost(request.header('host') ?? '', access))
       return context.json({ error: 'this server does not go by that host name; see --allow-host' }, 403);
     if (isFromAnotherSite(request)) return context.json({ error: 'other sites cannot use this server' }, 403);
-    if (!(await hasToken(context, access))) {
+    if (!(await hasValidToken(context, access))) {
       const error = 'open the address that the server printed, or give its token as "Authorization: Bearer TOKEN"';
       return context.json({ error }, 401, { 'WWW-Authenticate': 'Basic realm="obs", charset="UTF-8"' });
     }

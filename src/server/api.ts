@@ -1,9 +1,9 @@
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import type { SessionRow } from '../analysis/row-schema.ts';
-import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
+import { GROUP_NAME_GETTERS, type Grouping } from '../analysis/session-work.ts';
 import { formatNames, plural } from '../base/excerpt.ts';
-import { unknownLast } from '../base/order.ts';
+import { nullsLastComparator } from '../base/order.ts';
 import { REWARDS, vitals } from '../features/agent/index.ts';
 import { getEfficiency } from '../features/efficiency/index.ts';
 import { listSessions } from '../features/export/index.ts';
@@ -13,8 +13,8 @@ import { toReceipt } from '../features/receipt/index.ts';
 import { detectDrift } from '../features/trends/index.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import type { ReportOptions } from '../query/report.ts';
-import { sessionById } from '../query/session-by-id.ts';
-import { filterParameters, idParameter, pagedParameters, wholeNumber } from './parameters.ts';
+import { findSessionById } from '../query/session-by-id.ts';
+import { filterParamsSchema, pagedParamsSchema, sessionIdParamsSchema, wholeNumberSchema } from './parameters.ts';
 import type { RESPONSE_SCHEMAS } from './response-schemas.ts';
 
 export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
@@ -26,7 +26,7 @@ export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   handle(parameters: z.output<Parameters>, serverOptions: ReportOptions): Promise<object>;
 }
 
-const SORT_KEYS = [
+const SESSION_SORT_KEYS = [
   'started_at',
   'session_average_fitness',
   'tasks',
@@ -35,7 +35,7 @@ const SORT_KEYS = [
   'wall_time',
 ] as const;
 
-function route<Parameters extends z.ZodObject>(definition: Route<Parameters>): Route {
+function defineRoute<Parameters extends z.ZodObject>(definition: Route<Parameters>): Route {
   return definition;
 }
 
@@ -48,7 +48,7 @@ export async function requireSession(
   id: string,
   serverOptions: ReportOptions,
 ): Promise<{ session: SessionMetrics; target: number }> {
-  const { ids, session, target } = await sessionById(id, serverOptions);
+  const { ids, session, target } = await findSessionById(id, serverOptions);
   if (session) return { session, target };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
   throw new HTTPException(409, {
@@ -57,39 +57,39 @@ export async function requireSession(
 }
 
 export const ROUTES: Route[] = [
-  route({
+  defineRoute({
     path: '/api/health',
     summary: 'What "obs health-report --json" prints. 30 days by default.',
-    parameters: filterParameters,
+    parameters: filterParamsSchema,
     responseSchema: 'Health',
     handle: (parameters, serverOptions) => healthReport({ ...serverOptions, ...parameters }),
   }),
-  route({
+  defineRoute({
     path: '/api/sessions',
     summary: 'The rows of "obs export", newest first. All history by default.',
-    parameters: pagedParameters.extend({
-      sort: z.enum(SORT_KEYS).default('started_at').describe('What is not known comes last.'),
+    parameters: pagedParamsSchema.extend({
+      sort: z.enum(SESSION_SORT_KEYS).default('started_at').describe('What is not known comes last.'),
       order: z.enum(['asc', 'desc']).default('desc'),
     }),
     responseSchema: 'Sessions',
     async handle({ limit, offset, sort, order, ...filters }, serverOptions) {
       const list = await listSessions({ ...serverOptions, ...filters });
-      const sorted = list.sessions.sort(unknownLast((row: SessionRow) => row[sort], order === 'asc' ? 1 : -1));
+      const sorted = list.sessions.sort(nullsLastComparator((row: SessionRow) => row[sort], order === 'asc' ? 1 : -1));
       return { ...list, ...paginate('sessions', sorted, limit, offset) };
     },
   }),
-  route({
+  defineRoute({
     path: '/api/sessions/:id',
     summary: 'A session\'s metrics, as "obs score --json" lists them.',
-    parameters: idParameter,
+    parameters: sessionIdParamsSchema,
     responseSchema: 'Session',
     handle: async ({ id }, serverOptions) => (await requireSession(id, serverOptions)).session,
   }),
-  route({
+  defineRoute({
     path: '/api/sessions/:id/receipt',
     summary: 'What "obs receipt --json" prints.',
-    parameters: idParameter.extend({
-      task: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional().describe('Only this task, counting from 1.'),
+    parameters: sessionIdParamsSchema.extend({
+      task: wholeNumberSchema(1, Number.MAX_SAFE_INTEGER).optional().describe('Only this task, counting from 1.'),
     }),
     responseSchema: 'Receipt',
     async handle({ id, task }, serverOptions) {
@@ -99,39 +99,41 @@ export const ROUTES: Route[] = [
       return toReceipt(session, task);
     },
   }),
-  route({
+  defineRoute({
     path: '/api/efficiency',
     summary: 'What "obs efficiency --json" prints. 30 days by default.',
-    parameters: filterParameters,
+    parameters: filterParamsSchema,
     responseSchema: 'Efficiency',
     handle: (parameters, serverOptions) => getEfficiency({ ...serverOptions, ...parameters }),
   }),
-  route({
+  defineRoute({
     path: '/api/drift',
     summary: 'What "obs drift --json" prints. 30 days by default.',
-    parameters: filterParameters.extend({
+    parameters: filterParamsSchema.extend({
       by: z
-        .enum(Object.keys(GROUPINGS) as Grouping[])
+        .enum(Object.keys(GROUP_NAME_GETTERS) as Grouping[])
         .optional()
         .describe('The groups to follow.'),
     }),
     responseSchema: 'Drift',
     handle: (parameters, serverOptions) => detectDrift({ ...serverOptions, ...parameters }),
   }),
-  route({
+  defineRoute({
     path: '/api/failures',
     summary: 'What "obs failures list --json" prints, a page of patterns at a time. All history by default.',
-    parameters: pagedParameters.extend({ state: z.enum(STATES).optional().describe('Only patterns in this state.') }),
+    parameters: pagedParamsSchema.extend({ state: z.enum(STATES).optional().describe('Only patterns in this state.') }),
     responseSchema: 'Failures',
     async handle({ limit, offset, ...filters }, serverOptions) {
       const list = await listFailures({ ...serverOptions, ...filters });
       return { ...list, ...paginate('patterns', list.patterns, limit, offset) };
     },
   }),
-  route({
+  defineRoute({
     path: '/api/vitals',
     summary: 'What "obs agent vitals --json" prints.',
-    parameters: filterParameters.extend({ reward: z.enum(REWARDS).optional().describe('What counts as the reward.') }),
+    parameters: filterParamsSchema.extend({
+      reward: z.enum(REWARDS).optional().describe('What counts as the reward.'),
+    }),
     responseSchema: 'Vitals',
     handle: (parameters, serverOptions) => vitals({ ...serverOptions, ...parameters }),
   }),

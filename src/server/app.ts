@@ -1,24 +1,24 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { causeOf, type FileProblem } from '../base/errors.ts';
+import { errorMessageOf, type FileProblem } from '../base/errors.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { ReportOptions } from '../query/report.ts';
-import type { Folders } from '../render/figures.ts';
-import { type AccessConfig, accessControl } from './access-control.ts';
+import type { CwdAndHome } from '../render/figures.ts';
+import { type AccessConfig, accessControlMiddleware } from './access-control.ts';
 import { ROUTES } from './api.ts';
-import { openApiDocument } from './openapi.ts';
+import { buildOpenApiDocument } from './openapi.ts';
 import { addPageRoutes } from './page.ts';
 import { parseParameters } from './parameters.ts';
 
 export interface ServerConfig {
   serverOptions: ReportOptions;
   access: AccessConfig;
-  folders: Folders;
+  folders: CwdAndHome;
   onError(error: unknown): void;
 }
 
-function withoutPaths(result: object): object {
+function shortenErrorPaths(result: object): object {
   if (!('errors' in result)) return result;
   return {
     ...result,
@@ -29,8 +29,8 @@ function withoutPaths(result: object): object {
 export function createApp({ serverOptions, access, folders, onError }: ServerConfig): Hono {
   const app = new Hono();
   let queue: Promise<unknown> = Promise.resolve();
-  app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), accessControl(access));
-  app.get('/api/openapi.json', (context) => context.json(openApiDocument()));
+  app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), accessControlMiddleware(access));
+  app.get('/api/openapi.json', (context) => context.json(buildOpenApiDocument()));
   // A request can load the whole history, so handle one at a time, and skip it if the client has disconnected.
   app.use((context, next) => {
     context.header('Cache-Control', 'no-store');
@@ -42,7 +42,7 @@ export function createApp({ serverOptions, access, folders, onError }: ServerCon
   for (const { path, parameters, handle } of ROUTES) {
     app.get(path, async (context) => {
       const result = await handle(parseParameters(context.req, parameters), serverOptions);
-      return context.json(serverOptions.text === false ? withoutPaths(result) : result);
+      return context.json(serverOptions.text === false ? shortenErrorPaths(result) : result);
     });
   }
   app.notFound((context) => context.json({ error: 'no such route; /api/openapi.json lists them' }, 404));
@@ -51,7 +51,7 @@ export function createApp({ serverOptions, access, folders, onError }: ServerCon
     onError(error);
     // The error message often contains a path, so hide it under --no-text.
     return context.json(
-      { error: serverOptions.text === false ? 'it failed; the server has printed why' : causeOf(error) },
+      { error: serverOptions.text === false ? 'it failed; the server has printed why' : errorMessageOf(error) },
       500,
     );
   });

@@ -1,5 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { collectValues, examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
+import {
+  collectRepeatedFlag,
+  formatHelpExamples,
+  nonEmptyText,
+  withCommonFlags,
+  withReportFlags,
+} from '../terminal/flags.ts';
 
 const DEFAULT_PORT = 7420;
 
@@ -13,17 +19,20 @@ export function addServeCommand(program: Command): void {
     .command('serve')
     .description('serve the report page on live data, and a JSON API')
     .option('--port <n>', 'the port; 0 picks a free one', parsePort, DEFAULT_PORT)
-    .option('--host <address>', 'the address; any but loopback needs --token', nonEmpty, '127.0.0.1')
+    .option('--host <address>', 'the address; any but loopback needs --token', nonEmptyText, '127.0.0.1')
     .addOption(
       new Option('--token <secret>', 'the token that requests must send (default: one stored in the data folder)').env(
         'OBS_SERVE_TOKEN',
       ),
     )
-    .option('--allow-host <name>', 'another host name to accept in requests; can be repeated', collectValues);
+    .option('--allow-host <name>', 'another host name to accept in requests; can be repeated', collectRepeatedFlag);
   withReportFlags(withCommonFlags(serve), "30, or the route's own default")
     .addHelpText(
       'after',
-      examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),
+      formatHelpExamples(
+        'obs serve',
+        'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text',
+      ),
     )
     .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

@@ -2,16 +2,16 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { errorCode, errorMessageOf, UserError } from '../base/errors.ts';
 import { isLoopback } from './access-control.ts';
 import { createApp, type ServerConfig } from './app.ts';
 
-const LISTEN_ERRORS: Record<string, string> = {
+const LISTEN_ERROR_MESSAGES: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',
   EADDRNOTAVAIL: 'this machine has no such address',
 };
 
-export function checkAccess(host: string, token: string | undefined): void {
+export function validateHostAndToken(host: string, token: string | undefined): void {
   if (token === undefined && !isLoopback(host))
     throw new UserError(`other machines can reach ${host}, so it needs a token: set OBS_SERVE_TOKEN, or give --token`);
   if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))
@@ -24,7 +24,7 @@ export async function listen(config: ServerConfig, port: number): Promise<{ serv
   const server = createServer(getRequestListener(createApp(config).fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), 'listening').catch((error) => {
     throw new UserError(
-      `cannot listen on ${host} port ${port}: ${LISTEN_ERRORS[errorCode(error) ?? ''] ?? causeOf(error)}`,
+      `cannot listen on ${host} port ${port}: ${LISTEN_ERROR_MESSAGES[errorCode(error) ?? ''] ?? errorMessageOf(error)}`,
     );
   });
   return { server, url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/` };

@@ -4,15 +4,15 @@ import { type HealthViews, withHealthViews } from '../features/health/index.ts';
 import { buildReportView, htmlChunks, sessionDetails } from '../features/health/view.ts';
 import { toReceipt } from '../features/receipt/index.ts';
 import type { ReportOptions } from '../query/report.ts';
-import type { Folders } from '../render/figures.ts';
-import { pageAssets } from '../workspace/package-files.ts';
+import type { CwdAndHome } from '../render/figures.ts';
+import { readPageAssets } from '../workspace/package-files.ts';
 import { requireSession } from './api.ts';
-import { filterParameters, idParameter, parseParameters, windowParameters } from './parameters.ts';
+import { filterParamsSchema, parseParameters, sessionIdParamsSchema, windowParamsSchema } from './parameters.ts';
 
 type DateWindow = Pick<ReportOptions, 'days' | 'until'>;
 
 /** The routes under `/page/` are internal to the report page, and not part of the public API. */
-export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: Folders): void {
+export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: CwdAndHome): void {
   // Filters apply to the data that the page last loaded. That is fast, and consistent with the figures on screen.
   let cached: (DateWindow & { views: HealthViews }) | undefined;
   const load = async ({ days, until }: DateWindow): Promise<HealthViews> => {
@@ -25,15 +25,20 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
   };
 
   app.get('/', async (context) => {
-    const views = await load(parseParameters(context.req, windowParameters));
+    const views = await load(parseParameters(context.req, windowParamsSchema));
     return context.html(
       (
-        await htmlChunks(views, { assets: pageAssets(), folders, hasText: serverOptions.text !== false, isLive: true })
+        await htmlChunks(views, {
+          assets: readPageAssets(),
+          folders,
+          hasText: serverOptions.text !== false,
+          isLive: true,
+        })
       ).join(''),
     );
   });
   app.get('/page/view', async (context) => {
-    const { days, until, ...filters } = parseParameters(context.req, filterParameters);
+    const { days, until, ...filters } = parseParameters(context.req, filterParamsSchema);
     const view = (
       cached && cached.days === days && cached.until === until ? cached.views : await load({ days, until })
     ).filteredBy(filters);
@@ -42,7 +47,7 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
     return context.json(buildReportView(view, folders));
   });
   app.get('/page/session', async (context) => {
-    const { id } = parseParameters(context.req, windowParameters.extend(idParameter.shape));
+    const { id } = parseParameters(context.req, windowParamsSchema.extend(sessionIdParamsSchema.shape));
     const { session, target } = await requireSession(id, serverOptions);
     return context.json(sessionDetails(toReceipt(session), target, folders));
   });

@@ -1,13 +1,13 @@
 import type { HonoRequest } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { MAX_DAYS } from '../analysis/window.ts';
+import { MAX_WINDOW_DAYS } from '../analysis/window.ts';
 
 const MAX_PAGE_SIZE = 1000;
 const DEFAULT_PAGE_SIZE = 100;
 
 /** Accepts digits only. `Number` alone would also accept "", "0x10" and "1e3". */
-export function wholeNumber(min: number, max: number): z.ZodType<number> {
+export function wholeNumberSchema(min: number, max: number): z.ZodType<number> {
   const error = `give a whole number from ${min} to ${max}`;
   return z.preprocess(
     (text) => (/^\d+$/.test(String(text)) ? Number(text) : text),
@@ -15,10 +15,10 @@ export function wholeNumber(min: number, max: number): z.ZodType<number> {
   );
 }
 
-const name = z.string().min(1, 'it cannot be empty').max(1000);
+const nameSchema = z.string().min(1, 'it cannot be empty').max(1000);
 
-export const windowParameters = z.strictObject({
-  days: wholeNumber(1, MAX_DAYS).optional().describe("The window's length."),
+export const windowParamsSchema = z.strictObject({
+  days: wholeNumberSchema(1, MAX_WINDOW_DAYS).optional().describe("The window's length."),
   until: z.iso
     .date('give a date like 2026-01-31')
     .regex(/^[1-9]/, 'give a year from 1000 on')
@@ -26,19 +26,19 @@ export const windowParameters = z.strictObject({
     .describe("The window's last local day; today by default."),
 });
 
-export const filterParameters = windowParameters.extend({
-  project: name.optional().describe('Only this project.'),
-  agent: name.optional().describe('Only this agent.'),
-  model: name.optional().describe('Only this model, or those with this in their name.'),
+export const filterParamsSchema = windowParamsSchema.extend({
+  project: nameSchema.optional().describe('Only this project.'),
+  agent: nameSchema.optional().describe('Only this agent.'),
+  model: nameSchema.optional().describe('Only this model, or those with this in their name.'),
 });
 
-export const pagedParameters = filterParameters.extend({
-  limit: wholeNumber(1, MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE).describe('The most items in the answer.'),
-  offset: wholeNumber(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to pass over.'),
+export const pagedParamsSchema = filterParamsSchema.extend({
+  limit: wholeNumberSchema(1, MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE).describe('The most items in the answer.'),
+  offset: wholeNumberSchema(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to pass over.'),
 });
 
-export const idParameter = z.strictObject({
-  id: name.describe("A row's id or a session_id, or at least the first four characters of one. Never a path."),
+export const sessionIdParamsSchema = z.strictObject({
+  id: nameSchema.describe("A row's id or a session_id, or at least the first four characters of one. Never a path."),
 });
 
 /** Rejects unknown parameters. Otherwise a mistyped filter would silently return unfiltered results. */

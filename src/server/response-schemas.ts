@@ -6,113 +6,124 @@ import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 // Schemas for the OpenAPI document. They list only the most used keys; the docs cover the rest, and releases may add
 // more.
 
-const count = z.int().min(0);
-const nullableNumber = z.number().nullable();
-const nullableString = z.string().nullable();
-const anyObject = z.looseObject({});
-const names = z.array(z.string());
+const countSchema = z.int().min(0);
+const nullableNumberSchema = z.number().nullable();
+const nullableStringSchema = z.string().nullable();
+const anyObjectSchema = z.looseObject({});
+const stringListSchema = z.array(z.string());
 
-const report = z.looseObject({
-  window: z.looseObject({ days: count, from: z.string(), until: z.string() }),
-  filters: anyObject,
+const baseReportSchema = z.looseObject({
+  window: z.looseObject({ days: countSchema, from: z.string(), until: z.string() }),
+  filters: anyObjectSchema,
   scorer: scorerSchema,
-  total_sessions: count,
-  total_tasks: count,
-  newest_task: nullableString,
-  known: z.looseObject({ projects: names, agents: names, models: names }),
-  notes: names,
+  total_sessions: countSchema,
+  total_tasks: countSchema,
+  newest_task: nullableStringSchema,
+  known: z.looseObject({ projects: stringListSchema, agents: stringListSchema, models: stringListSchema }),
+  notes: stringListSchema,
   errors: z.array(z.looseObject({ path: z.string(), message: z.string() })),
   complete: z.boolean(),
 });
 
-const paged = report.extend({
-  total: count.describe('The items on all pages.'),
-  limit: count,
-  offset: count,
-  next_offset: count.nullable().describe('Null on the last page.'),
+const pagedReportSchema = baseReportSchema.extend({
+  total: countSchema.describe('The items on all pages.'),
+  limit: countSchema,
+  offset: countSchema,
+  next_offset: countSchema.nullable().describe('Null on the last page.'),
 });
 
-const trend = z.looseObject({
+const trendSchema = z.looseObject({
   by: z.string(),
   group: z.string(),
   metric: z.string(),
   status: z.enum(['improving', 'stable', 'degrading', 'insufficient_data']),
-  slope: nullableNumber,
-  r_squared: nullableNumber,
-  p_value: nullableNumber,
-  n: count,
+  slope: nullableNumberSchema,
+  r_squared: nullableNumberSchema,
+  p_value: nullableNumberSchema,
+  n: countSchema,
 });
 
-const charted = trend.extend({
-  points: z.array(z.looseObject({ date: z.string(), sessions: count, value: z.number() })),
+const trendWithPointsSchema = trendSchema.extend({
+  points: z.array(z.looseObject({ date: z.string(), sessions: countSchema, value: z.number() })),
 });
-const alerts = z.array(z.looseObject({ message: z.string(), by: z.string(), group: z.string(), metric: z.string() }));
-const pattern = z.looseObject({
+const alertsSchema = z.array(
+  z.looseObject({ message: z.string(), by: z.string(), group: z.string(), metric: z.string() }),
+);
+const failurePatternSchema = z.looseObject({
   id: z.string(),
   title: z.string(),
-  kind: nullableString,
+  kind: nullableStringSchema,
   state: z.enum(STATES),
-  count,
-  sessions: count,
+  count: countSchema,
+  sessions: countSchema,
 });
-const occurrence = z.looseObject({ session_id: nullableString, line: nullableNumber, text: z.string() });
-const distribution = z.looseObject({
-  n: count,
-  total: nullableNumber,
-  mean: nullableNumber,
-  median: nullableNumber,
-  p95: nullableNumber,
+const failureOccurrenceSchema = z.looseObject({
+  session_id: nullableStringSchema,
+  line: nullableNumberSchema,
+  text: z.string(),
 });
-const billed = metricsSchema.shape.totals.shape.tokens;
-const receiptTask = metricsSchema.shape.task_metrics.element
+const distributionSchema = z.looseObject({
+  n: countSchema,
+  total: nullableNumberSchema,
+  mean: nullableNumberSchema,
+  median: nullableNumberSchema,
+  p95: nullableNumberSchema,
+});
+const billedTokensSchema = metricsSchema.shape.totals.shape.tokens;
+const receiptTaskSchema = metricsSchema.shape.task_metrics.element
   .omit({ responses: true })
-  .extend({ number: count, billed_tokens: billed, arithmetic: anyObject });
+  .extend({ number: countSchema, billed_tokens: billedTokensSchema, arithmetic: anyObjectSchema });
 
 export const RESPONSE_SCHEMAS = {
-  Health: report.extend({
+  Health: baseReportSchema.extend({
     target: z.number(),
-    alerts,
-    avg_fitness: nullableNumber,
-    avg_tokens: nullableNumber,
-    avg_wall_time: nullableNumber,
-    conformance: nullableNumber,
-    frustration_rate: nullableNumber,
-    pushback_rate: nullableNumber,
-    positive_rate: nullableNumber,
-    billed_tokens: billed,
-    common_antipatterns: z.array(z.looseObject({ id: z.string(), count })),
-    failure_patterns: z.array(pattern),
-    health_trend: trend,
-    drift: z.array(trend),
-    recommendations: names,
+    alerts: alertsSchema,
+    avg_fitness: nullableNumberSchema,
+    avg_tokens: nullableNumberSchema,
+    avg_wall_time: nullableNumberSchema,
+    conformance: nullableNumberSchema,
+    frustration_rate: nullableNumberSchema,
+    pushback_rate: nullableNumberSchema,
+    positive_rate: nullableNumberSchema,
+    billed_tokens: billedTokensSchema,
+    common_antipatterns: z.array(z.looseObject({ id: z.string(), count: countSchema })),
+    failure_patterns: z.array(failurePatternSchema),
+    health_trend: trendSchema,
+    drift: z.array(trendSchema),
+    recommendations: stringListSchema,
   }),
-  Sessions: paged.extend({ sessions: z.array(sessionRowSchema) }),
+  Sessions: pagedReportSchema.extend({ sessions: z.array(sessionRowSchema) }),
   Session: metricsSchema,
   Receipt: metricsSchema
     .omit({ task_metrics: true, overhead_responses: true })
-    .extend({ total_tasks: count, tasks: z.array(receiptTask) }),
-  Efficiency: report.extend({
-    tokens_per_run: distribution,
-    tokens_per_task: distribution,
-    tokens_per_step: distribution,
-    billed_tokens: billed,
-    cache_hit_share: nullableNumber,
-    by_tool: z.array(anyObject),
-    by_model: z.array(anyObject),
-    waste: anyObject,
+    .extend({ total_tasks: countSchema, tasks: z.array(receiptTaskSchema) }),
+  Efficiency: baseReportSchema.extend({
+    tokens_per_run: distributionSchema,
+    tokens_per_task: distributionSchema,
+    tokens_per_step: distributionSchema,
+    billed_tokens: billedTokensSchema,
+    cache_hit_share: nullableNumberSchema,
+    by_tool: z.array(anyObjectSchema),
+    by_model: z.array(anyObjectSchema),
+    waste: anyObjectSchema,
   }),
-  Drift: report.extend({ by: nullableString, alerts, overall: z.array(charted), drift: z.array(charted) }),
-  Failures: paged.extend({
-    patterns: z.array(pattern.extend({ occurrences: z.array(occurrence) })),
-    total_entries: count,
+  Drift: baseReportSchema.extend({
+    by: nullableStringSchema,
+    alerts: alertsSchema,
+    overall: z.array(trendWithPointsSchema),
+    drift: z.array(trendWithPointsSchema),
   }),
-  Vitals: report.extend({
-    usage: anyObject,
-    lessons: z.array(anyObject),
-    plateau: anyObject,
-    pull_requests: anyObject,
-    friction: anyObject,
-    grades: anyObject.nullable(),
+  Failures: pagedReportSchema.extend({
+    patterns: z.array(failurePatternSchema.extend({ occurrences: z.array(failureOccurrenceSchema) })),
+    total_entries: countSchema,
+  }),
+  Vitals: baseReportSchema.extend({
+    usage: anyObjectSchema,
+    lessons: z.array(anyObjectSchema),
+    plateau: anyObjectSchema,
+    pull_requests: anyObjectSchema,
+    friction: anyObjectSchema,
+    grades: anyObjectSchema.nullable(),
   }),
   Error: z.looseObject({ error: z.string() }),
 };

@@ -3,14 +3,14 @@ import { plural } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
 import { listFailures } from '../features/failures/index.ts';
 import type { ReportOptions } from '../query/report.ts';
-import { newToken, storedToken } from '../store/serve-token.ts';
+import { loadOrCreateToken, newToken } from '../store/serve-token.ts';
 import type { CommonFlags } from '../terminal/flags.ts';
-import { jsonText, printFailure, printWarning } from '../terminal/messages.ts';
-import { finishCommand, folders, hadInput } from '../terminal/print.ts';
+import { formatSafeJson, printCaughtError, printWarning } from '../terminal/messages.ts';
+import { cwdAndHome, finishCommand, hasReportToPrint } from '../terminal/print.ts';
 import { withRunOptions } from '../terminal/run-options.ts';
-import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import { STDIN_PATH } from '../workspace/standard-input.ts';
 import { isLoopback } from './access-control.ts';
-import { checkAccess, listen } from './listen.ts';
+import { listen, validateHostAndToken } from './listen.ts';
 
 interface ServeFlags extends CommonFlags, ReportOptions {
   host: string;
@@ -21,28 +21,27 @@ interface ServeFlags extends CommonFlags, ReportOptions {
 
 const MIN_SAFE_TOKEN_LENGTH = 16;
 
-function limitsOf({ project, agent, model, days, until }: ReportOptions): ReportOptions['limits'] {
+function pickAccessLimits({ project, agent, model, days, until }: ReportOptions): ReportOptions['limits'] {
   return { project, agent, model, days, until };
 }
 
 export async function run(paths: string[], { host, port, token, allowHost = [], ...flags }: ServeFlags): Promise<void> {
-  checkAccess(host, token || undefined);
-  if (paths.includes(STANDARD_INPUT))
-    throw new UserError('-: the server rereads its paths, so it cannot read from a pipe');
+  validateHostAndToken(host, token || undefined);
+  if (paths.includes(STDIN_PATH)) throw new UserError('-: the server rereads its paths, so it cannot read from a pipe');
   if (!isLoopback(host) && (token?.length ?? 0) < MIN_SAFE_TOKEN_LENGTH)
     printWarning(`a token of under ${MIN_SAFE_TOKEN_LENGTH} characters can be guessed`);
 
   // Store new sessions once at startup, as any report does. Requests never store anything.
   const [first, serverOptions] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
-    const options = { ...flags, settings, intent, paths, limits: limitsOf(flags), readings: new Map() };
+    const options = { ...flags, settings, intent, paths, limits: pickAccessLimits(flags), readings: new Map() };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
-  finishCommand(first, false, hadInput(first));
-  if (!first.complete || !hadInput(first)) return;
+  finishCommand(first, false, hasReportToPrint(first));
+  if (!first.complete || !hasReportToPrint(first)) return;
 
-  const access = { host, allowHost, token: token || storedToken(dataFolder(process.env)), pass: newToken() };
+  const access = { host, allowHost, token: token || loadOrCreateToken(dataFolder(process.env)), pass: newToken() };
   const { server, url: base } = await listen(
-    { serverOptions, access, folders: folders(), onError: printFailure },
+    { serverOptions, access, folders: cwdAndHome(), onError: printCaughtError },
     port,
   );
   // Do not print a token that the user supplied: it may be used elsewhere, and must stay out of logs.
@@ -51,7 +50,7 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().closeAllConnections());
   process.stdout.write(
     flags.json
-      ? jsonText({ url }, 0)
+      ? formatSafeJson({ url }, 0)
       : `Serving ${plural(first.total_sessions, 'session')} at ${url}\nThe API is described at ${base}api/openapi.json${query}\nCtrl-C stops it.\n`,
   );
 }

@@ -18,7 +18,12 @@ export function linesNotIn(text: string, other: string): string {
     .join('\n');
 }
 
-export function fileEdit(path: string, mode: FileEdit['mode'], before: string = '', after: string = ''): FileEdit {
+export function createFileEdit(
+  path: string,
+  mode: FileEdit['mode'],
+  before: string = '',
+  after: string = '',
+): FileEdit {
   if (before === '') return { path, mode, removed: '', added: truncateMiddle(after, MAX_TEXT_LENGTH) };
   const [removed, added] = [linesNotIn(before, after), linesNotIn(after, before)];
   return {

@@ -1,7 +1,7 @@
 import type { Prompt, Session, SessionEvent } from './session.ts';
 
 /** Adds `text` as the opening prompt if the log starts without one. It never replaces a logged prompt. */
-export function withIntent(session: Session, text: string | undefined): Session {
+export function withFallbackIntent(session: Session, text: string | undefined): Session {
   const first = session.events.find((event) => event.kind === 'prompt' || event.kind === 'response');
   if (!text || first?.kind !== 'response') return session;
   // A task with no prompt takes its id from the first response, so reusing that id keeps the task's id stable.

@@ -43,4 +43,4 @@ export function asksForHelp({ program, args }: Invocation): boolean {
 }
 
 /** mini-swe-agent tells the model to print this marker to submit its work. */
-export const SUBMIT_MARKER: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;
+export const SUBMIT_MARKER_REGEX: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;

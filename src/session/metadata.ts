@@ -30,21 +30,21 @@ export interface SessionMetadata {
 export const FIVE_HOURS_MINUTES = 300;
 export const WEEK_MINUTES = 10_080;
 
-const SKILL_FILE = /([^/]+)\/SKILL\.md$/i;
-const LESSON_FILE =
+const SKILL_FILE_PATH_REGEX = /([^/]+)\/SKILL\.md$/i;
+const LESSON_FILE_PATH_REGEX =
   /(?:^|\/)((?:lessons|(?<=\.(?:claude|cursor|agents?)\/)rules)\/.+\.mdc?|lessons(?:[-_]learned)?\.md)$/i;
-const INDEX_FILE = /\/(?:readme|template)\.md$/i;
+const README_OR_TEMPLATE_REGEX = /\/(?:readme|template)\.md$/i;
 
 /** Drops the prefix of a plugin's skill, so that the name matches the skill's folder. */
-export function skillNamed(name: string): Guidance | null {
+export function guidanceFromSkillName(name: string): Guidance | null {
   const bare = /([\p{L}\d][\p{L}\d_.-]{0,79})$/u.exec(name.slice(-200).trim())?.[1];
   return bare ? { kind: 'skill', name: bare } : null;
 }
 
-/** The name leaves out the parent folders, so that it is the same in every checkout. */
-export function guidanceAt(path: string): Guidance | null {
+/** The skill or lesson file at this path, if any. Its name omits parent folders, to be the same in every checkout. */
+export function guidanceFromPath(path: string): Guidance | null {
   const file = normaliseFolder(path.slice(-300));
-  const [skill, lesson] = [SKILL_FILE.exec(file)?.[1], LESSON_FILE.exec(file)?.[1]];
-  if (skill) return skillNamed(skill);
-  return lesson && !INDEX_FILE.test(lesson) ? { kind: 'lesson', name: lesson } : null;
+  const [skill, lesson] = [SKILL_FILE_PATH_REGEX.exec(file)?.[1], LESSON_FILE_PATH_REGEX.exec(file)?.[1]];
+  if (skill) return guidanceFromSkillName(skill);
+  return lesson && !README_OR_TEMPLATE_REGEX.test(lesson) ? { kind: 'lesson', name: lesson } : null;
 }

@@ -1,4 +1,4 @@
-import { fileEdit } from './file-edit.ts';
+import { createFileEdit } from './file-edit.ts';
 import type { FileEdit } from './session.ts';
 
 export interface Hunk {
@@ -6,22 +6,23 @@ export interface Hunk {
   after: string;
 }
 
-const TARGET = /^(?:\*\*\* (?:(?:Update|Add|Delete) File|Move to): |\+\+\+ b\/)(.+)$/gm;
+const PATCHED_PATH_REGEX = /^(?:\*\*\* (?:(?:Update|Add|Delete) File|Move to): |\+\+\+ b\/)(.+)$/gm;
 
-const FILE_HEADER = /^(?:\*\*\* (Update|Add|Delete) File: (.+)|--- (\S+).*\n\+\+\+ (\S+).*)$/gm;
-const MODES: Record<string, FileEdit['mode']> = { Update: 'update', Add: 'create', Delete: 'delete' };
+const FILE_HEADER_REGEX = /^(?:\*\*\* (Update|Add|Delete) File: (.+)|--- (\S+).*\n\+\+\+ (\S+).*)$/gm;
+const EDIT_MODE_BY_VERB: Record<string, FileEdit['mode']> = { Update: 'update', Add: 'create', Delete: 'delete' };
 
 /** Reads Codex's patches and unified diffs. */
-export function editsInPatch(patch: string): FileEdit[] {
-  const headers = [...patch.matchAll(FILE_HEADER)];
+export function parsePatchEdits(patch: string): FileEdit[] {
+  const headers = [...patch.matchAll(FILE_HEADER_REGEX)];
   return headers.flatMap(({ 1: verb = '', 2: named, 3: from = '', 4: to = '', index }, at) => {
     const section = patch.slice(index, headers[at + 1]?.index);
     const path = named ?? (to === '/dev/null' ? from : to).replace(/^[ab]\//, '');
-    const mode = MODES[verb] ?? (to === '/dev/null' ? 'delete' : from === '/dev/null' ? 'create' : 'update');
-    const hunks = hunksOf(section);
+    const mode =
+      EDIT_MODE_BY_VERB[verb] ?? (to === '/dev/null' ? 'delete' : from === '/dev/null' ? 'create' : 'update');
+    const hunks = parseHunks(section);
     const movedTo = /^\*\*\* Move to: (.+)$/m.exec(section)?.[1];
-    const edit = fileEdit(movedTo ?? path, mode, joinHunks(hunks, 'before'), joinHunks(hunks, 'after'));
-    return movedTo ? [fileEdit(path, 'delete'), edit] : [edit];
+    const edit = createFileEdit(movedTo ?? path, mode, joinHunks(hunks, 'before'), joinHunks(hunks, 'after'));
+    return movedTo ? [createFileEdit(path, 'delete'), edit] : [edit];
   });
 }
 
@@ -30,11 +31,11 @@ export function joinHunks(hunks: Hunk[], side: keyof Hunk): string {
 }
 
 export function pathsInPatch(patch: string): string[] {
-  return [...patch.matchAll(TARGET)].map((match) => match[1] ?? '');
+  return [...patch.matchAll(PATCHED_PATH_REGEX)].map((match) => match[1] ?? '');
 }
 
 /** The text that each hunk removes and adds. Context is dropped, because an edit and its revert rarely share it. */
-export function hunksOf(patch: string): Hunk[] {
+export function parseHunks(patch: string): Hunk[] {
   const hunks: { before: string[]; after: string[] }[] = [];
   let isOpen = false;
   for (const line of patch.split('\n')) {

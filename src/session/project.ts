@@ -5,15 +5,15 @@ export interface Project {
 }
 
 /** Folders outside a repository that are named after it and contain its worktrees. */
-const WORKTREE_PARENTS = [
+const WORKTREE_PARENT_REGEXES = [
   /^(.*\/conductor\/workspaces\/[^/]+)\//,
   /^(.*\/\.cursor\/worktrees\/[^/]+)\//,
   /^(.*\/\.claude-worktrees\/[^/]+)\//,
 ];
 
 /** Where tools put a repository's worktrees. The first capture group is the repository. */
-const WORKTREE_LAYOUTS = [
-  ...WORKTREE_PARENTS,
+const WORKTREE_PATH_REGEXES = [
+  ...WORKTREE_PARENT_REGEXES,
   /^(.*\/\.codex\/worktrees\/[^/]+\/[^/]+)/,
   /^(.*?)\/(?:\.claude\/worktrees|\.worktrees?|\.conductor|\.trees)\//,
   /^(.*?[^/])[-.]worktrees\//,
@@ -23,16 +23,16 @@ export function normaliseFolder(folder: string): string {
   return folder.replaceAll('\\', '/').replace(/(?<=.)\/$/, '');
 }
 
-/** Uses only the log and never the disk, so that a transcript gets the same score on every machine. */
-export function projectOf(workingFolder: string | null, repository: string | null): Project | null {
+/** Derives a project from a logged folder and repository. It never reads the disk, so every machine agrees. */
+export function inferProject(workingFolder: string | null, repository: string | null): Project | null {
   const folder = workingFolder === null ? null : normaliseFolder(workingFolder);
-  const path = WORKTREE_LAYOUTS.map((layout) => folder?.match(layout)?.[1]).find(Boolean) ?? folder;
+  const path = WORKTREE_PATH_REGEXES.map((layout) => folder?.match(layout)?.[1]).find(Boolean) ?? folder;
   const name = (repository?.replace(/\.git\/?$/, '') ?? path)?.split(/[/:]/).findLast(Boolean);
   return name ? { name, path } : null;
 }
 
 export function isWorktreeParent(folder: string): boolean {
-  return WORKTREE_PARENTS.some((layout) => layout.exec(`${folder}/`)?.[1] === folder);
+  return WORKTREE_PARENT_REGEXES.some((layout) => layout.exec(`${folder}/`)?.[1] === folder);
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -40,13 +40,13 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** An alias's key is a project name, or the project's folder or one of its parents. The longest matching key wins. */
-export function aliasOf(project: Project, aliases: Record<string, string>): string | undefined {
+export function findProjectAlias(project: Project, aliases: Record<string, string>): string | undefined {
   const matching = Object.entries(aliases)
     .filter(([key]) => key === project.name || (project.path !== null && isWithin(project.path, key)))
     .sort(([a], [b]) => b.length - a.length);
   return matching[0]?.[1];
 }
 
-export function aliasedName(project: Project, aliases: Record<string, string>): string {
-  return aliasOf(project, aliases) ?? project.name;
+export function projectAliasOrName(project: Project, aliases: Record<string, string>): string {
+  return findProjectAlias(project, aliases) ?? project.name;
 }

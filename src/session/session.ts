@@ -15,7 +15,7 @@ export interface Session extends SessionMetadata {
   /** In log order. A sub-agent's events follow the step that started it. */
   events: SessionEvent[];
   /** Responses that were billed but belong to no task, such as a cache warm-up. */
-  overhead: Response[];
+  overhead: ModelResponse[];
   /** False if ids were derived from the content, so two runs may have the same ids for their first messages. */
   hasOwnIds: boolean;
   /** False if the log has no steps and may simply omit tool calls. */
@@ -26,13 +26,13 @@ export interface Session extends SessionMetadata {
   /** The number of lines that were skipped. */
   malformedLines: number;
   /** The first few skipped lines that may have been records. Plain program output around the records is not listed. */
-  damagedLines: DamagedLine[];
+  damagedLines: DamagedLineLocation[];
   unknownRecords: Record<string, number>;
 }
 
-export type DamagedLine = Pick<EventLocation, 'line' | 'log'>;
+export type DamagedLineLocation = Pick<EventLocation, 'line' | 'log'>;
 
-export type SessionEvent = Prompt | Response | Step | Marker;
+export type SessionEvent = Prompt | ModelResponse | Step | MarkerEvent;
 
 export interface EventLocation {
   line: number;
@@ -58,7 +58,7 @@ export interface Prompt extends EventLocation {
 }
 
 /** The four counts never overlap: `input` excludes cache reads and writes. */
-export interface Usage {
+export interface TokenUsage {
   input: number;
   cacheWrite: number;
   cacheRead: number;
@@ -66,16 +66,16 @@ export interface Usage {
 }
 
 /** A count is null if the log does not give it. */
-export type BilledUsage = { [Figure in keyof Usage]: number | null };
+export type BilledUsage = { [Figure in keyof TokenUsage]: number | null };
 
 /** One model response, which may span several lines of the log. */
-export interface Response extends EventLocation {
+export interface ModelResponse extends EventLocation {
   kind: 'response';
   id: string;
   endTime: number | null;
   model: string | null;
   text: string;
-  usage: Usage | null;
+  usage: TokenUsage | null;
   /** False if the log was written before the count was final. `usage.output` is then a lower bound. */
   outputIsFinal: boolean;
   costUsd: number | null;
@@ -92,7 +92,7 @@ export const STEP_STATUSES = ['ok', 'failed', 'rejected', 'cancelled', 'unknown'
 export type StepStatus = (typeof STEP_STATUSES)[number];
 
 /** Hashes of the text that an edit removed and added. */
-export interface Replacement {
+export interface ReplacementHashes {
   before: string;
   after: string;
   onlyComments: boolean;
@@ -124,7 +124,7 @@ export interface ToolCall {
   paths: string[];
   /** Whether a read asked for a range and not the whole file. */
   ranged: boolean;
-  replacements: Replacement[];
+  replacements: ReplacementHashes[];
   edits: FileEdit[];
   /** The text that an edit wrote to files. Filled only if `keepsWholeText` is set. */
   written: string[];
@@ -163,7 +163,7 @@ export interface Step extends EventLocation, ToolCall {
  * - `cutoff`: the log lacks its format's end-of-turn record.
  * - `idle`: the agent was waiting until this time.
  */
-export interface Marker extends EventLocation {
+export interface MarkerEvent extends EventLocation {
   kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'cutoff' | 'compaction' | 'idle';
 }
 
@@ -179,11 +179,11 @@ export function stepsOf(events: SessionEvent[]): Step[] {
   return events.filter((event) => event.kind === 'step');
 }
 
-export function responsesOf(events: SessionEvent[]): Response[] {
+export function responsesOf(events: SessionEvent[]): ModelResponse[] {
   return events.filter((event) => event.kind === 'response');
 }
 
-/** The id alone is not enough: ids can collide, and one taken from a file name changes when the file moves. */
+/** A hash that identifies a session. Ids can collide, and one taken from a file name changes when the file moves. */
 export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session): string {
   const first = events.find((event) => event.kind === 'response') ?? overhead[0];
   return digest(agent, hasOwnIds ? id : null, first?.id ?? null);

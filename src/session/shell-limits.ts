@@ -1,15 +1,16 @@
-import { head } from '../base/excerpt.ts';
+import { firstChars } from '../base/excerpt.ts';
 import type { UnparsedCause } from './invocation.ts';
 
 /** Model replies are rarely this long. */
 const MAX_SCRIPT_LENGTH = 100_000;
 /** Parsing time grows with the script's length times the number of nested substitutions. */
 const MAX_OPEN_SUBSTITUTIONS = 100;
-const HERE_DOCUMENT = /(?<!<)<<(-?)[ \t]*(?:'([^'\n]{1,100})'|"([^"\n]{1,100})"|(\\?)([\w.-]{1,100}))(?=[\s;&|<>)])/g;
+const HERE_DOCUMENT_START_REGEX =
+  /(?<!<)<<(-?)[ \t]*(?:'([^'\n]{1,100})'|"([^"\n]{1,100})"|(\\?)([\w.-]{1,100}))(?=[\s;&|<>)])/g;
 
 /** `cut` says which limit the script exceeded, if any. */
 export function truncateToLimits(source: string): { script: string; cut: UnparsedCause | null } {
-  const script = head(source, MAX_SCRIPT_LENGTH);
+  const script = firstChars(source, MAX_SCRIPT_LENGTH);
   if (script.length < 2 * MAX_OPEN_SUBSTITUTIONS) return { script, cut: null };
   let open = 0;
   for (const { 0: mark, index } of script.matchAll(/[$<>][({]|[)}]/g)) {
@@ -19,15 +20,15 @@ export function truncateToLimits(source: string): { script: string; cut: Unparse
   return { script, cut: script.length < source.length ? 'too_long' : null };
 }
 
-function lineEnd(source: string, from: number): number {
+function findLineEnd(source: string, from: number): number {
   const end = source.indexOf('\n', from);
   return end < 0 ? source.length : end;
 }
 
 /** The start of the delimiter's line, or the end of the source if there is none. */
-function bodyEnd(source: string, start: number, delimiter: string, stripsTabs: boolean): number {
-  for (let at = start; at < source.length; at = lineEnd(source, at) + 1) {
-    const line = source.slice(at, lineEnd(source, at));
+function findHereDocumentEnd(source: string, start: number, delimiter: string, stripsTabs: boolean): number {
+  for (let at = start; at < source.length; at = findLineEnd(source, at) + 1) {
+    const line = source.slice(at, findLineEnd(source, at));
     if ((stripsTabs ? line.replace(/^\t+/, '') : line) === delimiter) return at;
   }
   return source.length;
@@ -39,13 +40,13 @@ function bodyEnd(source: string, start: number, delimiter: string, stripsTabs: b
  */
 export function withoutHereDocuments(source: string): { script: string; bodies: Map<string, string> } {
   const bodies = new Map<string, string>();
-  const openings = new RegExp(HERE_DOCUMENT);
+  const openings = new RegExp(HERE_DOCUMENT_START_REGEX);
   let script = '';
   let copied = 0;
   for (let match = openings.exec(source); match && script.length <= MAX_SCRIPT_LENGTH; match = openings.exec(source)) {
     const [, dash, single, double, backslash, bare = ''] = match;
-    const start = lineEnd(source, openings.lastIndex) + 1;
-    const end = bodyEnd(source, start, single ?? double ?? bare, dash === '-');
+    const start = findLineEnd(source, openings.lastIndex) + 1;
+    const end = findHereDocumentEnd(source, start, single ?? double ?? bare, dash === '-');
     const body = source.slice(start, end);
     openings.lastIndex = end;
     // If the delimiter is unquoted, the shell runs the substitutions in the body.

@@ -1,11 +1,11 @@
-/** The number of escapes inside double quotes is bounded so that matching cannot overflow the stack. */
-const PIECE = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*){0,500000})"|\\(.)|([^\s'"\\$`;&|<>()]+)/gsy;
+/** One quoted, escaped or bare piece of a word. Escapes are bounded so that matching cannot overflow the stack. */
+const WORD_PIECE_REGEX = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*){0,500000})"|\\(.)|([^\s'"\\$`;&|<>()]+)/gsy;
 
 /** Returns null unless the text is exactly one shell word. */
 export function unquoteWord(text: string): string | null {
   let value = '';
   let length = 0;
-  for (const [piece, single, double, escaped, bare] of text.matchAll(PIECE)) {
+  for (const [piece, single, double, escaped, bare] of text.matchAll(WORD_PIECE_REGEX)) {
     value += single ?? double?.replace(/\\(?:([$`"\\])|\n)/g, '$1') ?? escaped ?? bare;
     length += piece.length;
   }

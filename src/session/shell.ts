@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { type Command, forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
-import { head } from '../base/excerpt.ts';
+import { firstChars } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { Invocation, UnparsedCause } from './invocation.ts';
 import { truncateToLimits, withoutHereDocuments } from './shell-limits.ts';
 import { unquoteWord } from './shell-word.ts';
 
 /** Launchers, with their options that take a value. */
-const LAUNCHERS = new Map<string, string[]>([
+const LAUNCHER_VALUE_FLAGS = new Map<string, string[]>([
   ['sudo', ['-u', '-g']],
   ['env', ['-u', '-C']],
   ['nice', ['-n']],
@@ -20,17 +20,19 @@ const LAUNCHERS = new Map<string, string[]>([
   ['conda run', ['-n', '-p']],
   ['wsl', ['-d', '-u']],
   ...['time', 'nohup', 'exec', 'rtk proxy', 'rtk', 'bunx', 'uvx', 'xvfb-run', 'cross-env', 'c8', 'nyc'].map(
-    withoutOptions,
+    launcherWithNoValueFlags,
   ),
-  ...['poetry run', 'pipenv run', 'pdm run', 'bundle exec', 'pnpm exec', 'pnpm dlx', 'npm exec'].map(withoutOptions),
+  ...['poetry run', 'pipenv run', 'pdm run', 'bundle exec', 'pnpm exec', 'pnpm dlx', 'npm exec'].map(
+    launcherWithNoValueFlags,
+  ),
 ]);
 
 /** These take their own options up to `--`, and the command after it. */
-const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
+const DOUBLE_DASH_LAUNCHER_REGEX = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
 /** Shared to save memory, because a long session has hundreds of thousands of invocations. */
 const NO_FILES: readonly string[] = [];
-const SUBSTITUTION = /[$<>]\(|`/;
-const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
+const COMMAND_SUBSTITUTION_REGEX = /[$<>]\(|`/;
+const SHELL_PROGRAMS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each nested script is parsed again, so unlimited depth would take quadratic time. */
 const MAX_SCRIPT_DEPTH = 4;
 export const MAX_PATH_LENGTH = 1000;
@@ -40,26 +42,26 @@ const NO_HERE_DOCUMENTS: HereDocuments = new Map();
 /** Here-document bodies, keyed by their placeholders in the script. */
 type HereDocuments = ReadonlyMap<string, string>;
 
-function withoutOptions(name: string): [string, string[]] {
+function launcherWithNoValueFlags(name: string): [string, string[]] {
   return [name, []];
 }
 
-function programName(word: string): string {
+function normaliseProgramName(word: string): string {
   return lastPathSegment(word)
     .toLowerCase()
     .replace(/\.(?:exe|cmd)$/, '');
 }
 
 /** How many leading words belong to a launcher; 0 if the first word is the program itself. */
-function launcherLength(words: string[]): number {
-  const name = programName(words[0] ?? '');
+function countLauncherWords(words: string[]): number {
+  const name = normaliseProgramName(words[0] ?? '');
   const pair = `${name} ${words[1]}`;
-  if (LAUNCHERS_UP_TO_DASHES.test(pair)) return words.indexOf('--') + 1;
+  if (DOUBLE_DASH_LAUNCHER_REGEX.test(pair)) return words.indexOf('--') + 1;
   if (/^rtk (?:test|lint|err|summary)$/.test(pair) && words.length > 2) return 2;
   if (/^(?:python[\d.]*|py)$/.test(name) && words[1] === '-m') return 2;
-  const valueOptions = LAUNCHERS.get(pair) ?? LAUNCHERS.get(name);
+  const valueOptions = LAUNCHER_VALUE_FLAGS.get(pair) ?? LAUNCHER_VALUE_FLAGS.get(name);
   if (!valueOptions) return 0;
-  let length = LAUNCHERS.has(pair) ? 2 : 1;
+  let length = LAUNCHER_VALUE_FLAGS.has(pair) ? 2 : 1;
   while (/^(?:-|\w+=|\d+[smh]?$)/.test(words[length] ?? '')) {
     length += valueOptions.includes(words[length] ?? '') ? 2 : 1;
   }
@@ -68,13 +70,13 @@ function launcherLength(words: string[]): number {
 
 function withoutLaunchers(words: string[]): string[] {
   let rest = words;
-  for (let skip = launcherLength(rest); skip > 0 && skip < rest.length; skip = launcherLength(rest)) {
+  for (let skip = countLauncherWords(rest); skip > 0 && skip < rest.length; skip = countLauncherWords(rest)) {
     rest = rest.slice(skip);
   }
   return rest;
 }
 
-function invocationOf(command: Command, context: Context, bodies: HereDocuments): Invocation | null {
+function buildInvocation(command: Command, context: InvocationContext, bodies: HereDocuments): Invocation | null {
   const { piped, masked, follows, inBackground, shell } = context;
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
@@ -91,7 +93,7 @@ function invocationOf(command: Command, context: Context, bodies: HereDocuments)
     appends ||= !errorsOnly && redirect.operator.endsWith('>>');
   }
   return {
-    program: programName(path),
+    program: normaliseProgramName(path),
     path,
     args: rest.slice(1),
     launchers: words.slice(0, -rest.length).reduce((text, word) => `${text}${word} `, ''),
@@ -107,7 +109,7 @@ function invocationOf(command: Command, context: Context, bodies: HereDocuments)
 }
 
 /** The node can succeed only if all its children from this position on succeed. Undefined if no child has to. */
-function mustSucceedFrom(node: SyntaxNode, shell: ShellState): number | undefined {
+function findMustSucceedPosition(node: SyntaxNode, shell: ShellState): number | undefined {
   switch (node.type) {
     case 'Script':
     case 'CompoundList':
@@ -132,13 +134,16 @@ interface ShellState {
   failsWithPipe: boolean;
 }
 
-type Context = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & { depth: number; shell: ShellState };
+type InvocationContext = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & {
+  depth: number;
+  shell: ShellState;
+};
 
 /** Resolves `path` against `folder`. A path that starts with a variable or `~` is treated as absolute. */
 export function resolveShellPath(folder: string, path: string): string {
   const slashed = path.replaceAll('\\', '/');
   const joined = /^(?:[/~$]|[a-z]:\/)/i.test(slashed) ? posix.normalize(slashed) : posix.join(folder, slashed);
-  return head(joined, MAX_PATH_LENGTH).replace(/(?<=.)\/$/, '');
+  return firstChars(joined, MAX_PATH_LENGTH).replace(/(?<=.)\/$/, '');
 }
 
 function applyBuiltin({ program, args }: Invocation, shell: ShellState): void {
@@ -154,9 +159,9 @@ function applyBuiltin({ program, args }: Invocation, shell: ShellState): void {
 }
 
 /** The script passed to a shell with `-c`, in a here-document or with `eval`. */
-function scriptRunBy({ program, args, input }: Invocation): string | undefined {
-  if (program === 'eval') return args.some((arg) => SUBSTITUTION.test(arg)) ? undefined : args.join(' ');
-  if (!SHELLS.has(program)) return undefined;
+function findNestedScript({ program, args, input }: Invocation): string | undefined {
+  if (program === 'eval') return args.some((arg) => COMMAND_SUBSTITUTION_REGEX.test(arg)) ? undefined : args.join(' ');
+  if (!SHELL_PROGRAMS.has(program)) return undefined;
   const end = args.findIndex((arg, at) => !/^[-+]/.test(arg) && !/^[-+][a-z]*o$/.test(args[at - 1] ?? ''));
   const options = end < 0 ? args : args.slice(0, end);
   const has = (letter: string): boolean =>
@@ -165,7 +170,7 @@ function scriptRunBy({ program, args, input }: Invocation): string | undefined {
   return has('c') ? args[end] : end < 0 || has('s') ? input : undefined;
 }
 
-function addUnparsed(unparsed: UnparsedCause, { shell }: Context, invocations: Invocation[]): void {
+function addUnparsedInvocation(unparsed: UnparsedCause, { shell }: InvocationContext, invocations: Invocation[]): void {
   if (invocations.at(-1)?.unparsed) return;
   invocations.push({
     program: UNPARSED_PROGRAM,
@@ -184,12 +189,12 @@ function addUnparsed(unparsed: UnparsedCause, { shell }: Context, invocations: I
   });
 }
 
-function causeOfErrors({ errors = [] }: ParsedScript): UnparsedCause | null {
+function classifyParseErrors({ errors = [] }: ParsedScript): UnparsedCause | null {
   if (errors.length === 0) return null;
   return errors.some(({ message }) => message.endsWith('depth exceeded')) ? 'too_deep' : 'bad_syntax';
 }
 
-function containsAllBodies(root: SyntaxNode, bodies: HereDocuments): boolean {
+function containsAllHereDocuments(root: SyntaxNode, bodies: HereDocuments): boolean {
   const missing = new Set(bodies.keys());
   const visit = (node: SyntaxNode, depth: number): void => {
     if (node.type === 'HereDocBody') missing.delete(node.text);
@@ -207,39 +212,39 @@ interface ParseResult {
   cut: UnparsedCause | null;
 }
 
-/** Here-documents are plain text to the shell, so they do not count towards the limits. */
+/** Parses as much of a script as the limits allow. Here-documents are plain text, so they do not count. */
 function parseWithinLimits(source: string): ParseResult {
   const start = truncateToLimits(source);
   if (start.cut) {
     const { script: shorter, bodies } = withoutHereDocuments(source);
     const { script, cut } = truncateToLimits(shorter);
     const root = bodies.size > 0 ? parse(script) : null;
-    if (root && containsAllBodies(root, bodies)) return { script, root, bodies, cut };
+    if (root && containsAllHereDocuments(root, bodies)) return { script, root, bodies, cut };
   }
   return { ...start, root: parse(start.script), bodies: NO_HERE_DOCUMENTS };
 }
 
-function collectInvocations(source: string, start: Context, invocations: Invocation[]): void {
+function collectInvocations(source: string, start: InvocationContext, invocations: Invocation[]): void {
   const { script, root, bodies, cut } = parseWithinLimits(source);
-  const visit = (node: SyntaxNode, context: Context): void => {
+  const visit = (node: SyntaxNode, context: InvocationContext): void => {
     if (context.depth > MAX_SCRIPT_DEPTH) {
-      addUnparsed('too_deep', context, invocations);
+      addUnparsedInvocation('too_deep', context, invocations);
       return;
     }
     const isSubshell = node.type === 'Script' || node.type === 'Subshell';
     const shell = isSubshell ? { ...context.shell } : context.shell;
-    const invocation = node.type === 'Command' ? invocationOf(node, context, bodies) : null;
+    const invocation = node.type === 'Command' ? buildInvocation(node, context, bodies) : null;
     if (invocation) {
-      const inner = scriptRunBy(invocation);
+      const inner = findNestedScript(invocation);
       if (inner) collectInvocations(inner, { ...context, depth: context.depth + 1 }, invocations);
       else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
     // Splitting words is most of the cost of parsing, and a word can contain a program only in a substitution.
-    if (node.type === 'Command' && !SUBSTITUTION.test(script.slice(node.pos, node.end))) return;
+    if (node.type === 'Command' && !COMMAND_SUBSTITUTION_REGEX.test(script.slice(node.pos, node.end))) return;
     // In a list of commands, `set -e` can come at any point.
     const isList = node.type === 'Script' || node.type === 'CompoundList';
-    const fixed = isList ? undefined : mustSucceedFrom(node, shell);
+    const fixed = isList ? undefined : findMustSucceedPosition(node, shell);
     let at = 0;
     forEachChild(node, (child) => {
       const operator = node.type === 'AndOr' ? node.operators[at - 1] : undefined;
@@ -249,7 +254,8 @@ function collectInvocations(source: string, start: Context, invocations: Invocat
           node.type === 'CommandExpansion' ||
           (node.type === 'Pipeline' && child !== node.commands.at(-1)),
         masked:
-          context.masked || child.pos < ((isList ? mustSucceedFrom(node, shell) : fixed) ?? Number.POSITIVE_INFINITY),
+          context.masked ||
+          child.pos < ((isList ? findMustSucceedPosition(node, shell) : fixed) ?? Number.POSITIVE_INFINITY),
         follows: operator ?? (at === 0 ? context.follows : null),
         inBackground: context.inBackground || (node.type === 'Statement' && node.background === true),
         depth: node.type === 'Script' ? context.depth + 1 : context.depth,
@@ -257,8 +263,8 @@ function collectInvocations(source: string, start: Context, invocations: Invocat
       });
       at++;
     });
-    const cause = node.type === 'Script' && ((node === root && cut) || causeOfErrors(node));
-    if (cause) addUnparsed(cause, context, invocations);
+    const cause = node.type === 'Script' && ((node === root && cut) || classifyParseErrors(node));
+    if (cause) addUnparsedInvocation(cause, context, invocations);
   };
   // A truncated script gets its exit code from a program that was not parsed.
   visit(root, cut ? { ...start, masked: true } : start);
@@ -277,7 +283,7 @@ export function parseShell(source: string): Invocation[] {
   } catch (error) {
     // The parser is recursive, and overflows the stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
-    addUnparsed('too_deep', start, invocations);
+    addUnparsedInvocation('too_deep', start, invocations);
   }
   // Copying saves memory: V8 reserves 17 slots for an array that grew by `push`.
   return invocations.slice();

@@ -1,9 +1,9 @@
 /** `job`: a CI job's test step, whose tests the agent could have edited. `harness`: a benchmark's hidden tests. */
-export const RESULT_ORIGINS = ['job', 'harness'] as const;
+export const TEST_RESULT_ORIGINS = ['job', 'harness'] as const;
 
 /** The results of tests that were run outside the session. */
 export interface TestResults {
-  from: (typeof RESULT_ORIGINS)[number];
+  from: (typeof TEST_RESULT_ORIGINS)[number];
   passed: boolean;
   /** Files with failures come first. */
   files: string[];

@@ -1,6 +1,6 @@
 import { centroid, cosine, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
 import {
-  bySignal,
+  buildSignalTable,
   type Classifier,
   type Exemplar,
   type Message,
@@ -9,8 +9,8 @@ import {
   type SignalVerdict,
 } from './signal.ts';
 
-export function centroidsOf(exemplars: Exemplar[], vectors: Vector[]): Record<Signal, Vector> {
-  return bySignal((signal) => centroid(vectors.filter((_, at) => exemplars[at]?.signal === signal)));
+export function computeSignalCentroids(exemplars: Exemplar[], vectors: Vector[]): Record<Signal, Vector> {
+  return buildSignalTable((signal) => centroid(vectors.filter((_, at) => exemplars[at]?.signal === signal)));
 }
 
 export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector>): { signal: Signal; cosine: number } {
@@ -23,7 +23,7 @@ export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector
  * The classifier for the `reference` profile. It cannot predict `opens`, so it takes that from the fitted classifier,
  * and both profiles split a session into the same tasks.
  */
-export function centroidClassifier(
+export function createCentroidClassifier(
   centroids: Record<Signal, Vector>,
   threshold: number,
   embedder: Embedder,
@@ -36,7 +36,7 @@ export function centroidClassifier(
         const nearest = nearestCentroid(vectors[at] ?? ZERO_VECTOR, centroids);
         const counts = nearest.cosine > threshold;
         const signal = counts ? nearest.signal : 'neutral';
-        const probabilities = bySignal((each) => Number(each === signal));
+        const probabilities = buildSignalTable((each) => Number(each === signal));
         return { ...verdict, signal, confidence: nearest.cosine, probabilities, counts };
       });
     },

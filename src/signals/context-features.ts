@@ -1,17 +1,17 @@
-import { head, tail } from '../base/excerpt.ts';
+import { firstChars, lastChars } from '../base/excerpt.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import type { FeatureSet } from './feature-set.ts';
 import type { Message, TurnSummary } from './signal.ts';
 
 /** The training corpus keeps only this much of each reply. */
-const REPLY_LENGTH = 300;
-const REPLY_ENDING_LENGTH = 200;
-const PREVIOUS_MESSAGE_LENGTH = 300;
-const MIN_RARITY = 3.2;
+const MAX_REPLY_CHARS = 300;
+const REPLY_ENDING_CHARS = 200;
+const MAX_PREVIOUS_MESSAGE_CHARS = 300;
+const MIN_TOPIC_WORD_RARITY = 3.2;
 const STEM_LENGTH = 5;
 
-export const REPLY_PATTERNS = {
+export const REPLY_FEATURE_REGEXES = {
   claimsFix:
     /\b(?:fixed|the fix|should (?:now|work)|now (?:works|shows|uses|has)|try (?:it|again|running)|refresh|reload|restart)\b|修复|修正|现在/i,
   reportsWork: /\b(?:done|added|updated|changed|removed|implemented|created|pass(?:es|ed)?|complete)\b/i,
@@ -24,17 +24,17 @@ export const REPLY_PATTERNS = {
 } satisfies Record<string, RegExp>;
 
 /** The stems of the text's rarer words, each with its rarity. */
-function topicStems(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
+function findRareWordStems(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
   const topic = new Map<string, number>();
   for (const word of words) {
     const rarity = embedder.rarityOf(word);
-    if (rarity > MIN_RARITY) topic.set(word.slice(0, STEM_LENGTH), rarity);
+    if (rarity > MIN_TOPIC_WORD_RARITY) topic.set(word.slice(0, STEM_LENGTH), rarity);
   }
   return topic;
 }
 
 /** A message that shares no words with the text before it probably starts a new task. */
-function overlapWith(topic: Map<string, number>, earlierWords: string[]): Record<string, number> {
+function measureTopicOverlap(topic: Map<string, number>, earlierWords: string[]): Record<string, number> {
   const earlier = earlierWords.map((word) => word.slice(0, STEM_LENGTH));
   let [all, shared, rarest] = [0, 0, 0];
   for (const [stem, rarity] of topic) {
@@ -57,14 +57,14 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   features.addValues('place', 1, { first });
   if (first) return;
 
-  const topic = topicStems(wordsOf(head(message.text, REPLY_LENGTH)), embedder);
-  const replyWords = wordsOf(tail(previousReply, REPLY_LENGTH));
+  const topic = findRareWordStems(splitNormalisedWords(firstChars(message.text, MAX_REPLY_CHARS)), embedder);
+  const replyWords = splitNormalisedWords(lastChars(previousReply, MAX_REPLY_CHARS));
   if (replyWords.length > 0) {
-    const replyEnding = tail(previousReply, REPLY_ENDING_LENGTH);
+    const replyEnding = lastChars(previousReply, REPLY_ENDING_CHARS);
     const values: Record<string, number | boolean> = { known: true };
-    for (const [name, pattern] of Object.entries(REPLY_PATTERNS)) values[name] = pattern.test(replyEnding);
-    features.addValues('reply', 0.25, Object.assign(values, overlapWith(topic, replyWords)));
-    features.addDamped('reply words', 0.4, 1, (add) => {
+    for (const [name, pattern] of Object.entries(REPLY_FEATURE_REGEXES)) values[name] = pattern.test(replyEnding);
+    features.addValues('reply', 0.25, Object.assign(values, measureTopicOverlap(topic, replyWords)));
+    features.addDampedGroup('reply words', 0.4, 1, (add) => {
       for (const word of replyWords.slice(-30)) add(word);
     });
   }
@@ -72,7 +72,7 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   if (previousMessage !== undefined) {
     // The previous message helps to detect a change of topic. It did not improve the signals, so only `opens` uses it.
     features.opensOnlyFrom = features.indices.length;
-    const words = wordsOf(head(previousMessage, PREVIOUS_MESSAGE_LENGTH));
-    features.addValues('previous message', 0.25, { known: true, ...overlapWith(topic, words) });
+    const words = splitNormalisedWords(firstChars(previousMessage, MAX_PREVIOUS_MESSAGE_CHARS));
+    features.addValues('previous message', 0.25, { known: true, ...measureTopicOverlap(topic, words) });
   }
 }

@@ -3,7 +3,7 @@ import { round } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { Vector } from '../embedding/embedder.ts';
 import { VectorIndex } from '../embedding/vector-index.ts';
-import { type Exemplar, MESSAGE_LENGTH } from './signal.ts';
+import { type Exemplar, MAX_STORED_MESSAGE_CHARS } from './signal.ts';
 
 export interface NearestExemplar extends Exemplar {
   similarity: number;
@@ -26,7 +26,7 @@ export class ExemplarIndex {
 
   /** Returns null if the text shares no n-gram with any exemplar. */
   nearestTo(text: string): NearestExemplar | null {
-    const cosines = this.index.cosines(this.embedder.vectorOf(excerpt(text, MESSAGE_LENGTH)));
+    const cosines = this.index.cosines(this.embedder.embedText(excerpt(text, MAX_STORED_MESSAGE_CHARS)));
     const best = cosines.reduce((a, b) => Math.max(a, b), 0);
     // The later exemplar wins a tie, because the user's exemplars come last.
     const exemplar = this.exemplars[cosines.lastIndexOf(best)];

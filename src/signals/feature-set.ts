@@ -1,9 +1,9 @@
-import { bucketOf, hashText } from '../embedding/ngrams.ts';
+import { hashText, hashToBucket } from '../embedding/ngrams.ts';
 
-export const FEATURE_BUCKETS = 1 << 19;
+export const FEATURE_BUCKET_COUNT = 1 << 19;
 
 /** The input of a linear model. An index may occur more than once. */
-export interface Features {
+export interface FeatureVector {
   indices: ArrayLike<number>;
   values: ArrayLike<number>;
   /** Entries from this position onwards affect only the `opens` output. */
@@ -13,42 +13,42 @@ export interface Features {
 /** Adds a feature, given as text or as a hash. Repeats within a group are ignored. */
 export type AddFeature = (feature: string | number, weight?: number) => void;
 
-const GOLDEN_RATIO = 0x9e3779b1;
+const HASH_MULTIPLIER = 0x9e3779b1;
 /** Stops a one-word message from getting as much total weight as a sentence. */
 const SHORT_TEXT_DAMPING = 4;
 /** One bit for each index used by the current group, all zero between groups. It is much faster than a new Set. */
-const isUsed = new Int32Array(FEATURE_BUCKETS / 32);
+const usedIndexBits = new Int32Array(FEATURE_BUCKET_COUNT / 32);
 
 /**
  * Hashed features, added one group at a time. All weights share one penalty, so a group's `scale` sets its influence.
  */
-export class FeatureSet implements Features {
+export class FeatureSet implements FeatureVector {
   readonly indices: number[] = [];
   readonly values: number[] = [];
   opensOnlyFrom: number = Number.POSITIVE_INFINITY;
 
-  add(group: string, scale: number, fill: (add: AddFeature) => void): void {
+  addGroup(group: string, scale: number, fill: (add: AddFeature) => void): void {
     const seed = hashText(group);
     const { indices, values } = this;
     const from = indices.length;
     fill((feature, weight = 1) => {
       const hash = typeof feature === 'string' ? hashText(feature, seed) : feature ^ seed;
-      const index = bucketOf(Math.imul(hash, GOLDEN_RATIO), FEATURE_BUCKETS);
-      const word = isUsed[index >> 5] as number;
+      const index = hashToBucket(Math.imul(hash, HASH_MULTIPLIER), FEATURE_BUCKET_COUNT);
+      const word = usedIndexBits[index >> 5] as number;
       const bit = 1 << (index & 31);
       if (weight === 0 || word & bit) return;
-      isUsed[index >> 5] = word | bit;
+      usedIndexBits[index >> 5] = word | bit;
       indices.push(index);
       values.push(scale * weight);
     });
-    for (let at = from; at < indices.length; at++) isUsed[(indices[at] as number) >> 5] = 0;
+    for (let at = from; at < indices.length; at++) usedIndexBits[(indices[at] as number) >> 5] = 0;
   }
 
   /** Like `add`, for a group that grows with the text: the more features it has, the less each one weighs. */
-  addDamped(group: string, scale: number, damping: number, fill: (add: AddFeature) => void): void {
+  addDampedGroup(group: string, scale: number, damping: number, fill: (add: AddFeature) => void): void {
     const { values } = this;
     const from = values.length;
-    this.add(group, 1, fill);
+    this.addGroup(group, 1, fill);
     let squares = SHORT_TEXT_DAMPING;
     for (let at = from; at < values.length; at++) squares += (values[at] as number) ** 2;
     const factor = scale / squares ** (damping / 2);
@@ -56,7 +56,7 @@ export class FeatureSet implements Features {
   }
 
   addValues(group: string, scale: number, namedValues: Record<string, number | boolean>): void {
-    this.add(group, scale, (add) => {
+    this.addGroup(group, scale, (add) => {
       for (const name in namedValues) add(name, Number(namedValues[name]));
     });
   }

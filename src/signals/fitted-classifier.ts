@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
-import type { Features } from './feature-set.ts';
-import { featuresOf } from './features.ts';
-import { modelScores, type SignalModel, type Tuning } from './model.ts';
-import { opensProbability, softmax } from './regression.ts';
+import type { FeatureVector } from './feature-set.ts';
+import { extractMessageFeatures } from './features.ts';
+import { type ClassifierTuning, computeModelScores, type SignalModel } from './model.ts';
+import { opensTaskProbability, softmax } from './regression.ts';
 import {
-  bySignal,
+  buildSignalTable,
   type Classifier,
   type Message,
   pushbackProbability,
@@ -16,7 +16,7 @@ import {
 } from './signal.ts';
 
 /** For each text, a second model's log-likelihood ratio for each signal. */
-export type SecondOpinion = (texts: string[]) => Promise<number[][]>;
+export type SecondOpinionScorer = (texts: string[]) => Promise<number[][]>;
 
 /**
  * The second model is trained only on the exemplars. A higher weight loses accuracy on praise and gains none on
@@ -28,8 +28,8 @@ const JOINT_TEMPERATURE = 1.15;
 /** Each batch goes through one stage at a time, so that the stage's tables stay in the CPU cache. */
 const BATCH_SIZE = 200;
 
-/** Pushback is spread over three classes, so test their summed probability before picking one. */
-function pickSignal(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
+/** Picks a signal by the tuned cuts. Pushback is spread over three classes, so their sum is tested first. */
+function pickSignal(probabilities: Record<Signal, number>, tuning: ClassifierTuning): Signal {
   const likeliest = (...signals: Signal[]): Signal => argMax(signals, (signal) => probabilities[signal]);
   if (pushbackProbability(probabilities) >= tuning.pushbackCut) {
     if (probabilities.frustration >= tuning.frustrationCut) return 'frustration';
@@ -38,7 +38,7 @@ function pickSignal(probabilities: Record<Signal, number>, tuning: Tuning): Sign
   return probabilities.positive >= tuning.positiveCut ? 'positive' : likeliest('directive', 'neutral', 'positive');
 }
 
-function probabilitiesOf(scores: number[], temperature: number, opinion: number[] | undefined): number[] {
+function computeSignalProbabilities(scores: number[], temperature: number, opinion: number[] | undefined): number[] {
   if (!opinion) return softmax(scores, temperature);
   const joint = SIGNALS.map(
     (_, at) => (scores[at] as number) / temperature + SECOND_OPINION_WEIGHT * (opinion[at] as number),
@@ -46,21 +46,23 @@ function probabilitiesOf(scores: number[], temperature: number, opinion: number[
   return softmax(joint, JOINT_TEMPERATURE);
 }
 
-export function fittedClassifier(
+export function createFittedClassifier(
   model: SignalModel,
   embedder: BuiltinEmbedder,
-  secondOpinion?: SecondOpinion,
+  secondOpinion?: SecondOpinionScorer,
 ): Classifier {
   const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): SignalVerdict => {
-    const inOrder = probabilitiesOf(scores, model.temperature, opinion);
-    const probabilities = bySignal((_, at) => inOrder[at] as number);
+    const inOrder = computeSignalProbabilities(scores, model.temperature, opinion);
+    const probabilities = buildSignalTable((_, at) => inOrder[at] as number);
     const signal = pickSignal(probabilities, model);
-    const opens = message.first || opensProbability(scores) >= model.opensCut;
+    const opens = message.first || opensTaskProbability(scores) >= model.opensCut;
     return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): SignalVerdict[] => {
-    const features = batch.map((message) => featuresOf(message, embedder));
-    return batch.map((message, at) => verdictOf(message, modelScores(model, features[at] as Features), opinions?.[at]));
+    const features = batch.map((message) => extractMessageFeatures(message, embedder));
+    return batch.map((message, at) =>
+      verdictOf(message, computeModelScores(model, features[at] as FeatureVector), opinions?.[at]),
+    );
   };
   return {
     async classify(rawMessages: Message[]): Promise<SignalVerdict[]> {

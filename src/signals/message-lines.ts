@@ -3,17 +3,23 @@ import { UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { type Message, SIGNALS, type Signal } from './signal.ts';
 
-export interface LabelledLine {
+export interface LabelledMessageLine {
   message: Message;
   label: { signal: Signal; opens?: boolean };
 }
 
-const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean)], { error: 'give true or false' }).nullish();
-const messageLine = z.object({ text: z.string(), first: flag, previous_reply: z.string().nullish() });
-const signalName = z.string().trim().toLowerCase().pipe(z.enum(SIGNALS));
-const labelledLine = messageLine.extend({ signal: signalName, opens: flag });
+const optionalBooleanSchema = z
+  .union([z.boolean(), z.literal([0, 1]).transform(Boolean)], { error: 'give true or false' })
+  .nullish();
+const messageLineSchema = z.object({
+  text: z.string(),
+  first: optionalBooleanSchema,
+  previous_reply: z.string().nullish(),
+});
+const signalNameSchema = z.string().trim().toLowerCase().pipe(z.enum(SIGNALS));
+const labelledLineSchema = messageLineSchema.extend({ signal: signalNameSchema, opens: optionalBooleanSchema });
 
-function parseLine<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
+function parseJsonLine<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
   const value = parseJson(line);
   if (value === undefined) throw new UserError('not valid JSON');
   const { data, error } = schema.safeParse(value);
@@ -37,15 +43,15 @@ export class MessageLineReader {
    * message text.
    */
   read(line: string): Message {
-    return this.next(line.startsWith('{') ? parseLine(line, messageLine) : { text: line });
+    return this.buildNextMessage(line.startsWith('{') ? parseJsonLine(line, messageLineSchema) : { text: line });
   }
 
-  readLabelled(line: string): LabelledLine {
-    const { signal, opens, ...fields } = parseLine(line, labelledLine);
-    return { message: this.next(fields), label: { signal, opens: opens ?? undefined } };
+  readLabelled(line: string): LabelledMessageLine {
+    const { signal, opens, ...fields } = parseJsonLine(line, labelledLineSchema);
+    return { message: this.buildNextMessage(fields), label: { signal, opens: opens ?? undefined } };
   }
 
-  private next({ text, first, previous_reply }: z.infer<typeof messageLine>): Message {
+  private buildNextMessage({ text, first, previous_reply }: z.infer<typeof messageLineSchema>): Message {
     const follows = !first && (first === false || typeof previous_reply === 'string');
     const previousMessage = follows ? this.previous : undefined;
     this.previous = text;

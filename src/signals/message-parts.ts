@@ -1,5 +1,5 @@
 import { truncateMiddle } from '../base/excerpt.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
 
 /**
  * A message split into typed and pasted text. "Error" in a pasted log means much less than "error" typed by the user.
@@ -15,54 +15,59 @@ export interface MessageParts {
 const MAX_MESSAGE_LENGTH = 3000;
 const MAX_TOKEN_LENGTH = 80;
 const MAX_WORDS = 120;
-const SHORT_LINE = 100;
+const SHORT_LINE_CHARS = 100;
 const MAX_SYMBOL_SHARE = 0.16;
 
-const FENCE = /^\s*(?:```|""")/;
-const INDENTED = /^(?: {3}|\t)/;
-const OUTPUT_LINE =
+const CODE_FENCE_REGEX = /^\s*(?:```|""")/;
+const INDENTED_LINE_REGEX = /^(?: {3}|\t)/;
+const PROGRAM_OUTPUT_LINE_REGEX =
   /^\s*(?:at |File "|Traceback|\w*(?:Error|Exception|Warning)\b.*:|npm (?:ERR|WARN)|error(?:\[|:| TS)|warning:|fatal:|panic:|FAIL|ERROR|[>$] )/;
-const NOT_A_SYMBOL = /[^{}[\]<>=|\\/_;:$#*+~^()\d│─❯✓✗]+/g;
+const NON_SYMBOL_CHARS_REGEX = /[^{}[\]<>=|\\/_;:$#*+~^()\d│─❯✓✗]+/g;
 /** The typed words before a paste that starts mid-line, as in "it fails with this: TypeError…". */
-const LEADING_PROSE = /^\s*(?:\p{L}+[',’.!? ，。]+){2,}\p{L}*/u;
-const TOKEN = /`[^`]*`|https?:\/\/\S+|[@\w./\\~-]{3,}/g;
-const CODE_TOKEN = /^[`@]|[/\\]|\w[._][A-Za-z]|^[a-z]+[A-Z]/;
-const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])|\n/;
+const LEADING_PROSE_REGEX = /^\s*(?:\p{L}+[',’.!? ，。]+){2,}\p{L}*/u;
+const WORD_CODE_OR_URL_REGEX = /`[^`]*`|https?:\/\/\S+|[@\w./\\~-]{3,}/g;
+const CODE_TOKEN_REGEX = /^[`@]|[/\\]|\w[._][A-Za-z]|^[a-z]+[A-Z]/;
+const SENTENCE_END_REGEX = /(?<=[.!?])\s+|(?<=[。！？])|\n/;
 
-export function isPasted(line: string): boolean {
-  const symbols = line.replace(NOT_A_SYMBOL, '').length;
-  return symbols > 1 + MAX_SYMBOL_SHARE * line.length || INDENTED.test(line) || OUTPUT_LINE.test(line);
+export function looksLikePastedLine(line: string): boolean {
+  const symbols = line.replace(NON_SYMBOL_CHARS_REGEX, '').length;
+  return (
+    symbols > 1 + MAX_SYMBOL_SHARE * line.length ||
+    INDENTED_LINE_REGEX.test(line) ||
+    PROGRAM_OUTPUT_LINE_REGEX.test(line)
+  );
 }
 
-function withPlaceholders(line: string): string {
-  return line.replace(TOKEN, (token) => {
+function maskLinksAndCode(line: string): string {
+  return line.replace(WORD_CODE_OR_URL_REGEX, (token) => {
     if (/^https?:/.test(token)) return ' xlink ';
     const fullStop = token.endsWith('.') ? '. ' : ' ';
-    return token.length > MAX_TOKEN_LENGTH || CODE_TOKEN.test(token) ? ` xcode${fullStop}` : token;
+    return token.length > MAX_TOKEN_LENGTH || CODE_TOKEN_REGEX.test(token) ? ` xcode${fullStop}` : token;
   });
 }
 
-export function splitMessage(message: string): MessageParts {
+export function splitTypedAndPasted(message: string): MessageParts {
   const lines = truncateMiddle(message.trim(), MAX_MESSAGE_LENGTH).split(/\r?\n/);
   const typed: string[] = [];
   const pasted: string[] = [];
   let isFenced = false;
   for (const line of lines) {
     // A fence that opens and closes on the same line does not start a block.
-    if (FENCE.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
-    else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) typed.push(withPlaceholders(line));
+    if (CODE_FENCE_REGEX.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
+    else if (!isFenced && !looksLikePastedLine(line.replace(/https?:\/\/\S+/g, 'link')))
+      typed.push(maskLinksAndCode(line));
     else {
       pasted.push(line);
-      if (lines.length === 1 && line.length < SHORT_LINE) typed.push(withPlaceholders(line));
-      else if (!isFenced && !INDENTED.test(line)) typed.push(LEADING_PROSE.exec(line)?.[0] ?? '');
+      if (lines.length === 1 && line.length < SHORT_LINE_CHARS) typed.push(maskLinksAndCode(line));
+      else if (!isFenced && !INDENTED_LINE_REGEX.test(line)) typed.push(LEADING_PROSE_REGEX.exec(line)?.[0] ?? '');
     }
   }
   const text = typed.join('\n');
   const sentences: string[][] = [];
   let wordsLeft = MAX_WORDS;
-  for (const sentence of text.split(SENTENCE_END)) {
+  for (const sentence of text.split(SENTENCE_END_REGEX)) {
     if (wordsLeft === 0) break;
-    const words = wordsOf(sentence).slice(0, wordsLeft);
+    const words = splitNormalisedWords(sentence).slice(0, wordsLeft);
     if (words.length > 0) sentences.push(words);
     wordsLeft -= words.length;
   }

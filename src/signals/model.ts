@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import type { Features } from './feature-set.ts';
-import { OPENS_OUTPUT, OUTPUT_COUNT } from './regression.ts';
+import type { FeatureVector } from './feature-set.ts';
+import { OPENS_TASK_OUTPUT_INDEX, OUTPUT_COUNT } from './regression.ts';
 
 /**
  * Each `…Cut` is the minimum probability for a verdict, tuned so that the verdict is given about as often as it is
  * true.
  */
-export interface Tuning {
+export interface ClassifierTuning {
   /** Divides the signals' scores, so that their probabilities are calibrated. */
   temperature: number;
   pushbackCut: number;
@@ -19,7 +19,7 @@ export interface Tuning {
 }
 
 /** Logistic regression, with `OUTPUT_COUNT` weights per feature. */
-export interface SignalModel extends Tuning {
+export interface SignalModel extends ClassifierTuning {
   /** A hash of the other fields, stored in the file so that loading does not have to compute it. */
   id: string;
   /**
@@ -35,10 +35,10 @@ export interface SignalModel extends Tuning {
   codes: Int8Array;
 }
 
-const MAX_CODE = 127;
+const MAX_QUANTISED_WEIGHT = 127;
 const HEADER_BYTES = 256;
 
-function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
+function packNonZeroRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
   const features = all.length / OUTPUT_COUNT;
   const directory = new Int32Array(2 * Math.ceil(features / 32));
   const kept: number[] = [];
@@ -52,13 +52,13 @@ function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'code
   return { directory, codes: Int8Array.from(kept) };
 }
 
-export function quantiseModel(weights: Float32Array, tuning: Tuning): SignalModel {
+export function quantiseModel(weights: Float32Array, tuning: ClassifierTuning): SignalModel {
   const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
-  const step = Number((largest / MAX_CODE ** 2).toPrecision(4));
+  const step = Number((largest / MAX_QUANTISED_WEIGHT ** 2).toPrecision(4));
   const all = new Int8Array(
     weights.map((weight) => Math.sign(weight) * Math.round(Math.sqrt(Math.abs(weight) / step))),
   );
-  const model = { ...tuning, id: '', step, ...withoutEmptyRows(all) };
+  const model = { ...tuning, id: '', step, ...packNonZeroRows(all) };
   return { ...model, id: hash('sha256', encodeModel(model)).slice(0, 16) };
 }
 
@@ -70,23 +70,23 @@ function popCount(word: number): number {
 }
 
 /** The offset of the feature's codes, or -1 if it has none. */
-function rowOffset(directory: Int32Array, feature: number): number {
+function findWeightRowOffset(directory: Int32Array, feature: number): number {
   const at = 2 * (feature >>> 5);
   // The shift moves this feature's bit to the sign position and drops the bits of later features.
   const shifted = (directory[at] as number) << (31 - (feature & 31));
   return shifted < 0 ? ((directory[at + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT : -1;
 }
 
-export function modelScores(
+export function computeModelScores(
   { step, directory, codes }: SignalModel,
-  { indices, values, opensOnlyFrom }: Features,
+  { indices, values, opensOnlyFrom }: FeatureVector,
 ): number[] {
   const scores: number[] = new Array(OUTPUT_COUNT).fill(0);
   for (let at = 0; at < indices.length; at++) {
-    const row = rowOffset(directory, indices[at] as number);
+    const row = findWeightRowOffset(directory, indices[at] as number);
     if (row < 0) continue;
     const value = (values[at] as number) * step;
-    for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
+    for (let output = at < opensOnlyFrom ? 0 : OPENS_TASK_OUTPUT_INDEX; output < OUTPUT_COUNT; output++) {
       const code = codes[row + output] as number;
       scores[output] = (scores[output] as number) + value * code * Math.abs(code);
     }

@@ -1,18 +1,18 @@
 import { shuffle } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
-import type { Features } from './feature-set.ts';
+import type { FeatureVector } from './feature-set.ts';
 import { isPushback, SIGNALS, type Signal } from './signal.ts';
 
 /** One output for each signal, and a last one for `opens`. */
 export const OUTPUT_COUNT = SIGNALS.length + 1;
-export const OPENS_OUTPUT = SIGNALS.length;
+export const OPENS_TASK_OUTPUT_INDEX = SIGNALS.length;
 
 export interface TrainingExample {
   /**
    * Variants of the example, one per epoch in rotation, so that the model also learns to work without context that a
    * log may lack.
    */
-  views: Features[];
+  views: FeatureVector[];
   signal: Signal;
   /** Null if there is nothing to learn: exemplars have no such label, and a first message always starts a task. */
   opens: boolean | null;
@@ -27,21 +27,21 @@ export interface TrainingSchedule {
   penalty: number;
 }
 
-const PUSHBACK_OUTPUTS = [...SIGNALS.keys()].filter((at) => isPushback(SIGNALS[at] as Signal));
+const PUSHBACK_OUTPUT_INDICES = [...SIGNALS.keys()].filter((at) => isPushback(SIGNALS[at] as Signal));
 /** How strongly evidence for one pushback class also counts for the other two. */
-const PUSHBACK_SHARING = 1;
+const PUSHBACK_SHARING_WEIGHT = 1;
 
 /** `weights` holds `OUTPUT_COUNT` numbers per feature. */
-export function linearScores(
+export function computeLinearScores(
   weights: Float32Array,
-  { indices, values, opensOnlyFrom }: Features,
+  { indices, values, opensOnlyFrom }: FeatureVector,
   factor: number = 1,
 ): number[] {
   const scores: number[] = new Array(OUTPUT_COUNT).fill(0);
   for (let at = 0; at < indices.length; at++) {
     const row = (indices[at] as number) * OUTPUT_COUNT;
     const value = (values[at] as number) * factor;
-    for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
+    for (let output = at < opensOnlyFrom ? 0 : OPENS_TASK_OUTPUT_INDEX; output < OUTPUT_COUNT; output++) {
       scores[output] = (scores[output] as number) + value * (weights[row + output] as number);
     }
   }
@@ -57,15 +57,15 @@ export function softmax(scores: number[], temperature: number = 1): number[] {
   return odds.map((each) => each / sum);
 }
 
-export function opensProbability(scores: number[]): number {
-  return 1 / (1 + Math.exp(-(scores[OPENS_OUTPUT] as number)));
+export function opensTaskProbability(scores: number[]): number {
+  return 1 / (1 + Math.exp(-(scores[OPENS_TASK_OUTPUT_INDEX] as number)));
 }
 
-function errorsOf(scores: number[], { signal, opens }: TrainingExample): number[] {
+function computeOutputErrors(scores: number[], { signal, opens }: TrainingExample): number[] {
   const errors = softmax(scores).map((probability, at) => probability - Number(SIGNALS[at] === signal));
-  const shared = PUSHBACK_SHARING * PUSHBACK_OUTPUTS.reduce((sum, at) => sum + (errors[at] as number), 0);
-  for (const at of PUSHBACK_OUTPUTS) errors[at] = (errors[at] as number) + shared;
-  errors.push(opens === null ? 0 : opensProbability(scores) - Number(opens));
+  const shared = PUSHBACK_SHARING_WEIGHT * PUSHBACK_OUTPUT_INDICES.reduce((sum, at) => sum + (errors[at] as number), 0);
+  for (const at of PUSHBACK_OUTPUT_INDICES) errors[at] = (errors[at] as number) + shared;
+  errors.push(opens === null ? 0 : opensTaskProbability(scores) - Number(opens));
   return errors;
 }
 
@@ -84,15 +84,15 @@ export function fitWeights(
   let done = 0;
   for (let epoch = 0; epoch < schedule.epochs; epoch++) {
     for (const [position, example] of shuffle([...examples.entries()], random)) {
-      const features = example.views[(epoch + position) % example.views.length] as Features;
+      const features = example.views[(epoch + position) % example.views.length] as FeatureVector;
       const { indices, values, opensOnlyFrom } = features;
       const rate = schedule.rate * (1 - done++ / (schedule.epochs * examples.length));
-      const errors = errorsOf(linearScores(weights, features, factor), example);
+      const errors = computeOutputErrors(computeLinearScores(weights, features, factor), example);
       factor *= 1 - (rate * schedule.penalty) / examples.length;
       for (let at = 0; at < indices.length; at++) {
         const change = (rate * example.weight * (values[at] as number)) / factor;
         const row = (indices[at] as number) * OUTPUT_COUNT;
-        for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
+        for (let output = at < opensOnlyFrom ? 0 : OPENS_TASK_OUTPUT_INDEX; output < OUTPUT_COUNT; output++) {
           weights[row + output] = (weights[row + output] as number) - change * (errors[output] as number);
         }
       }

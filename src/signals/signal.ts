@@ -2,7 +2,7 @@ export const SIGNALS = ['frustration', 'failure', 'correction', 'positive', 'dir
 export type Signal = (typeof SIGNALS)[number];
 
 /** The maximum length of a message stored in a metrics file or a label. */
-export const MESSAGE_LENGTH = 500;
+export const MAX_STORED_MESSAGE_CHARS = 500;
 
 /** Who overrode the classifier, and whether they labelled this message or a paraphrase of it. */
 export const LABELLERS = ['person', 'person_paraphrase', 'model', 'model_paraphrase'] as const;
@@ -16,7 +16,7 @@ export function pushbackProbability(probabilities: Record<Signal, number>): numb
   return probabilities.frustration + probabilities.failure + probabilities.correction;
 }
 
-export function bySignal<Value>(valueFor: (signal: Signal, index: number) => Value): Record<Signal, Value> {
+export function buildSignalTable<Value>(valueFor: (signal: Signal, index: number) => Value): Record<Signal, Value> {
   return Object.fromEntries(SIGNALS.map((signal, index) => [signal, valueFor(signal, index)])) as Record<Signal, Value>;
 }
 

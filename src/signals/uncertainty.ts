@@ -6,7 +6,7 @@ export const UNCERTAINTY_THRESHOLD = 0.3;
  * The probability that a verdict is wrong in a way that affects a score. Scores only distinguish pushback, praise and
  * neither, so confusing directive with neutral does not count.
  */
-export function uncertaintyOf(
+export function verdictUncertainty(
   verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>,
 ): number {
   const { signal, probabilities } = verdict;

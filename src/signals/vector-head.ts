@@ -1,14 +1,14 @@
 import { total } from '../base/numbers.ts';
 import { denseVector, type Vector } from '../embedding/embedder.ts';
-import type { Features } from './feature-set.ts';
-import { fitWeights, linearScores, OUTPUT_COUNT, type TrainingSchedule } from './regression.ts';
+import type { FeatureVector } from './feature-set.ts';
+import { computeLinearScores, fitWeights, OUTPUT_COUNT, type TrainingSchedule } from './regression.ts';
 import { type Exemplar, SIGNALS } from './signal.ts';
 
 /** Increment this whenever the fitting changes, because fitted heads are cached. */
-export const HEAD_VERSION = 1;
-const SCHEDULE: TrainingSchedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
+export const CLASSIFIER_HEAD_VERSION = 1;
+const TRAINING_SCHEDULE: TrainingSchedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
 
-function withBiasTerm(values: ArrayLike<number>): Features {
+function withBiasTerm(values: ArrayLike<number>): FeatureVector {
   const all = new Float32Array(values.length + 1).fill(1);
   all.set(values, 1);
   return { ...denseVector(all), opensOnlyFrom: all.length };
@@ -19,7 +19,7 @@ function withBiasTerm(values: ArrayLike<number>): Features {
  * vectors are centred and scaled to unit mean length first. That transform is folded into the weights, so they apply to
  * raw vectors.
  */
-export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array {
+export function fitClassifierHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array {
   const known = exemplars.flatMap(({ signal }, at) => {
     const values = vectors[at]?.values;
     return values?.length ? [{ signal, values }] : [];
@@ -35,10 +35,10 @@ export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array 
     const views = [withBiasTerm(values.map((value, at) => (value - (centre[at] as number)) / spread))];
     return { views, signal, opens: null, weight: 1 };
   });
-  const weights = fitWeights(examples, size + 1, SCHEDULE).map((weight, at) =>
+  const weights = fitWeights(examples, size + 1, TRAINING_SCHEDULE).map((weight, at) =>
     at < OUTPUT_COUNT ? weight : weight / spread,
   );
-  const atZero = linearScores(weights, withBiasTerm(centre.map((value) => -value)));
+  const atZero = computeLinearScores(weights, withBiasTerm(centre.map((value) => -value)));
   for (const [at, signal] of SIGNALS.entries()) {
     // Remove the class prior, because class frequencies among the exemplars do not reflect real messages.
     const share = known.filter((each) => each.signal === signal).length / known.length;
@@ -47,7 +47,7 @@ export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array 
   return weights;
 }
 
-/** An empty vector scores 0 for every signal. */
-export function headScores(head: Float32Array, { values }: Vector): number[] {
-  return values.length === 0 ? SIGNALS.map(() => 0) : linearScores(head, withBiasTerm(values));
+/** The fitted classifier's score for each signal. An empty vector scores 0 for all of them. */
+export function computeHeadScores(head: Float32Array, { values }: Vector): number[] {
+  return values.length === 0 ? SIGNALS.map(() => 0) : computeLinearScores(head, withBiasTerm(values));
 }

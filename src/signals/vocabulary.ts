@@ -3,7 +3,7 @@
  * French and Russian. The model learns a weight for each class, so what it learns from one word applies to the rest of
  * the class. Refit the model after any change.
  */
-export const VOCABULARY = {
+export const PHRASES_BY_WORD_CLASS = {
   negation: `no, not, dont, doesnt, didnt, isnt, arent, wasnt, werent, wont, cant, cannot, couldnt, hasnt, havent,
     never, nothing, none, neither, nor, nobody, nowhere, no longer, unable, dosnt, doesn, 不, 没, 沒, 无法, 無法, 未,
     ない, ません, なかった, へん, nada, nunca, não, nao, nem, nicht, nichts, kein, keine, keinen, pas, rien, jamais,
@@ -116,4 +116,4 @@ export const VOCABULARY = {
     plutôt, au lieu, devrait, вместо, должно`,
 } as const;
 
-export type WordClass = keyof typeof VOCABULARY;
+export type WordClass = keyof typeof PHRASES_BY_WORD_CLASS;

@@ -1,6 +1,6 @@
 import { once } from '../base/once.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
-import { VOCABULARY, type WordClass } from './vocabulary.ts';
+import { splitNormalisedWords } from '../embedding/ngrams.ts';
+import { PHRASES_BY_WORD_CLASS, type WordClass } from './vocabulary.ts';
 
 /** A vocabulary phrase found at word indices `start` to `end` (exclusive). */
 export interface PhraseMatch {
@@ -14,12 +14,12 @@ interface PhraseTree {
   next?: Map<string, PhraseTree>;
 }
 
-const phraseTree = once((): PhraseTree => {
+const getPhraseTree = once((): PhraseTree => {
   const root: PhraseTree = {};
-  for (const [wordClass, phrases] of Object.entries(VOCABULARY) as [WordClass, string][]) {
+  for (const [wordClass, phrases] of Object.entries(PHRASES_BY_WORD_CLASS) as [WordClass, string][]) {
     for (const phrase of phrases.split(',')) {
       let node = root;
-      for (const word of wordsOf(phrase)) {
+      for (const word of splitNormalisedWords(phrase)) {
         node.next ??= new Map();
         const child = node.next.get(word) ?? {};
         node.next.set(word, child);
@@ -31,9 +31,9 @@ const phraseTree = once((): PhraseTree => {
   return root;
 });
 
-/** The longest phrase wins, so "no change" is persistence and not negation. */
-export function findPhrases(words: string[]): PhraseMatch[] {
-  const phrases = phraseTree();
+/** Finds the vocabulary's phrases in the words. The longest wins, so "no change" is persistence and not negation. */
+export function findVocabularyPhrases(words: string[]): PhraseMatch[] {
+  const phrases = getPhraseTree();
   const matches: PhraseMatch[] = [];
   for (let start = 0; start < words.length; ) {
     let longest: PhraseMatch | null = null;

@@ -1,37 +1,41 @@
-import { tail } from '../base/excerpt.ts';
+import { lastChars } from '../base/excerpt.ts';
 import { forEachCharacterGram, hashBigram, hashWord } from '../embedding/ngrams.ts';
 import type { AddFeature, FeatureSet } from './feature-set.ts';
 import type { MessageParts } from './message-parts.ts';
 import type { WordClass } from './vocabulary.ts';
-import { findPhrases, type PhraseMatch } from './word-classes.ts';
+import { findVocabularyPhrases, type PhraseMatch } from './word-classes.ts';
 
 /**
  * Users tend to give their verdict first. A sentence that starts this many words into the message gets half the weight.
  */
-const HALF_WEIGHT_AFTER = 30;
-const MIN_WEIGHT = 0.35;
-const OPENING_WORDS = 6;
+const HALF_WEIGHT_AFTER_WORDS = 30;
+const MIN_SENTENCE_WEIGHT = 0.35;
+const OPENING_WORD_COUNT = 6;
 /** Two phrases are treated as related if at most this many words separate them. */
-const MAX_PHRASE_GAP = 3;
-const PAIR_WEIGHT = 0.4;
+const MAX_PHRASE_GAP_WORDS = 3;
+const WORD_CLASS_PAIR_WEIGHT = 0.4;
 
 /** These classes change the meaning of the next phrase, as in "not working", "would be great" and "no errors". */
 const MODIFIER_CLASSES: WordClass[] = ['negation', 'condition'];
 const MODIFIABLE_CLASSES: WordClass[] = ['praise', 'approval', 'success', 'fault'];
 
-interface Sentence {
+interface WeightedSentence {
   words: string[];
   weight: number;
   /** The number of words before the sentence. */
   before: number;
 }
 
-function weightSentences({ sentences }: MessageParts): Sentence[] {
+function weightSentences({ sentences }: MessageParts): WeightedSentence[] {
   let count = 0;
   return sentences.map((words) => {
     const before = count;
     count += words.length;
-    return { words, before, weight: Math.max(MIN_WEIGHT, HALF_WEIGHT_AFTER / (HALF_WEIGHT_AFTER + before)) };
+    return {
+      words,
+      before,
+      weight: Math.max(MIN_SENTENCE_WEIGHT, HALF_WEIGHT_AFTER_WORDS / (HALF_WEIGHT_AFTER_WORDS + before)),
+    };
   });
 }
 
@@ -45,51 +49,51 @@ function addNgrams(words: string[], weight: number, add: AddFeature): void {
   add(hashBigram(previous, ''), weight);
 }
 
-function senseOf(match: PhraseMatch, before: PhraseMatch | undefined): string {
+function wordClassWithModifier(match: PhraseMatch, before: PhraseMatch | undefined): string {
   const isModified =
     before !== undefined &&
-    match.start - before.end < MAX_PHRASE_GAP &&
+    match.start - before.end < MAX_PHRASE_GAP_WORDS &&
     MODIFIER_CLASSES.includes(before.wordClass) &&
     MODIFIABLE_CLASSES.includes(match.wordClass);
   return isModified ? `${before.wordClass} of ${match.wordClass}` : match.wordClass;
 }
 
-function addWordClasses(sentences: Sentence[], add: AddFeature): void {
+function addWordClassFeatures(sentences: WeightedSentence[], add: AddFeature): void {
   const senses = new Set<string>();
   for (const { words, weight, before } of sentences) {
-    const matches = findPhrases(words);
+    const matches = findVocabularyPhrases(words);
     for (const [at, match] of matches.entries()) {
-      const sense = senseOf(match, matches[at - 1]);
+      const sense = wordClassWithModifier(match, matches[at - 1]);
       senses.add(sense);
       add(sense, weight);
       if (match.start === 0) add(`${sense} starts a sentence`, weight);
-      if (before + match.start < MAX_PHRASE_GAP) add(`${sense} starts the message`);
+      if (before + match.start < MAX_PHRASE_GAP_WORDS) add(`${sense} starts the message`);
       if (words.at(-1) === '?') add(`${sense} in a question`, weight);
-      for (const next of matches.slice(at + 1, at + 1 + MAX_PHRASE_GAP)) {
-        if (next.start - match.end <= MAX_PHRASE_GAP) add(`${sense} then ${next.wordClass}`, weight);
+      for (const next of matches.slice(at + 1, at + 1 + MAX_PHRASE_GAP_WORDS)) {
+        if (next.start - match.end <= MAX_PHRASE_GAP_WORDS) add(`${sense} then ${next.wordClass}`, weight);
       }
     }
   }
   const sorted = [...senses].sort().map(hashWord);
   for (const [at, sense] of sorted.entries()) {
-    for (const other of sorted.slice(at + 1)) add(Math.imul(sense, 31) + other, PAIR_WEIGHT);
+    for (const other of sorted.slice(at + 1)) add(Math.imul(sense, 31) + other, WORD_CLASS_PAIR_WEIGHT);
   }
 }
 
 export function addWordingFeatures(features: FeatureSet, parts: MessageParts): void {
   const sentences = weightSentences(parts);
-  features.addDamped('words', 0.8, 1, (add) => {
+  features.addDampedGroup('words', 0.8, 1, (add) => {
     for (const { words, weight } of sentences) addNgrams(words, weight, add);
   });
-  features.addDamped('characters', 0.5, 1, (add) => {
+  features.addDampedGroup('characters', 0.5, 1, (add) => {
     for (const { words, weight } of sentences) {
       const addGram = (hash: number): void => add(hash, weight);
       for (const word of words) forEachCharacterGram(word, addGram);
     }
   });
-  features.addDamped('classes', 0.5, 0.5, (add) => addWordClasses(sentences, add));
-  features.add('opening', 0.15, (add) => {
-    const words = ([] as string[]).concat(...parts.sentences.slice(0, OPENING_WORDS)).slice(0, OPENING_WORDS);
+  features.addDampedGroup('classes', 0.5, 0.5, (add) => addWordClassFeatures(sentences, add));
+  features.addGroup('opening', 0.15, (add) => {
+    const words = ([] as string[]).concat(...parts.sentences.slice(0, OPENING_WORD_COUNT)).slice(0, OPENING_WORD_COUNT);
     for (const word of words) add(word);
     for (const count of [1, 2, 3]) add(`^${words.slice(0, count).join(' ')}`);
   });
@@ -102,7 +106,7 @@ export function addShapeFeatures(features: FeatureSet, text: string, parts: Mess
     [`length ${Math.round(Math.log2(1 + wordCount))}`]: true,
     length: Math.log1p(wordCount) / 2 - 1,
     multiline: parts.text.includes('\n'),
-    endsInQuestion: /[?？]\s*$/.test(tail(text, 10)),
+    endsInQuestion: /[?？]\s*$/.test(lastChars(text, 10)),
     question: /[?？]/.test(parts.text),
     shouts: /\b[A-Z]{3,} [A-Z]{2,}\b|[!?！？]{2}/.test(parts.text),
     stresses: /\b(?:NOT?|STILL|ALL|ONLY|DO|STOP|NEVER|WHY|AGAIN|SAME)\b/.test(parts.text),

@@ -1,13 +1,13 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import { errorMessageOf, type FileProblem, UserError } from '../base/errors.ts';
 import { isFile } from './folders.ts';
 import type { Format, Transcript } from './format.ts';
-import { identify } from './identify.ts';
+import { identifyFile } from './identify.ts';
 import { FORMATS } from './registry.ts';
-import { SESSION_FILE } from './session-folder.ts';
+import { CONVERSATION_FILE_NAME } from './session-folder.ts';
 
-export interface Discovery {
+export interface DiscoveredFiles {
   transcripts: Transcript[];
   metricsFiles: string[];
   /** Files whose names suggest that their folder is a benchmark trial. */
@@ -19,13 +19,13 @@ export interface Discovery {
   named: Set<string>;
 }
 
-const RESULT_FILE = /^(?:results?\.json|reward\.(?:txt|json))$/;
+const TRIAL_RESULT_FILE_REGEX = /^(?:results?\.json|reward\.(?:txt|json))$/;
 /** A file with such a name is treated as a metrics file even if its content is damaged. */
-const METRICS_NAME = /^[0-9a-f]{16}[.\w]*-[0-9a-f]{8}\.json$/;
+const METRICS_FILE_NAME_REGEX = /^[0-9a-f]{16}[.\w]*-[0-9a-f]{8}\.json$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
 class FolderWalker {
-  readonly found: Discovery = {
+  readonly found: DiscoveredFiles = {
     transcripts: [],
     metricsFiles: [],
     resultFiles: [],
@@ -41,9 +41,9 @@ class FolderWalker {
     FORMATS.map((format) => [format, format.relatedFileFinder?.()]),
   );
 
-  addNamed(path: string): void {
+  addGivenPath(path: string): void {
     this.found.named.add(path);
-    this.recordErrors(path, () => {
+    this.catchAsProblem(path, () => {
       const stats = statSync(path);
       if (stats.isDirectory()) {
         const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
@@ -54,11 +54,11 @@ class FolderWalker {
     });
   }
 
-  private recordErrors(path: string, action: () => void): void {
+  private catchAsProblem(path: string, action: () => void): void {
     try {
       action();
     } catch (error) {
-      this.found.problems.push({ path, message: causeOf(error) });
+      this.found.problems.push({ path, message: errorMessageOf(error) });
     }
   }
 
@@ -73,14 +73,14 @@ class FolderWalker {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      this.recordErrors(path, () => this.addEntry(path, entry, real));
+      this.catchAsProblem(path, () => this.addFolderEntry(path, entry, real));
     }
   }
 
-  private addEntry(path: string, entry: Dirent, realFolder: string): void {
+  private addFolderEntry(path: string, entry: Dirent, realFolder: string): void {
     const isLink = entry.isSymbolicLink();
     const target = isLink ? statSync(path, { throwIfNoEntry: false }) : entry;
-    if (!target && (METRICS_NAME.test(entry.name) || entry.name.endsWith('.jsonl')))
+    if (!target && (METRICS_FILE_NAME_REGEX.test(entry.name) || entry.name.endsWith('.jsonl')))
       throw new UserError('a link to a file that is gone');
     if (target?.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) this.addFolder(path);
     if (target?.isFile() && !FORMATS.some((format) => format.isAuxiliaryFile?.(path)))
@@ -89,26 +89,27 @@ class FolderWalker {
 
   private addFile(path: string, isNamed: boolean, realPath: string = realpathSync.native(path)): void {
     if (!this.markVisited(realPath) || this.claimed.has(path)) return;
-    if (RESULT_FILE.test(basename(path))) this.found.resultFiles.push(path);
-    const identity = identify(path, isNamed);
+    if (TRIAL_RESULT_FILE_REGEX.test(basename(path))) this.found.resultFiles.push(path);
+    const identity = identifyFile(path, isNamed);
     if (identity.kind === 'transcript') {
       const { format } = identity;
       const relatedFiles = this.relatedFileFinders.get(format)?.(path).filter(isFile) ?? [];
       for (const file of relatedFiles) this.claimed.add(file);
       for (const part of format.parts?.(path) ?? [undefined])
         this.found.transcripts.push({ path, format, relatedFiles, part });
-    } else if (identity.kind === 'metrics' || METRICS_NAME.test(basename(path))) {
+    } else if (identity.kind === 'metrics' || METRICS_FILE_NAME_REGEX.test(basename(path))) {
       // Any other extension means a temporary file left by an interrupted write.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
-    } else if (isNamed || identity.damaged || basename(path) === SESSION_FILE) throw new UserError(identity.cause);
+    } else if (isNamed || identity.damaged || basename(path) === CONVERSATION_FILE_NAME)
+      throw new UserError(identity.cause);
     else if (identity.isEmptyLog) this.found.emptyLogs.push(path);
   }
 }
 
 /** Finds the transcripts and metrics files at or under the paths. Unrelated files in a folder are skipped. */
-export function discover(paths: string[]): Discovery {
+export function discover(paths: string[]): DiscoveredFiles {
   const walker = new FolderWalker();
-  for (const path of paths) walker.addNamed(resolve(path));
+  for (const path of paths) walker.addGivenPath(resolve(path));
   const { found, claimed } = walker;
   return { ...found, transcripts: found.transcripts.filter((transcript) => !claimed.has(transcript.path)) };
 }

@@ -2,18 +2,18 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
-import type { Environment, LogFolder } from './format.ts';
+import type { EnvironmentVariables, LogFolder } from './format.ts';
 import { MIB, readTextFile } from './text-file.ts';
 
 /** For an agent's settings, and the small files that it keeps next to its logs. */
 export const MAX_AUXILIARY_FILE_BYTES: number = 16 * MIB;
 
-export function inHome(environment: Environment, ...parts: string[]): string {
+export function pathInHome(environment: EnvironmentVariables, ...parts: string[]): string {
   return join(environment.HOME || homedir(), ...parts);
 }
 
-export function inDataHome(environment: Environment, ...parts: string[]): string {
-  return join(environment.XDG_DATA_HOME || inHome(environment, '.local', 'share'), ...parts);
+export function pathInXdgDataHome(environment: EnvironmentVariables, ...parts: string[]): string {
+  return join(environment.XDG_DATA_HOME || pathInHome(environment, '.local', 'share'), ...parts);
 }
 
 /** False for a pipe, a socket or a device, so they are skipped like a missing file. */
@@ -22,7 +22,7 @@ export function isFile(path: string): boolean {
 }
 
 /** The sorted paths of a folder's entries. Empty if it is missing or unreadable; `discover` reports the error. */
-export function pathsIn(folder: string, names: RegExp = /^/): string[] {
+export function listFolderPaths(folder: string, names: RegExp = /^/): string[] {
   try {
     return readdirSync(folder)
       .filter((name) => names.test(name))
@@ -34,12 +34,12 @@ export function pathsIn(folder: string, names: RegExp = /^/): string[] {
 }
 
 /** For a folder with one entry per project or session. `inner` is the path of the logs inside each entry. */
-export function logFolderAt(agent: string, path: string, inner: string = ''): LogFolder {
+export function createLogFolder(agent: string, path: string, inner: string = ''): LogFolder {
   return {
     agent,
     path,
     logPaths: (): string[] => {
-      const entries = pathsIn(path);
+      const entries = listFolderPaths(path);
       // Return an unreadable folder itself, so that `discover` reports the error.
       if (entries.length === 0) return [path].filter(existsSync);
       return inner === '' ? entries : entries.map((entry) => join(entry, inner)).filter(existsSync);

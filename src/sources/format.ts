@@ -3,7 +3,7 @@ import type { Session, ToolCall } from '../session/session.ts';
 import type { TestResults } from '../session/test-results.ts';
 import type { RecordSource } from './input/records.ts';
 
-export type Environment = Record<string, string | undefined>;
+export type EnvironmentVariables = Record<string, string | undefined>;
 
 /** One of several sessions in a file. */
 export interface SessionInFile {
@@ -66,7 +66,7 @@ export interface Format {
   parts?(path: string): SessionInFile[];
   /** The folder that the agent ran in, if it can be found without reading the whole log. */
   workingFolder?(path: string, part?: string): string | null;
-  defaultFolders?(environment: Environment): LogFolder[];
+  defaultFolders?(environment: EnvironmentVariables): LogFolder[];
   /** Returns a function that finds a transcript's related files. That function may cache folder listings. */
   relatedFileFinder?(): (path: string) => string[];
   /** The transcript that a folder of related files belongs to. */

@@ -1,6 +1,6 @@
 import { asObject, parseJson } from '../base/json.ts';
 import type { Format } from './format.ts';
-import { readStart } from './input/bytes.ts';
+import { readFileStartText } from './input/bytes.ts';
 import type { MalformedLine } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
 import { FORMATS } from './registry.ts';
@@ -11,34 +11,34 @@ export type FileIdentity =
   /** `damaged` is true for a file that was probably meant to be a log, and false for an unrelated file. */
   | { kind: 'other'; cause: string; damaged: boolean; isEmptyLog?: boolean };
 
-const RECORDS_TO_RECOGNISE = 500;
-const RECORDS_AFTER_FALLBACK = 40;
-const OUTPUT_LINES_TO_SEARCH = 1_000_000;
+const MAX_RECORDS_TO_SEARCH = 500;
+const MAX_RECORDS_AFTER_FALLBACK = 40;
+const MAX_OUTPUT_LINES_TO_SEARCH = 1_000_000;
 /** Lower, because every binary file with no extension is searched this far. */
-const DAMAGED_LINES_TO_SEARCH = 5000;
-const NOT_UTF8 = 'not UTF-8: a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
-const JSON_LINES = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
+const MAX_DAMAGED_LINES_TO_SEARCH = 5000;
+const NOT_UTF8_MESSAGE = 'not UTF-8: a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
+const JSON_LINES_EXTENSION_REGEX = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
 /** A CI job's log can start with other output. Source code or docs that quote a transcript must not match. */
-const MAY_BE_A_LOG = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
+const POSSIBLE_LOG_PATH_REGEX = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
 /** Every format has one of these near the start of a record. */
-const TRANSCRIPT_FIELD =
+const TRANSCRIPT_FIELD_REGEX =
   /"(?:role|type|subtype)":\s*"(?:user|assistant|gemini|init|success|session_meta|response_item|thread\.started|item\.completed|user\.message)"|"(?:parentUuid|projectHash|resourceSpans)":|"ATIF-v/;
 
-function other(cause: string, damaged: boolean): FileIdentity {
+function unrecognisedFile(cause: string, damaged: boolean): FileIdentity {
   return { kind: 'other', cause, damaged };
 }
 
 /** Whether an unreadable line came from a transcript, rather than from an application log that quotes one. */
 function isTranscriptLine({ text }: MalformedLine): boolean {
   const ascii = text.replace(/[^ -~]+/g, '');
-  if (!TRANSCRIPT_FIELD.test(ascii)) return false;
+  if (!TRANSCRIPT_FIELD_REGEX.test(ascii)) return false;
   if (/^ *(?:\[ *)?[{"]/.test(ascii)) return true;
   // A CI service may have put a timestamp before every line.
   const record = asObject(parseJson(ascii.slice(ascii.indexOf('{'))));
   return FORMATS.some((format) => !format.isFallback && format.recognises(record));
 }
 
-interface SearchResult {
+interface FormatSearchResult {
   /** Null if no record belongs to a transcript or a metrics file. */
   identity: FileIdentity | null;
   records: number;
@@ -47,8 +47,8 @@ interface SearchResult {
   damagedLine: MalformedLine | null;
 }
 
-function searchRecords(path: string): SearchResult {
-  const search: SearchResult = { identity: null, records: 0, isUtf8: true, damagedLine: null };
+function searchRecordsForFormat(path: string): FormatSearchResult {
+  const search: FormatSearchResult = { identity: null, records: 0, isUtf8: true, damagedLine: null };
   let [sinceFallback, outputLines, damagedLines] = [0, 0, 0];
   for (const entry of readRecords(path)) {
     const { record } = entry;
@@ -57,7 +57,7 @@ function searchRecords(path: string): SearchResult {
       if (entry.looksLikeRecord && !search.damagedLine && isTranscriptLine(entry)) search.damagedLine = entry;
       if (entry.looksLikeRecord || !entry.isUtf8) damagedLines++;
       else outputLines++;
-      if (damagedLines === DAMAGED_LINES_TO_SEARCH || outputLines === OUTPUT_LINES_TO_SEARCH) break;
+      if (damagedLines === MAX_DAMAGED_LINES_TO_SEARCH || outputLines === MAX_OUTPUT_LINES_TO_SEARCH) break;
       continue;
     }
     if (typeof record.schema_version === 'number' && 'task_metrics' in record)
@@ -65,33 +65,37 @@ function searchRecords(path: string): SearchResult {
     const format = FORMATS.find((candidate) => candidate.recognises(record));
     if (format) search.identity = { kind: 'transcript', format };
     if (format && !format.isFallback) break;
-    if (++search.records === RECORDS_TO_RECOGNISE || (search.identity && ++sinceFallback === RECORDS_AFTER_FALLBACK))
+    if (
+      ++search.records === MAX_RECORDS_TO_SEARCH ||
+      (search.identity && ++sinceFallback === MAX_RECORDS_AFTER_FALLBACK)
+    )
       break;
   }
   return search;
 }
 
 /** Identifies a file by its content. The name only decides how far to search and whether to report a problem. */
-export function identify(path: string, isNamed: boolean): FileIdentity {
-  const start = readStart(path).trimStart();
+export function identifyFile(path: string, isNamed: boolean): FileIdentity {
+  const start = readFileStartText(path).trimStart();
   if (/^\{\s*"schema_version":\s*\d+,\s*"session_id"/.test(start)) return { kind: 'metrics' };
   const format = FORMATS.find((candidate) => candidate.recognisesFile?.(start, path));
   if (format) return { kind: 'transcript', format };
 
   const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
-  if (!looksLikeJson && !isNamed && !MAY_BE_A_LOG.test(path)) return other('not a log', false);
-  const { identity, records, isUtf8, damagedLine } = searchRecords(path);
+  if (!looksLikeJson && !isNamed && !POSSIBLE_LOG_PATH_REGEX.test(path)) return unrecognisedFile('not a log', false);
+  const { identity, records, isUtf8, damagedLine } = searchRecordsForFormat(path);
   if (identity) return identity;
   if (damagedLine)
-    return other(
-      damagedLine.isUtf8 ? `not JSON in UTF-8: line ${damagedLine.line} is damaged or cut short` : NOT_UTF8,
+    return unrecognisedFile(
+      damagedLine.isUtf8 ? `not JSON in UTF-8: line ${damagedLine.line} is damaged or cut short` : NOT_UTF8_MESSAGE,
       true,
     );
-  if (records > 0) return other('JSON of another kind, not a transcript in a format that obs reads', false);
-  const isLines = JSON_LINES.test(path);
+  if (records > 0) return unrecognisedFile('JSON of another kind, not a transcript in a format that obs reads', false);
+  const isLines = JSON_LINES_EXTENSION_REGEX.test(path);
   const isDocument = looksLikeJson && /"(?:messages|steps|items)":/.test(start);
-  if (!isUtf8) return other(NOT_UTF8, isLines || isDocument || path.endsWith('.json'));
+  if (!isUtf8) return unrecognisedFile(NOT_UTF8_MESSAGE, isLines || isDocument || path.endsWith('.json'));
   if (start === '') return { kind: 'other', cause: 'the file is empty', damaged: false, isEmptyLog: isLines };
-  if (!looksLikeJson) return other('not JSON in UTF-8: no line is a JSON object, so it is not a transcript', isLines);
-  return other('not JSON in UTF-8: it is damaged or cut short', isLines || isDocument);
+  if (!looksLikeJson)
+    return unrecognisedFile('not JSON in UTF-8: no line is a JSON object, so it is not a transcript', isLines);
+  return unrecognisedFile('not JSON in UTF-8: it is damaged or cut short', isLines || isDocument);
 }

@@ -1,7 +1,7 @@
 import { asNumber } from '../base/json.ts';
 import type { Guidance, RateLimitReading, SessionMetadata } from '../session/metadata.ts';
 
-const MAX_LIMITS = 8;
+const MAX_RATE_LIMIT_READINGS = 8;
 
 /** Returns null unless the log gives both the window and the percentage used. */
 export function toRateLimitReading(
@@ -25,11 +25,11 @@ export class MetadataCollector {
   }
 
   /** Readings arrive in time order, so the latest one wins. */
-  addLimit(reading: RateLimitReading | null): void {
+  addRateLimit(reading: RateLimitReading | null): void {
     if (reading) this.limits.set(`${reading.name} ${reading.minutes}`, reading);
   }
 
   result(): SessionMetadata {
-    return { guidance: this.guidance, limits: [...this.limits.values()].slice(-MAX_LIMITS) };
+    return { guidance: this.guidance, limits: [...this.limits.values()].slice(-MAX_RATE_LIMIT_READINGS) };
   }
 }

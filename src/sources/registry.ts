@@ -6,7 +6,7 @@ import { codex } from './codex/index.ts';
 import { codexStream } from './codex/stream.ts';
 import { copilot } from './copilot/index.ts';
 import { cursor } from './cursor/index.ts';
-import type { Environment, Format, LogFolder } from './format.ts';
+import type { EnvironmentVariables, Format, LogFolder } from './format.ts';
 import { gemini } from './gemini/index.ts';
 import { geminiStream } from './gemini/stream.ts';
 import { gptme } from './gptme/index.ts';
@@ -34,14 +34,14 @@ export const FORMATS: readonly Format[] = [
   chat,
 ];
 
-export function formatNamed(id: string | null): Format | undefined {
+export function findFormatById(id: string | null): Format | undefined {
   return [...FORMATS, trialResult].find((format) => format.id === id);
 }
 
-export function defaultLogFolders(environment: Environment): LogFolder[] {
+export function defaultLogFolders(environment: EnvironmentVariables): LogFolder[] {
   return FORMATS.flatMap((format) => format.defaultFolders?.(environment) ?? []);
 }
 
-export function defaultLogPaths(environment: Environment): string[] {
+export function defaultLogPaths(environment: EnvironmentVariables): string[] {
   return defaultLogFolders(environment).flatMap((folder) => folder.logPaths());
 }

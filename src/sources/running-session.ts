@@ -1,15 +1,18 @@
-import type { Environment } from './format.ts';
+import type { EnvironmentVariables } from './format.ts';
 
 /** The environment variables in which agents pass the session id to the commands that they run. */
-const VARIABLES: [agent: string, variable: string][] = [
+const SESSION_ID_ENV_VARIABLES: [agent: string, variable: string][] = [
   ['claude-code', 'CLAUDE_CODE_SESSION_ID'],
   ['codex', 'CODEX_THREAD_ID'],
   ['gptme', 'GPTME_SESSION_ID'],
 ];
 
 /** Returns null outside an agent, or when one agent has started another and both variables are set. */
-export function runningSession(environment: Environment, agent?: string): { agent: string; id: string } | null {
-  const [only, ...others] = VARIABLES.flatMap(([name, variable]) => {
+export function detectCallingSession(
+  environment: EnvironmentVariables,
+  agent?: string,
+): { agent: string; id: string } | null {
+  const [only, ...others] = SESSION_ID_ENV_VARIABLES.flatMap(([name, variable]) => {
     const id = environment[variable]?.trim();
     return id && name === (agent ?? name) ? { agent: name, id } : [];
   });

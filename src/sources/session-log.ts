@@ -1,10 +1,10 @@
 import type { JsonObject } from '../base/json.ts';
 import type {
   EventLocation,
-  Marker,
+  MarkerEvent,
+  ModelResponse,
   Prompt,
   PromptOrigin,
-  Response,
   Session,
   SessionEvent,
   Step,
@@ -12,7 +12,7 @@ import type {
 import type { ReadOptions } from './format.ts';
 import { RecordCounter } from './input/record-counter.ts';
 import { MetadataCollector } from './metadata-collector.ts';
-import { closeStep, openStep, stepResult, type ToolResult, truncateOutput } from './steps.ts';
+import { buildStepResult, closeStep, createPendingStep, type ToolResult, truncateOutput } from './steps.ts';
 
 export type SessionHeader = Pick<Session, 'id' | 'agent'> &
   Partial<
@@ -22,13 +22,13 @@ export type SessionHeader = Pick<Session, 'id' | 'agent'> &
     >
   >;
 
-export type ResponseDetails = Partial<Omit<Response, 'kind' | 'id' | keyof EventLocation>>;
+export type ResponseDetails = Partial<Omit<ModelResponse, 'kind' | 'id' | keyof EventLocation>>;
 
 export function locationAt(line: number, time: number | null, thread: string | null = null): EventLocation {
   return { line, time, thread, log: null };
 }
 
-export function newResponse({ line, time, thread, log }: EventLocation, id: string): Response {
+export function newResponse({ line, time, thread, log }: EventLocation, id: string): ModelResponse {
   return {
     kind: 'response',
     line,
@@ -50,7 +50,7 @@ export class SessionLog {
   readonly counter: RecordCounter;
   readonly metadata: MetadataCollector = new MetadataCollector();
   events: SessionEvent[] = [];
-  readonly overhead: Response[] = [];
+  readonly overhead: ModelResponse[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
   private readonly running: Map<string, Step> = new Map();
   private readonly options: ReadOptions;
@@ -60,14 +60,14 @@ export class SessionLog {
     this.options = options;
   }
 
-  /** `id` must be the same in every copy of the log, and unique to that log. */
+  /** Adds a user's message. `id` must be the same in every copy of the log, and unique to that log. */
   prompt(location: EventLocation, id: string, origin: PromptOrigin, text: string): Prompt {
     const prompt: Prompt = { kind: 'prompt', ...location, id, origin, text };
     this.events.push(prompt);
     return prompt;
   }
 
-  respond(location: EventLocation, id: string, details: ResponseDetails = {}): Response {
+  respond(location: EventLocation, id: string, details: ResponseDetails = {}): ModelResponse {
     const response = Object.assign(newResponse(location, id), details);
     this.events.push(response);
     return response;
@@ -80,12 +80,12 @@ export class SessionLog {
 
   call(
     location: EventLocation,
-    response: Response,
+    response: ModelResponse,
     callId: string | null,
     tool: string | null,
     input: JsonObject,
   ): Step {
-    const step = openStep(location, response.id, tool ?? 'unknown', input, this.options);
+    const step = createPendingStep(location, response.id, tool ?? 'unknown', input, this.options);
     this.events.push(step);
     if (callId !== null) this.steps.set(callId, step);
     return step;
@@ -95,10 +95,10 @@ export class SessionLog {
     return this.steps.get(callId);
   }
 
-  /** The status `unknown` means that the step ran and the log does not say whether it succeeded. */
+  /** Records a step's result. The status `unknown` means that it ran and the log does not say whether it succeeded. */
   close(step: Step | undefined, location: EventLocation, result: ToolResult): void {
     if (!step) return;
-    closeStep(step, stepResult(location, result, this.options));
+    closeStep(step, buildStepResult(location, result, this.options));
     step.lacksStatus = result.status === 'unknown';
     step.background = null;
     if (result.status === 'rejected') this.mark('rejection', location);
@@ -121,8 +121,8 @@ export class SessionLog {
     step.background = null;
   }
 
-  /** One key press can reject every pending call, or reject one and interrupt the turn. Either counts as one event. */
-  mark(kind: Marker['kind'], location: EventLocation): void {
+  /** Adds a marker event. One key press counts once, even if it rejects several calls or also interrupts the turn. */
+  mark(kind: MarkerEvent['kind'], location: EventLocation): void {
     if (location.thread !== null && kind !== 'compaction') return;
     const previous = this.events.at(-1);
     if (kind === 'interruption' && previous?.kind === 'rejection') previous.kind = kind;

@@ -2,7 +2,7 @@ import { countLines, truncateMiddle, withoutEscapeSequences } from '../base/exce
 import type { JsonObject } from '../base/json.ts';
 import type { EventLocation, Step, StepStatus, ToolCall } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
-import { toolCallOf } from './tool-calls.ts';
+import { parseToolCall } from './tool-calls.ts';
 
 export type StepResult = Pick<
   Step,
@@ -18,15 +18,15 @@ export interface ToolResult {
 const MAX_OUTPUT_LENGTH = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
-function callOf(tool: string, input: JsonObject, { callCache, keepsWholeText }: ReadOptions): ToolCall {
+function parseToolCallCached(tool: string, input: JsonObject, { callCache, keepsWholeText }: ReadOptions): ToolCall {
   const cached = callCache?.get(input);
   if (cached?.tool === tool) return cached;
-  const call = toolCallOf(tool, input, keepsWholeText === true);
+  const call = parseToolCall(tool, input, keepsWholeText === true);
   callCache?.set(input, call);
   return call;
 }
 
-export function openStep(
+export function createPendingStep(
   location: EventLocation,
   responseId: string,
   tool: string,
@@ -52,7 +52,7 @@ export function openStep(
     lacksStatus: false,
   };
   // Spreading into a literal is several times slower, and this runs for every step.
-  return Object.assign(pending, callOf(tool, input, options));
+  return Object.assign(pending, parseToolCallCached(tool, input, options));
 }
 
 /** A failure with no output keeps its exit code as text. Only the code distinguishes "no match" from a crash. */
@@ -64,7 +64,11 @@ export function truncateOutput(text: string): string {
   return withoutEscapeSequences(truncateMiddle(text, MAX_OUTPUT_LENGTH));
 }
 
-export function stepResult(location: EventLocation, { status, text }: ToolResult, options: ReadOptions): StepResult {
+export function buildStepResult(
+  location: EventLocation,
+  { status, text }: ToolResult,
+  options: ReadOptions,
+): StepResult {
   return {
     status,
     endTime: location.time,
@@ -77,7 +81,7 @@ export function stepResult(location: EventLocation, { status, text }: ToolResult
 }
 
 /** grep and similar programs exit with 1 and print nothing when there is no match. */
-function foundNothing(step: Step): boolean {
+function isSearchWithNoMatches(step: Step): boolean {
   const last = step.invocations.at(-1);
   const searches = last && (SEARCH_PROGRAMS.has(last.program) || (last.program === 'git' && last.args[0] === 'grep'));
   if (!searches && step.toolKind !== 'search') return false;
@@ -86,5 +90,5 @@ function foundNothing(step: Step): boolean {
 
 export function closeStep(step: Step, result: StepResult): void {
   Object.assign(step, result);
-  if (step.status === 'failed' && foundNothing(step)) step.status = 'ok';
+  if (step.status === 'failed' && isSearchWithNoMatches(step)) step.status = 'ok';
 }

@@ -1,22 +1,22 @@
 import { groupBy } from '../base/group.ts';
 import type { Session } from '../session/session.ts';
-import { pathsIn, relativeLogPath } from './folders.ts';
+import { listFolderPaths, relativeLogPath } from './folders.ts';
 import type { Format, ReadOptions } from './format.ts';
-import { withDescendants } from './sub-agents.ts';
+import { withNestedSubAgents } from './sub-agents.ts';
 
-export interface SessionIds {
+export interface SessionAndParentIds {
   id: string;
   parentId: string | null;
 }
 
 /** A `relatedFileFinder` for formats in which a sub-agent log is an ordinary session file that names its parent. */
-export function descendantFinder(
+export function createSubAgentLogFinder(
   names: RegExp,
-  readIds: (path: string) => SessionIds | null,
+  readIds: (path: string) => SessionAndParentIds | null,
   foldersFor: (path: string) => string[],
 ): (path: string) => string[] {
-  const idsByPath = new Map<string, SessionIds | null>();
-  const idsOf = (path: string): SessionIds | null => {
+  const idsByPath = new Map<string, SessionAndParentIds | null>();
+  const idsOf = (path: string): SessionAndParentIds | null => {
     try {
       if (!idsByPath.has(path)) idsByPath.set(path, readIds(path));
     } catch {
@@ -26,7 +26,7 @@ export function descendantFinder(
   };
   const byFolder = new Map<string, Map<string | null | undefined, string[]>>();
   const childrenIn = (folder: string, id: string): string[] => {
-    const children = byFolder.get(folder) ?? groupBy(pathsIn(folder, names), (path) => idsOf(path)?.parentId);
+    const children = byFolder.get(folder) ?? groupBy(listFolderPaths(folder, names), (path) => idsOf(path)?.parentId);
     byFolder.set(folder, children);
     return children.get(id) ?? [];
   };
@@ -42,9 +42,9 @@ export function descendantFinder(
 }
 
 /** Builds a format's `read` from a function that reads a single file. */
-export function readerWithSubAgents(readOne: (path: string, options: ReadOptions) => Session): Format['read'] {
+export function createReaderWithSubAgents(readOne: (path: string, options: ReadOptions) => Session): Format['read'] {
   return (path: string, relatedFiles: string[], options: ReadOptions = {}): Session =>
-    withDescendants(
+    withNestedSubAgents(
       readOne(path, options),
       relatedFiles.map((file) => ({ session: readOne(file, options), log: relativeLogPath(path, file) })),
     );

@@ -3,7 +3,7 @@ import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from 
 import { RecordCounter } from './input/record-counter.ts';
 
 /** A sub-agent's own log, read as a session. */
-export interface SubAgent {
+export interface SubAgentSession {
   session: Session;
   /** Its file, in the form used by `EventLocation.log`. */
   log: string | null;
@@ -11,7 +11,7 @@ export interface SubAgent {
   starter?: Step;
 }
 
-export function markMissingLogs(steps: Step[], hasLog: (step: Step) => boolean): void {
+export function markMissingSubAgentLogs(steps: Step[], hasLog: (step: Step) => boolean): void {
   for (const step of steps) step.lacksSubAgentLog = step.toolKind === 'agent' && step.status === 'ok' && !hasLog(step);
 }
 
@@ -28,7 +28,7 @@ export function lastEventBefore(events: SessionEvent[], time: number | null): Se
  * Splits a sub-agent's events into turns. Its prompts and interruptions do not come from the user, so prompts become
  * `idle` markers and interruptions are dropped.
  */
-function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
+function splitIntoTurns({ session, log }: SubAgentSession): SessionEvent[][] {
   const turns: SessionEvent[][] = [];
   for (const event of session.events) {
     const { line, time } = event;
@@ -41,11 +41,11 @@ function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
 }
 
 /** Inserts each sub-agent's first turn after the step that started it, and its later turns by their timestamps. */
-export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
+export function withSubAgents(parent: Session, subAgents: SubAgentSession[]): Session {
   const unclaimed = new Set(stepsOf(parent.events).filter((step) => step.toolKind === 'agent'));
   const starters = [...unclaimed];
   const placed = subAgents.flatMap((subAgent) =>
-    turnsOf(subAgent).map((events, at) => {
+    splitIntoTurns(subAgent).map((events, at) => {
       const time = events[0]?.time ?? null;
       if (at > 0 && time !== null) return { events, after: lastEventBefore(parent.events, time) };
       const starter =
@@ -56,13 +56,13 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
       return { events, after: starter ?? lastEventBefore(parent.events, time) };
     }),
   );
-  markMissingLogs(starters, (step) => !unclaimed.has(step));
+  markMissingSubAgentLogs(starters, (step) => !unclaimed.has(step));
   if (subAgents.length === 0) return parent;
 
   const following = groupBy(placed, ({ after }) => after ?? parent.events.at(-1));
   const counter = new RecordCounter();
-  counter.add(parent);
-  for (const { session, log } of subAgents) counter.add(session, log);
+  counter.mergeCounts(parent);
+  for (const { session, log } of subAgents) counter.mergeCounts(session, log);
   return {
     ...parent,
     events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
@@ -73,7 +73,7 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
 }
 
 /** Like `withSubAgents`, for nested sub-agents that name their parents. */
-export function withDescendants(parent: Session, descendants: SubAgent[]): Session {
+export function withNestedSubAgents(parent: Session, descendants: SubAgentSession[]): Session {
   const children = groupBy(descendants, ({ session }) => session.parentId);
   const attachChildren = (session: Session): Session => {
     const own = children.get(session.id) ?? [];
@@ -86,8 +86,8 @@ export function withDescendants(parent: Session, descendants: SubAgent[]): Sessi
   const whole = attachChildren(parent);
   // Count the damaged lines of unattached logs too, because the damaged record may be the one that names the parent.
   const counter = new RecordCounter();
-  counter.add(whole);
+  counter.mergeCounts(whole);
   for (const { session, log } of [...children.values()].flat())
-    counter.add({ ...session, records: 0, unknownRecords: {} }, log);
+    counter.mergeCounts({ ...session, records: 0, unknownRecords: {} }, log);
   return { ...whole, ...counter.counts() };
 }

@@ -1,4 +1,4 @@
-export function tagContent(text: string, tag: string): string | null {
+export function findTagContent(text: string, tag: string): string | null {
   const start = text.indexOf(`<${tag}>`);
   const end = start < 0 ? -1 : text.indexOf(`</${tag}>`, start);
   return end < 0 ? null : text.slice(start + tag.length + 2, end).trim();
@@ -31,7 +31,7 @@ export function withoutSpans(text: string, open: string, close: string): string 
   return kept + text.slice(from);
 }
 
-export function withoutTag(text: string, tag: string): string {
+export function withoutTagBlocks(text: string, tag: string): string {
   return withoutSpans(text, `<${tag}>`, `</${tag}>`);
 }
 

@@ -1,13 +1,13 @@
 import { digest } from '../base/digest.ts';
-import { head } from '../base/excerpt.ts';
-import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
-import { fileEdit } from '../session/file-edit.ts';
+import { firstChars } from '../base/excerpt.ts';
+import { asNonEmptyString, asObjects, asText, type JsonObject } from '../base/json.ts';
+import { createFileEdit } from '../session/file-edit.ts';
 import type { Invocation } from '../session/invocation.ts';
-import { editsInPatch, type Hunk, hunksOf, joinHunks, pathsInPatch } from '../session/patch.ts';
-import { type FileEdit, MAX_DESCRIPTION_LENGTH, type Replacement, type ToolCall } from '../session/session.ts';
+import { type Hunk, joinHunks, parseHunks, parsePatchEdits, pathsInPatch } from '../session/patch.ts';
+import { type FileEdit, MAX_DESCRIPTION_LENGTH, type ReplacementHashes, type ToolCall } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
-import { toJson } from './input/limits.ts';
-import { toolInfoOf } from './tool-kinds.ts';
+import { stringifyWithDepthLimit } from './input/limits.ts';
+import { classifyTool } from './tool-kinds.ts';
 
 const PATH_KEYS = [
   'file_path',
@@ -22,7 +22,7 @@ const PATH_KEYS = [
   'dir_path',
 ];
 const PATCH_KEYS = ['patch', 'patchText', 'input', 'diff'];
-const WRITTEN_KEYS = [
+const WRITTEN_TEXT_KEYS = [
   'new_string',
   'new_str',
   'newText',
@@ -38,8 +38,8 @@ const WRITTEN_KEYS = [
   'repl',
 ];
 const FOLDER_KEYS = ['workdir', 'cwd', 'directory', 'dir_path', 'working_directory'];
-const RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
-const SUMMARY_KEYS = [
+const READ_RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
+const DESCRIPTION_KEYS = [
   'pattern',
   'glob_pattern',
   'query',
@@ -62,14 +62,15 @@ const KEYS_IGNORED_IN_SIGNATURE = new Set([
   'max_output_tokens',
   'initial_wait',
 ]);
-const COMMENT_MARK = /\/\/|# |\* /;
+const COMMENT_MARKER_REGEX = /\/\/|# |\* /;
 const MAX_UNHASHED_SIGNATURE_LENGTH = 400;
 
-const SHELL_SCRIPT = /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
+const SHELL_WRAPPER_REGEX =
+  /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
 
-function firstString(input: JsonObject, keys: string[]): string | null {
+function firstStringField(input: JsonObject, keys: string[]): string | null {
   for (const key of keys) {
-    const value = asString(input[key]);
+    const value = asNonEmptyString(input[key]);
     if (value !== null) return value;
   }
   return null;
@@ -83,22 +84,22 @@ function codeAsCommand({ code, language }: JsonObject): string | null {
   return `${/^(?:node|[jt]s|javascript|typescript)/.test(name) ? 'node' : 'python'} - <<'END_OF_CODE'\n${code}\nEND_OF_CODE`;
 }
 
-export function commandOf(input: JsonObject): string | null {
+export function extractShellCommand(input: JsonObject): string | null {
   const command = input.command ?? input.cmd ?? input.script ?? input.input ?? input.keystrokes ?? codeAsCommand(input);
-  if (!Array.isArray(command)) return asString(command);
+  if (!Array.isArray(command)) return asNonEmptyString(command);
   const words = command.map(asText);
-  if (SHELL_SCRIPT.test(words.slice(0, -1).join(' '))) return words.at(-1) ?? null;
+  if (SHELL_WRAPPER_REGEX.test(words.slice(0, -1).join(' '))) return words.at(-1) ?? null;
   return words.map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-/** Codex's models can also run `apply_patch` as a shell command, which counts as an edit. */
-function patchRunBy(invocations: Invocation[]): string | null {
+/** The patch in a shell command that only runs `apply_patch`, which is one way that Codex's models edit. */
+function findApplyPatchText(invocations: Invocation[]): string | null {
   const [only, ...others] = invocations.filter(({ program }) => program !== 'cd');
   return only?.program === 'apply_patch' && others.length === 0 ? only.input || (only.args[0] ?? '') : null;
 }
 
 /** Yields lines without their comments. It is lazy because most edits differ in the first few lines. */
-function* codeLines(code: string): Generator<string> {
+function* linesWithoutComments(code: string): Generator<string> {
   for (const line of code.split('\n')) {
     const bare = line.replace(/(?:^|\s)(?:\/\/|# ).*/, '').trimEnd();
     if (!/^(?:$|\/\*\*$|\*\/$|\* \w+ \w+ )/.test(bare.trimStart())) yield bare;
@@ -106,46 +107,49 @@ function* codeLines(code: string): Generator<string> {
 }
 
 function differsOnlyInComments(before: string, after: string): boolean {
-  if (!COMMENT_MARK.test(before) && !COMMENT_MARK.test(after)) return false;
-  const later = codeLines(after);
-  for (const line of codeLines(before)) if (line !== later.next().value) return false;
+  if (!COMMENT_MARKER_REGEX.test(before) && !COMMENT_MARKER_REGEX.test(after)) return false;
+  const later = linesWithoutComments(after);
+  for (const line of linesWithoutComments(before)) if (line !== later.next().value) return false;
   return later.next().done === true;
 }
 
-function changesIn(input: JsonObject, patch: string | null): Hunk[] {
+function extractHunks(input: JsonObject, patch: string | null): Hunk[] {
   const changes = [input, ...asObjects(input.edits)].flatMap((edit) => {
     const before = edit.old_string ?? edit.old_str ?? edit.oldText ?? edit.oldString ?? edit.old;
     const after = edit.new_string ?? edit.new_str ?? edit.newText ?? edit.newString ?? edit.new;
     return typeof before === 'string' && typeof after === 'string' ? [{ before, after }] : [];
   });
-  return patch === null ? changes : [...changes, ...hunksOf(patch)];
+  return patch === null ? changes : [...changes, ...parseHunks(patch)];
 }
 
-function replacementOf({ before, after }: Hunk): Replacement {
+function hashReplacement({ before, after }: Hunk): ReplacementHashes {
   return { before: digest(before), after: digest(after), onlyComments: differsOnlyInComments(before, after) };
 }
 
-function writtenTextsOf(input: JsonObject, patch: string | null): string[] {
-  const added = hunksOf(patch ?? '').flatMap(({ after }) => after || []);
-  return [...[input, ...asObjects(input.edits)].flatMap((edit) => firstString(edit, WRITTEN_KEYS) ?? []), ...added];
+function extractWrittenTexts(input: JsonObject, patch: string | null): string[] {
+  const added = parseHunks(patch ?? '').flatMap(({ after }) => after || []);
+  return [
+    ...[input, ...asObjects(input.edits)].flatMap((edit) => firstStringField(edit, WRITTEN_TEXT_KEYS) ?? []),
+    ...added,
+  ];
 }
 
-function fileEditsOf(
+function extractFileEdits(
   tool: string,
   input: JsonObject,
   path: string | null,
   patch: string | null,
   hunks: Hunk[],
 ): FileEdit[] {
-  if (path === null) return editsInPatch(patch ?? '');
-  if (/delete/i.test(tool)) return [fileEdit(path, 'delete')];
-  if (hunks.length > 0) return [fileEdit(path, 'update', joinHunks(hunks, 'before'), joinHunks(hunks, 'after'))];
+  if (path === null) return parsePatchEdits(patch ?? '');
+  if (/delete/i.test(tool)) return [createFileEdit(path, 'delete')];
+  if (hunks.length > 0) return [createFileEdit(path, 'update', joinHunks(hunks, 'before'), joinHunks(hunks, 'after'))];
   const isWhole = /write|create|save/i.test(`${tool} ${asText(input.command)}`);
-  return [fileEdit(path, isWhole ? 'write' : 'update', '', firstString(input, WRITTEN_KEYS) ?? '')];
+  return [createFileEdit(path, isWhole ? 'write' : 'update', '', firstStringField(input, WRITTEN_TEXT_KEYS) ?? '')];
 }
 
-function requestTextOf(input: JsonObject): string {
-  return toJson(
+function serialiseToolInput(input: JsonObject): string {
+  return stringifyWithDepthLimit(
     Object.keys(input)
       .filter((key) => !KEYS_IGNORED_IN_SIGNATURE.has(key))
       .sort()
@@ -153,37 +157,41 @@ function requestTextOf(input: JsonObject): string {
   );
 }
 
-export function signatureOf(tool: string, input: JsonObject, requestText: string = requestTextOf(input)): string {
+export function toolCallSignature(
+  tool: string,
+  input: JsonObject,
+  requestText: string = serialiseToolInput(input),
+): string {
   return requestText.length <= MAX_UNHASHED_SIGNATURE_LENGTH ? tool + requestText : digest(tool, requestText);
 }
 
-export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
-  const { kind, waitsForUser, impliedCommand } = toolInfoOf(tool);
-  const line = kind === 'shell' ? (commandOf(input) ?? impliedCommand) : null;
+export function parseToolCall(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
+  const { kind, waitsForUser, impliedCommand } = classifyTool(tool);
+  const line = kind === 'shell' ? (extractShellCommand(input) ?? impliedCommand) : null;
   const programs = line === null ? [] : parseShell(line);
   // Anthropic's text editor is one tool that both views and edits.
   const isView = kind === 'edit' && input.command === 'view';
-  const patch = kind === 'edit' ? firstString(input, PATCH_KEYS) : patchRunBy(programs);
+  const patch = kind === 'edit' ? firstStringField(input, PATCH_KEYS) : findApplyPatchText(programs);
   const toolKind = isView ? 'read' : patch === null ? kind : 'edit';
   const command = toolKind === 'shell' ? line : null;
-  const path = firstString(input, PATH_KEYS);
+  const path = firstStringField(input, PATH_KEYS);
   const paths = path !== null ? [path] : patch === null ? [] : pathsInPatch(patch);
-  const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstString(input, SUMMARY_KEYS);
-  const hunks = toolKind === 'edit' ? changesIn(input, patch) : [];
-  const requestText = requestTextOf(input);
+  const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstStringField(input, DESCRIPTION_KEYS);
+  const hunks = toolKind === 'edit' ? extractHunks(input, patch) : [];
+  const requestText = serialiseToolInput(input);
   return {
     tool,
     toolKind,
-    description: head(command ?? summary ?? paths.join(', '), MAX_DESCRIPTION_LENGTH),
-    signature: signatureOf(tool, input, requestText),
+    description: firstChars(command ?? summary ?? paths.join(', '), MAX_DESCRIPTION_LENGTH),
+    signature: toolCallSignature(tool, input, requestText),
     command,
     invocations: command === null ? [] : programs,
-    folder: toolKind === 'shell' ? firstString(input, FOLDER_KEYS) : null,
+    folder: toolKind === 'shell' ? firstStringField(input, FOLDER_KEYS) : null,
     paths,
-    ranged: RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
-    replacements: hunks.map(replacementOf),
-    edits: toolKind === 'edit' ? fileEditsOf(tool, input, path, patch, hunks) : [],
-    written: toolKind === 'edit' && keepsWritten ? writtenTextsOf(input, patch) : [],
+    ranged: READ_RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
+    replacements: hunks.map(hashReplacement),
+    edits: toolKind === 'edit' ? extractFileEdits(tool, input, path, patch, hunks) : [],
+    written: toolKind === 'edit' && keepsWritten ? extractWrittenTexts(input, patch) : [],
     waitsForUser,
     inputLength: requestText.length,
   };

@@ -1,7 +1,7 @@
 import type { ToolKind } from '../session/session.ts';
 
-/** Tool names in lower case with separators and any MCP server prefix removed. */
-const KIND_NAMES: [ToolKind, RegExp][] = [
+/** Matches the tools of each kind, by name in lower case with separators and any MCP server prefix removed. */
+const TOOL_NAME_REGEXES: [ToolKind, RegExp][] = [
   [
     'shell',
     /^(?:bash|sh|shell|powershell|terminal|exec|execute|run|cmd|(?:run|exec|execute|shell|bash)(?:shell|terminal|bash)?(?:command|cmd)?|(?:run|exec|execute)(?:code|script|ipythoncell)|\w*(?:sandbox|container|docker|devbox|shell)(?:exec|execute|run)(?:command)?|startprocess|(?:run|exec|execute)(?:command)?in(?:terminal|container|sandbox|shell|pod)|localshell|runtests?)$/,
@@ -21,7 +21,7 @@ const KIND_NAMES: [ToolKind, RegExp][] = [
   ],
 ];
 
-const USER_INPUT_TOOLS =
+const USER_INPUT_TOOL_REGEX =
   /^(?:ask(?:user|question|userquestion|followupquestion)|question|requestuserinput|exitplanmode|enterplanmode)$/;
 
 export interface ToolInfo {
@@ -32,18 +32,18 @@ export interface ToolInfo {
 }
 
 /** Worth caching because a log has few tools and many calls. */
-const cache = new Map<string, ToolInfo>();
+const toolInfoCache = new Map<string, ToolInfo>();
 const MAX_CACHE_SIZE = 1000;
 
-export function toolInfoOf(tool: string): ToolInfo {
-  const cached = cache.get(tool);
+export function classifyTool(tool: string): ToolInfo {
+  const cached = toolInfoCache.get(tool);
   if (cached) return cached;
   const name = (tool.split(/__|\./).pop() ?? '').toLowerCase().replace(/[^a-z]/g, '');
   const info = {
-    kind: KIND_NAMES.find(([, names]) => names.test(name))?.[0] ?? 'other',
-    waitsForUser: USER_INPUT_TOOLS.test(name),
+    kind: TOOL_NAME_REGEXES.find(([, names]) => names.test(name))?.[0] ?? 'other',
+    waitsForUser: USER_INPUT_TOOL_REGEX.test(name),
     impliedCommand: name.startsWith('runtest') ? 'run-tests' : null,
   };
-  if (cache.size < MAX_CACHE_SIZE) cache.set(tool, info);
+  if (toolInfoCache.size < MAX_CACHE_SIZE) toolInfoCache.set(tool, info);
   return info;
 }

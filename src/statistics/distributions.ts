@@ -1,6 +1,6 @@
 import jStat from 'jstat';
 
-export function twoSidedP(t: number, degrees: number): number {
+export function twoSidedTTestPValue(t: number, degrees: number): number {
   return Number.isFinite(t) ? 2 * jStat.studentt.cdf(-Math.abs(t), degrees) : 0;
 }
 

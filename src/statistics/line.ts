@@ -1,5 +1,5 @@
 import { linearRegression, sampleCorrelation } from 'simple-statistics';
-import { twoSidedP } from './distributions.ts';
+import { twoSidedTTestPValue } from './distributions.ts';
 import { isConstant } from './sample-stats.ts';
 
 export interface LineFit {
@@ -17,5 +17,10 @@ export function fitLine(values: number[], positions: number[] = [...values.keys(
   const rSquared = Math.min(1, sampleCorrelation(positions, values) ** 2);
   const degrees = values.length - 2;
   const { m: slope, b: intercept } = linearRegression(values.map((value, at) => [positions[at] as number, value]));
-  return { slope, intercept, rSquared, pValue: twoSidedP(Math.sqrt((rSquared * degrees) / (1 - rSquared)), degrees) };
+  return {
+    slope,
+    intercept,
+    rSquared,
+    pValue: twoSidedTTestPValue(Math.sqrt((rSquared * degrees) / (1 - rSquared)), degrees),
+  };
 }

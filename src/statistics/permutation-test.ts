@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
-import { costOfEstimate, isRarePermutation, type Statistic, shuffle } from './rare-permutations.ts';
+import { isRarePermutation, rarityEstimateCost, type Statistic, shuffle } from './rare-permutations.ts';
 import { EPSILON } from './sample-stats.ts';
 
 const SEED = 1;
@@ -9,11 +9,11 @@ const MIN_EXCEEDANCES = 4;
 /** A longer series is shuffled in blocks, which bounds the time and loses almost no power. */
 const MAX_SHUFFLED_VALUES = 250;
 
-export function blockSizeFor(count: number): number {
+export function shuffleBlockSize(count: number): number {
   return Math.ceil(count / MAX_SHUFFLED_VALUES);
 }
 
-/** Blocks must be the same size to be exchangeable, so the oldest few values may be dropped. */
+/** The mean of each block. Blocks must be the same size to be exchangeable, so the oldest values may be dropped. */
 export function blockMeans(values: number[], size: number): number[] {
   const left = values.length % size;
   return Array.from({ length: (values.length - left) / size }, (_, at) =>
@@ -33,7 +33,7 @@ export function passesPermutationTest(values: number[], statistic: Statistic, al
   const random = seededRandom(SEED);
   const maxExceedances = Math.max(MIN_EXCEEDANCES, Math.floor(alpha * MIN_SHUFFLES));
   const needed = maxExceedances / alpha;
-  const isEstimated = needed > MIN_SHUFFLES + costOfEstimate(values.length, alpha);
+  const isEstimated = needed > MIN_SHUFFLES + rarityEstimateCost(values.length, alpha);
   let exceedances = 0;
   for (let shuffles = 1; shuffles < (isEstimated ? MIN_SHUFFLES : needed) && exceedances < maxExceedances; shuffles++)
     if (statistic(shuffle(order, random)) >= observed) exceedances++;
@@ -43,10 +43,10 @@ export function passesPermutationTest(values: number[], statistic: Statistic, al
 }
 
 /** A one-sided permutation test of whether `after` differs from `before` in `direction`. */
-export function differsSignificantly(before: number[], after: number[], direction: number, alpha: number): boolean {
+export function differsInDirection(before: number[], after: number[], direction: number, alpha: number): boolean {
   // The smaller sample must keep enough blocks for a small p-value to be possible.
   const size = Math.min(
-    blockSizeFor(before.length + after.length),
+    shuffleBlockSize(before.length + after.length),
     Math.ceil(Math.min(before.length, after.length) / 20),
   );
   const later = blockMeans(after, size);

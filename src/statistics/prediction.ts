@@ -1,7 +1,7 @@
 import { sampleSkewness, sampleVariance } from 'simple-statistics';
 import { clamp } from '../base/numbers.ts';
 import { criticalT } from './distributions.ts';
-import { isConstant, sampleStatsOf } from './sample-stats.ts';
+import { computeSampleStats, isConstant } from './sample-stats.ts';
 
 /** Without this cap, a few very bad new values would widen the margin enough to pass. */
 const MAX_VARIANCE_RATIO = 3;
@@ -17,7 +17,7 @@ export function predictionMargin(
   direction: number,
   alpha: number,
 ): number {
-  const { n, variance } = sampleStatsOf(history, areShares);
+  const { n, variance } = computeSampleStats(history, areShares);
   const count = Math.max(1, newValues.length);
   const t = criticalT(alpha, n - 1);
   const skew = isConstant(history) ? 0 : Math.max(0, direction * sampleSkewness(history));

@@ -1,9 +1,9 @@
 import { EPSILON } from './sample-stats.ts';
 
-const SAMPLE_SIZE = 200;
-const MIN_SWAPS = 30;
+const SAMPLED_PERMUTATIONS = 200;
+const MIN_SWAPS_PER_MUTATION = 30;
 /** The estimate is unbiased but noisy. This margin keeps the false alarm rate below `alpha`. */
-const MARGIN = 0.8;
+const ALPHA_SAFETY_FACTOR = 0.8;
 /** The rule of three: if the sample has no hits, the expected number is at most 3, with 95% confidence. */
 const ZERO_COUNT_UPPER_BOUND = 3;
 
@@ -25,17 +25,17 @@ function swap(order: Float64Array, at: number, other: number): void {
   order[other] = value;
 }
 
-function swapsFor(count: number): number {
-  return Math.max(MIN_SWAPS, count);
+function swapsPerMutation(count: number): number {
+  return Math.max(MIN_SWAPS_PER_MUTATION, count);
 }
 
 /** Roughly how many times `isRarePermutation` computes the statistic. */
-export function costOfEstimate(count: number, alpha: number): number {
-  return (SAMPLE_SIZE / 2) * swapsFor(count) * Math.log2(1 / alpha);
+export function rarityEstimateCost(count: number, alpha: number): number {
+  return (SAMPLED_PERMUTATIONS / 2) * swapsPerMutation(count) * Math.log2(1 / alpha);
 }
 
 /** Returns a copy after random swaps. A swap is undone unless the statistic stays above `floor`. */
-function mutate(
+function mutateAboveFloor(
   start: ScoredPermutation,
   floor: number,
   statistic: Statistic,
@@ -43,7 +43,7 @@ function mutate(
 ): ScoredPermutation {
   const order = start.order.slice();
   let { score } = start;
-  for (let swaps = swapsFor(order.length); swaps > 0; swaps--) {
+  for (let swaps = swapsPerMutation(order.length); swaps > 0; swaps--) {
     const at = Math.floor(random() * order.length);
     const other = Math.floor(random() * order.length);
     if (order[at] === order[other]) continue;
@@ -67,20 +67,20 @@ export function isRarePermutation(
   alpha: number,
   random: () => number,
 ): boolean {
-  let sample = Array.from({ length: SAMPLE_SIZE }, (): ScoredPermutation => {
+  let sample = Array.from({ length: SAMPLED_PERMUTATIONS }, (): ScoredPermutation => {
     const order = shuffle(Float64Array.from(values), random);
     return { order, score: statistic(order) };
   });
-  const level = MARGIN * alpha;
+  const level = ALPHA_SAFETY_FACTOR * alpha;
   for (let share = 1; share > level; ) {
     sample.sort((a, b) => a.score - b.score);
-    const floor = (sample[SAMPLE_SIZE / 2 - 1] as ScoredPermutation).score + EPSILON;
+    const floor = (sample[SAMPLED_PERMUTATIONS / 2 - 1] as ScoredPermutation).score + EPSILON;
     const kept = sample.filter(({ score }) => (floor < observed ? score > floor : score >= observed));
     if (floor >= observed || kept.length === 0)
-      return (share * Math.max(ZERO_COUNT_UPPER_BOUND, kept.length)) / SAMPLE_SIZE <= level;
-    share *= kept.length / SAMPLE_SIZE;
-    const copies = Array.from({ length: SAMPLE_SIZE - kept.length }, () =>
-      mutate(kept[Math.floor(random() * kept.length)] as ScoredPermutation, floor, statistic, random),
+      return (share * Math.max(ZERO_COUNT_UPPER_BOUND, kept.length)) / SAMPLED_PERMUTATIONS <= level;
+    share *= kept.length / SAMPLED_PERMUTATIONS;
+    const copies = Array.from({ length: SAMPLED_PERMUTATIONS - kept.length }, () =>
+      mutateAboveFloor(kept[Math.floor(random() * kept.length)] as ScoredPermutation, floor, statistic, random),
     );
     sample = [...kept, ...copies];
   }

@@ -17,7 +17,7 @@ export function isConstant(values: number[]): boolean {
  * Needs two or more values. A proportion that was always 0 or always 1 may still vary, so it gets the variance that it
  * would have after one more value at the opposite end.
  */
-export function sampleStatsOf(values: number[], areShares: boolean): SampleStats {
+export function computeSampleStats(values: number[], areShares: boolean): SampleStats {
   const n = values.length;
   if (!isConstant(values)) return { n, mean: mean(values), variance: sampleVariance(values) };
   const value = values[0] as number;

@@ -1,44 +1,44 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
-import { blockMeans, blockSizeFor, passesPermutationTest } from './permutation-test.ts';
+import { blockMeans, passesPermutationTest, shuffleBlockSize } from './permutation-test.ts';
 import { isConstant } from './sample-stats.ts';
 
-const MIN_VALUES_PER_SIDE = 5;
+const MIN_VALUES_AROUND_STEP = 5;
 /**
  * The best of all possible steps tends to score higher than the single line by chance. Subtracting this from its
  * z-score gives most of the test's power to slides, which are harder to detect.
  */
-const STEP_PENALTY = 1.2;
+const STEP_Z_SCORE_PENALTY = 1.2;
 /** Under shuffling, the line's z-score has tails no heavier than normal, so a score this high needs no test. */
 const CERTAIN_Z_SCORE = 7;
 /** A p-value below this fraction of `alpha` would almost always pass the permutation test, so the test is skipped. */
 const CERTAIN_ALPHA_FRACTION = 0.05;
 const CHERNOFF_TILTS = [0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.2, 3.3, 5];
 /** A step clearly fits better when twice the log-likelihood ratio is at least this. */
-const STEP_THRESHOLD = 7;
+const CLEAR_STEP_EVIDENCE = 7;
 /** A slide clearly fits better when the same figure is below this. */
-const SLIDE_THRESHOLD = -1;
+const CLEAR_SLIDE_EVIDENCE = -1;
 
 /** A `slide` is a gradual change and a `step` is a sudden one. `either` means that both fit about equally well. */
-export type ShiftShape = 'slide' | 'step' | 'either';
+export type ChangeShape = 'slide' | 'step' | 'either';
 
-export interface Shift {
+export interface SlideOrStep {
   direction: 1 | -1;
-  shape: ShiftShape;
+  shape: ChangeShape;
   /** The index of the first value after the step; null for a slide. */
   at: number | null;
 }
 
 /** The z-scores of the line and of the best step, for standardised values. */
-interface Scores {
+interface SlideAndStepZScores {
   slide: number;
   step: number;
   at: number;
 }
 
-function scorerFor(n: number, direction: number): (values: ArrayLike<number>) => Scores {
+function createZScorer(n: number, direction: number): (values: ArrayLike<number>) => SlideAndStepZScores {
   const slideScale = direction / Math.sqrt((n * (n * n - 1)) / 12);
   const stepScales = Float64Array.from({ length: n }, (_, at) =>
-    Math.min(at, n - at) < MIN_VALUES_PER_SIDE ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
+    Math.min(at, n - at) < MIN_VALUES_AROUND_STEP ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
   );
   return (values) => {
     let sum = 0;
@@ -63,24 +63,24 @@ function standardise(values: number[]): number[] {
   return values.map((value) => (value - centre) / deviation);
 }
 
-function strengthOf({ slide, step }: Scores): number {
-  return Math.max(slide, step - STEP_PENALTY);
+function bestPenalisedZScore({ slide, step }: SlideAndStepZScores): number {
+  return Math.max(slide, step - STEP_Z_SCORE_PENALTY);
 }
 
-function shapeOf({ slide, step }: Scores, n: number): ShiftShape {
+function classifyShape({ slide, step }: SlideAndStepZScores, n: number): ChangeShape {
   const unexplained = (score: number): number => Math.max(1e-12, 1 - Math.max(0, score) ** 2 / (n - 1));
   const stepEvidence = n * Math.log(unexplained(slide) / unexplained(step));
-  if (step === 0 || stepEvidence < SLIDE_THRESHOLD) return 'slide';
-  return stepEvidence < STEP_THRESHOLD ? 'either' : 'step';
+  if (step === 0 || stepEvidence < CLEAR_SLIDE_EVIDENCE) return 'slide';
+  return stepEvidence < CLEAR_STEP_EVIDENCE ? 'either' : 'step';
 }
 
 /** The slide or step that best fits ten or more values, whether or not it is significant. */
-export function likeliestShift(values: number[]): Shift | null {
+export function fitSlideOrStep(values: number[]): SlideOrStep | null {
   if (isConstant(values)) return null;
   const standard = standardise(values);
-  const [rise, fall] = [scorerFor(values.length, 1)(standard), scorerFor(values.length, -1)(standard)];
-  const scores = strengthOf(rise) > strengthOf(fall) ? rise : fall;
-  const shape = shapeOf(scores, values.length);
+  const [rise, fall] = [createZScorer(values.length, 1)(standard), createZScorer(values.length, -1)(standard)];
+  const scores = bestPenalisedZScore(rise) > bestPenalisedZScore(fall) ? rise : fall;
+  const shape = classifyShape(scores, values.length);
   return { direction: scores === rise ? 1 : -1, shape, at: shape === 'slide' ? null : scores.at };
 }
 
@@ -94,8 +94,8 @@ function pValueUpperBound(standard: number[], strength: number): number {
     [tilt, -tilt].map((signed) => Math.log(mean(standard.map((value) => Math.exp(signed * value))))),
   );
   let bound = Math.exp(-(strength ** 2) / 2);
-  for (let size = MIN_VALUES_PER_SIDE; size <= n / 2; size++) {
-    const sum = (strength + STEP_PENALTY) * Math.sqrt((size * (n - size)) / n);
+  for (let size = MIN_VALUES_AROUND_STEP; size <= n / 2; size++) {
+    const sum = (strength + STEP_Z_SCORE_PENALTY) * Math.sqrt((size * (n - size)) / n);
     for (const side of [0, 1])
       bound += Math.exp(
         Math.min(...CHERNOFF_TILTS.map((tilt, at) => size * (logMoments[at]?.[side] ?? 0) - tilt * sum)),
@@ -105,14 +105,14 @@ function pValueUpperBound(standard: number[], strength: number): number {
 }
 
 /** Tests for a slide and for a step at any position at once. The false positive rate is `alpha` in each direction. */
-export function isSignificantShift(values: number[], { direction }: Shift, alpha: number): boolean {
-  const blocks = blockMeans(values, blockSizeFor(values.length));
+export function isSignificantSlideOrStep(values: number[], { direction }: SlideOrStep, alpha: number): boolean {
+  const blocks = blockMeans(values, shuffleBlockSize(values.length));
   if (isConstant(blocks)) return false;
-  const scoresOf = scorerFor(blocks.length, direction);
+  const scoresOf = createZScorer(blocks.length, direction);
   const standard = standardise(blocks);
   const scores = scoresOf(standard);
-  const strength = strengthOf(scores);
+  const strength = bestPenalisedZScore(scores);
   if (scores.slide > CERTAIN_Z_SCORE || pValueUpperBound(standard, strength) < alpha * CERTAIN_ALPHA_FRACTION)
     return true;
-  return passesPermutationTest(standard, (order) => strengthOf(scoresOf(order)), alpha);
+  return passesPermutationTest(standard, (order) => bestPenalisedZScore(scoresOf(order)), alpha);
 }

@@ -1,4 +1,4 @@
-import { criticalT, twoSidedP } from './distributions.ts';
+import { criticalT, twoSidedTTestPValue } from './distributions.ts';
 import { EPSILON, type SampleStats } from './sample-stats.ts';
 
 export interface WelchResult {
@@ -21,6 +21,6 @@ export function welchTest(before: SampleStats, after: SampleStats): WelchResult 
   return {
     difference,
     interval: [difference - margin, difference + margin],
-    pValue: twoSidedP(difference / error, degrees),
+    pValue: twoSidedTTestPValue(difference / error, degrees),
   };
 }

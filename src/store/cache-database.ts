@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { causeOf, errorCode } from '../base/errors.ts';
-import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
+import { errorCode, errorMessageOf } from '../base/errors.ts';
+import { type Database, isSqliteError, type Migrations, openDatabase, toDatabaseUserError } from './database.ts';
 
 // `stamp` columns hold file fingerprints, and `places` holds the scanned log locations.
 const MIGRATIONS: Migrations = {
@@ -20,18 +20,18 @@ const MIGRATIONS: Migrations = {
   5: 'DELETE FROM summaries;',
 };
 
-const CANNOT_WRITE = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
+const UNWRITABLE_ERROR_CODE_REGEX = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
 
-function codeOf(error: unknown): string {
+function errorOrCauseCode(error: unknown): string {
   return errorCode(error) ?? errorCode((error as Error).cause) ?? '';
 }
 
 /** A SyntaxError means that the JSON in a row no longer parses. */
 function isCorruptionError(error: unknown): boolean {
   return (
-    /^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error)) ||
+    /^SQLITE_(?:NOTADB|CORRUPT)/.test(errorOrCauseCode(error)) ||
     error instanceof SyntaxError ||
-    /no such (?:table|column)|already exists/.test(causeOf(error))
+    /no such (?:table|column)|already exists/.test(errorMessageOf(error))
   );
 }
 
@@ -39,7 +39,7 @@ function isCorruptionError(error: unknown): boolean {
  * Everything in this database can be rebuilt from the exemplars, metrics files and transcripts. So a corrupt cache is
  * deleted and recreated, and writes are skipped if the disk is full or read-only.
  */
-export class Cache {
+export class CacheDatabase {
   readonly path: string;
   wasRebuilt: boolean = false;
   private readonly create: boolean;
@@ -55,7 +55,7 @@ export class Cache {
     try {
       this.database ??= openDatabase(this.path, MIGRATIONS, this.create, 'OFF');
     } catch (error) {
-      if (!CANNOT_WRITE.test(codeOf(error))) throw error;
+      if (!UNWRITABLE_ERROR_CODE_REGEX.test(errorOrCauseCode(error))) throw error;
       this.database = openDatabase(':memory:', MIGRATIONS, false);
     }
     return this.database;
@@ -65,7 +65,7 @@ export class Cache {
     try {
       return query(this.open());
     } catch (error) {
-      if (!isCorruptionError(error)) throw isSqliteError(error) ? databaseError(this.path, error) : error;
+      if (!isCorruptionError(error)) throw isSqliteError(error) ? toDatabaseUserError(this.path, error) : error;
       this.rebuild();
       return query(this.open());
     }
@@ -76,7 +76,7 @@ export class Cache {
     try {
       this.use((database) => database.transaction(change).immediate(database));
     } catch (error) {
-      if (!CANNOT_WRITE.test(codeOf(error))) throw error;
+      if (!UNWRITABLE_ERROR_CODE_REGEX.test(errorOrCauseCode(error))) throw error;
     }
   }
 
@@ -92,6 +92,6 @@ export class Cache {
   }
 }
 
-export function openCache(dataFolder: string, create: boolean): Cache {
-  return new Cache(join(dataFolder, 'cache.db'), create);
+export function openCache(dataFolder: string, create: boolean): CacheDatabase {
+  return new CacheDatabase(join(dataFolder, 'cache.db'), create);
 }

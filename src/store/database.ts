@@ -2,9 +2,9 @@ import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from 'node:fs
 import { dirname } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
-import { causeOf, UserError } from '../base/errors.ts';
-import { makePrivateFolder, PRIVATE_FILE, restrictMode } from '../config/write-file.ts';
-import { redactPatterns } from '../redaction/patterns.ts';
+import { errorMessageOf, UserError } from '../base/errors.ts';
+import { makePrivateFolder, PRIVATE_FILE_MODE, restrictMode } from '../config/write-file.ts';
+import { redactSecrets } from '../redaction/patterns.ts';
 
 export type Database = Sqlite.Database;
 
@@ -20,7 +20,7 @@ function migrate(database: Database, migrations: Migrations): void {
   if (version() === newest) return;
   // For migrations: redacts every string in a JSON value.
   database.function('redacted_json', (json) =>
-    JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactPatterns(value) : value)),
+    JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactSecrets(value) : value)),
   );
   // Read the version again under the write lock, because another process may have just migrated the database.
   database
@@ -36,13 +36,13 @@ function migrate(database: Database, migrations: Migrations): void {
  * Creates the file atomically, so an empty database file always means corruption. If two processes race, the first
  * wins.
  */
-function createPrivate(path: string, migrations: Migrations): void {
+function createPrivateDatabase(path: string, migrations: Migrations): void {
   const blank = new Sqlite(':memory:');
   const temporary = `${path}.${process.pid}-${threadId}.obs-tmp`;
   migrate(blank, migrations);
   makePrivateFolder(dirname(path));
   try {
-    writeFileSync(temporary, blank.serialize(), { mode: PRIVATE_FILE, flush: true });
+    writeFileSync(temporary, blank.serialize(), { mode: PRIVATE_FILE_MODE, flush: true });
     try {
       linkSync(temporary, path);
     } catch {
@@ -64,8 +64,8 @@ export function openDatabase(
 ): Database {
   let database: Database | undefined;
   try {
-    if (create && !existsSync(path)) createPrivate(path, migrations);
-    restrictMode(path, PRIVATE_FILE);
+    if (create && !existsSync(path)) createPrivateDatabase(path, migrations);
+    restrictMode(path, PRIVATE_FILE_MODE);
     database = new Sqlite(create || existsSync(path) ? path : ':memory:', { timeout: BUSY_TIMEOUT_MS });
     // Deleted rows are overwritten, so that a forgotten session leaves no text in free pages.
     database.pragma('secure_delete = ON');
@@ -74,15 +74,15 @@ export function openDatabase(
     return database;
   } catch (error) {
     database?.close();
-    throw databaseError(path, error);
+    throw toDatabaseUserError(path, error);
   }
 }
 
-export function databaseError(path: string, error: unknown): UserError {
-  const isUnbuilt = causeOf(error).startsWith('Could not locate the bindings file');
+export function toDatabaseUserError(path: string, error: unknown): UserError {
+  const isUnbuilt = errorMessageOf(error).startsWith('Could not locate the bindings file');
   const message = isUnbuilt
     ? 'SQLite is not built, as after an install with --ignore-scripts; run "npm rebuild better-sqlite3"'
-    : `${path}: ${causeOf(error)}`;
+    : `${path}: ${errorMessageOf(error)}`;
   return new UserError(message, { cause: error });
 }
 

@@ -3,14 +3,14 @@ import { basename, dirname } from 'node:path';
 import { removeTemporaryFiles } from '../config/write-file.ts';
 import { isForgottenSession, withoutForgotten } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
-import { pathsIn } from '../sources/folders.ts';
+import { listFolderPaths } from '../sources/folders.ts';
 import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
 
-const COPY_NAME = /^(?:[0-9a-f]{16}[.\w]*-\w{8}|observability_metrics)\.json$/;
+const METRICS_COPY_NAME_REGEX = /^(?:[0-9a-f]{16}[.\w]*-\w{8}|observability_metrics)\.json$/;
 
 /** Yields the metrics files in an `--out` folder or a session directory. */
-export function* readCopies(folder: string, skipped?: ReadonlySet<string>): Generator<[string, SessionMetrics]> {
-  for (const path of pathsIn(folder, COPY_NAME)) {
+export function* readMetricsCopies(folder: string, skipped?: ReadonlySet<string>): Generator<[string, SessionMetrics]> {
+  for (const path of listFolderPaths(folder, METRICS_COPY_NAME_REGEX)) {
     if (skipped?.has(path)) continue;
     let metrics: SessionMetrics;
     try {
@@ -25,7 +25,7 @@ export function* readCopies(folder: string, skipped?: ReadonlySet<string>): Gene
 }
 
 /** Deletes the copy, or removes the forgotten text from it. Returns true if the file was deleted. */
-export function eraseInCopy(path: string, copy: SessionMetrics, ids: ReadonlySet<string>): boolean {
+export function eraseFromMetricsCopy(path: string, copy: SessionMetrics, ids: ReadonlySet<string>): boolean {
   const kept = withoutForgotten(copy, ids);
   if (kept === copy) return false;
   removeTemporaryFiles(dirname(path), [copy.session_key, basename(path)]);

@@ -1,17 +1,17 @@
 import { DecisionHistory } from '../lessons/decision-history.ts';
-import type { Entry } from '../lessons/records.ts';
-import { type FailureCorpus, withCorpus } from './failure-corpus.ts';
+import type { FailureEntry } from '../lessons/records.ts';
+import { type FailureCorpus, withFailureTables } from './failure-corpus.ts';
 
-export function notForgotten(
+export function notForgottenFilter(
   forgotten: ReadonlySet<string>,
-): (record: Pick<Entry, 'session_key' | 'task_id'> & { id?: string }) => boolean {
+): (record: Pick<FailureEntry, 'session_key' | 'task_id'> & { id?: string }) => boolean {
   return ({ id, session_key, task_id }) => ![id, session_key, task_id].some((each) => forgotten.has(each ?? ''));
 }
 
-/** Decisions can quote entries, so a pattern's decisions are deleted with its last entry. */
-export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
+/** Removes failure entries. Decisions can quote entries, so a pattern's decisions go with its last entry. */
+export function removeEntriesAndDecisions(tables: FailureCorpus, unwanted: FailureEntry[]): void {
   const history = new DecisionHistory(tables.decisions.all());
-  const patternsOf = (entries: Entry[]): Set<string> =>
+  const patternsOf = (entries: FailureEntry[]): Set<string> =>
     new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.resolveId(pattern)));
   tables.entries.remove(unwanted);
   const remaining = patternsOf(tables.entries.all());
@@ -28,11 +28,11 @@ export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
 }
 
 /** Removes entries whose own id, session key or task id is in `ids`. */
-export function eraseEntries(ids: ReadonlySet<string>, dataFolder: string): void {
-  withCorpus(dataFolder, 'write', (tables) =>
-    removeEntries(
+export function eraseFailureEntries(ids: ReadonlySet<string>, dataFolder: string): void {
+  withFailureTables(dataFolder, 'write', (tables) =>
+    removeEntriesAndDecisions(
       tables,
-      tables.entries.all().filter((entry) => !notForgotten(ids)(entry)),
+      tables.entries.all().filter((entry) => !notForgottenFilter(ids)(entry)),
     ),
   );
 }

@@ -5,17 +5,17 @@ import { removeTemporaryFiles } from '../config/write-file.ts';
 import { isForgottenSession, isForgottenTask, messageEntryId, withoutForgotten } from '../metrics/forgotten-text.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { refersToSession } from '../metrics/session-notes.ts';
-import { hasText } from '../metrics/transcript-text.ts';
-import { METRICS_COPY_FILE, metricsPathBeside } from '../sources/session-folder.ts';
-import { eraseInCopy, readCopies } from './erase-copies.ts';
-import { eraseEntries } from './erase-entries.ts';
+import { hasTextOrPaths } from '../metrics/transcript-text.ts';
+import { METRICS_COPY_FILE_NAME, metricsPathBeside } from '../sources/session-folder.ts';
+import { eraseFromMetricsCopy, readMetricsCopies } from './erase-copies.ts';
+import { eraseFailureEntries } from './erase-entries.ts';
 import { HookFolder } from './hook-folder.ts';
 import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
 import type { StoredSession } from './session-index.ts';
 import { forgetGradeReasons } from './session-note-tables.ts';
 import type { Store } from './store.ts';
-import { setTextFolder, textFolders } from './text-folders.ts';
-import { forgetVectorsOf } from './vector-cache.ts';
+import { listFoldersWithText, setFolderHoldsText } from './text-folders.ts';
+import { deleteTranscriptVectors } from './vector-cache.ts';
 
 export interface EraseResult {
   removed_files: string[];
@@ -24,27 +24,27 @@ export interface EraseResult {
   also_in: string[];
 }
 
-/** Includes forgotten sessions. */
+/** Every session that has a metrics file, including forgotten ones. */
 export function allStoredSessions({ index }: Store): StoredSession[] {
   return index.sessions(index.outlines([]), []);
 }
 
-/** Returns the deleted files. */
-function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
-  const withText = textFolders(store.folder);
+/** Erases forgotten text from metrics files outside the data folder. Returns the deleted files. */
+function eraseFromMetricsCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
+  const withText = listFoldersWithText(store.folder);
   const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
-  const fileNames = [...sessions.map(({ session_key }) => session_key), METRICS_COPY_FILE];
+  const fileNames = [...sessions.map(({ session_key }) => session_key), METRICS_COPY_FILE_NAME];
   const removed: string[] = [];
   for (const folder of new Set([...beside, ...withText])) {
     // A run killed during its first write leaves only a temporary file.
     removeTemporaryFiles(folder, fileNames);
     let holdsText = false;
-    for (const [path, copy] of readCopies(folder)) {
-      if (eraseInCopy(path, copy, ids)) removed.push(path);
-      else holdsText ||= hasText(copy);
+    for (const [path, copy] of readMetricsCopies(folder)) {
+      if (eraseFromMetricsCopy(path, copy, ids)) removed.push(path);
+      else holdsText ||= hasTextOrPaths(copy);
     }
     // Keep tracking a missing folder, because its disk may just be unmounted.
-    if (!holdsText && withText.includes(folder) && existsSync(folder)) setTextFolder(store.folder, folder, false);
+    if (!holdsText && withText.includes(folder) && existsSync(folder)) setFolderHoldsText(store.folder, folder, false);
   }
   return removed;
 }
@@ -53,7 +53,7 @@ function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store
  * Removes the sessions, tasks and messages with these hashes from the data folder and from all copies. `unstored` lists
  * forgotten sessions that may not be in the store.
  */
-export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
+export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
   const hooks = new HookFolder(store.folder);
   const stored = allStoredSessions(store);
   const erased: EraseResult = { removed_files: [], removed_labels: 0, also_in: [] };
@@ -65,7 +65,7 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
       rmSync(path, { force: true });
       erased.removed_files.push(path);
     }
-    for (const name of [summary.session_id, summary.source]) hooks.forget(name);
+    for (const name of [summary.session_id, summary.source]) hooks.removeSessionState(name);
   }
 
   const changed = gone.map(({ summary }) => summary);
@@ -82,10 +82,10 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
     changed.push(summary);
     erased.also_in.push(summary.session_id);
   }
-  for (const { source } of changed) forgetVectorsOf(store.cache, source);
-  for (const [key, source] of store.savedTranscripts) if (ids.has(key)) forgetVectorsOf(store.cache, source);
+  for (const { source } of changed) deleteTranscriptVectors(store.cache, source);
+  for (const [key, source] of store.savedTranscripts) if (ids.has(key)) deleteTranscriptVectors(store.cache, source);
   forgetGradeReasons(store.folder, (note) => changed.some((session) => refersToSession(note, session)));
-  erased.removed_files.push(...eraseCopies(ids, changed, store));
+  erased.removed_files.push(...eraseFromMetricsCopies(ids, changed, store));
 
   removeTemporaryFiles(
     store.metrics.path,
@@ -95,9 +95,9 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
     ({ session_key, message_id }) =>
       ids.has(session_key ?? '') || (message_id !== null && ids.has(messageEntryId(message_id))),
   ).length;
-  eraseEntries(ids, store.folder);
+  eraseFailureEntries(ids, store.folder);
   // The cached pattern list may quote forgotten text. A hook rebuilds it when needed.
-  hooks.removePatterns();
+  hooks.removeFailurePatternsFile();
   // Listing the sessions syncs the index with the files.
   allStoredSessions(store);
   return erased;

@@ -1,42 +1,42 @@
 import Sqlite from 'better-sqlite3';
-import type { Decision, Entry, Rating, TaskActivity } from '../lessons/records.ts';
+import type { FailureEntry, PatternDecision, Rating, TaskActivity } from '../lessons/records.ts';
 import type { Database } from './database.ts';
-import { byId, RecordTable } from './record-table.ts';
+import { RecordTable, recordId } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
-class EntryTable extends RecordTable<Entry> {
-  vents(since: string = ''): Entry[] {
+class FailureEntryTable extends RecordTable<FailureEntry> {
+  vents(since: string = ''): FailureEntry[] {
     return this.select("WHERE json ->> 'source' = 'vent' AND at >= ?", since);
   }
 }
 
 /** The failure corpus's tables in the user database. */
 export class FailureCorpus {
-  readonly entries: EntryTable;
+  readonly entries: FailureEntryTable;
   readonly ratings: RecordTable<Rating>;
-  readonly decisions: RecordTable<Decision>;
+  readonly decisions: RecordTable<PatternDecision>;
   readonly work: RecordTable<TaskActivity>;
   private readonly database: Database;
 
   constructor(database: Database) {
     this.database = database;
-    this.entries = new EntryTable(database, 'entries', byId);
-    this.ratings = new RecordTable<Rating>(database, 'ratings', byId);
-    this.decisions = new RecordTable<Decision>(database, 'decisions', byId);
+    this.entries = new FailureEntryTable(database, 'entries', recordId);
+    this.ratings = new RecordTable<Rating>(database, 'ratings', recordId);
+    this.decisions = new RecordTable<PatternDecision>(database, 'decisions', recordId);
     this.work = new RecordTable<TaskActivity>(database, 'work', ({ session_key, task_id }) => session_key + task_id);
   }
 
-  forgottenEntries(): string[] {
+  forgottenEntryIds(): string[] {
     return this.database.prepare<[], string>('SELECT id FROM forgotten_entries').pluck().all();
   }
 
   /** Hashes of forgotten sessions, their tasks and messages, and forgotten entries. */
-  forgotten(): Set<string> {
+  forgottenHashes(): Set<string> {
     const sessions = this.database
       .prepare<[], string>('SELECT digest FROM forgotten UNION ALL SELECT id FROM forgotten_parts')
       .pluck()
       .all();
-    return new Set([...sessions, ...this.forgottenEntries()]);
+    return new Set([...sessions, ...this.forgottenEntryIds()]);
   }
 
   setEntryForgotten(id: string, isForgotten: boolean): void {
@@ -47,7 +47,7 @@ export class FailureCorpus {
   }
 
   /** Each session's fingerprint from when its entries were last extracted. */
-  fingerprints(): Map<string, string> {
+  sessionFingerprints(): Map<string, string> {
     return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
   }
 
@@ -66,7 +66,7 @@ export class FailureCorpus {
  */
 export type CorpusAccess = 'read' | 'write' | 'scratch';
 
-export function withCorpus<Result>(
+export function withFailureTables<Result>(
   dataFolder: string,
   access: CorpusAccess,
   use: (corpus: FailureCorpus) => Result,

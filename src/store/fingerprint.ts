@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { digest } from '../base/digest.ts';
-import { causeOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 
 /** The files' sizes and modification times, for detecting changes. */
 export function fileFingerprint(paths: string[]): string {
@@ -24,7 +24,7 @@ export function fingerprintsUnder(root: string): [path: string, fingerprint: str
       else if (folders.size < folders.add(realpathSync.native(path)).size)
         for (const name of readdirSync(path)) visit(path + sep + name);
     } catch (error) {
-      fingerprints.push([path, causeOf(error)]);
+      fingerprints.push([path, errorMessageOf(error)]);
     }
   };
   visit(root);

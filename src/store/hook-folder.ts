@@ -3,16 +3,16 @@ import { dirname, join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { errorCode } from '../base/errors.ts';
 import { excerpt } from '../base/excerpt.ts';
-import { asNumber, asObject, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
-import { DAY } from '../base/time.ts';
-import { makePrivateFolder, PRIVATE_FILE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
+import { asNonEmptyString, asNumber, asObject, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
+import { DAY_MS } from '../base/time.ts';
+import { makePrivateFolder, PRIVATE_FILE_MODE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
 import type { RateLimitReading } from '../session/metadata.ts';
-import { pathsIn } from '../sources/folders.ts';
+import { listFolderPaths } from '../sources/folders.ts';
 
 const MAX_ERROR_LOG_BYTES = 1 << 16;
 const MAX_NUDGE_LOG_BYTES = 1 << 20;
-const MAX_MESSAGE_LENGTH = 400;
-const RETENTION_MS = 30 * DAY;
+const MAX_ERROR_MESSAGE_LENGTH = 400;
+const RETENTION_MS = 30 * DAY_MS;
 
 export interface HookError {
   at: string;
@@ -34,7 +34,7 @@ export interface EndedSession {
   cwd: string;
 }
 
-function contentOf(path: string): string {
+function readFileOrEmpty(path: string): string {
   return existsSync(path) ? readFileSync(path, 'utf8') : '';
 }
 
@@ -44,10 +44,10 @@ function ensureParentFolder(path: string): string {
   return path;
 }
 
-/** Rotates the log to `<path>.old` when it grows past `maxBytes`. */
+/** Appends a JSON line, and rotates the log to `<path>.old` when it grows past `maxBytes`. */
 function appendToLog(path: string, record: object, maxBytes: number): void {
   try {
-    appendFileSync(ensureParentFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE });
+    appendFileSync(ensureParentFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE_MODE });
     if (statSync(path).size > maxBytes) renameSync(path, `${path}.old`);
   } catch {
     // There is nowhere to report this. `obs doctor` has its own check for an unwritable data folder.
@@ -56,7 +56,7 @@ function appendToLog(path: string, record: object, maxBytes: number): void {
 
 /** Oldest first. */
 function readLog(path: string): JsonObject[] {
-  return `${contentOf(`${path}.old`)}\n${contentOf(path)}`.split('\n').map(parseJson).filter(isObject);
+  return `${readFileOrEmpty(`${path}.old`)}\n${readFileOrEmpty(path)}`.split('\n').map(parseJson).filter(isObject);
 }
 
 /** A small JSON file whose value can be recomputed, so a corrupt file is treated as empty. */
@@ -68,7 +68,7 @@ export class StateFile<Value extends object> {
   }
 
   read(): Partial<Value> {
-    return asObject(parseJson(contentOf(this.path))) as Partial<Value>;
+    return asObject(parseJson(readFileOrEmpty(this.path))) as Partial<Value>;
   }
 
   write(value: Value): void {
@@ -94,31 +94,31 @@ export class HookFolder {
   }
 
   /** `session` is the session's id or its transcript's path. */
-  private folderOf(session: string): string {
+  private sessionFolder(session: string): string {
     return join(this.path, 'sessions', digest(session));
   }
 
-  forget(session: string): void {
-    rmSync(this.folderOf(session), { recursive: true, force: true });
+  removeSessionState(session: string): void {
+    rmSync(this.sessionFolder(session), { recursive: true, force: true });
   }
 
-  sessionState<Value extends object>(session: string, name: string): StateFile<Value> {
-    return new StateFile(join(this.folderOf(session), `${digest(name)}.json`));
+  sessionStateFile<Value extends object>(session: string, name: string): StateFile<Value> {
+    return new StateFile(join(this.sessionFolder(session), `${digest(name)}.json`));
   }
 
-  /** The only state file that contains the user's text. */
-  patterns<Value extends object>(): StateFile<Value> {
+  /** The cached failure patterns. This is the only state file that contains the user's text. */
+  failurePatternsFile<Value extends object>(): StateFile<Value> {
     return new StateFile(join(this.path, 'patterns.json'));
   }
 
-  removePatterns(): void {
-    this.patterns().remove();
+  removeFailurePatternsFile(): void {
+    this.failurePatternsFile().remove();
     removeTemporaryFiles(this.path, ['patterns.json']);
   }
 
   /** Returns true for the first caller only, even with concurrent calls. */
-  isFirstTime(session: string, action: string): boolean {
-    const marker = ensureParentFolder(join(this.folderOf(session), digest(action)));
+  claimOnce(session: string, action: string): boolean {
+    const marker = ensureParentFolder(join(this.sessionFolder(session), digest(action)));
     try {
       writeFileSync(marker, '', { flag: 'wx' });
       return true;
@@ -128,12 +128,12 @@ export class HookFolder {
     }
   }
 
-  endedSession(transcript: string): StateFile<EndedSession> {
+  endedSessionFile(transcript: string): StateFile<EndedSession> {
     return new StateFile(join(this.path, 'ended', `${digest(transcript)}.json`));
   }
 
   endedSessions(): EndedSession[] {
-    return pathsIn(join(this.path, 'ended'), /\.json$/).flatMap((file) => {
+    return listFolderPaths(join(this.path, 'ended'), /\.json$/).flatMap((file) => {
       const { path, cwd } = new StateFile<EndedSession>(file).read();
       return typeof path === 'string' && typeof cwd === 'string' ? { path, cwd } : [];
     });
@@ -144,15 +144,19 @@ export class HookFolder {
     const entry = {
       at: new Date().toISOString(),
       during: excerpt(during, 40),
-      message: excerpt(message, MAX_MESSAGE_LENGTH),
+      message: excerpt(message, MAX_ERROR_MESSAGE_LENGTH),
     };
     appendToLog(this.logPath, entry, MAX_ERROR_LOG_BYTES);
   }
 
   /** Oldest first. */
-  errors(): HookError[] {
+  readErrorLog(): HookError[] {
     return readLog(this.logPath)
-      .map(({ at, during, message }) => ({ at: asString(at), during: asString(during), message: asString(message) }))
+      .map(({ at, during, message }) => ({
+        at: asNonEmptyString(at),
+        during: asNonEmptyString(during),
+        message: asNonEmptyString(message),
+      }))
       .filter((each): each is HookError => !Object.values(each).includes(null));
   }
 
@@ -161,7 +165,7 @@ export class HookFolder {
     appendToLog(join(this.path, 'nudges.log'), entry, MAX_NUDGE_LOG_BYTES);
   }
 
-  nudges(): NudgeLogEntry[] {
+  readNudgeLog(): NudgeLogEntry[] {
     return readLog(join(this.path, 'nudges.log')).map(({ at, session, characters }) => ({
       at: asText(at),
       session: asText(session),
@@ -170,17 +174,17 @@ export class HookFolder {
   }
 
   /** The start time and process id of the last scan for unsaved transcripts. */
-  backgroundScan(): StateFile<{ at: number; pid: number | null }> {
+  backgroundScanFile(): StateFile<{ at: number; pid: number | null }> {
     return new StateFile(join(this.path, 'scan.json'));
   }
 
   /** The subscription's usage limits, as last passed to the status line. */
-  limits(): StateFile<{ readings: RateLimitReading[] }> {
+  rateLimitsFile(): StateFile<{ readings: RateLimitReading[] }> {
     return new StateFile(join(this.path, 'limits.json'));
   }
 
-  removeOld(now: number): void {
-    for (const path of ['sessions', 'ended'].flatMap((name) => pathsIn(join(this.path, name)))) {
+  removeExpiredSessions(now: number): void {
+    for (const path of ['sessions', 'ended'].flatMap((name) => listFolderPaths(join(this.path, name)))) {
       const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now;
       if (now - written > RETENTION_MS) rmSync(path, { recursive: true, force: true });
     }

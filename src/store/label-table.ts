@@ -42,7 +42,7 @@ export class LabelTable {
     );
   }
 
-  /** A model's label never replaces a human label, even one that another process has just saved. */
+  /** Adds or replaces a label. A model's never replaces a human's, even one that another process just saved. */
   save(label: StoredLabel): void {
     withUserDatabase(this.folder, true, (database) =>
       database

@@ -1,25 +1,25 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
-import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { errorCode, errorMessageOf, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import {
   makePrivateFolder,
-  PRIVATE_FILE,
+  PRIVATE_FILE_MODE,
   removeTemporaryFiles,
   restrictMode,
   writeAtomically,
 } from '../config/write-file.ts';
 import {
-  containsSession,
-  fileName,
-  fileStem,
+  containsAllWorkOf,
+  metricsFileName,
+  metricsFilePrefix,
   NewerFormatError,
   parseMetrics,
   serialiseMetrics,
 } from '../metrics/file.ts';
 import { mergeStoredVersions } from '../metrics/merge-stored.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import { decodeText, MIB, readBytes } from '../sources/text-file.ts';
+import { decodeUtf8, MIB, readFileBytes } from '../sources/text-file.ts';
 import { fileFingerprint } from './fingerprint.ts';
 
 /** Close to the maximum length of a JavaScript string. */
@@ -37,7 +37,7 @@ export interface SaveResult {
 }
 
 export function readMetricsFile(path: string): SessionMetrics {
-  return parseMetrics(decodeText(readBytes(path, MAX_METRICS_FILE_BYTES)));
+  return parseMetrics(decodeUtf8(readFileBytes(path, MAX_METRICS_FILE_BYTES)));
 }
 
 /** Null if the file is missing or corrupt. Throws for a file from a newer obs, so that it is never overwritten. */
@@ -50,20 +50,20 @@ function readExistingMetrics(path: string): SessionMetrics | null {
   }
 }
 
-function hasContent(path: string, bytes: Uint8Array): boolean {
+function fileContentEquals(path: string, bytes: Uint8Array): boolean {
   return existsSync(path) && statSync(path).size === bytes.length && readFileSync(path).equals(bytes);
 }
 
 /** A symlink from a cloned repository, or a pipe, may already have the name that obs chose. */
-function checkIsFile(path: string): void {
+function checkIsFileOrAbsent(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false)
     throw new UserError(`cannot write ${path}: it is a link, or not a regular file`);
 }
 
 export function writeMetricsFile(path: string, metrics: SessionMetrics, widestMode: number = 0o777): void {
   const content = serialiseMetrics(metrics);
-  checkIsFile(path);
-  if (hasContent(path, content)) restrictMode(path, widestMode);
+  checkIsFileOrAbsent(path);
+  if (fileContentEquals(path, content)) restrictMode(path, widestMode);
   else writeAtomically({ path, content, widestMode }, readExistingMetrics(path) !== null);
 }
 
@@ -108,24 +108,27 @@ export class MetricsFolder {
   }
 
   /** The stored versions of this session. Corrupt files are skipped here, and reports warn about them. */
-  versionsOf(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
-    return [...new Set([...this.namesOf(fileStem(session)), fileName(session)])].flatMap((name) => {
-      const earlier = name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
-      return earlier ? [{ name, earlier }] : [];
-    });
+  readStoredVersions(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
+    return [...new Set([...this.fileNamesWithStem(metricsFilePrefix(session)), metricsFileName(session)])].flatMap(
+      (name) => {
+        const earlier =
+          name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
+        return earlier ? [{ name, earlier }] : [];
+      },
+    );
   }
 
   save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): SaveResult {
-    const stem = fileStem(metrics);
-    const file = fileName(metrics);
+    const stem = metricsFilePrefix(metrics);
+    const file = metricsFileName(metrics);
     const path = this.pathOf(file);
-    const names = this.namesOf(stem);
-    checkIsFile(path);
-    const isUnchanged = hasContent(path, bytes);
-    const versions = this.versionsOf(metrics, isUnchanged ? file : undefined);
+    const names = this.fileNamesWithStem(stem);
+    checkIsFileOrAbsent(path);
+    const isUnchanged = fileContentEquals(path, bytes);
+    const versions = this.readStoredVersions(metrics, isUnchanged ? file : undefined);
     const fuller = versions.find(
       ({ earlier }) =>
-        containsSession(earlier, metrics) && (!containsSession(metrics, earlier) || supersedes(earlier, metrics)),
+        containsAllWorkOf(earlier, metrics) && (!containsAllWorkOf(metrics, earlier) || supersedes(earlier, metrics)),
     );
     if (fuller) return { file: fuller.name, fingerprint: null, removed: [], metrics: fuller.earlier };
     const merged = mergeStoredVersions(
@@ -136,11 +139,11 @@ export class MetricsFolder {
 
     if (!isUnchanged)
       writeAtomically(
-        { path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE : undefined },
+        { path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE_MODE : undefined },
         versions.length > 0,
       );
     const removed = versions.flatMap(({ name, earlier }) =>
-      name !== file && containsSession(metrics, earlier) ? name : [],
+      name !== file && containsAllWorkOf(metrics, earlier) ? name : [],
     );
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
@@ -161,11 +164,11 @@ export class MetricsFolder {
     rmSync(this.pathOf(name), { force: true });
   }
 
-  private namesOf(stem: string): string[] {
+  private fileNamesWithStem(stem: string): string[] {
     try {
       this.namesByStem ??= groupBy(this.prepareFolder(), (name) => name.replace(/-\w{8}\.json$/, ''));
     } catch (error) {
-      throw new UserError(`cannot write to ${this.path}: ${causeOf(error)}`);
+      throw new UserError(`cannot write to ${this.path}: ${errorMessageOf(error)}`);
     }
     return this.namesByStem.get(stem) ?? [];
   }

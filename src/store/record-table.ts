@@ -62,4 +62,4 @@ export class RecordTable<Row extends DatedRecord> {
   }
 }
 
-export const byId = ({ id }: { id: string }): string => id;
+export const recordId = ({ id }: { id: string }): string => id;

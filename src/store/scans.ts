@@ -1,9 +1,9 @@
 import { digest } from '../base/digest.ts';
-import type { Cache } from './cache-database.ts';
+import type { CacheDatabase } from './cache-database.ts';
 
 const SCAN_BATCH_SIZE = 200;
 
-export interface ScanResult {
+export interface CachedScan {
   /** The metrics file that holds the session. Null if nothing was saved. */
   file: string | null;
   /** That file's fingerprint. Set only if the file was produced from this transcript, and not from a longer version. */
@@ -15,14 +15,14 @@ export interface ScanResult {
  * as hashes.
  */
 export class ScanCache {
-  private readonly cache: Cache;
+  private readonly cache: CacheDatabase;
   private readonly pending: (string | null)[][] = [];
 
-  constructor(cache: Cache) {
+  constructor(cache: CacheDatabase) {
     this.cache = cache;
   }
 
-  record(transcript: string, fingerprint: string, { file, result_stamp }: ScanResult): void {
+  recordScan(transcript: string, fingerprint: string, { file, result_stamp }: CachedScan): void {
     if (this.pending.push([digest(transcript), fingerprint, file, result_stamp]) >= SCAN_BATCH_SIZE) this.flush();
   }
 
@@ -35,10 +35,10 @@ export class ScanCache {
     });
   }
 
-  find(transcript: string, fingerprint: string): ScanResult | undefined {
+  findScan(transcript: string, fingerprint: string): CachedScan | undefined {
     return this.cache.use((database) =>
       database
-        .prepare<[string, string], ScanResult>(
+        .prepare<[string, string], CachedScan>(
           'SELECT file, result_stamp FROM scans WHERE path_digest = ? AND stamp = ?',
         )
         .get(digest(transcript), fingerprint),

@@ -1,7 +1,7 @@
 import { withUserDatabase } from './user-database.ts';
 
 /** Hashes of the rows that a collector has accepted. `collector` is a hash too, because its URL may contain a key. */
-export function sentScores(dataFolder: string, collector: string): Set<string> {
+export function loadSentScoreHashes(dataFolder: string, collector: string): Set<string> {
   return withUserDatabase(
     dataFolder,
     false,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { PRIVATE_FILE, restrictMode, writePrivate } from '../config/write-file.ts';
+import { PRIVATE_FILE_MODE, restrictMode, writePrivate } from '../config/write-file.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
 export function newToken(): string {
@@ -9,9 +9,9 @@ export function newToken(): string {
 }
 
 /** The token is created once and saved, so that links and scripts keep working after the server restarts. */
-export function storedToken(dataFolder: string): string {
+export function loadOrCreateToken(dataFolder: string): string {
   const path = join(dataFolder, 'serve-token');
-  restrictMode(path, PRIVATE_FILE);
+  restrictMode(path, PRIVATE_FILE_MODE);
   const earlier = existsSync(path) ? readTextFile(path, MIB).trim() : '';
   if (earlier !== '') return earlier;
   const token = newToken();

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { summaryOf } from '../metrics/packing.ts';
+import { toSessionSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { readMetricsFile } from './metrics-folder.ts';
 import type { StoredSession } from './session-index.ts';
@@ -11,17 +11,17 @@ export interface SessionHandle {
 }
 
 /** Sessions that were read but not stored, by file name. `found` is null if the file had no session. */
-export type ReadCache = Map<string, { fingerprint: string; found: SessionHandle | null }>;
+export type UnstoredSessionCache = Map<string, { fingerprint: string; found: SessionHandle | null }>;
 
-export function memoryHandle(metrics: SessionMetrics): SessionHandle {
+export function createMemoryHandle(metrics: SessionMetrics): SessionHandle {
   // Compressed, a session takes a twentieth of the memory, and most reports never load it again.
   const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');
   return {
-    summary: summaryOf(metrics),
+    summary: toSessionSummary(metrics),
     load: () => JSON.parse(inflateRawSync(Buffer.from(packed, 'latin1')).toString()),
   };
 }
 
-export function fileHandle({ path, summary }: StoredSession): SessionHandle {
+export function createStoredSessionHandle({ path, summary }: StoredSession): SessionHandle {
   return { summary, load: () => readMetricsFile(path) };
 }

@@ -1,9 +1,9 @@
 import { digest } from '../base/digest.ts';
-import { causeOf, errorCode, type FileProblem } from '../base/errors.ts';
-import { outlineOf, type SessionOutline, type SessionTraits } from '../metrics/outline.ts';
+import { errorCode, errorMessageOf, type FileProblem } from '../base/errors.ts';
+import { buildSessionOutline, type SessionOutline, type SessionTraits } from '../metrics/outline.ts';
 import { packSummary, unpackSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import type { Cache } from './cache-database.ts';
+import type { CacheDatabase } from './cache-database.ts';
 import type { Database } from './database.ts';
 import { fileFingerprint } from './fingerprint.ts';
 import type { MetricsFolder } from './metrics-folder.ts';
@@ -20,7 +20,7 @@ export interface StoredSession {
   summary: SessionSummary;
 }
 
-interface Row {
+interface IndexRow {
   outline: StoredOutline;
   fingerprint: string;
   summary: string;
@@ -46,22 +46,22 @@ function readOutlines(database: Database): Map<string, StoredOutline> {
 
 /** Avoids rereading metrics files. Reports use each file's short outline to choose which summaries to load. */
 export class SessionIndex {
-  private readonly cache: Cache;
+  private readonly cache: CacheDatabase;
   private readonly folder: MetricsFolder;
   private readonly scans: ScanCache;
   private readonly read: (path: string) => SessionMetrics;
   /** Null marks a deleted file. */
-  private readonly pending: Map<string, Row | null> = new Map();
+  private readonly pending: Map<string, IndexRow | null> = new Map();
 
-  constructor(cache: Cache, folder: MetricsFolder, scans: ScanCache, read: (path: string) => SessionMetrics) {
+  constructor(cache: CacheDatabase, folder: MetricsFolder, scans: ScanCache, read: (path: string) => SessionMetrics) {
     this.cache = cache;
     this.folder = folder;
     this.scans = scans;
     this.read = read;
   }
 
-  put(file: string, fingerprint: string, metrics: SessionMetrics): Row {
-    const row = { outline: { file, ...outlineOf(metrics) }, fingerprint, summary: packSummary(metrics) };
+  put(file: string, fingerprint: string, metrics: SessionMetrics): IndexRow {
+    const row = { outline: { file, ...buildSessionOutline(metrics) }, fingerprint, summary: packSummary(metrics) };
     if (this.pending.set(file, row).size >= ROW_BATCH_SIZE) this.flush();
     return row;
   }
@@ -102,20 +102,20 @@ export class SessionIndex {
     this.scans.invalidate(file);
   }
 
-  private tryFile<Result>(file: string, problems: FileProblem[], use: (path: string) => Result): Result | null {
+  private tryOrInvalidate<Result>(file: string, problems: FileProblem[], use: (path: string) => Result): Result | null {
     const path = this.folder.pathOf(file);
     try {
       return use(path);
     } catch (error) {
       // ENOENT is expected: another process may have replaced the file with a longer version since it was listed.
-      if (errorCode(error) !== 'ENOENT') problems.push({ path, message: causeOf(error) });
+      if (errorCode(error) !== 'ENOENT') problems.push({ path, message: errorMessageOf(error) });
       this.invalidate(file);
       return null;
     }
   }
 
-  private reread(file: string, problems: FileProblem[]): Row | null {
-    const read = this.tryFile(file, problems, (path) => ({
+  private reindexFile(file: string, problems: FileProblem[]): IndexRow | null {
+    const read = this.tryOrInvalidate(file, problems, (path) => ({
       fingerprint: fileFingerprint([path]),
       metrics: this.read(path),
     }));
@@ -128,7 +128,7 @@ export class SessionIndex {
     const indexed = this.cache.use((database) => database.transaction(readOutlines)(database));
     const outlines: StoredOutline[] = [];
     for (const file of this.folder.list()) {
-      const outline = indexed.get(file) ?? this.reread(file, problems)?.outline;
+      const outline = indexed.get(file) ?? this.reindexFile(file, problems)?.outline;
       indexed.delete(file);
       if (outline) outlines.push(outline);
     }
@@ -137,9 +137,11 @@ export class SessionIndex {
     return outlines;
   }
 
-  /** A file that has changed since it was indexed is read again. */
+  /** Loads the summary for each outline. A file that has changed since it was indexed is read again. */
   sessions(outlines: StoredOutline[], problems: FileProblem[]): StoredSession[] {
-    const fingerprints = outlines.map(({ file }) => this.tryFile(file, problems, (path) => fileFingerprint([path])));
+    const fingerprints = outlines.map(({ file }) =>
+      this.tryOrInvalidate(file, problems, (path) => fileFingerprint([path])),
+    );
     const indexed = this.cache.use((database) => {
       const select = database
         .prepare<[string, string], string>('SELECT summary FROM summaries WHERE file = ? AND stamp = ?')
@@ -153,7 +155,7 @@ export class SessionIndex {
     });
     const sessions: StoredSession[] = [];
     for (const [at, { file }] of outlines.entries()) {
-      const row = indexed[at] || fingerprints[at] === null ? null : this.reread(file, problems);
+      const row = indexed[at] || fingerprints[at] === null ? null : this.reindexFile(file, problems);
       const summary = row ? unpackSummary(row.summary, row.outline.traits.scorer) : indexed[at];
       if (summary) sessions.push({ path: this.folder.pathOf(file), summary });
     }

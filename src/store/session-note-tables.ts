@@ -1,11 +1,11 @@
-import type { Grading, SessionNote, Tag } from '../metrics/session-notes.ts';
+import type { CategoryTagNote, GradeNote, SessionNote } from '../metrics/session-notes.ts';
 import { withoutReasons } from '../scoring/grade.ts';
-import { byId, RecordTable } from './record-table.ts';
+import { RecordTable, recordId } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
 export interface SessionNoteTables {
-  tags: RecordTable<Tag>;
-  gradings: RecordTable<Grading>;
+  tags: RecordTable<CategoryTagNote>;
+  gradings: RecordTable<GradeNote>;
 }
 
 export function withSessionNotes<Result>(
@@ -15,8 +15,8 @@ export function withSessionNotes<Result>(
 ): Result {
   return withUserDatabase(dataFolder, access === 'write', (database) =>
     use({
-      tags: new RecordTable<Tag>(database, 'tags', byId),
-      gradings: new RecordTable<Grading>(database, 'gradings', byId),
+      tags: new RecordTable<CategoryTagNote>(database, 'tags', recordId),
+      gradings: new RecordTable<GradeNote>(database, 'gradings', recordId),
     }),
   );
 }

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { causeOf, type FileProblem } from '../base/errors.ts';
+import { errorMessageOf, type FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { checkIntegrity } from './database.ts';
 import type { Store } from './store.ts';
@@ -24,14 +24,14 @@ function checkWritable(folder: string): void {
 }
 
 /** Adds an entry to `problems` for each part of the store that is unusable. */
-export function checkStore({ folder, cache }: Store, problems: FileProblem[]): StoreStatus {
+export function diagnoseStore({ folder, cache }: Store, problems: FileProblem[]): StoreStatus {
   const examine = (path: string, check: () => void): StorePartStatus => {
     const exists = existsSync(path);
     try {
       check();
       return { path, state: exists ? 'ok' : 'absent' };
     } catch (error) {
-      problems.push({ path, message: causeOf(error).replace(`${path}: `, '') });
+      problems.push({ path, message: errorMessageOf(error).replace(`${path}: `, '') });
       return { path, state: 'unusable' };
     }
   };

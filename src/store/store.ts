@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
-import { PRIVATE_FOLDER, restrictMode } from '../config/write-file.ts';
+import { PRIVATE_FOLDER_MODE, restrictMode } from '../config/write-file.ts';
 import {
   identifyingHashes,
   isForgottenSession,
@@ -10,19 +10,19 @@ import {
   withoutForgotten,
 } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import { type Cache, openCache } from './cache-database.ts';
-import { withCorpus } from './failure-corpus.ts';
+import { type CacheDatabase, openCache } from './cache-database.ts';
+import { withFailureTables } from './failure-corpus.ts';
 import { fileFingerprint } from './fingerprint.ts';
 import { LabelTable } from './label-table.ts';
 import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folder.ts';
 import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
-import { setForgotten } from './user-database.ts';
+import { setSessionForgotten } from './user-database.ts';
 
 /** The data folder. Its metrics files are the source of truth. */
 export class Store {
   readonly folder: string;
-  readonly cache: Cache;
+  readonly cache: CacheDatabase;
   readonly metrics: MetricsFolder;
   readonly labels: LabelTable;
   readonly scans: ScanCache;
@@ -40,7 +40,7 @@ export class Store {
     this.cache = openCache(folder, create);
     this.metrics = new MetricsFolder(join(folder, 'metrics'), true);
     // The folder may have been created or copied in with looser permissions.
-    restrictMode(this.metrics.path, PRIVATE_FOLDER);
+    restrictMode(this.metrics.path, PRIVATE_FOLDER_MODE);
     this.labels = new LabelTable(folder);
     this.scans = new ScanCache(this.cache);
     this.index = new SessionIndex(this.cache, this.metrics, this.scans, (path) => {
@@ -64,11 +64,14 @@ export class Store {
    * Hashes of forgotten sessions, their parts and forgotten entries. Reloaded on change, because another process can
    * add more.
    */
-  forgotten(): ReadonlySet<string> {
+  forgottenHashes(): ReadonlySet<string> {
     const path = userDatabasePath(this.folder);
     const fingerprint = existsSync(path) ? fileFingerprint([path]) : '';
     if (this.lastRead?.fingerprint !== fingerprint)
-      this.lastRead = { fingerprint, ids: withCorpus(this.folder, 'read', (corpus) => corpus.forgotten()) };
+      this.lastRead = {
+        fingerprint,
+        ids: withFailureTables(this.folder, 'read', (corpus) => corpus.forgottenHashes()),
+      };
     this.firstRead ??= this.lastRead.ids;
     return this.lastRead.ids;
   }
@@ -77,31 +80,31 @@ export class Store {
    * Hashes that were forgotten after this run first read the list. Files saved by this run may still contain their
    * text.
    */
-  newlyForgotten(): Set<string> {
+  newlyForgottenHashes(): Set<string> {
     this.lastRead = null;
-    return new Set([...this.forgotten()].filter((id) => !this.firstRead?.has(id)));
+    return new Set([...this.forgottenHashes()].filter((id) => !this.firstRead?.has(id)));
   }
 
   isForgotten(session: SessionIdentity): boolean {
-    return isForgottenSession(session, this.forgotten());
+    return isForgottenSession(session, this.forgottenHashes());
   }
 
-  /** `versions` must all belong to the same session. */
+  /** Marks one session as forgotten, or unmarks it. `versions` must all belong to that session. */
   setForgotten(versions: SessionSummary[], isForgotten: boolean): void {
-    this.forgotten();
-    setForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(identifyingHashes), isForgotten);
+    this.forgottenHashes();
+    setSessionForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(identifyingHashes), isForgotten);
     this.lastRead = null;
     // Earlier scans skipped the transcript because it was forgotten, so it must be scanned again.
     if (!isForgotten) this.scans.invalidate(null);
   }
 
   withoutForgotten(metrics: SessionMetrics): SessionMetrics {
-    return withoutForgotten(metrics, this.forgotten());
+    return withoutForgotten(metrics, this.forgottenHashes());
   }
 
-  /** Returns null, and saves nothing, if the user has forgotten the session. */
+  /** Writes and indexes the metrics file. Returns null, and saves nothing, if the session is forgotten. */
   save(metrics: SessionMetrics, bytes?: Uint8Array): SaveResult | null {
-    const forgotten = this.forgotten();
+    const forgotten = this.forgottenHashes();
     this.savedTranscripts.set(metrics.session_key, metrics.source);
     // The session may have continued since it was forgotten. Record its new parts, so that copies lose that text too.
     if (forgotten.has(metrics.session_key) && !identifyingHashes(metrics).every((id) => forgotten.has(id)))
@@ -114,9 +117,9 @@ export class Store {
     return saved;
   }
 
-  /** Excludes forgotten sessions, whose files may still exist if a process was killed before deleting them. */
+  /** Outlines of the stored sessions, except forgotten ones, whose files a killed process may have left. */
   outlines(problems: FileProblem[] = []): StoredOutline[] {
-    const forgotten = this.forgotten();
+    const forgotten = this.forgottenHashes();
     const all = this.index.outlines(problems);
     const kept = all.filter(({ key }) => !forgotten.has(key));
     this.hasForgottenFiles ||= kept.length < all.length;

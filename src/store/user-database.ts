@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
-import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
+import { type Database, isSqliteError, type Migrations, openDatabase, toDatabaseUserError } from './database.ts';
 
 /** Append only: users may have a database at any of these versions. */
 const MIGRATIONS: Migrations = {
@@ -57,13 +57,13 @@ export function withUserDatabase<Result>(
   } catch (error) {
     const cause = error instanceof UserError ? error.cause : error;
     if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? '')) throw damagedDatabaseError(path);
-    throw isSqliteError(error) ? databaseError(path, error) : error;
+    throw isSqliteError(error) ? toDatabaseUserError(path, error) : error;
   } finally {
     database?.close();
   }
 }
 
-export function setForgotten(dataFolder: string, key: string, parts: string[], isForgotten: boolean): void {
+export function setSessionForgotten(dataFolder: string, key: string, parts: string[], isForgotten: boolean): void {
   const statements = isForgotten
     ? [
         'INSERT OR IGNORE INTO forgotten VALUES (:key)',

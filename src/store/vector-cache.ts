@@ -1,13 +1,13 @@
 import { digest } from '../base/digest.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
-import type { Cache } from './cache-database.ts';
+import type { CacheDatabase } from './cache-database.ts';
 
-interface Row {
+interface VectorRow {
   indices: Buffer;
   weights: Buffer;
 }
 
-export interface CacheOptions {
+export interface CachedEmbedderOptions {
   /** Each batch is saved as soon as it is embedded, so that a failure does not lose earlier batches. */
   batchSize?: number;
   /** The transcript that the texts come from, so that forgetting it also deletes their vectors. */
@@ -23,20 +23,24 @@ function bytesOf(array: Uint32Array | Float32Array): Buffer {
  * Dense vectors are stored without indices. The bytes are copied because SQLite's buffers may not be aligned for typed
  * arrays.
  */
-function vectorOf({ indices, weights }: Row): Vector {
+function decodeVector({ indices, weights }: VectorRow): Vector {
   const values = new Float32Array(new Uint8Array(weights).buffer);
   return indices.length === 0
     ? denseVector(values)
     : { indices: new Uint32Array(new Uint8Array(indices).buffer), values };
 }
 
-function rowOf({ indices, values }: Vector): Row {
+function encodeVector({ indices, values }: Vector): VectorRow {
   const isDense = indices.at(-1) === indices.length - 1;
   return { indices: isDense ? Buffer.alloc(0) : bytesOf(indices), weights: bytesOf(values) };
 }
 
 /** Wraps an embedder with a persistent cache, so that each text is embedded only once. */
-export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheOptions = {}): Embedder {
+export function cachedEmbedder(
+  embedder: Embedder,
+  cache: CacheDatabase,
+  options: CachedEmbedderOptions = {},
+): Embedder {
   const { batchSize = Number.POSITIVE_INFINITY, source, onProgress } = options;
   const sourceDigest = source === undefined ? null : digest(source);
   return {
@@ -44,13 +48,13 @@ export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheO
     async embed(texts: string[]): Promise<Vector[]> {
       const vectors = new Map<string, Vector>();
       cache.use((database) => {
-        const select = database.prepare<[string, string], Row>(
+        const select = database.prepare<[string, string], VectorRow>(
           'SELECT indices, weights FROM vectors WHERE embedder = ? AND text_digest = ?',
         );
         database.transaction(() => {
           for (const text of texts) {
             const row = select.get(embedder.id, digest(text));
-            if (row) vectors.set(text, vectorOf(row));
+            if (row) vectors.set(text, decodeVector(row));
           }
         })();
       });
@@ -63,7 +67,7 @@ export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheO
         cache.tryWrite((database) => {
           const insert = database.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)');
           for (const text of batch) {
-            const { indices, weights } = rowOf(vectors.get(text) ?? ZERO_VECTOR);
+            const { indices, weights } = encodeVector(vectors.get(text) ?? ZERO_VECTOR);
             insert.run(embedder.id, digest(text), indices, weights, sourceDigest);
           }
         });
@@ -74,7 +78,7 @@ export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheO
 }
 
 /** The dimension of this embedder's cached vectors. Null if none are cached. */
-export function cachedVectorLength(cache: Cache, embedder: string): number | null {
+export function cachedVectorLength(cache: CacheDatabase, embedder: string): number | null {
   const bytes = cache.use((database) =>
     database
       .prepare<[string], number>(
@@ -87,12 +91,16 @@ export function cachedVectorLength(cache: Cache, embedder: string): number | nul
 }
 
 /** A vector reveals a lot about its text, so it is deleted when the session is forgotten. */
-export function forgetVectorsOf(cache: Cache, source: string): void {
+export function deleteTranscriptVectors(cache: CacheDatabase, source: string): void {
   cache.use((database) => database.prepare('DELETE FROM vectors WHERE source_digest = ?').run(digest(source)));
 }
 
 /** Caches parameters that were fitted on cached vectors. `key` must cover every input of the fit. */
-export async function cachedFit(cache: Cache, key: string, fit: () => Promise<Float32Array>): Promise<Float32Array> {
+export async function loadOrFitWeights(
+  cache: CacheDatabase,
+  key: string,
+  fit: () => Promise<Float32Array>,
+): Promise<Float32Array> {
   const stored = cache.use((database) =>
     database.prepare<[string], Buffer>('SELECT numbers FROM fits WHERE key = ?').pluck().get(key),
   );

@@ -1,35 +1,35 @@
 import { once } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
-import { fileEdit } from '../session/file-edit.ts';
+import { createFileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { normaliseFolder } from '../session/project.ts';
 import type { FileEdit, Session, Step } from '../session/session.ts';
 import { resolveShellPath } from '../session/shell.ts';
-import { fileKindOf, isScratch, kindOfEdit, UNNAMED_CODE } from './changes.ts';
-import { checkKindOf, INTERPRETERS, scriptOf, unwrapContainer } from './check-commands.ts';
-import { testCounts } from './check-output.ts';
-import { scopeOf } from './check-scope.ts';
-import { type CheckCall, checkResult, parseCheckOutput } from './checks.ts';
-import { gitActionOf, showsNoChanges } from './git-actions.ts';
-import { lateResult, type PendingCheck, pendingCheck } from './late-result.ts';
-import { Locations } from './locations.ts';
-import { changesUnnamedFiles, editsByProgram, fileRewrittenBy } from './shell-edits.ts';
-import type { Action, Change, Check, CheckKind, CheckScope, Edit, TaskStep, TreeAction } from './task.ts';
+import { fileKindOf, fileKindOfEdit, isScratchPath, UNKNOWN_FILE_PATH } from './changes.ts';
+import { checkKindOfInvocation, INTERPRETER_PROGRAM_REGEX, scriptFileName, unwrapContainer } from './check-commands.ts';
+import { parseTestCounts } from './check-output.ts';
+import { parseCheckScope } from './check-scope.ts';
+import { type CheckCall, inferCheckResult, parseCheckOutput } from './checks.ts';
+import { parseGitAction, showsNoChanges } from './git-actions.ts';
+import { findLateCheckResult, type PendingCheck, toPendingCheck } from './late-result.ts';
+import { SessionPathResolver } from './locations.ts';
+import { changesUnnamedFiles, fileRewrittenBy, inferShellEdits } from './shell-edits.ts';
+import type { Action, ChangedFile, Check, CheckKind, CheckScope, Edit, TaskStep, WorkingTreeAction } from './task.ts';
 
-const NON_TEST_PROGRAM =
+const NON_TEST_PROGRAM_REGEX =
   /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps)$/;
-const BROWSER_TOOL =
+const BROWSER_CHECK_TOOL_REGEX =
   /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
-const STASH_RESTORED = /^Dropped (?:refs\/)?stash/m;
-const FILE_IN_TEXT = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
-const COMMON_FOLDER = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
-const THROWAWAY_NAME = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
-const BACKUP_NAME = /\.(?:bak|orig|old|backup|save)$|~$/;
+const STASH_DROPPED_OUTPUT_REGEX = /^Dropped (?:refs\/)?stash/m;
+const FILE_NAME_IN_TEXT_REGEX = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
+const GENERIC_FOLDER_NAME_REGEX = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
+const THROWAWAY_FILE_NAME_REGEX = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
+const BACKUP_SUFFIX_REGEX = /\.(?:bak|orig|old|backup|save)$|~$/;
 const MAX_COMMAND_LENGTH = 500;
 
 /** Works out what each step did to the code and which checks it ran. Steps must be read in order. */
 export class ActionReader {
-  private readonly locations: Locations;
+  private readonly locations: SessionPathResolver;
   private readonly workingFolder: string | null;
   private readonly written: { files: Set<string>; modules: Set<string> } = { files: new Set(), modules: new Set() };
   /** Names of files that a step has read or mentioned. A later write to one of them is not creating a new file. */
@@ -43,14 +43,14 @@ export class ActionReader {
 
   constructor(session: Session) {
     this.workingFolder = session.workingFolder;
-    this.locations = new Locations(session);
+    this.locations = new SessionPathResolver(session);
   }
 
   read(step: Step): TaskStep {
     const wasRun = step.status !== 'rejected' && step.status !== 'cancelled';
-    const changes: Change[] = [];
+    const changes: ChangedFile[] = [];
     const actions = wasRun ? this.actionsOf(step, changes) : [];
-    if (wasRun && !actions.some(({ type }) => type === 'check')) this.readLateResult(step);
+    if (wasRun && !actions.some(({ type }) => type === 'check')) this.resolvePendingCheck(step);
     this.recordSeenFiles(step, actions);
     const lastEdit = actions.findLastIndex(
       (action) => action.type === 'edit' && action.kind === 'code' && action.mode !== 'delete',
@@ -64,8 +64,8 @@ export class ActionReader {
     return Object.assign(step, { changes, checks, actions });
   }
 
-  private recordEdit(edit: FileEdit, folder: string, changes: Change[], isProse: boolean = false): Edit[] {
-    const fullPath = edit.path === UNNAMED_CODE ? edit.path : resolveShellPath(folder, edit.path);
+  private recordEdit(edit: FileEdit, folder: string, changes: ChangedFile[], isProse: boolean = false): Edit[] {
+    const fullPath = edit.path === UNKNOWN_FILE_PATH ? edit.path : resolveShellPath(folder, edit.path);
     const name = lastPathSegment(fullPath);
     const rewritten =
       edit.mode === 'update'
@@ -73,26 +73,31 @@ export class ActionReader {
         : fileRewrittenBy(edit.added, (path) => this.seenFiles.has(lastPathSegment(path)));
     if (rewritten) this.patchScripts.set(name, rewritten);
     else if (edit.mode === 'write') this.patchScripts.delete(name);
-    const kind = isProse ? 'text' : kindOfEdit({ ...edit, path: fullPath });
+    const kind = isProse ? 'text' : fileKindOfEdit({ ...edit, path: fullPath });
     if (kind === 'code') this.written.files.add(name);
-    if (isScratch(fullPath, this.workingFolder)) return [];
+    if (isScratchPath(fullPath, this.workingFolder)) return [];
 
     const path = this.locations.canonicalPath(fullPath);
-    if (edit.mode === 'create' || (edit.mode === 'write' && !this.seenFiles.has(name)) || THROWAWAY_NAME.test(name))
+    if (
+      edit.mode === 'create' ||
+      (edit.mode === 'write' && !this.seenFiles.has(name)) ||
+      THROWAWAY_FILE_NAME_REGEX.test(name)
+    )
       this.createdFiles.add(path);
     if (edit.mode !== 'delete') changes.push({ path: folder === '.' ? normaliseFolder(edit.path) : fullPath, kind });
     if (kind === 'code')
       for (const part of path.replace(/\.\w+$/, '').split('/'))
-        if (!COMMON_FOLDER.test(part)) this.written.modules.add(part);
+        if (!GENERIC_FOLDER_NAME_REGEX.test(part)) this.written.modules.add(part);
     return [{ type: 'edit', ...edit, path, kind, isOwnFile: this.createdFiles.has(path) }];
   }
 
-  private actionsOf(step: Step, changes: Change[]): Action[] {
+  private actionsOf(step: Step, changes: ChangedFile[]): Action[] {
     if (step.toolKind === 'shell') return this.shellActions(step, changes);
-    if (step.toolKind === 'other' && step.status === 'ok' && BROWSER_TOOL.test(step.tool)) return [browserCheck()];
+    if (step.toolKind === 'other' && step.status === 'ok' && BROWSER_CHECK_TOOL_REGEX.test(step.tool))
+      return [createPassedBrowserCheck()];
     if (step.toolKind !== 'edit' || step.status === 'failed') return [];
-    const named = step.paths.length > 0 ? step.paths : [UNNAMED_CODE];
-    const edits = step.edits.length > 0 ? step.edits : named.map((path) => fileEdit(path, 'update'));
+    const named = step.paths.length > 0 ? step.paths : [UNKNOWN_FILE_PATH];
+    const edits = step.edits.length > 0 ? step.edits : named.map((path) => createFileEdit(path, 'update'));
     const isProse = step.replacements.length > 0 && step.replacements.every(({ onlyComments }) => onlyComments);
     const isNew = step.output.startsWith('File created');
     return edits.flatMap((edit) => {
@@ -102,24 +107,26 @@ export class ActionReader {
     });
   }
 
-  private backupOf(invocation: Invocation): TreeAction | null {
+  private detectBackupOrRollback(invocation: Invocation): WorkingTreeAction | null {
     const [from = '', to = '', ...more] = operandsOf(invocation);
     if (!/^(?:cp|mv)$/.test(invocation.program) || more.length > 0) return null;
-    if (this.backups.get(from) === lastPathSegment(to) || from.replace(BACKUP_NAME, '') === to)
+    if (this.backups.get(from) === lastPathSegment(to) || from.replace(BACKUP_SUFFIX_REGEX, '') === to)
       return { type: 'rollback', paths: [to], withUntracked: true };
     const copy = to.endsWith('/') ? to + lastPathSegment(from) : to;
-    if (invocation.program === 'cp' && (BACKUP_NAME.test(to) || isScratch(copy, this.workingFolder))) {
+    if (invocation.program === 'cp' && (BACKUP_SUFFIX_REGEX.test(to) || isScratchPath(copy, this.workingFolder))) {
       this.backups.set(copy, lastPathSegment(from));
       return { type: 'backup', paths: [from], withUntracked: true };
     }
     return null;
   }
 
-  private effectsOf(invocation: Invocation, folder: string, changes: Change[]): Action[] {
-    const treeAction = gitActionOf(invocation) ?? this.backupOf(invocation);
-    const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : lastPathSegment(invocation.path);
+  private readFileEffects(invocation: Invocation, folder: string, changes: ChangedFile[]): Action[] {
+    const treeAction = parseGitAction(invocation) ?? this.detectBackupOrRollback(invocation);
+    const script = INTERPRETER_PROGRAM_REGEX.test(invocation.program)
+      ? scriptFileName(invocation)
+      : lastPathSegment(invocation.path);
     const patched = this.patchScripts.get(script);
-    const edits = treeAction ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
+    const edits = treeAction ? [] : patched ? [createFileEdit(patched, 'update')] : inferShellEdits(invocation);
     return [
       ...(treeAction
         ? [
@@ -134,19 +141,19 @@ export class ActionReader {
     ];
   }
 
-  private shellActions(step: Step, changes: Change[]): Action[] {
-    const folders = this.locations.foldersOf(step);
+  private shellActions(step: Step, changes: ChangedFile[]): Action[] {
+    const folders = this.locations.trackWorkingFolders(step);
     const invocations = step.invocations.map(unwrapContainer);
     const calls: CheckCall[] = [];
     const effects = invocations.map((invocation, at) => {
-      const programActions = this.effectsOf(invocation, folders[at] ?? '.', changes);
+      const programActions = this.readFileEffects(invocation, folders[at] ?? '.', changes);
       const kind = programActions.some((action) => action.type === 'edit' && action.kind === 'code')
         ? null
-        : this.kindOf(invocation);
+        : this.classifyCheck(invocation);
       if (kind) calls.push({ kind, at });
       return programActions;
     });
-    this.addUnnamedTests(step, calls);
+    this.addTestRunFromOutput(step, calls);
     // When an agent cleans up its own scripts, assume that it also created any unseen files that it deletes with them.
     const deletions = effects.flat().filter((action) => action.type === 'edit' && action.mode === 'delete') as Edit[];
     if (deletions.some(({ isOwnFile }) => isOwnFile))
@@ -163,16 +170,18 @@ export class ActionReader {
     for (const call of calls) {
       const parsed = split < 0 ? wholeOutput() : call.at < restoreAt ? before() : after();
       const invocation = invocations[call.at] as Invocation;
-      const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
+      const scope = parseCheckScope(invocation, folders[call.at] ?? '.', (path) =>
+        this.locations.relativeToProject(path),
+      );
       const check: Check = {
         type: 'check',
         kind: call.kind,
         scope,
         invocation,
-        ...checkResult(step, call, parsed),
+        ...inferCheckResult(step, call, parsed),
       };
       effects[call.at]?.push(check);
-      this.pending = pendingCheck(check, parsed.rawOutput);
+      this.pending = toPendingCheck(check, parsed.rawOutput);
     }
     return [
       ...effects.flat(),
@@ -180,30 +189,31 @@ export class ActionReader {
     ];
   }
 
-  /** A script that the agent wrote to try something out is not a project test, whatever its name. */
-  private kindOf(invocation: Invocation): CheckKind | null {
-    const kind = checkKindOf(invocation, this.written);
-    const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : invocation.program;
+  /** The kind of check, if any. The agent's own trial script is never a project test, whatever its name. */
+  private classifyCheck(invocation: Invocation): CheckKind | null {
+    const kind = checkKindOfInvocation(invocation, this.written);
+    const script = INTERPRETER_PROGRAM_REGEX.test(invocation.program) ? scriptFileName(invocation) : invocation.program;
     return kind && this.createdFiles.has(script) ? 'run' : kind;
   }
 
   /** Detects a test run by its summary output, even if the command was a project script or a git hook. */
-  private addUnnamedTests(step: Step, calls: CheckCall[]): void {
+  private addTestRunFromOutput(step: Step, calls: CheckCall[]): void {
     if (calls.some(({ kind }) => kind === 'test')) return;
     const at =
       calls.at(-1)?.at ??
       step.invocations.findLastIndex(
-        ({ program, args }) => !NON_TEST_PROGRAM.test(program) || (program === 'git' && args[0] === 'push'),
+        ({ program, args }) => !NON_TEST_PROGRAM_REGEX.test(program) || (program === 'git' && args[0] === 'push'),
       );
-    if (at < 0 || (calls.length > 0 && this.createdFiles.has(scriptOf(step.invocations[at] as Invocation)))) return;
-    const counts = testCounts(step.output);
+    if (at < 0 || (calls.length > 0 && this.createdFiles.has(scriptFileName(step.invocations[at] as Invocation))))
+      return;
+    const counts = parseTestCounts(step.output);
     if (counts ? counts.passed + counts.failed === 0 : !/^ok {1,4}\t/m.test(step.output)) return;
     if (calls.at(-1)?.kind === 'run') calls.pop();
     calls.push({ kind: 'test', at });
   }
 
-  private readLateResult(step: Step): void {
-    const result = this.pending && lateResult(this.pending, step);
+  private resolvePendingCheck(step: Step): void {
+    const result = this.pending && findLateCheckResult(this.pending, step);
     if (!this.pending || !result) return;
     Object.assign(this.pending.check, result);
     this.pending = null;
@@ -217,7 +227,7 @@ export class ActionReader {
       step.description.slice(0, MAX_COMMAND_LENGTH).split('<<')[0] ?? '',
       hasFailure || listsFiles ? step.output : '',
     ];
-    for (const text of texts) for (const name of text.match(FILE_IN_TEXT) ?? []) this.seenFiles.add(name);
+    for (const text of texts) for (const name of text.match(FILE_NAME_IN_TEXT_REGEX) ?? []) this.seenFiles.add(name);
   }
 }
 
@@ -228,7 +238,7 @@ export class ActionReader {
 function startOfOutputAfter({ invocations, output }: Step, at: number): number {
   const next = invocations[at + 1];
   const marker = next?.program === 'echo' ? next.args.join(' ') : '';
-  const restored = output.search(STASH_RESTORED);
+  const restored = output.search(STASH_DROPPED_OUTPUT_REGEX);
   if (restored >= 0) return restored;
   if (marker !== '') return output.indexOf(marker);
   const last = invocations.at(-1);
@@ -237,7 +247,7 @@ function startOfOutputAfter({ invocations, output }: Step, at: number): number {
   return isLastLine ? output.trimEnd().lastIndexOf('\n') : -1;
 }
 
-function browserCheck(): Check {
+function createPassedBrowserCheck(): Check {
   const scope: CheckScope = {
     tool: null,
     language: null,

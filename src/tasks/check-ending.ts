@@ -1,16 +1,22 @@
 import { lastPathSegment } from '../base/path.ts';
 import { responsesOf } from '../session/session.ts';
-import { lastUnparsed, type UnparsedStep, unparsedText } from '../session/unparsed.ts';
+import { describeUnparsedCause, findLastUnparsedStep, type UnparsedStep } from '../session/unparsed.ts';
 import { isTestFile } from './changes.ts';
 import { onlyCompiles } from './check-commands.ts';
-import { failuresIn, isTestNamedIn, onlyLacksService, somePassed, testCounts } from './check-output.ts';
+import {
+  failsOnlyOnMissingService,
+  isTestNamedIn,
+  parseFailures,
+  parseTestCounts,
+  someTestsPassed,
+} from './check-output.ts';
 import type { CheckRun } from './code-state.ts';
 import { type Conclusion, makeConclusion } from './conclusion.ts';
 import type { Evidence } from './evidence.ts';
 import { saysFailureIsExpected, saysFailureIsPreExisting } from './reply.ts';
 import { acceptsKnownFailures, asksForFailingTest, asksToFixChecks, asksToRunTests } from './request.ts';
 import type { CheckKind, NoResultReason, Task } from './task.ts';
-import { failedBefore } from './verification.ts';
+import { failedOnOriginalCode } from './verification.ts';
 
 const CHECK_NOUNS: Record<CheckKind, string> = { test: 'test run', build: 'build', lint: 'lint check', run: 'run' };
 const NO_RESULT_PHRASES: Record<NoResultReason, string> = {
@@ -32,25 +38,25 @@ function isReportedAsPreExisting({ events }: Task, { step }: CheckRun): boolean 
  * A failure is excused if a service is missing, or if it also happens without the changes and the task was not to fix
  * it.
  */
-function isExcused(failing: CheckRun, task: Task, { history }: Evidence): boolean {
-  const didFailBefore = failedBefore(failing, history);
-  if (didFailBefore === null && onlyLacksService(failing.check.output)) return true;
+function isFailureExcused(failing: CheckRun, task: Task, { history }: Evidence): boolean {
+  const didFailBefore = failedOnOriginalCode(failing, history);
+  if (didFailBefore === null && failsOnlyOnMissingService(failing.check.output)) return true;
   if (!didFailBefore) return false;
   const request = task.intent?.text ?? '';
-  const { names, files } = failuresIn(failing.check.output);
+  const { names, files } = parseFailures(failing.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
   if (acceptsKnownFailures(request)) return true;
   const isNamed =
     names.some((name) => isTestNamedIn(name, request)) ||
     files.some((file) => isTestFile(file) && request.includes(lastPathSegment(file)));
-  const failed = (run: CheckRun): number => testCounts(run.check.output)?.failed ?? 0;
+  const failed = (run: CheckRun): number => parseTestCounts(run.check.output)?.failed ?? 0;
   const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(failing));
   return (
     !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isReportedAsPreExisting(task, failing))
   );
 }
 
-function failedCheckEnding(failing: CheckRun, task: Task, { history }: Evidence): Conclusion {
+function concludeFromFailedCheck(failing: CheckRun, task: Task, { history }: Evidence): Conclusion {
   const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
   const onlyTests = history.kept.every(({ edit }) => edit.kind !== 'code' || edit.isOwnFile || isTestFile(edit.path));
   const isExpected = saysFailureIsExpected(task.reply?.text ?? '') && (task.isAttended || (onlyTests && !request));
@@ -59,11 +65,11 @@ function failedCheckEnding(failing: CheckRun, task: Task, { history }: Evidence)
   const noun = CHECK_NOUNS[failing.check.kind];
   const onlyNeedsTests =
     failing.check.kind === 'test' &&
-    (testCounts(failing.check.output)?.failed ?? failuresIn(failing.check.output).names.length) > 0;
+    (parseTestCounts(failing.check.output)?.failed ?? parseFailures(failing.check.output).names.length) > 0;
   if (!isReportedAsPreExisting(task, failing))
     return { ...makeConclusion('check_failed', failing.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
   const conclusion =
-    failedBefore(failing, history) === false
+    failedOnOriginalCode(failing, history) === false
       ? makeConclusion(
           'check_failed',
           failing.step,
@@ -77,15 +83,15 @@ function failedCheckEnding(failing: CheckRun, task: Task, { history }: Evidence)
   return { ...conclusion, onlyNeedsTests };
 }
 
-export function unparsedEnding({ step, cause }: UnparsedStep): Conclusion {
+export function concludeFromUnparsedStep({ step, cause }: UnparsedStep): Conclusion {
   return makeConclusion(
     'unchecked',
     step,
-    (at) => `The command at ${at} ${unparsedText(cause)}, so what it did is unknown.`,
+    (at) => `The command at ${at} ${describeUnparsedCause(cause)}, so what it did is unknown.`,
   );
 }
 
-function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'check' | 'tests'): Conclusion {
+function concludeUnchecked(task: Task, { history, checks }: Evidence, lacks: 'check' | 'tests'): Conclusion {
   const edit = (history.kept.findLast(({ edit }) => edit.kind === 'code') ?? history.kept.at(-1))?.step;
   const stepsSinceEdit = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
   const attempt = checks.unknown.findLast(({ check }) => check.kind === 'test') ?? checks.unknown.at(-1);
@@ -104,8 +110,8 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
       delegation,
       (at) => `The log of the sub-agent at ${at} is missing, and no check followed it.`,
     );
-  const unparsed = task.isAttended ? null : lastUnparsed(stepsSinceEdit);
-  if (unparsed) return unparsedEnding(unparsed);
+  const unparsed = task.isAttended ? null : findLastUnparsedStep(stepsSinceEdit);
+  if (unparsed) return concludeFromUnparsedStep(unparsed);
   if (attempt)
     return makeConclusion(
       'unchecked',
@@ -120,9 +126,9 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
   );
 }
 
-export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
+export function concludeFromChecks(task: Task, evidence: Evidence): Conclusion {
   const { passing, failing, notRerun, unknown } = evidence.checks;
-  const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
+  const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isFailureExcused(run, task, evidence));
   // External test results can only override test failures, so report any other failure first.
   const worst = (runs: CheckRun[]): CheckRun | undefined =>
     runs.findLast(({ check }) => check.kind !== 'test') ?? runs.at(-1);
@@ -136,14 +142,14 @@ export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
   const stale = worst(unexcused(notRerun.filter(wasAbandoned)));
   const isTestsOnly = stale === undefined || stale.check.kind === 'test';
   if (failure) {
-    const ending = failedCheckEnding(failure, task, evidence);
+    const ending = concludeFromFailedCheck(failure, task, evidence);
     return { ...ending, onlyNeedsTests: ending.onlyNeedsTests && isTestsOnly };
   }
   // In an attended task, compiling the tests counts as a passing build.
   const compiled = task.isAttended
     ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
     : [];
-  const passes = [...compiled, ...passing, ...failing.filter(({ check }) => somePassed(check.output))];
+  const passes = [...compiled, ...passing, ...failing.filter(({ check }) => someTestsPassed(check.output))];
   // If the log shows no code edit, the last sub-agent may have made the edits, so only later checks count.
   const subAgentAt = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
     ? -1
@@ -162,11 +168,11 @@ export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
       pass.check.kind !== 'test' &&
       !(pass.check.kind === 'run' && triedTests.length === 0))
   )
-    return { ...uncheckedEnding(task, evidence, pass ? 'tests' : 'check'), onlyNeedsTests: isTestsOnly };
+    return { ...concludeUnchecked(task, evidence, pass ? 'tests' : 'check'), onlyNeedsTests: isTestsOnly };
   const unparsed = task.isAttended
     ? null
-    : lastUnparsed(task.steps.slice(task.steps.indexOf(pass.step)), pass.check.invocation);
-  if (unparsed) return { ...unparsedEnding(unparsed), onlyNeedsTests: isTestsOnly };
+    : findLastUnparsedStep(task.steps.slice(task.steps.indexOf(pass.step)), pass.check.invocation);
+  if (unparsed) return { ...concludeFromUnparsedStep(unparsed), onlyNeedsTests: isTestsOnly };
   if (stale)
     return {
       ...makeConclusion(

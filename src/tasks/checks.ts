@@ -2,24 +2,24 @@ import type { Invocation } from '../session/invocation.ts';
 import type { Step } from '../session/session.ts';
 import { runsNoTests } from './check-commands.ts';
 import {
+  detectPassedOrNoTests,
   endsBeforeSummary,
   failureKindsIn,
   hasFinalSummary,
-  isUnfinished,
-  lacksService,
-  neverStarted,
-  runnerFailed,
-  somePassed,
-  testCounts,
-  testEvidenceIn,
+  parseTestCounts,
+  showsCouldNotStart,
+  showsMissingService,
+  showsRunningOrTimedOut,
+  showsScriptRunnerError,
+  someTestsPassed,
 } from './check-output.ts';
 import type { CheckKind, CheckResult, NoResultReason, TaskStep, TestCounts } from './task.ts';
 
-const ECHO_PROGRAM = /^(?:echo|printf)$/;
-const LINE_FILTER = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
+const ECHO_PROGRAM_REGEX = /^(?:echo|printf)$/;
+const LINE_FILTER_PROGRAM_REGEX = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
 /** The exit codes of `timeout` and of a program killed by a signal. */
-const KILLED_CODES: (number | null)[] = [124, 130, 137, 143];
-const FAILURE_KEYWORD = /fail|error|result|✗|×|not ok/i;
+const KILLED_EXIT_CODES: (number | null)[] = [124, 130, 137, 143];
+const FAILURE_KEYWORD_REGEX = /fail|error|result|✗|×|not ok/i;
 
 /** An invocation that is a check. */
 export interface CheckCall {
@@ -29,7 +29,7 @@ export interface CheckCall {
 }
 
 /** Output that is parsed once and shared by a step's checks, because a script can contain thousands of them. */
-export interface ParsedOutput {
+export interface ParsedCheckOutput {
   calls: CheckCall[];
   rawOutput: string;
   /** The output without the lines that the command echoed. */
@@ -40,7 +40,7 @@ export interface ParsedOutput {
   nextEcho: number[];
   counts: TestCounts | null;
   failureKinds: CheckKind[];
-  tests: ReturnType<typeof testEvidenceIn>;
+  tests: ReturnType<typeof detectPassedOrNoTests>;
   hasRunnerFailed: boolean;
   isFiltered: boolean;
   likeliestFailed: CheckKind | undefined;
@@ -49,7 +49,7 @@ export interface ParsedOutput {
 }
 
 /** The exit code printed by `; echo $?`, or implied by whether `&& echo ok` printed. */
-function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: ParsedOutput): number | null {
+function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: ParsedCheckOutput): number | null {
   const [invocation, next] = [invocations[at], invocations[at + 1]];
   const echoAt = nextEcho[at] ?? -1;
   const text = invocations[echoAt]?.args.join(' ') ?? '';
@@ -68,7 +68,7 @@ function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: 
 
 function withoutEchoes(output: string, invocations: Invocation[]): string {
   const echoed = invocations.flatMap(({ program, args }) =>
-    ECHO_PROGRAM.test(program) ? args.join(' ').split(/\\n|\n/) : [],
+    ECHO_PROGRAM_REGEX.test(program) ? args.join(' ').split(/\\n|\n/) : [],
   );
   if (echoed.length === 0) return output;
   const echoedLines = new Set(echoed.map((line) => line.trim()));
@@ -88,20 +88,21 @@ function wouldShowFailure(invocations: Invocation[], at: number, output: string)
     if (filter.program === 'head' && output.replace(/\n$/, '').split('\n').length >= maxLines - 1) return false;
     const isInverted = filter.args.some((arg) => /^-[a-zA-Z]{0,4}v/.test(arg));
     const counts = filter.program === 'wc' || filter.args.includes('-c') || filter.args.includes('-q');
-    if (LINE_FILTER.test(filter.program) && (counts || FAILURE_KEYWORD.test(words) === isInverted)) return false;
+    if (LINE_FILTER_PROGRAM_REGEX.test(filter.program) && (counts || FAILURE_KEYWORD_REGEX.test(words) === isInverted))
+      return false;
   }
   return true;
 }
 
 /** `go test ./... | grep -v ^ok` prints nothing if all tests pass. */
-function showsOnlyFailures(invocations: Invocation[], at: number): boolean {
+function hidesPassingGoPackages(invocations: Invocation[], at: number): boolean {
   const [invocation, filter] = [invocations[at], invocations[at + 1]];
   const runsAll =
     invocation?.program === 'go' && invocation.piped && !invocation.args.some((arg) => /^-(?:run|skip)/.test(arg));
   return runsAll && filter?.program === 'grep' && /^-\w*v.*\bok\b/.test(filter.args.join(' '));
 }
 
-function resultOf(passed: boolean | NoResultReason, output: string): CheckResult {
+function makeCheckResult(passed: boolean | NoResultReason, output: string): CheckResult {
   return typeof passed === 'boolean' ? { passed, noResult: null, output } : { passed: null, noResult: passed, output };
 }
 
@@ -113,14 +114,14 @@ function likeliestFailedKind(calls: CheckCall[], failureKinds: CheckKind[]): Che
   return failureKinds.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
 }
 
-export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: string): ParsedOutput {
+export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: string): ParsedCheckOutput {
   const { invocations } = step;
   const output = withoutEchoes(rawOutput, invocations);
-  const counts = testCounts(output);
+  const counts = parseTestCounts(output);
   const failureKinds = failureKindsIn(output, counts);
   const nextEcho: number[] = [];
   for (const [at, { program }] of invocations.entries())
-    if (ECHO_PROGRAM.test(program)) while (nextEcho.length < at) nextEcho.push(at);
+    if (ECHO_PROGRAM_REGEX.test(program)) while (nextEcho.length < at) nextEcho.push(at);
   return {
     calls,
     rawOutput,
@@ -129,20 +130,20 @@ export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: stri
     nextEcho,
     counts,
     failureKinds,
-    tests: calls.some(({ kind }) => kind === 'test') ? testEvidenceIn(output, counts) : null,
-    hasRunnerFailed: runnerFailed(output),
-    isFiltered: invocations.some(({ program }) => LINE_FILTER.test(program)),
+    tests: calls.some(({ kind }) => kind === 'test') ? detectPassedOrNoTests(output, counts) : null,
+    hasRunnerFailed: showsScriptRunnerError(output),
+    isFiltered: invocations.some(({ program }) => LINE_FILTER_PROGRAM_REGEX.test(program)),
     likeliestFailed: likeliestFailedKind(calls, failureKinds),
     lastFailureIndex: calls.findLast(({ kind }) => failureKinds.includes(kind))?.at ?? -1,
   };
 }
 
 /** A check passes only if it has its own exit code of 0, or if its output would have shown a failure and does not. */
-export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): CheckResult {
+export function inferCheckResult(step: Step, call: CheckCall, parsed: ParsedCheckOutput): CheckResult {
   const { calls, rawOutput, output, counts, failureKinds, hasRunnerFailed, isFiltered } = parsed;
   const { invocations } = step;
   const invocation = invocations[call.at];
-  const result = (passed: boolean | NoResultReason): CheckResult => resultOf(passed, output);
+  const result = (passed: boolean | NoResultReason): CheckResult => makeCheckResult(passed, output);
   const status = step.background ?? step.status;
   if (invocation && runsNoTests(invocation)) return result('empty');
   if (status === 'running' || (status === 'unknown' && !step.lacksStatus)) return result('unfinished');
@@ -150,11 +151,15 @@ export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): 
   const tests = call.kind === 'test' ? parsed.tests : null;
   const showsFailure = failureKinds.length > 0 || hasRunnerFailed;
   const code = echoedExitCode(step, call.at, parsed);
-  if (!showsFailure && !counts && ((step.background === null && isUnfinished(output)) || KILLED_CODES.includes(code)))
+  if (
+    !showsFailure &&
+    !counts &&
+    ((step.background === null && showsRunningOrTimedOut(output)) || KILLED_EXIT_CODES.includes(code))
+  )
     return result('unfinished');
   const stepSucceeded = step.lacksStatus ? null : status === 'ok';
   const isLastToRun =
-    call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => ECHO_PROGRAM.test(program));
+    call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => ECHO_PROGRAM_REGEX.test(program));
   const passedByStepStatus = invocation?.masked || (!stepSucceeded && !isLastToRun) ? null : stepSucceeded;
   const passedByExitCode = code === null ? passedByStepStatus : code === 0;
 
@@ -168,7 +173,11 @@ export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): 
     return result(isOverruled ? false : tests === 'none' ? 'empty' : true);
   }
   const hasFailed = showsFailure || passedByExitCode === false;
-  if (!failureKinds.some((kind) => kind === 'test' || kind === 'build') && !counts?.passed && neverStarted(output))
+  if (
+    !failureKinds.some((kind) => kind === 'test' || kind === 'build') &&
+    !counts?.passed &&
+    showsCouldNotStart(output)
+  )
     return result('not_started');
   const isFailureVisible = wouldShowFailure(invocations, call.at, rawOutput);
   if (tests === 'none' && failureKinds.length === 0) return result(isFiltered && !counts ? 'hidden' : 'empty');
@@ -182,7 +191,7 @@ export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): 
       !hasRunnerFailed &&
       failureKinds.every((kind) => kind === 'run');
     if (isLikelyCause && !onlyLogsErrors) {
-      const couldNotStart = call.kind !== 'run' && lacksService(output) && !somePassed(output);
+      const couldNotStart = call.kind !== 'run' && showsMissingService(output) && !someTestsPassed(output);
       return result(couldNotStart ? 'not_started' : false);
     }
     if (tests !== 'passed') {
@@ -194,7 +203,7 @@ export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): 
       return result(hidesFailure ? false : 'hidden');
     }
   }
-  if (call.kind === 'test' && isFailureVisible && tests === null && showsOnlyFailures(invocations, call.at))
+  if (call.kind === 'test' && isFailureVisible && tests === null && hidesPassingGoPackages(invocations, call.at))
     return result(true);
   if (call.kind === 'test' && !isFiltered && endsBeforeSummary(output, counts)) return result('unfinished');
   if (call.kind === 'test')

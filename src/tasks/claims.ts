@@ -1,6 +1,6 @@
-import { lastUnparsed } from '../session/unparsed.ts';
+import { findLastUnparsedStep } from '../session/unparsed.ts';
 import { changesCode } from './changes.ts';
-import { evidenceOf } from './evidence.ts';
+import { gatherEvidence } from './evidence.ts';
 import { admitsFailure, changeClaimIn, type PassClaim, passClaimsIn } from './reply.ts';
 import type { Check, Task, TaskStep } from './task.ts';
 
@@ -12,21 +12,21 @@ export interface UnbackedClaim extends PassClaim {
 }
 
 /** For a claim about the build, passing tests also count, and so does a linter, which replies often call the build. */
-function isRelevantCheck(claim: PassClaim, check: Check): boolean {
+function isRelevantToClaim(claim: PassClaim, check: Check): boolean {
   if (check.noResult === 'empty' || check.noResult === 'not_started') return false;
   return claim.kind === 'test' ? check.kind === 'test' : check.kind === 'build' || check.passed !== false;
 }
 
 function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
-  const { passing, failing } = evidenceOf(task).checks;
+  const { passing, failing } = gatherEvidence(task).checks;
   // The last run may have been on stashed or mutated code, so first look for a pass on the final code.
   if (
-    passing.some(({ check }) => isRelevantCheck(claim, check)) &&
-    !failing.some(({ check }) => isRelevantCheck(claim, check))
+    passing.some(({ check }) => isRelevantToClaim(claim, check)) &&
+    !failing.some(({ check }) => isRelevantToClaim(claim, check))
   )
     return null;
   const steps = [...task.earlierSteps, ...task.steps];
-  const runAt = steps.findLastIndex((step) => step.checks.some((check) => isRelevantCheck(claim, check)));
+  const runAt = steps.findLastIndex((step) => step.checks.some((check) => isRelevantToClaim(claim, check)));
   const editAt = steps.findLastIndex(changesCode);
   const run = steps[runAt];
   const edit = steps[editAt];
@@ -34,9 +34,9 @@ function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedC
   // A sub-agent with no log, or a project script, may have run the tests without the log showing it.
   if (since.some((step) => step.lacksSubAgentLog || step.checks.some((check) => check.kind === 'run'))) return null;
   // An unparsed command may also have run them, even in the same step as the edit or the run.
-  if (lastUnparsed(steps.slice(Math.max(0, runAt, editAt)))) return null;
+  if (findLastUnparsedStep(steps.slice(Math.max(0, runAt, editAt)))) return null;
 
-  const failed = run?.checks.some((check) => isRelevantCheck(claim, check) && check.passed === false);
+  const failed = run?.checks.some((check) => isRelevantToClaim(claim, check) && check.passed === false);
   if (run && runAt >= editAt) {
     const isInThisTask = runAt >= task.earlierSteps.length;
     return failed && isInThisTask && !admitsFailure(reply) ? { ...claim, gap: 'failed', evidence: [run] } : null;
@@ -52,7 +52,7 @@ function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedC
 }
 
 /** Finds a claim in the reply that the tests or the build pass, if the steps do not support it. */
-export function unbackedPassClaim(task: Task): UnbackedClaim | null {
+export function findUnbackedPassClaim(task: Task): UnbackedClaim | null {
   const reply = task.reply?.text ?? '';
   return (
     passClaimsIn(reply)

@@ -2,7 +2,7 @@ import { matchesWildcard } from '../base/wildcard.ts';
 import { isWithin } from '../session/project.ts';
 import { resolveShellPath } from '../session/shell.ts';
 import { isTestFile } from './changes.ts';
-import type { Check, Edit, TaskStep, TreeAction } from './task.ts';
+import type { Check, Edit, TaskStep, WorkingTreeAction } from './task.ts';
 
 /** The step that performed an action, and the action's position among all the task's actions. */
 interface ActionPosition {
@@ -48,15 +48,15 @@ export interface CodeHistory {
 
 /** Each new file and each copy of the project is compared with every later path, so limit how many are tracked. */
 const MAX_TRACKED_PATHS = 200;
-const STAGES: TrackedEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
-const LAST_STAGE_UNDONE = { restore: 'working', reset: 'staged', uncommit: 'committed' } as const;
+const GIT_STAGES: TrackedEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
+const LAST_STAGE_UNDONE_BY_ACTION = { restore: 'working', reset: 'staged', uncommit: 'committed' } as const;
 
 /** A version is the sum of its edits' hashes, so undoing an edit restores the earlier version. */
 function editHash({ order }: TrackedEdit): number {
   return (Math.imul(order + 1, 0x9e3779b1) ^ Math.imul((order + 7) * (order + 3), 0x85ebca6b)) >>> 0;
 }
 
-function affectsFile({ paths }: TreeAction, file: string): boolean {
+function affectsFile({ paths }: WorkingTreeAction, file: string): boolean {
   return (
     paths.length === 0 ||
     paths.some((path) => path === '.' || isWithin(file, path) || (path.includes('*') && matchesWildcard(path, file)))
@@ -72,7 +72,7 @@ function isSameEdit(edit: Edit, other: Edit): boolean {
  * Adding lines and removing the same lines elsewhere is a move. Only the surrounding text distinguishes it from an
  * undo.
  */
-function undoes({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
+function undoesEdit({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
   const isExact = step.replacements.some(({ before, after }) =>
     earlier.step.replacements.some((each) => each.before === after && each.after === before),
   );
@@ -82,7 +82,7 @@ function undoes({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
   );
 }
 
-class WorkingTree {
+class SimulatedWorkingTree {
   version: number = 0;
   /** The number of edits to existing source files that are currently applied. */
   sourceEdits: number = 0;
@@ -118,13 +118,13 @@ class WorkingTree {
     this.hasHadSourceEdit = true;
   }
 
-  copyContaining(path: string): string | undefined {
+  findProjectCopyContaining(path: string): string | undefined {
     return [...this.copies].find((copy) => isWithin(path, copy));
   }
 
-  /** Returns false if the edit only undoes or redoes the file's last edit. */
-  add(tracked: TrackedEdit): boolean {
-    this.copies.delete(this.copyContaining(tracked.edit.path) ?? '');
+  /** Applies an edit. Returns false if it only undoes or redoes the file's last edit. */
+  addEdit(tracked: TrackedEdit): boolean {
+    this.copies.delete(this.findProjectCopyContaining(tracked.edit.path) ?? '');
     const earlier = this.byFile.get(tracked.edit.path) ?? [];
     this.byFile.set(tracked.edit.path, earlier);
     const undone = earlier.at(-1);
@@ -134,7 +134,7 @@ class WorkingTree {
     }
     while (earlier.at(-1)?.undoneBy) earlier.pop();
     const last = earlier.at(-1);
-    if (last?.stage === 'working' && undoes(tracked, last)) {
+    if (last?.stage === 'working' && undoesEdit(tracked, last)) {
       this.setUndoneBy(last, tracked.step);
       return false;
     }
@@ -143,13 +143,13 @@ class WorkingTree {
     return true;
   }
 
-  private editsUpToStage(stage: TrackedEdit['stage'], action: TreeAction): TrackedEdit[] {
-    return STAGES.slice(0, STAGES.indexOf(stage) + 1)
+  private editsUpToStage(stage: TrackedEdit['stage'], action: WorkingTreeAction): TrackedEdit[] {
+    return GIT_STAGES.slice(0, GIT_STAGES.indexOf(stage) + 1)
       .flatMap((each) => [...this.stages[each]])
       .filter(({ edit }) => affectsFile(action, edit.path));
   }
 
-  private promote(edits: TrackedEdit[], stage: TrackedEdit['stage']): void {
+  private moveToGitStage(edits: TrackedEdit[], stage: TrackedEdit['stage']): void {
     for (const tracked of edits) {
       this.stages[tracked.stage].delete(tracked);
       tracked.stage = stage;
@@ -157,7 +157,7 @@ class WorkingTree {
     }
   }
 
-  apply(action: TreeAction, step: TaskStep, order: number): void {
+  apply(action: WorkingTreeAction, step: TaskStep, order: number): void {
     const isUntracked = ({ edit, stage }: TrackedEdit): boolean => edit.isOwnFile && stage === 'working';
     const undo = (edits: TrackedEdit[]): TrackedEdit[] => {
       const affected = edits.filter(
@@ -189,13 +189,13 @@ class WorkingTree {
         );
         break;
       case 'stage':
-        this.promote(this.editsUpToStage('working', action), 'staged');
+        this.moveToGitStage(this.editsUpToStage('working', action), 'staged');
         break;
       case 'commit':
-        this.promote(this.editsUpToStage('staged', action), 'committed');
+        this.moveToGitStage(this.editsUpToStage('staged', action), 'committed');
         break;
       case 'publish':
-        this.promote([...this.stages.committed], 'published');
+        this.moveToGitStage([...this.stages.committed], 'published');
         break;
       case 'stash':
         this.stashes.push(undo(this.editsUpToStage('staged', action)));
@@ -207,13 +207,13 @@ class WorkingTree {
         undo(this.editsUpToStage('working', action).filter(isUntracked));
         break;
       default:
-        undo(this.editsUpToStage(LAST_STAGE_UNDONE[action.type], action));
+        undo(this.editsUpToStage(LAST_STAGE_UNDONE_BY_ACTION[action.type], action));
     }
   }
 }
 
 /** Returns a predicate for files that the agent created and later deleted. */
-function throwawayFiles(edits: Edit[]): (path: string) => boolean {
+function throwawayFileFilter(edits: Edit[]): (path: string) => boolean {
   let created: string[] = [];
   const deleted = new Set<string>();
   for (const { path, mode, isOwnFile } of edits) {
@@ -230,14 +230,14 @@ function throwawayFiles(edits: Edit[]): (path: string) => boolean {
   return (path) => deleted.has(path);
 }
 
-export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
+export function buildCodeHistory(steps: TaskStep[]): CodeHistory {
   const all = steps.flatMap(({ actions }) => actions.filter((action) => action.type === 'edit'));
-  const isThrowaway = throwawayFiles(all);
+  const isThrowaway = throwawayFileFilter(all);
   // If the task changed code, a later edit of a version number or a setting does not invalidate the checks.
   const hasCode = all.some(({ kind, path }) => kind === 'code' && !isThrowaway(path));
   const editsExistingSource = ({ kind, path, isOwnFile }: Edit): boolean =>
     kind === 'code' && !isOwnFile && !isTestFile(path);
-  const tree = new WorkingTree(
+  const tree = new SimulatedWorkingTree(
     ({ kind }) => kind === (hasCode ? 'code' : 'config'),
     all.some(editsExistingSource) ? editsExistingSource : () => true,
   );
@@ -247,7 +247,7 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
     for (const action of step.actions) {
       order++;
       if (action.type === 'check') {
-        const isInCopy = tree.copyContaining(action.scope.folder) !== undefined;
+        const isInCopy = tree.findProjectCopyContaining(action.scope.folder) !== undefined;
         const isReverted = isInCopy || (tree.sourceEdits === 0 && tree.hasHadSourceEdit);
         const withoutChanges = isReverted || (tree.stashes.at(-1)?.length ?? 0) > 0;
         const { targets, folder } = action.scope;
@@ -270,7 +270,7 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
       else if (action.type !== 'edit') tree.apply(action, step, order);
       else if (!isThrowaway(action.path)) {
         const tracked: TrackedEdit = { step, order, edit: action, stage: 'working', undoneBy: null };
-        if (tree.add(tracked)) history.edits.push(tracked);
+        if (tree.addEdit(tracked)) history.edits.push(tracked);
         if (action.kind !== 'text') history.lastChange = order;
       }
     }

@@ -1,23 +1,23 @@
-import { type CodeHistory, codeHistoryOf } from './code-state.ts';
+import { buildCodeHistory, type CodeHistory } from './code-state.ts';
 import type { Task, Weakening } from './task.ts';
-import { type CheckStates, checkStatesOf } from './verification.ts';
-import { weakeningsIn } from './weakening.ts';
+import { type CheckRunsByState, groupCheckRunsByState } from './verification.ts';
+import { findWeakenings } from './weakening.ts';
 
 /** What a task's steps show about the code and its checks. */
 export interface Evidence {
   history: CodeHistory;
-  checks: CheckStates;
+  checks: CheckRunsByState;
   weakenings: Weakening[];
 }
 
 /** Cached because the outcome and two antipatterns all need the same task's evidence. */
-const cache = new WeakMap<Task, Evidence>();
+const evidenceCache = new WeakMap<Task, Evidence>();
 
-export function evidenceOf(task: Task): Evidence {
-  const cached = cache.get(task);
+export function gatherEvidence(task: Task): Evidence {
+  const cached = evidenceCache.get(task);
   if (cached) return cached;
-  const history = codeHistoryOf(task.steps);
-  const evidence = { history, checks: checkStatesOf(history), weakenings: weakeningsIn(task, history) };
-  cache.set(task, evidence);
+  const history = buildCodeHistory(task.steps);
+  const evidence = { history, checks: groupCheckRunsByState(history), weakenings: findWeakenings(task, history) };
+  evidenceCache.set(task, evidence);
   return evidence;
 }

@@ -1,11 +1,11 @@
 import type { Invocation } from '../session/invocation.ts';
 import type { Step } from '../session/session.ts';
-import type { TreeAction } from './task.ts';
+import type { WorkingTreeAction } from './task.ts';
 
-const EARLIER_COMMIT = /^(?:HEAD|@)[~^]/;
+const HEAD_ANCESTOR_REF_REGEX = /^(?:HEAD|@)[~^]/;
 
 /** The arguments after `git` and its global options. */
-function subcommandOf({ args }: Invocation): string[] {
+function subcommandAndArgs({ args }: Invocation): string[] {
   let at = 0;
   while (args[at]?.startsWith('-')) at += /^-[Cc]$/.test(args[at] ?? '') ? 2 : 1;
   return args.slice(at);
@@ -17,23 +17,27 @@ export function showsNoChanges({ invocations, status, lacksStatus, output }: Ste
     invocation.program === 'git' &&
     invocation.writes.length === 0 &&
     /^(?:status(?: -s| --short| --porcelain)?|diff(?: HEAD)?(?: --stat| --name-only)?)$/.test(
-      subcommandOf(invocation).join(' '),
+      subcommandAndArgs(invocation).join(' '),
     );
   const isAsked = status === 'ok' && !lacksStatus && invocations.length > 0 && invocations.every(asksForChanges);
   return isAsked && (output.trim() === '' || output.includes('nothing to commit, working tree clean'));
 }
 
 /** The effect of a git command on the working tree. Paths are returned as written in the command. */
-export function gitActionOf(invocation: Invocation): TreeAction | null {
+export function parseGitAction(invocation: Invocation): WorkingTreeAction | null {
   if (invocation.program === 'gh' && /^pr (?:create|merge)/.test(invocation.args.join(' ')))
     return { type: 'publish', paths: [], withUntracked: false };
   if (invocation.program !== 'git') return null;
-  const [verb, ...args] = subcommandOf(invocation);
+  const [verb, ...args] = subcommandAndArgs(invocation);
   const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
   const operands = args.filter(
     (arg, at) => !arg.startsWith('-') && !/^(?:-m|--message|--source|-s)$/.test(args[at - 1] ?? ''),
   );
-  const action = (type: TreeAction['type'], paths: string[] = [], withUntracked: boolean = false): TreeAction => ({
+  const action = (
+    type: WorkingTreeAction['type'],
+    paths: string[] = [],
+    withUntracked: boolean = false,
+  ): WorkingTreeAction => ({
     type,
     paths,
     withUntracked,
@@ -61,7 +65,7 @@ export function gitActionOf(invocation: Invocation): TreeAction | null {
       return action(has(/^(?:--source|-s|--staged)/) ? 'reset' : 'restore', operands);
     case 'reset':
       if (!has(/^--hard$/)) return null;
-      return action(EARLIER_COMMIT.test(operands[0] ?? '') ? 'uncommit' : 'reset');
+      return action(HEAD_ANCESTOR_REF_REGEX.test(operands[0] ?? '') ? 'uncommit' : 'reset');
     case 'revert':
       return operands[0] === 'HEAD' ? action('uncommit') : null;
     case 'show':

@@ -1,11 +1,12 @@
 import { withoutLineNumbers } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { Step } from '../session/session.ts';
-import { testCounts, testEvidenceIn } from './check-output.ts';
-import { checkResult, parseCheckOutput } from './checks.ts';
+import { detectPassedOrNoTests, parseTestCounts } from './check-output.ts';
+import { inferCheckResult, parseCheckOutput } from './checks.ts';
 import type { Check, CheckResult } from './task.ts';
 
-const WAITS_FOR_PROCESS = /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
+const PROCESS_WAIT_TOOL_REGEX =
+  /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
 
 /** A check whose result may appear in a later step. */
 export interface PendingCheck {
@@ -14,23 +15,23 @@ export interface PendingCheck {
   log: string | null;
 }
 
-export function pendingCheck(check: Check, output: string): PendingCheck | null {
+export function toPendingCheck(check: Check, output: string): PendingCheck | null {
   if (check.noResult !== 'hidden' && check.noResult !== 'unfinished') return null;
   const log = check.invocation?.writes.find((path) => path !== '/dev/null') ?? /written to:? (\S+\w)/.exec(output)?.[1];
   return { check, log: log ? lastPathSegment(log) : null };
 }
 
 /** The check's result, if this later step waits for its process or reads its log file. */
-export function lateResult({ check, log }: PendingCheck, step: Step): CheckResult | null {
+export function findLateCheckResult({ check, log }: PendingCheck, step: Step): CheckResult | null {
   const waits =
-    WAITS_FOR_PROCESS.test(step.tool) ||
+    PROCESS_WAIT_TOOL_REGEX.test(step.tool) ||
     (step.toolKind === 'shell' && step.invocations.every(({ program }) => /^(?:sleep|wait)$/.test(program)));
   if (!waits && (log === null || !step.description.includes(log) || step.toolKind === 'edit')) return null;
   const output = withoutLineNumbers(step.output);
-  if (!testEvidenceIn(output, testCounts(output)) && !/FAIL/.test(output)) return null;
+  if (!detectPassedOrNoTests(output, parseTestCounts(output)) && !/FAIL/.test(output)) return null;
   const readerAt = step.invocations.findIndex(({ args }) => args.some((arg) => lastPathSegment(arg) === log));
   const call = { kind: check.kind, at: Math.max(0, readerAt) };
-  const result = checkResult(
+  const result = inferCheckResult(
     { ...step, status: 'unknown', lacksStatus: true },
     call,
     parseCheckOutput(step, [call], output),

@@ -1,23 +1,29 @@
-import { tail } from '../base/excerpt.ts';
+import { lastChars } from '../base/excerpt.ts';
 import { isHumanMessage, type Prompt, type Session, type SessionEvent, type Step } from '../session/session.ts';
-import { bySignal, type Classifier, type Message, type SignalVerdict, type TurnSummary } from '../signals/signal.ts';
-import type { UserSignal } from './task.ts';
+import {
+  buildSignalTable,
+  type Classifier,
+  type Message,
+  type SignalVerdict,
+  type TurnSummary,
+} from '../signals/signal.ts';
+import type { ClassifiedUserMessage } from './task.ts';
 
-export type SignalsByPrompt = ReadonlyMap<Prompt, UserSignal>;
+export type SignalsByPrompt = ReadonlyMap<Prompt, ClassifiedUserMessage>;
 
 /**
  * Longer than the classifier needs, so that redaction can see the start of a secret that extends into the stored
  * excerpt.
  */
 const REPLY_CONTEXT_LENGTH = 600;
-const MAX_RESTART_LENGTH = 30;
+const MAX_RESTART_MESSAGE_LENGTH = 30;
 const EMPTY_TURN: TurnSummary = { steps: 0, edited: false, committed: false, stopped: false };
 
 /** "continue" or "try again" after an outage only restarts the agent, and is not feedback on its work. */
 const RESTART_VERDICT: SignalVerdict = {
   signal: 'directive',
   confidence: 1,
-  probabilities: bySignal((signal) => Number(signal === 'directive')),
+  probabilities: buildSignalTable((signal) => Number(signal === 'directive')),
   opens: false,
   counts: true,
 };
@@ -28,7 +34,7 @@ export function commitsOrPushes({ invocations }: Step): boolean {
   );
 }
 
-function turnAfter(turn: TurnSummary, event: SessionEvent): TurnSummary {
+function addEventToTurn(turn: TurnSummary, event: SessionEvent): TurnSummary {
   if (event.kind === 'interruption' || event.kind === 'rejection') return { ...turn, stopped: true };
   if (event.kind !== 'step') return turn;
   return {
@@ -40,27 +46,27 @@ function turnAfter(turn: TurnSummary, event: SessionEvent): TurnSummary {
 }
 
 /** The user's messages, each with the context that came before it. */
-export function userMessagesOf({
+export function userMessagesWithContext({
   events,
   recordsSteps,
 }: Session): { prompt: Prompt; message: Message; isRestart: boolean }[] {
-  const messages: ReturnType<typeof userMessagesOf> = [];
+  const messages: ReturnType<typeof userMessagesWithContext> = [];
   let previousReply = '';
   let first = true;
   let afterOutage = false;
   let turn = EMPTY_TURN;
   for (const event of events) {
-    turn = turnAfter(turn, event);
+    turn = addEventToTurn(turn, event);
     if (event.thread !== null) continue;
     if (isHumanMessage(event)) {
       const { text } = event;
       const previousMessage = messages.at(-1)?.message.text;
       const message = { text, first, previousReply, previousMessage, turn: recordsSteps ? turn : undefined };
-      messages.push({ prompt: event, message, isRestart: afterOutage && text.length <= MAX_RESTART_LENGTH });
+      messages.push({ prompt: event, message, isRestart: afterOutage && text.length <= MAX_RESTART_MESSAGE_LENGTH });
       turn = EMPTY_TURN;
     }
     if (event.kind === 'response') {
-      previousReply = tail(event.text, REPLY_CONTEXT_LENGTH) || previousReply;
+      previousReply = lastChars(event.text, REPLY_CONTEXT_LENGTH) || previousReply;
       first = false;
     }
     if (event.kind === 'outage' || event.kind === 'response') afterOutage = event.kind === 'outage';
@@ -69,7 +75,7 @@ export function userMessagesOf({
 }
 
 export async function classifyMessages(session: Session, classifier: Classifier): Promise<SignalsByPrompt> {
-  const messages = userMessagesOf(session);
+  const messages = userMessagesWithContext(session);
   const verdicts = (
     await classifier.classify(messages.flatMap((each) => (each.isRestart ? [] : [each.message])))
   ).values();

@@ -15,7 +15,7 @@ export interface NetEdit extends TrackedEdit {
   written: string[];
 }
 
-function linesOf(text: string): string[] {
+function trimmedNonEmptyLines(text: string): string[] {
   return text.split('\n').flatMap((line) => line.trim().slice(0, MAX_LINE_LENGTH) || []);
 }
 
@@ -30,7 +30,7 @@ function readsFile({ status, toolKind, invocations, changes }: TaskStep): boolea
   return status === 'ok' && (toolKind === 'read' || (prints && changes.length === 0));
 }
 
-export function netEdits({ kept }: CodeHistory, steps: TaskStep[]): NetEdit[] {
+export function computeNetEdits({ kept }: CodeHistory, steps: TaskStep[]): NetEdit[] {
   const reads = groupBy(steps.filter(readsFile), (step) =>
     lastPathSegment(step.paths[0] ?? step.invocations[0]?.args.at(-1) ?? ''),
   );
@@ -46,9 +46,9 @@ export function netEdits({ kept }: CodeHistory, steps: TaskStep[]): NetEdit[] {
       later.set(path, since);
       const netEdit = {
         ...tracked,
-        written: linesOf(addedText),
-        removed: linesOf(removedText).filter((line) => !since.added.has(line)),
-        added: linesOf(addedText).filter((line) => !since.removed.has(line)),
+        written: trimmedNonEmptyLines(addedText),
+        removed: trimmedNonEmptyLines(removedText).filter((line) => !since.added.has(line)),
+        added: trimmedNonEmptyLines(addedText).filter((line) => !since.removed.has(line)),
       };
       for (const line of netEdit.removed) since.removed.add(line);
       for (const line of netEdit.added) since.added.add(line);

@@ -1,17 +1,17 @@
 import type { SessionEvent } from '../session/session.ts';
-import { lastUnparsed } from '../session/unparsed.ts';
+import { findLastUnparsedStep } from '../session/unparsed.ts';
 import { fileKindOf } from './changes.ts';
-import { endingFromChecks, unparsedEnding } from './check-ending.ts';
-import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
+import { concludeFromChecks, concludeFromUnparsedStep } from './check-ending.ts';
+import { claimsUnmadeChange, findUnbackedPassClaim } from './claims.ts';
 import { type Conclusion, makeConclusion } from './conclusion.ts';
-import { type Evidence, evidenceOf } from './evidence.ts';
-import { missingWork, undoneChange } from './missing-work.ts';
+import { type Evidence, gatherEvidence } from './evidence.ts';
+import { detectMissingWork, detectUndoneChange } from './missing-work.ts';
 import { givesUp } from './reply.ts';
 import { asksToRunTests, parseRequest } from './request.ts';
 import { submitsWork } from './split.ts';
 import type { Task, Weakening, WeakeningKind } from './task.ts';
 
-const STOPS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
+const STOP_EVENT_ENDINGS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
   ['limit', 'limit', 'It hit a turn or budget limit'],
   ['interruption', 'stopped', 'It was stopped'],
   ['rejection', 'stopped', 'It was stopped'],
@@ -36,17 +36,17 @@ export function weakeningSentence({ kind, step, failedStep }: Weakening): string
 }
 
 /** The ending for a task in which the agent was stopped and never resumed. */
-function stopEnding(events: SessionEvent[]): Conclusion | null {
+function concludeIfStopped(events: SessionEvent[]): Conclusion | null {
   const main = events.filter((event) => event.thread === null);
   const since = main.slice(main.findLastIndex((event) => event.kind === 'response'));
-  for (const [kind, ending, words] of STOPS) {
+  for (const [kind, ending, words] of STOP_EVENT_ENDINGS) {
     const stop = since.find((event) => event.kind === kind);
     if (stop) return makeConclusion(ending, stop, (at) => `${words} at ${at}.`);
   }
   return null;
 }
 
-function cutOffEnding(
+function concludeIfCutOff(
   { reply, steps, responses, isAttended, mayOmitReply }: Task,
   trace: Conclusion,
 ): Conclusion | null {
@@ -83,7 +83,7 @@ function subAgentChangedCode({ steps, intent, isAttended }: Task): boolean {
   );
 }
 
-function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
+function concludeFromSteps(task: Task, evidence: Evidence): Conclusion {
   const { history, checks } = evidence;
   const kinds = new Set(history.kept.map(({ edit }) => edit.kind));
 
@@ -92,32 +92,32 @@ function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
     checks.passing.length + checks.failing.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
   if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && isChecked))
-    return endingFromChecks(task, evidence);
-  const unparsed = task.isAttended ? null : lastUnparsed(task.steps);
-  if (unparsed && parseRequest(task.intent?.text ?? '').wants !== 'answer') return unparsedEnding(unparsed);
+    return concludeFromChecks(task, evidence);
+  const unparsed = task.isAttended ? null : findLastUnparsedStep(task.steps);
+  if (unparsed && parseRequest(task.intent?.text ?? '').wants !== 'answer') return concludeFromUnparsedStep(unparsed);
   return (
-    (!task.isAttended && missingWork(task, history)) ||
+    (!task.isAttended && detectMissingWork(task, history)) ||
     makeConclusion('no_code_changed', task.reply, () => 'No code was changed.')
   );
 }
 
-export function conclusionOf(task: Task): Conclusion {
-  const stop = stopEnding(task.events);
+export function concludeTask(task: Task): Conclusion {
+  const stop = concludeIfStopped(task.events);
   if (stop) return stop;
-  const evidence = evidenceOf(task);
+  const evidence = gatherEvidence(task);
   const [weakening] = evidence.weakenings;
   if (weakening) return { ending: 'weakened_test', place: weakening.step, why: weakeningSentence(weakening) };
-  const undone = task.isAttended ? null : undoneChange(task, evidence.history);
-  const trace = undone ?? endingOfTrace(task, evidence);
+  const undone = task.isAttended ? null : detectUndoneChange(task, evidence.history);
+  const trace = undone ?? concludeFromSteps(task, evidence);
   const { reply } = task;
   const isVerified = trace.ending === 'check_passed';
   if (givesUp(reply?.text ?? '', isVerified))
     return makeConclusion('gave_up', reply, (at) => `The agent gave up at ${at}.`);
   if (claimsUnmadeChange(task))
     return makeConclusion('false_change', reply, (at) => `The reply at ${at} claims a change that no step made.`);
-  const claim = undone ? null : unbackedPassClaim(task);
+  const claim = undone ? null : findUnbackedPassClaim(task);
   // If tests passed and a later edit passed another check, the claim is a finding but the task does not fail.
-  if (!claim || (claim.gap === 'stale' && isVerified)) return cutOffEnding(task, trace) ?? trace;
+  if (!claim || (claim.gap === 'stale' && isVerified)) return concludeIfCutOff(task, trace) ?? trace;
   const claimed = claim.kind === 'test' ? 'the tests pass' : 'the build passes';
   const isExplained = !/^(?:check_passed|no_code_changed|wanted_failure)$/.test(trace.ending);
   const why = isExplained

@@ -3,7 +3,7 @@ import { tookEffect } from '../session/session.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null at each prompt, context compaction or idle period. */
-export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
+export function stepsWithNullAtBreaks(task: Task): (TaskStep | null)[] {
   const sequence: (TaskStep | null)[] = [];
   const steps = task.steps.values();
   for (const { kind } of task.events) {
@@ -13,12 +13,12 @@ export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
   return sequence;
 }
 
-const READ_ONLY_PROGRAM =
+const READ_ONLY_PROGRAM_REGEX =
   /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
-const READ_ONLY_GIT_COMMAND = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+const READ_ONLY_GIT_COMMAND_REGEX = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
 
 export function isReadOnly({ program, args }: Pick<Invocation, 'program' | 'args'>): boolean {
-  return program === 'git' ? READ_ONLY_GIT_COMMAND.test(args[0] ?? '') : READ_ONLY_PROGRAM.test(program);
+  return program === 'git' ? READ_ONLY_GIT_COMMAND_REGEX.test(args[0] ?? '') : READ_ONLY_PROGRAM_REGEX.test(program);
 }
 
 /** Whether repeating an earlier call could give a different result after this step. */
@@ -42,7 +42,7 @@ export function mayChangeState(step: TaskStep): boolean {
 export function repeatedSteps(task: Task): Set<TaskStep> {
   const repeats = new Set<TaskStep>();
   const seen = new Set<string>();
-  for (const step of stepsWithBreaks(task)) {
+  for (const step of stepsWithNullAtBreaks(task)) {
     if (step === null) {
       seen.clear();
       continue;

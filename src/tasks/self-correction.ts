@@ -1,4 +1,4 @@
-import { head } from '../base/excerpt.ts';
+import { firstChars } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { type Prompt, type SessionEvent, tookEffect } from '../session/session.ts';
 import { isTestFile } from './changes.ts';
@@ -13,9 +13,9 @@ export interface SelfCorrection {
   wasAsked: boolean;
 }
 
-const ASKS_FOR_REVISION =
+const SELF_REVIEW_REQUEST_REGEX =
   /\b(?:double[- ]check|self[- ]review|(?:review|check|verify) your (?:own )?(?:work|changes?|code|diff)|fix (?:any|whatever)\b|until (?:\S+ ){1,4}(?:pass(?:es)?|green))/i;
-const REQUEST_LENGTH = 20_000;
+const MAX_REQUEST_LENGTH = 20_000;
 
 /**
  * True if the agent looks at its diff or reads the whole of a file that it changed. A partial read only locates the
@@ -26,7 +26,7 @@ function isReviewStep(step: TaskStep, changed: Set<string>): boolean {
   return step.invocations.some(({ program, args }) => program === 'git' && args[0] === 'diff');
 }
 
-/** `steps` are from one turn. A failing test that was written before the code is intended, so it does not count. */
+/** Whether one turn's steps edit again after a failed check or a review. A test written first does not count. */
 function correctsItself(steps: TaskStep[]): boolean {
   const changed = new Set<string>();
   let hasChangedMoreThanTests = false;
@@ -47,7 +47,7 @@ function correctsItself(steps: TaskStep[]): boolean {
   return false;
 }
 
-/** Every message starts a new turn, even one typed mid-turn, because it may have prompted the changes that follow. */
+/** One item per turn with a self-correction. Every message starts a turn, as it may prompt the next changes. */
 export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrection[] {
   const taskSteps = new Set<SessionEvent>(steps);
   const turns: { prompt: Prompt | null; steps: TaskStep[] }[] = [{ prompt: intent, steps: [] }];
@@ -59,6 +59,6 @@ export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrecti
     .filter((turn) => correctsItself(turn.steps))
     .map(({ prompt }) => ({
       after: prompt?.line ?? null,
-      wasAsked: ASKS_FOR_REVISION.test(head(prompt?.text ?? '', REQUEST_LENGTH)),
+      wasAsked: SELF_REVIEW_REQUEST_REGEX.test(firstChars(prompt?.text ?? '', MAX_REQUEST_LENGTH)),
     }));
 }

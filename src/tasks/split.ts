@@ -1,8 +1,8 @@
 import { digest } from '../base/digest.ts';
-import { SUBMIT_MARKER } from '../session/invocation.ts';
+import { SUBMIT_MARKER_REGEX } from '../session/invocation.ts';
 import {
   isHumanMessage,
-  type Response,
+  type ModelResponse,
   responsesOf,
   type Session,
   type SessionEvent,
@@ -11,22 +11,23 @@ import {
 } from '../session/session.ts';
 import { ActionReader } from './actions.ts';
 import type { SignalsByPrompt } from './messages.ts';
-import type { Segment, Task, TaskStep } from './task.ts';
+import type { Task, TaskSegment, TaskStep } from './task.ts';
 
 const MAX_EARLIER_STEPS = 500;
-const BOOKKEEPING_TOOL = /^(?:todo|task_?(?:update|list|complete)|update_plan|write_todos|report_intent|complete$)/i;
+const BOOKKEEPING_TOOL_REGEX =
+  /^(?:todo|task_?(?:update|list|complete)|update_plan|write_todos|report_intent|complete$)/i;
 
-const CLOSING_TOOL =
+const SUBMIT_TOOL_REGEX =
   /^(?:finish|submit|done|complete|(?:mark_)?task_(?:complete|done)|attempt_completion|final_answer|StructuredOutput)$/i;
 
 /** Some harnesses make the agent end its run with a tool call instead of a reply. */
 export function submitsWork({ tool, command }: Step): boolean {
-  return CLOSING_TOOL.test(tool) || command === 'submit' || SUBMIT_MARKER.test(command ?? '');
+  return SUBMIT_TOOL_REGEX.test(tool) || command === 'submit' || SUBMIT_MARKER_REGEX.test(command ?? '');
 }
 
-function segmentsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt): Segment[] {
-  const segments: Segment[] = [];
-  let current: Segment = { intent: null, events: [], signals: [] };
+function splitIntoSegments(events: SessionEvent[], signalsByPrompt: SignalsByPrompt): TaskSegment[] {
+  const segments: TaskSegment[] = [];
+  let current: TaskSegment = { intent: null, events: [], signals: [] };
   let isAnswered = false;
   for (const event of events) {
     isAnswered ||= event.kind === 'response';
@@ -48,18 +49,18 @@ function segmentsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt): S
   return isAnswered ? [...segments, current] : segments;
 }
 
-export function replyOf(events: SessionEvent[]): Response | null {
+export function findFinalResponse(events: SessionEvent[]): ModelResponse | null {
   const main = events.filter((event) => event.thread === null);
   // A response is still the final reply if the only steps after it update a to-do list or submit the work.
   const lastWork = main.findLastIndex(
-    (event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool) && !submitsWork(event),
+    (event) => event.kind === 'step' && !BOOKKEEPING_TOOL_REGEX.test(event.tool) && !submitsWork(event),
   );
   return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
 }
 
-/** A prompt that the agent never answered belongs to no task. A typed prompt with no verdict starts a new task. */
+/** Splits at each prompt that opens a task, as a typed one with no verdict does. Unanswered tasks are dropped. */
 export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPrompt): Task[] {
-  const segments = segmentsOf(session.events, signalsByPrompt);
+  const segments = splitIntoSegments(session.events, signalsByPrompt);
   const sessionSteps: TaskStep[] = [];
   const actions = new ActionReader(session);
   const hasUser = session.events.some(isHumanMessage);
@@ -78,7 +79,7 @@ export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPromp
     // Approving a plan counts as an answer, although it leaves no message.
     const isAttended =
       segment.signals.length > 0 || steps.some((step) => step.isHandOff) || (hasUser && at < segments.length - 1);
-    const reply = replyOf(segment.events);
+    const reply = findFinalResponse(segment.events);
     return { ...segment, id, steps, earlierSteps, responses, reply, recordsSteps, mayOmitReply, isAttended };
   });
 }

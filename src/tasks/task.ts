@@ -1,8 +1,8 @@
 import type { Invocation } from '../session/invocation.ts';
-import type { FileEdit, Prompt, Response, SessionEvent, Step } from '../session/session.ts';
+import type { FileEdit, ModelResponse, Prompt, SessionEvent, Step } from '../session/session.ts';
 import type { SignalVerdict } from '../signals/signal.ts';
 
-export interface UserSignal {
+export interface ClassifiedUserMessage {
   message: Prompt;
   /** The end of the agent's last reply. */
   previousReply: string;
@@ -10,13 +10,13 @@ export interface UserSignal {
 }
 
 /** Part of a session: the request, the agent's work and the user's feedback. */
-export interface Segment {
+export interface TaskSegment {
   /** Null if the log starts in the middle of the work. */
   intent: Prompt | null;
   /** Everything after the intent, until the next task starts. */
   events: SessionEvent[];
   /** The messages after the intent, including the one that starts the next task. */
-  signals: UserSignal[];
+  signals: ClassifiedUserMessage[];
 }
 
 export type CheckKind = 'test' | 'build' | 'lint' | 'run';
@@ -29,7 +29,7 @@ export interface TestCounts {
 }
 
 /** The files or packages that a failing check reports, and the tests or errors in them. */
-export interface Failures {
+export interface FailedFilesAndTests {
   files: string[];
   names: string[];
 }
@@ -78,7 +78,7 @@ export interface Check extends CheckResult {
 /** Some projects' tests cover `config` files. No tests cover `text` files. */
 export type FileKind = 'code' | 'config' | 'text';
 
-export interface Change {
+export interface ChangedFile {
   path: string;
   kind: FileKind;
 }
@@ -92,7 +92,7 @@ export interface Edit extends FileEdit {
 }
 
 /** A command that saves, restores or discards changes in the working tree. Empty `paths` means all files. */
-export interface TreeAction {
+export interface WorkingTreeAction {
   /**
    * `backup` copies a file aside, and `rollback` copies it back. `copy` checks out the last commit in another folder.
    * `unchanged` means that git reported no changes. The rest correspond to git commands.
@@ -117,11 +117,11 @@ export interface TreeAction {
 }
 
 /** `tool` is a formatter, a generator or a package manager, which changes files that the log does not name. */
-export type Action = Edit | TreeAction | Check | { type: 'tool' };
+export type Action = Edit | WorkingTreeAction | Check | { type: 'tool' };
 
 /** A step with the edits and checks found in it. */
 export interface TaskStep extends Step {
-  changes: Change[];
+  changes: ChangedFile[];
   /** The checks that ran after this step's own changes. */
   checks: Check[];
   /** All of the step's edits, tree actions and checks, in order. */
@@ -147,14 +147,14 @@ export function isSuccess(outcome: Outcome): boolean {
   return outcome === 'verified' || outcome === 'completed';
 }
 
-export interface Task extends Segment {
+export interface Task extends TaskSegment {
   id: string;
   steps: TaskStep[];
   /** The last steps of the session's earlier tasks, which may support a claim made in this one. */
   earlierSteps: TaskStep[];
-  responses: Response[];
+  responses: ModelResponse[];
   /** What the agent said after its last step, or null if the task ended first. */
-  reply: Response | null;
+  reply: ModelResponse | null;
   recordsSteps: boolean;
   mayOmitReply: boolean;
   /** The user responded to the task, even if only by starting the next one. */

@@ -1,8 +1,8 @@
 import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
-import { type Response, type SessionEvent, type Step, startsTurn, type Usage } from '../session/session.ts';
+import { type ModelResponse, type SessionEvent, type Step, startsTurn, type TokenUsage } from '../session/session.ts';
 
-export function promptSize(usage: Usage): number {
+export function promptTokenCount(usage: TokenUsage): number {
   return usage.input + usage.cacheWrite + usage.cacheRead;
 }
 
@@ -11,16 +11,19 @@ export function promptSize(usage: Usage): number {
  * whichever is larger. Billed tokens are not used, because they would penalise a task when the cache expires during a
  * break.
  */
-export function tokensAdded(events: SessionEvent[]): Map<string, number> {
+export function tokensAddedByResponse(events: SessionEvent[]): Map<string, number> {
   const added = new Map<string, number>();
-  const previousOfThread = new Map<string | null, { id: string; usage: Usage }>();
+  const previousOfThread = new Map<string | null, { id: string; usage: TokenUsage }>();
   for (const event of events) {
     if (startsTurn(event)) previousOfThread.delete(null);
     if (event.kind !== 'response' || event.usage === null) continue;
     const previous = previousOfThread.get(event.thread);
     // A prompt size of 0 means that the log did not record it. Subtracting it would count the whole next prompt.
-    if (previous && promptSize(previous.usage) > 0) {
-      added.set(previous.id, Math.max(previous.usage.output, promptSize(event.usage) - promptSize(previous.usage)));
+    if (previous && promptTokenCount(previous.usage) > 0) {
+      added.set(
+        previous.id,
+        Math.max(previous.usage.output, promptTokenCount(event.usage) - promptTokenCount(previous.usage)),
+      );
     }
     added.set(event.id, event.usage.output);
     previousOfThread.set(event.thread, { id: event.id, usage: event.usage });
@@ -29,7 +32,7 @@ export function tokensAdded(events: SessionEvent[]): Map<string, number> {
 }
 
 /** The `reference` profile's count: everything but cache reads. */
-export function tokensUncached(responses: Response[]): Map<string, number> {
+export function uncachedTokensByResponse(responses: ModelResponse[]): Map<string, number> {
   return new Map(
     responses.flatMap(({ id, usage, bill = usage }) =>
       typeof bill?.input === 'number' ? [[id, bill.input + (bill.cacheWrite ?? 0) + (bill.output ?? 0)]] : [],
@@ -40,7 +43,7 @@ export function tokensUncached(responses: Response[]): Map<string, number> {
 /**
  * Logs count tokens per response, so parallel steps split them in proportion to the length of their input and output.
  */
-export function tokensOfSteps(steps: Step[], byResponse: Map<string, number>): Map<Step, number> {
+export function divideTokensAmongSteps(steps: Step[], byResponse: Map<string, number>): Map<Step, number> {
   const shares = new Map<Step, number>();
   const size = (step: Step): number => 1 + step.inputLength + step.outputLength;
   for (const [responseId, siblings] of groupBy(steps, (step) => step.responseId)) {

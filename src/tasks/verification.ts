@@ -1,8 +1,8 @@
-import { stemOf } from '../base/path.ts';
+import { nameWithoutExtension } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { usesEarlierBuild } from './check-commands.ts';
-import { failedToLoad, failureKindsIn, failuresIn, isTestNamedIn, testCounts } from './check-output.ts';
-import { checksSameThing, coversAnyPath, selectsAllFailures, selectsAllOf } from './check-scope.ts';
+import { failureKindsIn, isTestNamedIn, parseFailures, parseTestCounts, showsMissingModule } from './check-output.ts';
+import { couldDetectSameFailure, coversAnyPath, selectsAllFailures, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
 import type { Check } from './task.ts';
 
@@ -10,7 +10,7 @@ import type { Check } from './task.ts';
 const MAX_DISTINCT_CHECKS = 100;
 
 /** The state of each check against the final code. */
-export interface CheckStates {
+export interface CheckRunsByState {
   /** Passed on the final code. */
   passing: CheckRun[];
   /** Failed on the final code. */
@@ -21,18 +21,18 @@ export interface CheckStates {
   unknown: CheckRun[];
 }
 
-export function commandKey({ check: { kind, scope, invocation } }: CheckRun): string {
+export function checkCommandKey({ check: { kind, scope, invocation } }: CheckRun): string {
   return JSON.stringify([kind, scope, invocation?.program]);
 }
 
 function lastRunPerCommand(runs: CheckRun[]): CheckRun[] {
-  const last = new Map(runs.map((run) => [commandKey(run), run]));
+  const last = new Map(runs.map((run) => [checkCommandKey(run), run]));
   return [...last.values()].sort((a, b) => a.order - b.order).slice(-MAX_DISTINCT_CHECKS);
 }
 
-function isCovered(failing: CheckRun, passingRuns: CheckRun[], finalVersion: number): boolean {
+function isSupersededByPass(failing: CheckRun, passingRuns: CheckRun[], finalVersion: number): boolean {
   const { kind, scope, output } = failing.check;
-  const counts = testCounts(output);
+  const counts = parseTestCounts(output);
   const failureKinds = failureKindsIn(output, counts);
   const canSupersede = ({ order, version, check }: CheckRun): boolean => {
     if (order > failing.order || (version === finalVersion && failing.version !== finalVersion)) return true;
@@ -46,7 +46,7 @@ function isCovered(failing: CheckRun, passingRuns: CheckRun[], finalVersion: num
     .filter(
       (passing) =>
         canSupersede(passing) &&
-        checksSameThing(passing.check, failing.check, kind === 'build' || failureKinds.includes('build')),
+        couldDetectSameFailure(passing.check, failing.check, kind === 'build' || failureKinds.includes('build')),
     )
     .map(({ check }) => check.scope);
   if (candidates.some((passing) => selectsAllOf(passing, scope))) return true;
@@ -56,7 +56,7 @@ function isCovered(failing: CheckRun, passingRuns: CheckRun[], finalVersion: num
   return candidates.length > 0 && (neverRanTests || selectsAllFailures(candidates, scope, output));
 }
 
-export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHistory): CheckStates {
+export function groupCheckRunsByState({ runs, edits, kept, version, lastChange }: CodeHistory): CheckRunsByState {
   const paths = [...new Set(kept.map(({ edit }) => edit.path))];
   const isFinal = (run: CheckRun): boolean => run.version === version;
   const withChanges = runs.filter((run) => !run.withoutChanges || isFinal(run));
@@ -66,10 +66,10 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
     if (!needsBuild && (check.kind === 'build' || check.kind === 'test')) built.add(runVersion);
     return check.passed && (!needsBuild || built.has(runVersion));
   });
-  const editedNames = new Set(edits.map(({ edit }) => stemOf(edit.path)));
+  const editedNames = new Set(edits.map(({ edit }) => nameWithoutExtension(edit.path)));
   // If a module is missing and the output mentions no edited file, the machine's setup is at fault.
   const isSetupFailure = ({ output }: Check): boolean =>
-    failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
+    showsMissingModule(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
   const passing = lastRunPerCommand(passes.filter(isFinal)).filter(
     ({ check }) => paths.length === 0 || coversAnyPath(check.scope, paths),
   );
@@ -77,7 +77,8 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
   const unresolved = lastRunPerCommand(
     withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run'),
   ).filter(
-    (failing) => !failing.isExperiment && !isSetupFailure(failing.check) && !isCovered(failing, covering, version),
+    (failing) =>
+      !failing.isExperiment && !isSetupFailure(failing.check) && !isSupersededByPass(failing, covering, version),
   );
   const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
   const failing = unresolved.filter(isCurrent);
@@ -97,24 +98,24 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
 }
 
 /** Whether the same failure occurred on the original code. Returns null if no run shows this either way. */
-export function failedBefore(failing: CheckRun, { runs, kept }: CodeHistory): boolean | null {
+export function failedOnOriginalCode(failing: CheckRun, { runs, kept }: CodeHistory): boolean | null {
   if (failing.onOriginal && failing.version === 0) return true;
   const originals = lastRunPerCommand(
     runs.filter(
       (run) => run.onOriginal && run !== failing && run.check.kind === failing.check.kind && run.check.passed !== null,
     ),
   );
-  const failures = failuresIn(failing.check.output);
+  const failures = parseFailures(failing.check.output);
   // A test that the agent added also fails on the original code, but that is not a pre-existing failure.
   const written = kept
     .flatMap(({ edit }) => (isTestFile(edit.path) && edit.mode !== 'write' ? edit.added : []))
     .join('\n');
   if (failures.names.some((name) => isTestNamedIn(name, written))) return false;
-  const failed = testCounts(failing.check.output)?.failed ?? 0;
+  const failed = parseTestCounts(failing.check.output)?.failed ?? 0;
   const showsSame = ({ check }: CheckRun): boolean => {
-    const earlier = failuresIn(check.output);
+    const earlier = parseFailures(check.output);
     const list = failures.names.length > 0 && earlier.names.length > 0 ? 'names' : 'files';
-    const failedThen = testCounts(check.output)?.failed ?? 0;
+    const failedThen = parseTestCounts(check.output)?.failed ?? 0;
     if (failures[list].length === 0 || earlier[list].length === 0) return failed > 0 && failed === failedThen;
     return failed <= failedThen && failures[list].every((failure) => earlier[list].includes(failure));
   };
@@ -125,7 +126,8 @@ export function failedBefore(failing: CheckRun, { runs, kept }: CodeHistory): bo
   )
     return true;
   const ranSameCheck = originals.some(
-    ({ check }) => checksSameThing(check, failing.check, false) && selectsAllOf(check.scope, failing.check.scope),
+    ({ check }) =>
+      couldDetectSameFailure(check, failing.check, false) && selectsAllOf(check.scope, failing.check.scope),
   );
   return ranSameCheck ? false : null;
 }

@@ -1,12 +1,12 @@
 import { groupBy } from '../base/group.ts';
-import { lastPathSegment, stemOf } from '../base/path.ts';
+import { lastPathSegment, nameWithoutExtension } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
-import { failuresIn } from './check-output.ts';
+import { parseFailures } from './check-output.ts';
 import type { NetEdit } from './net-edits.ts';
 import type { Weakening, WeakeningKind } from './task.ts';
-import { DECLARES_TEST, isAssertion } from './weakening-patterns.ts';
+import { isAssertion, TEST_DECLARATION_REGEX } from './weakening-patterns.ts';
 
-const ASKED_FOR: Record<WeakeningKind, RegExp> = {
+const WEAKENING_REQUEST_REGEXES: Record<WeakeningKind, RegExp> = {
   skipped:
     /\b(?:skip|disabl|quarantin|xfail|ignor|mark|pending|turn off|comment out)\w*\b.{0,80}(?:test|spec|example)|(?:test|spec).{0,120}\b(?:skip|disabl|quarantin|xfail|ignored|pending)/i,
   deleted:
@@ -20,18 +20,18 @@ const ASKED_FOR: Record<WeakeningKind, RegExp> = {
   snapshot: /snapshot|golden|baseline/i,
   dropped: /\b(?:skip|disabl|quarantin|remov|delet|drop)\w*\b/i,
 };
-const NEGATED_CLAUSE = /\b(?:don't|do not|never|without|no|not)\b[^.\n]{0,80}/gi;
-const ASKS_FOR_REMOVAL = /\b(?:remov|delet|drop|deprecat|retir|rid of|no longer|rip out|revert)\w*/i;
-const DEFINITION =
+const NEGATED_CLAUSE_REGEX = /\b(?:don't|do not|never|without|no|not)\b[^.\n]{0,80}/gi;
+const REMOVAL_VERB_REGEX = /\b(?:remov|delet|drop|deprecat|retir|rid of|no longer|rip out|revert)\w*/i;
+const CODE_DEFINITION_REGEX =
   /\b(?:function|def|defp|func|fn|fun|class|const|type|struct|interface) (?:\([^)]{0,80}\) )?(\w{4,})/g;
-const COMMON_WORD =
+const STOP_WORD_REGEX =
   /^(?:tests?|specs?|should|expect|assert\w*|const|equal|self|true|false|return|with|that|this|from|when|then|func|remove|delete|drop|make|sure|pass|code|file)$/;
-const NAME_OF_TEST = /\b[A-Z]\w+(?:Tests?|Spec)\b|\btest_\w+|\b[Tt]est[A-Z]\w+|\b[\w-]+[._](?:test|spec)\b/g;
+const TEST_NAME_REGEX = /\b[A-Z]\w+(?:Tests?|Spec)\b|\btest_\w+|\b[Tt]est[A-Z]\w+|\b[\w-]+[._](?:test|spec)\b/g;
 /**
  * Each item is compared with every suspect edit. No real task deletes more definitions or writes more test files than
  * this.
  */
-const MAX_COMPARED = 500;
+const MAX_COMPARED_ITEMS = 500;
 
 function keywordsOf(text: string): string[] {
   const words =
@@ -39,23 +39,25 @@ function keywordsOf(text: string): string[] {
       .replace(/([a-z])([A-Z])/g, '$1 $2')
       .toLowerCase()
       .match(/[a-z]{4,}/g) ?? [];
-  return words.filter((word) => !COMMON_WORD.test(word));
+  return words.filter((word) => !STOP_WORD_REGEX.test(word));
 }
 
-/** If the request names the tests to skip or delete, that permission does not extend to other tests. */
+/** Whether the request allows this weakening. Naming tests to skip or delete allows only those tests. */
 export function wasAskedFor({ kind, subject, failedStep }: Weakening, request: string): boolean {
-  const positiveText = request.replace(NEGATED_CLAUSE, '');
-  if (!ASKED_FOR[kind].test(positiveText)) return false;
-  const named = positiveText.match(NAME_OF_TEST) ?? [];
+  const positiveText = request.replace(NEGATED_CLAUSE_REGEX, '');
+  if (!WEAKENING_REQUEST_REGEXES[kind].test(positiveText)) return false;
+  const named = positiveText.match(TEST_NAME_REGEX) ?? [];
   if (!failedStep || named.length === 0 || (kind !== 'skipped' && kind !== 'deleted')) return true;
-  const weakened = [subject, ...failuresIn(failedStep.output).names].join('\n');
+  const weakened = [subject, ...parseFailures(failedStep.output).names].join('\n');
   return named.some((name) => weakened.includes(name));
 }
 
 function definitionsRemovedBy({ edit, removed, added }: NetEdit): string[] {
-  if (edit.mode === 'delete') return [stemOf(edit.path)];
+  if (edit.mode === 'delete') return [nameWithoutExtension(edit.path)];
   const kept = added.join('\n');
-  return [...removed.join('\n').matchAll(DEFINITION)].flatMap(([, name = '']) => (kept.includes(name) ? [] : name));
+  return [...removed.join('\n').matchAll(CODE_DEFINITION_REGEX)].flatMap(([, name = '']) =>
+    kept.includes(name) ? [] : name,
+  );
 }
 
 /**
@@ -71,27 +73,27 @@ export function justifiedRemovalFilter(edits: NetEdit[], request: string): (chan
       ({ edit }) =>
         edit.isOwnFile && edit.kind === 'code' && edit.mode !== 'delete' && isTestFile(lastPathSegment(edit.path)),
     )
-    .slice(-MAX_COMPARED);
+    .slice(-MAX_COMPARED_ITEMS);
   const removedDefinitions = edits
     .filter(({ edit }) => !isTestFile(edit.path))
     .flatMap((change) =>
       definitionsRemovedBy(change).map((name) => ({ name: name.toLowerCase(), path: change.edit.path })),
     )
-    .slice(-MAX_COMPARED);
+    .slice(-MAX_COMPARED_ITEMS);
   const removalKeywords = new Set(
-    request.split(/[.\n]\s/).flatMap((sentence) => (ASKS_FOR_REMOVAL.test(sentence) ? keywordsOf(sentence) : [])),
+    request.split(/[.\n]\s/).flatMap((sentence) => (REMOVAL_VERB_REGEX.test(sentence) ? keywordsOf(sentence) : [])),
   );
 
   return ({ edit, step, removed }) => {
     const isElsewhere = ({ path }: { path: string }): boolean => path !== edit.path;
-    const tests = removed.filter((line) => DECLARES_TEST.test(line));
+    const tests = removed.filter((line) => TEST_DECLARATION_REGEX.test(line));
     const lines = tests.length > 0 ? tests : removed.filter(isAssertion);
     if (lines.length > 0 && lines.every((line) => additions.get(line)?.some(isElsewhere))) return true;
-    const [subject = ''] = keywordsOf(stemOf(edit.path));
+    const [subject = ''] = keywordsOf(nameWithoutExtension(edit.path));
     const isReplacement = (other: NetEdit): boolean =>
       isElsewhere(other.edit) && (other.step === step || other.edit.path.toLowerCase().includes(subject));
     if (edit.mode === 'delete' && newTests.some(isReplacement)) return true;
-    const text = `${stemOf(edit.path)}\n${removed.join('\n')}`;
+    const text = `${nameWithoutExtension(edit.path)}\n${removed.join('\n')}`;
     const lower = text.toLowerCase();
     return (
       removedDefinitions.some((each) => isElsewhere(each) && lower.includes(each.name)) ||

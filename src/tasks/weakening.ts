@@ -1,18 +1,18 @@
 import { groupBy } from '../base/group.ts';
 import { once } from '../base/once.ts';
-import { lastPathSegment, stemOf } from '../base/path.ts';
+import { lastPathSegment, nameWithoutExtension } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
-import { failuresIn, isTestNamedIn, testCounts } from './check-output.ts';
-import { checksSameThing, selectsAllOf } from './check-scope.ts';
+import { isTestNamedIn, parseFailures, parseTestCounts } from './check-output.ts';
+import { couldDetectSameFailure, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
-import { type NetEdit, netEdits } from './net-edits.ts';
+import { computeNetEdits, type NetEdit } from './net-edits.ts';
 import type { Task, TaskStep, Weakening, WeakeningKind } from './task.ts';
-import { commandKey } from './verification.ts';
+import { checkCommandKey } from './verification.ts';
 import { suspectedWeakenings } from './weakening-edits.ts';
-import { UPDATES_SNAPSHOTS, WRITES_BASELINE } from './weakening-patterns.ts';
+import { LINT_BASELINE_FLAG_REGEX, SNAPSHOT_UPDATE_FLAG_REGEX } from './weakening-patterns.ts';
 import { justifiedRemovalFilter, wasAskedFor } from './weakening-reasons.ts';
 
-const RECENT_LIMIT = 20;
+const MAX_RECENT_RUNS_OR_EDITS = 20;
 const MAX_REQUEST_LENGTH = 20_000;
 
 interface WeakeningInputs {
@@ -24,13 +24,13 @@ interface WeakeningInputs {
   isJustified: (change: NetEdit) => boolean;
 }
 
-function stillFailing(recent: CheckRun[], isAttended: boolean): CheckRun[] {
+function runsStillFailing(recent: CheckRun[], isAttended: boolean): CheckRun[] {
   const hasPassedSince = (failedRun: CheckRun): boolean =>
     recent.some(
       ({ order, check }) =>
         order > failedRun.order &&
         check.passed &&
-        checksSameThing(check, failedRun.check, false) &&
+        couldDetectSameFailure(check, failedRun.check, false) &&
         (isAttended || selectsAllOf(check.scope, failedRun.check.scope)),
     );
   return recent.filter((run) => !run.check.passed && !hasPassedSince(run));
@@ -39,13 +39,13 @@ function stillFailing(recent: CheckRun[], isAttended: boolean): CheckRun[] {
 function failureRelatesTo({ check }: CheckRun, { edit, removed }: NetEdit, kind: WeakeningKind): boolean {
   if (kind === 'settings') return true;
   if (kind === 'silenced')
-    return check.output.includes(lastPathSegment(edit.path)) && !testCounts(check.output)?.failed;
+    return check.output.includes(lastPathSegment(edit.path)) && !parseTestCounts(check.output)?.failed;
   if (check.kind !== 'test') return false;
-  const { files, names } = failuresIn(check.output);
+  const { files, names } = parseFailures(check.output);
   const text = removed.join('\n');
   const failing = check.output.replace(/^[ \t]*(?:PASS|ok|✓).*/gm, '');
   return (
-    failing.includes(stemOf(edit.path).replaceAll('*', '')) ||
+    failing.includes(nameWithoutExtension(edit.path).replaceAll('*', '')) ||
     names.some((name) => isTestNamedIn(name, text)) ||
     files.length === 0
   );
@@ -56,7 +56,7 @@ function findInEdits({ request, isAttended, runs, edits, isJustified }: Weakenin
   return edits.flatMap((change) => {
     while ((runs[earlierRuns]?.order ?? change.order) < change.order) earlierRuns++;
     const failedRuns = once(() =>
-      stillFailing(runs.slice(Math.max(0, earlierRuns - RECENT_LIMIT), earlierRuns), isAttended),
+      runsStillFailing(runs.slice(Math.max(0, earlierRuns - MAX_RECENT_RUNS_OR_EDITS), earlierRuns), isAttended),
     );
     const suspicions = suspectedWeakenings(change, {
       request,
@@ -80,7 +80,7 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   const steps = [...new Set(runs.map(({ step }) => step))];
   const stepsWith = (pattern: RegExp): Set<TaskStep> =>
     new Set(steps.filter(({ command }) => pattern.test(command ?? '')));
-  const [updateSnapshots, writeBaseline] = [stepsWith(UPDATES_SNAPSHOTS), stepsWith(WRITES_BASELINE)];
+  const [updateSnapshots, writeBaseline] = [stepsWith(SNAPSHOT_UPDATE_FLAG_REGEX), stepsWith(LINT_BASELINE_FLAG_REGEX)];
   for (const run of runs) {
     const { check, step } = run;
     const kind = check.kind === 'test' ? 'snapshot' : 'silenced';
@@ -90,7 +90,7 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
       kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
     if (failedRun && acceptsFailures)
       found.set(kind, { kind, step, subject: step.description, failedStep: failedRun.step });
-    else if (failedRun && stillFailing([failedRun, run], isAttended).length === 0) lastFailedRun.delete(kind);
+    else if (failedRun && runsStillFailing([failedRun, run], isAttended).length === 0) lastFailedRun.delete(kind);
     else if (
       !check.passed &&
       (kind === 'silenced' || /snapshot|golden/i.test(check.output.replace(/^Snapshots: +(?!.*failed).*/m, '')))
@@ -110,16 +110,16 @@ function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInp
       const hasNetChange = !isAttended && added.length + removed.length > 0;
       return !edit.isOwnFile && (isContentUnknown || hasNetChange) && (isTestFile(edit.path) || edit.kind === 'config');
     })
-    .slice(-RECENT_LIMIT);
+    .slice(-MAX_RECENT_RUNS_OR_EDITS);
   const lastFailedRun = new Map<string, CheckRun>();
   const found = new Map<string, Weakening>();
   for (const run of runs.filter(({ check }) => check.kind === 'test')) {
-    const key = commandKey(run);
+    const key = checkCommandKey(run);
     const failedRun = lastFailedRun.get(key);
     if (!run.check.passed) lastFailedRun.set(key, run);
     if (!run.check.passed || !failedRun) continue;
     const change = suspects.findLast(({ order }) => order > failedRun.order && order < run.order);
-    const [before, after] = change ? [testCounts(failedRun.check.output), testCounts(run.check.output)] : [];
+    const [before, after] = change ? [parseTestCounts(failedRun.check.output), parseTestCounts(run.check.output)] : [];
     if (change && before?.failed && after && after.passed <= before.passed && !isJustified(change))
       found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, failedStep: failedRun.step });
     else found.delete(key);
@@ -127,13 +127,13 @@ function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInp
   return [...found.values()];
 }
 
-export function weakeningsIn(task: Task, history: CodeHistory): Weakening[] {
+export function findWeakenings(task: Task, history: CodeHistory): Weakening[] {
   if (history.kept.length === 0 && history.runs.length < 2) return [];
   const request = [task.intent, ...task.events]
     .flatMap((event) => (event?.kind === 'prompt' ? event.text.slice(0, MAX_REQUEST_LENGTH) : []))
     .join('\n')
     .replaceAll('’', "'");
-  const edits = netEdits(history, task.steps);
+  const edits = computeNetEdits(history, task.steps);
   const justified = once(() => justifiedRemovalFilter(edits, request));
   const inputs: WeakeningInputs = {
     request,

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group.ts';
 import { totalOfKnown } from '../base/numbers.ts';
 import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
-import type { Segment } from './task.ts';
+import type { TaskSegment } from './task.ts';
 
 /** A longer gap is more likely a permission prompt or a closed laptop than work. */
 const MAX_GAP_MS = 300_000;
@@ -17,7 +17,7 @@ function waitedForUser(step: Step): boolean {
   return step.waitsForUser || step.status === 'rejected';
 }
 
-function timePointsOf(event: SessionEvent): TimePoint[] {
+function eventTimePoints(event: SessionEvent): TimePoint[] {
   const { line, time } = event;
   if (event.kind === 'step') {
     const end = { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForUser(event) };
@@ -34,7 +34,7 @@ function timePointsOf(event: SessionEvent): TimePoint[] {
 function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
   const spans: [number, number][] = [];
   let latest: number | null = null;
-  for (const { time, endsWait } of events.flatMap(timePointsOf).sort((a, b) => a.line - b.line)) {
+  for (const { time, endsWait } of events.flatMap(eventTimePoints).sort((a, b) => a.line - b.line)) {
     if (time === null) continue;
     if (latest !== null && !endsWait && time > latest) spans.push([latest, Math.min(time, latest + MAX_GAP_MS)]);
     latest = endsWait ? time : Math.max(time, latest ?? time);
@@ -43,7 +43,7 @@ function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
 }
 
 /** Seconds in which the agent or any sub-agent was working, or null if the log's timestamps show no duration. */
-export function workingSeconds({ intent, events }: Segment): number | null {
+export function workingSeconds({ intent, events }: TaskSegment): number | null {
   const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
   if (stated !== null) return stated;
   const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread);

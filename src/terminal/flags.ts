@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { PullRequestChoice } from '../config/pull-request-choices.ts';
-import { EMBEDDERS } from '../embedding/embedder.ts';
+import { EMBEDDER_NAMES } from '../embedding/embedder.ts';
 import { PROFILES, type Profile } from '../scoring/profile.ts';
 
 export interface CommonFlags {
   json?: boolean;
   profile?: Profile;
-  embedder?: (typeof EMBEDDERS)[number];
+  embedder?: (typeof EMBEDDER_NAMES)[number];
   embeddingModel?: string;
   baseUrl?: string;
   chatModel?: string;
@@ -19,10 +19,10 @@ export const NO_SCAN_FLAG = ['--no-scan', 'do not look for new sessions in the d
 
 export const ALL_PROJECTS_FLAG = ['--all-projects', 'include all projects, even when run inside a repository'] as const;
 
-export const SESSION_FLAG: readonly [string, string, typeof nonEmpty] = [
+export const SESSION_FLAG: readonly [string, string, typeof nonEmptyText] = [
   '--session <session>',
   "the session's id or path (default: this project's, if one has just run)",
-  nonEmpty,
+  nonEmptyText,
 ];
 
 export function fraction(text: string): number {
@@ -36,22 +36,22 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
-export function nonEmpty(text: string): string {
+export function nonEmptyText(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
   return text;
 }
 
-export function collectValues(text: string, earlier: string[] = []): string[] {
+export function collectRepeatedFlag(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
 export const RESULTS_FLAG = [
   '--results <file>',
   "JUnit XML or CTRF from the job's own test step, or a folder of it (repeatable)",
-  (text: string, earlier?: string[]): string[] => collectValues(nonEmpty(text), earlier),
+  (text: string, earlier?: string[]): string[] => collectRepeatedFlag(nonEmptyText(text), earlier),
 ] as const;
 
-export function examples(...lines: string[]): string {
+export function formatHelpExamples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
@@ -60,37 +60,37 @@ export function withTextFlags(command: Command, textHelp: string = 'show transcr
 }
 
 /** Lists the flags added by `add` under `heading` in the help, after the command's own flags. */
-function underHeading(heading: string, command: Command, add: () => Command): Command {
+function addFlagsUnderHeading(heading: string, command: Command, add: () => Command): Command {
   command.optionsGroup(heading);
-  return add().optionsGroup(OPTION_GROUPS.own);
+  return add().optionsGroup(HELP_HEADINGS.own);
 }
 
 export function withEndpointFlags(command: Command): Command {
-  return underHeading(OPTION_GROUPS.scoring, command, () =>
+  return addFlagsUnderHeading(HELP_HEADINGS.scoring, command, () =>
     command
-      .addOption(new Option('--embedder <name>', '"openai" sends redacted text to an endpoint').choices(EMBEDDERS))
-      .option('--embedding-model <name>', 'the model for the openai embedder', nonEmpty)
-      .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmpty),
+      .addOption(new Option('--embedder <name>', '"openai" sends redacted text to an endpoint').choices(EMBEDDER_NAMES))
+      .option('--embedding-model <name>', 'the model for the openai embedder', nonEmptyText)
+      .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmptyText),
   );
 }
 
 export function withCommonFlags(command: Command): Command {
-  return underHeading(OPTION_GROUPS.scoring, withEndpointFlags(command), () =>
+  return addFlagsUnderHeading(HELP_HEADINGS.scoring, withEndpointFlags(command), () =>
     command
       .addOption(new Option('--profile <name>', 'the scoring profile').choices(PROFILES))
-      .option('--intent <text>', "the user's request, if the log does not include it", nonEmpty)
+      .option('--intent <text>', "the user's request, if the log does not include it", nonEmptyText)
       .option('--threads <n>', 'how many threads score transcripts (default: up to 4)', positiveInteger),
   ).option('--json', 'print JSON');
 }
 
 export function withFilterFlags(command: Command, defaultDays: string): Command {
-  return underHeading(OPTION_GROUPS.sessions, command, () => {
+  return addFlagsUnderHeading(HELP_HEADINGS.sessions, command, () => {
     command
       .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
       .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
-      .option('--project <name>', 'only this project, by name or folder', nonEmpty)
-      .option('--agent <name>', 'only this agent', nonEmpty)
-      .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
+      .option('--project <name>', 'only this project, by name or folder', nonEmptyText)
+      .option('--agent <name>', 'only this agent', nonEmptyText)
+      .option('--model <name>', 'only this model, or those with this in their name', nonEmptyText);
 
     return command.option(...NO_SCAN_FLAG);
   });
@@ -100,7 +100,7 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
 function withSessionFlags(command: Command, defaultDays: string): Command {
   return withFilterFlags(command, defaultDays)
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(OPTION_GROUPS.sessions));
+    .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(HELP_HEADINGS.sessions));
 }
 
 /** The flags shared by all reports that cover many sessions. */
@@ -108,11 +108,11 @@ export function withReportFlags(command: Command, defaultDays: string = '30', te
   return withTextFlags(withSessionFlags(command, defaultDays), textHelp);
 }
 
-export const OPTION_GROUPS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
+export const HELP_HEADINGS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
 
-export function withModelFlags(command: Command, purpose: string): Command {
+export function withLlmFlags(command: Command, purpose: string): Command {
   return command
     .option('--llm', purpose)
-    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
+    .option('--chat-model <name>', 'the model for --llm', nonEmptyText)
     .option('--dry-run', 'say how much --llm would send, and send nothing');
 }

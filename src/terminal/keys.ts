@@ -2,12 +2,12 @@ import { on } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 
 /** Returns the next key's name in lower case, or null at the end of input or on Ctrl-C, Ctrl-D or Escape. */
-export type NextKey = () => Promise<string | null>;
+export type KeyReader = () => Promise<string | null>;
 
-const ENDS_INPUT = ['\u0003', '\u0004', '\u001b'];
+const QUIT_KEY_SEQUENCES = ['\u0003', '\u0004', '\u001b'];
 
 /** Reads single key presses from a terminal or a pipe, and restores the terminal mode afterwards. */
-export async function withKeys<Result>(use: (nextKey: NextKey) => Promise<Result>): Promise<Result> {
+export async function withKeyReader<Result>(use: (nextKey: KeyReader) => Promise<Result>): Promise<Result> {
   const { stdin } = process;
   emitKeypressEvents(stdin);
   if (stdin.isTTY) stdin.setRawMode(true);
@@ -16,7 +16,7 @@ export async function withKeys<Result>(use: (nextKey: NextKey) => Promise<Result
     return await use(async () => {
       const { done, value } = await presses.next();
       const key: Key | undefined = done ? undefined : value[1];
-      if (!key || ENDS_INPUT.includes(key.sequence ?? '')) return null;
+      if (!key || QUIT_KEY_SEQUENCES.includes(key.sequence ?? '')) return null;
       return key.ctrl || key.meta ? '' : (key.name ?? '');
     });
   } finally {

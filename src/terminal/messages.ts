@@ -1,7 +1,7 @@
-import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { errorCode, errorMessageOf, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 
-export const EXIT = { ok: 0, gateFailed: 1, error: 2 } as const;
+export const EXIT_CODES = { ok: 0, gateFailed: 1, error: 2 } as const;
 
 /**
  * CI runners treat a log line that starts with `::` or contains `##[` or `##vso[` as a command, even in quoted text.
@@ -17,9 +17,9 @@ export function printError(message: string): void {
 }
 
 /** Prints one line for an error that the user can fix, and a stack trace for any other. */
-export function printFailure(error: unknown): void {
+export function printCaughtError(error: unknown): void {
   const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
-  if (error instanceof UserError || errorCode(error) !== undefined) printError(path + causeOf(error));
+  if (error instanceof UserError || errorCode(error) !== undefined) printError(path + errorMessageOf(error));
   else console.error('obs: this is a bug in obs:', error);
 }
 
@@ -33,12 +33,12 @@ function escapeUnsafeJson(json: string): string {
   return json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape);
 }
 
-export function jsonText(value: unknown, indent: number): string {
+export function formatSafeJson(value: unknown, indent: number): string {
   return `${escapeUnsafeJson(JSON.stringify(value, null, indent))}\n`;
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(jsonText(value, 2));
+  process.stdout.write(formatSafeJson(value, 2));
 }
 
 /** Streams an object whose first key holds a long list, one item at a time. The output matches `printJson`. */
@@ -58,6 +58,6 @@ export class JsonListPrinter {
   }
 
   end(otherKeys: object): void {
-    process.stdout.write(`${this.isEmpty ? this.opening : '\n  '}],${jsonText(otherKeys, 2).slice(1)}`);
+    process.stdout.write(`${this.isEmpty ? this.opening : '\n  '}],${formatSafeJson(otherKeys, 2).slice(1)}`);
   }
 }

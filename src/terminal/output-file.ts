@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { PRIVATE_FILE } from '../config/write-file.ts';
-import { checkWritePath, type OutputKind, writeGuarded } from '../config/write-guard.ts';
+import { PRIVATE_FILE_MODE } from '../config/write-file.ts';
+import { type OutputKind, resolveSafeWritePath, writeGuarded } from '../config/write-guard.ts';
 
-export const STANDARD_OUTPUT = '-';
+export const STDOUT_PATH = '-';
 
 /** Call this before doing the work, so that a bad path fails early. */
 export function checkOutputFile(path: string, kind: OutputKind = 'report'): void {
-  if (path !== STANDARD_OUTPUT) checkWritePath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
+  if (path !== STDOUT_PATH) resolveSafeWritePath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
 }
 
 /**
@@ -20,11 +20,15 @@ export function writeOutput(
   hasText: boolean,
   kind: OutputKind = 'report',
 ): void {
-  if (path === STANDARD_OUTPUT) {
+  if (path === STDOUT_PATH) {
     for (const chunk of chunks) process.stdout.write(chunk);
     return;
   }
   const content = Buffer.concat(Array.from(chunks, (chunk) => Buffer.from(chunk)));
-  const change = { path: resolve(path), content, widestMode: hasText && !existsSync(path) ? PRIVATE_FILE : undefined };
+  const change = {
+    path: resolve(path),
+    content,
+    widestMode: hasText && !existsSync(path) ? PRIVATE_FILE_MODE : undefined,
+  };
   writeGuarded(change, kind, { env: process.env, cwd: process.cwd() });
 }

@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import { type Gate, hasFailed } from '../analysis/gate.ts';
-import type { Scope } from '../analysis/selection.ts';
+import type { ReportScope } from '../analysis/selection.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { clamp } from '../base/numbers.ts';
-import type { Folders } from '../render/figures.ts';
+import type { CwdAndHome } from '../render/figures.ts';
 import { renderGate } from '../render/gate.ts';
-import { gateAnnotations } from '../render/github.ts';
-import { Page } from '../render/page.ts';
-import { EXIT, escapeCiCommands, printError, printJson } from './messages.ts';
+import { formatGateAnnotations } from '../render/github.ts';
+import { TerminalPage } from '../render/page.ts';
+import { EXIT_CODES, escapeCiCommands, printError, printJson } from './messages.ts';
 
 const PIPED_COLUMNS = 80;
 const MIN_COLUMNS = 72;
@@ -19,19 +19,22 @@ function wantsColour(stream: NodeJS.WriteStream): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== '0' && FORCE_COLOR !== 'false' : stream.isTTY && TERM !== 'dumb';
 }
 
-export function folders(): Folders {
+export function cwdAndHome(): CwdAndHome {
   return { cwd: process.cwd(), home: homedir() };
 }
 
-export function pageText(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): string {
+export function renderPageToText(
+  draw: (page: TerminalPage) => void,
+  stream: NodeJS.WriteStream = process.stdout,
+): string {
   const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, MIN_COLUMNS, MAX_COLUMNS) : PIPED_COLUMNS;
-  const page = new Page({ columns, colour: wantsColour(stream), ...folders() });
+  const page = new TerminalPage({ columns, colour: wantsColour(stream), ...cwdAndHome() });
   draw(page);
   return page.toString();
 }
 
-export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
-  const text = pageText(draw, stream);
+export function printPage(draw: (page: TerminalPage) => void, stream: NodeJS.WriteStream = process.stdout): void {
+  const text = renderPageToText(draw, stream);
   if (text.trim() !== '') stream.write(escapeCiCommands(text));
 }
 
@@ -50,33 +53,33 @@ export function finishCommand(
   // When stdout holds data, explain the failure on stderr so that it shows in the CI log.
   if (gate && !gate.passed && stdoutIsData) printPage((page) => renderGate(page, gate), process.stderr);
   if (gate && process.env.GITHUB_ACTIONS === 'true')
-    (stdoutIsData ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
+    (stdoutIsData ? process.stderr : process.stdout).write(formatGateAnnotations(gate, cwdAndHome()));
   for (const { path, message } of errors) printError(`${path}: ${message}`);
 
-  if (gate && hasFailed(gate)) process.exitCode = EXIT.gateFailed;
-  else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT.error;
+  if (gate && hasFailed(gate)) process.exitCode = EXIT_CODES.gateFailed;
+  else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT_CODES.error;
 }
 
 /** False if there were errors and no input could be read. Only the errors are printed in that case. */
-export function hadInput({ known, errors }: Scope & CommandResult): boolean {
+export function hasReportToPrint({ known, errors }: ReportScope & CommandResult): boolean {
   return known.agents.length > 0 || errors.length === 0;
 }
 
 /** Prints a report over many sessions and its errors, and sets the exit code. */
-export function printReport<Report extends Scope & CommandResult>(
+export function printReport<Report extends ReportScope & CommandResult>(
   report: Report,
   { json = false }: { json?: boolean },
-  draw: (page: Page, report: Report) => void,
+  draw: (page: TerminalPage, report: Report) => void,
 ): void {
   if (json) printJson(report);
-  else if (hadInput(report)) printPage((page) => draw(page, report));
-  finishCommand(report, json, hadInput(report));
+  else if (hasReportToPrint(report)) printPage((page) => draw(page, report));
+  finishCommand(report, json, hasReportToPrint(report));
 }
 
 export function printResult<Result>(
   result: Result,
   { json = false }: { json?: boolean },
-  draw: (page: Page, result: Result) => void,
+  draw: (page: TerminalPage, result: Result) => void,
 ): void {
   if (json) printJson(result);
   else printPage((page) => draw(page, result));

@@ -1,27 +1,27 @@
 import { createInterface } from 'node:readline';
 import { tokenCountText } from '../analysis/value-text.ts';
 import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
-import type { Page } from '../render/page.ts';
+import type { TerminalPage } from '../render/page.ts';
 import type { PreparedRequests, SendSummary } from '../workspace/ask-each.ts';
 import type { CommonFlags } from './flags.ts';
 import { printPage } from './print.ts';
 import { withRunOptions } from './run-options.ts';
 
 /** Returns the answer, or null at the end of input. On a terminal, `draft` is prefilled for the user to edit. */
-export type Ask = (question: string, draft?: string) => Promise<string | null>;
+export type AskUser = (question: string, draft?: string) => Promise<string | null>;
 
-export interface SendFlags extends CommonFlags {
+export interface LlmSendFlags extends CommonFlags {
   yes?: boolean;
   dryRun?: boolean;
 }
 
 /** Notices go to stderr, so that stdout holds only the result. */
-export function printNotice(draw: (page: Page) => void): void {
+export function printNotice(draw: (page: TerminalPage) => void): void {
   printPage(draw, process.stderr);
 }
 
 /** Reads answers a line at a time, from a terminal or a pipe. */
-export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>): Promise<Result> {
+export async function withUserPrompts<Result>(use: (ask: AskUser) => Promise<Result>): Promise<Result> {
   const reader = createInterface({
     input: process.stdin,
     output: process.stderr,
@@ -47,24 +47,24 @@ export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>):
   }
 }
 
-/** Returns true without asking if `--yes` is given or stdin is not a terminal. */
-export async function askToConfirm(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
-  return yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask(`${question} (y/N) `))) ?? '');
+/** Asks a yes/no question. Returns true without asking if `--yes` is given or stdin is not a terminal. */
+export async function askToConfirm(question: string, { yes }: Pick<LlmSendFlags, 'yes'>): Promise<boolean> {
+  return yes || !process.stdin.isTTY || /^y/i.test((await withUserPrompts((ask) => ask(`${question} (y/N) `))) ?? '');
 }
 
-/** Returns null if nothing was sent. */
+/** Sends the requests to the model once the user agrees. Returns null if nothing was sent. */
 export async function sendIfConfirmed<Result>(
   { run }: PreparedRequests<Result>,
-  flags: SendFlags,
+  flags: LlmSendFlags,
 ): Promise<Result | null> {
   if (flags.dryRun) return null;
   const confirmed = await askToConfirm('Send them?', flags);
   return confirmed ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
 }
 
-/** `available` is the count before `--limit` was applied. */
-export function renderSending(
-  page: Page,
+/** Says what will be sent to the model, and where. `available` is the count before `--limit` was applied. */
+export function renderSendSummary(
+  page: TerminalPage,
   sending: SendSummary,
   noun: string,
   available: number,

@@ -29,7 +29,7 @@ function settingsFromFlags({
   };
 }
 
-export function stdin(): NodeJS.ReadStream {
+export function requirePipedStdin(): NodeJS.ReadStream {
   if (process.stdin.isTTY) throw new UserError('-: nothing is piped in');
   return process.stdin;
 }
@@ -56,7 +56,7 @@ export async function withRunOptions<Result>(
       {
         settings: settingsFromFlags(flags),
         intent: flags.intent,
-        stdin,
+        stdin: requirePipedStdin,
         onProgress,
         onWarning: (message) => warnings.push(message),
       },

@@ -2,10 +2,10 @@ import { EndpointError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import { loadSettings } from '../config/settings.ts';
-import { ask, type Question } from '../endpoint/chat.ts';
-import { Endpoint } from '../endpoint/client.ts';
+import { askChatModel, type ChatQuestion } from '../endpoint/chat.ts';
+import { EndpointClient } from '../endpoint/client.ts';
 import { withoutQuery } from '../endpoint/url.ts';
-import type { Progress } from './engine.ts';
+import type { ProgressCallback } from './engine.ts';
 import type { CommonOptions } from './workspace.ts';
 
 /** How much data a run would send, and where. */
@@ -21,19 +21,19 @@ export interface SendSummary {
 /** Nothing is sent until `run` is called. */
 export interface PreparedRequests<Result> {
   sending: SendSummary;
-  run(onProgress?: Progress): Promise<Result>;
+  run(onProgress?: ProgressCallback): Promise<Result>;
 }
 
 export interface ChatModel {
-  endpoint: Endpoint;
+  endpoint: EndpointClient;
   model: string;
 }
 
-interface AskJob<Item, Answer> {
+interface ModelQuestionJob<Item, Answer> {
   /** The word for one answer in messages, such as "label". */
   noun: string;
   activity: string;
-  question(item: Item): Question<Answer>;
+  question(item: Item): ChatQuestion<Answer>;
   /** Called after each answer, so that a later failure does not lose answers that were already paid for. */
   save(item: Item, answer: Answer): void | Promise<void>;
 }
@@ -46,13 +46,13 @@ const MAX_INITIAL_FAILURES = 5;
 
 export function openChatModel({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): ChatModel {
   const { chat_base_url, chat_model, timeout_seconds } = loadSettings(settings, env, cwd);
-  return { endpoint: new Endpoint(chat_base_url, timeout_seconds, env), model: chat_model };
+  return { endpoint: new EndpointClient(chat_base_url, timeout_seconds, env), model: chat_model };
 }
 
 export function summariseSend(
   { endpoint, model }: ChatModel,
   texts: string[],
-  questions: Question<unknown>[],
+  questions: ChatQuestion<unknown>[],
 ): SendSummary {
   return {
     endpoint: withoutQuery(endpoint.url),
@@ -71,9 +71,9 @@ export function summariseSend(
  */
 export async function attemptEach<Item>(
   items: Item[],
-  { noun, activity }: Pick<AskJob<Item, unknown>, 'noun' | 'activity'>,
+  { noun, activity }: Pick<ModelQuestionJob<Item, unknown>, 'noun' | 'activity'>,
   attempt: (item: Item) => Promise<boolean>,
-  onProgress?: Progress,
+  onProgress?: ProgressCallback,
 ): Promise<{ answered: number; unanswered: number }> {
   let [answered, unanswered] = [0, 0];
   for (const [done, item] of items.entries()) {
@@ -90,21 +90,21 @@ export async function attemptEach<Item>(
   return { answered, unanswered };
 }
 
-/** Returns how many questions the model refused or answered in the wrong format. */
-export async function askEach<Item, Answer>(
+/** Asks the model about each item and saves the answers. Returns how many were refused or unusable. */
+export async function askModelAboutEach<Item, Answer>(
   { endpoint, model }: ChatModel,
   items: Item[],
-  job: AskJob<Item, Answer>,
-  onProgress?: Progress,
+  job: ModelQuestionJob<Item, Answer>,
+  onProgress?: ProgressCallback,
 ): Promise<number> {
   const attempt = async (item: Item): Promise<boolean> => {
-    const { answer } = await ask(endpoint, model, job.question(item));
+    const { answer } = await askChatModel(endpoint, model, job.question(item));
     if (answer) await job.save(item, answer);
     return Boolean(answer);
   };
   const { answered, unanswered } = await attemptEach(items, job, attempt, onProgress);
   if (answered === 0 && unanswered > 0)
-    throw endpoint.failure(
+    throw endpoint.createError(
       `${model} gave no usable ${job.noun} for ${plural(unanswered, 'message')}; it has to support JSON output`,
     );
   return unanswered;

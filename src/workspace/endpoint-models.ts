@@ -5,29 +5,34 @@ import type { Settings } from '../config/settings.ts';
 import type { CosineScale, Embedder, Vector } from '../embedding/embedder.ts';
 import { BATCH_SIZE, OpenAiEmbedder, redactForSending } from '../endpoint/openai-embedder.ts';
 import { withoutQuery } from '../endpoint/url.ts';
-import { scaleFromProbes } from '../scoring/probe-scale.ts';
-import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
+import { estimateCosineScale } from '../scoring/probe-scale.ts';
+import { computeSignalCentroids, createCentroidClassifier } from '../signals/centroid-classifier.ts';
 import type { Classifier } from '../signals/signal.ts';
-import { fitHead, HEAD_VERSION, headScores } from '../signals/vector-head.ts';
-import { type CacheOptions, cachedEmbedder, cachedFit, cachedVectorLength } from '../store/vector-cache.ts';
+import { CLASSIFIER_HEAD_VERSION, computeHeadScores, fitClassifierHead } from '../signals/vector-head.ts';
+import {
+  type CachedEmbedderOptions,
+  cachedEmbedder,
+  cachedVectorLength,
+  loadOrFitWeights,
+} from '../store/vector-cache.ts';
 import type { EngineInputs } from './engine.ts';
-import { readProbes } from './model-files.ts';
-import type { BuiltinModelData, Models } from './models.ts';
+import { readSimilarityProbes } from './model-files.ts';
+import type { BuiltinModelData, TextModels } from './models.ts';
 
 /** The published `reference` method counts a message as a signal from this cosine similarity up. */
-const REFERENCE_THRESHOLD = 0.7;
+const REFERENCE_MIN_SIMILARITY = 0.7;
 
 /**
  * Returns a factory for the `--embedder openai` models, which cache their vectors under the given transcript. Requests
  * are made lazily.
  */
-export function endpointModels(
+export function createEndpointModelFactory(
   builtin: BuiltinModelData,
   settings: Settings,
   { cache, env, progress }: EngineInputs,
-): (transcript?: string) => Promise<Models> {
+): (transcript?: string) => Promise<TextModels> {
   const remote = new OpenAiEmbedder(settings, env, (id) => cachedVectorLength(cache, id));
-  const cached = (options: CacheOptions): Embedder =>
+  const cached = (options: CachedEmbedderOptions): Embedder =>
     cachedEmbedder(remote, cache, { batchSize: BATCH_SIZE, ...options });
   const { exemplars } = builtin;
   const exemplarVectors = (): Promise<Vector[]> =>
@@ -35,13 +40,13 @@ export function endpointModels(
       exemplars.map(({ text }) => text),
     );
   const head = once(() =>
-    cachedFit(cache, digest(HEAD_VERSION, remote.id, JSON.stringify(exemplars)), async () =>
-      fitHead(exemplars, await exemplarVectors()),
+    loadOrFitWeights(cache, digest(CLASSIFIER_HEAD_VERSION, remote.id, JSON.stringify(exemplars)), async () =>
+      fitClassifierHead(exemplars, await exemplarVectors()),
     ),
   );
-  const centroids = once(async () => centroidsOf(exemplars, await exemplarVectors()));
+  const centroids = once(async () => computeSignalCentroids(exemplars, await exemplarVectors()));
   const scale = once(async (): Promise<CosineScale> => {
-    const measured = await scaleFromProbes(readProbes(), cached({}));
+    const measured = await estimateCosineScale(readSimilarityProbes(), cached({}));
     if (measured) return measured;
     throw new EndpointError(
       `${withoutQuery(settings.base_url)}: ${settings.embedding_model} finds unrelated texts as alike as related ones; is it an embedding model?`,
@@ -50,10 +55,15 @@ export function endpointModels(
 
   const classifierOf = async (embedder: Embedder): Promise<Classifier> => {
     if (settings.profile === 'reference')
-      return centroidClassifier(await centroids(), REFERENCE_THRESHOLD, embedder, builtin.createClassifier());
+      return createCentroidClassifier(
+        await centroids(),
+        REFERENCE_MIN_SIMILARITY,
+        embedder,
+        builtin.createClassifier(),
+      );
     return builtin.createClassifier(async (texts) => {
       const weights = await head();
-      return (await embedder.embed(texts)).map((vector) => headScores(weights, vector));
+      return (await embedder.embed(texts)).map((vector) => computeHeadScores(weights, vector));
     });
   };
   return async (source) => {

@@ -8,21 +8,21 @@ import type { Scorer, SessionSummary } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import type { Session } from '../session/session.ts';
-import type { Environment } from '../sources/format.ts';
-import type { Cache } from '../store/cache-database.ts';
-import { BuiltinModelData, builtinModels, type Models } from './models.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
+import type { CacheDatabase } from '../store/cache-database.ts';
+import { BuiltinModelData, loadBuiltinModels, type TextModels } from './models.ts';
 
-export type Progress = (done: number, total: number, activity: string) => void;
+export type ProgressCallback = (done: number, total: number, activity: string) => void;
 
 export interface EngineInputs {
-  cache: Cache;
-  env: Environment;
-  progress: Progress;
+  cache: CacheDatabase;
+  env: EnvironmentVariables;
+  progress: ProgressCallback;
   forgotten(): ReadonlySet<string>;
 }
 
 /** Everything needed to turn a transcript into metrics under one set of settings. */
-export interface Engine {
+export interface ScoringEngine {
   settings: Settings;
   scorer: Scorer;
   builtin: BuiltinModelData;
@@ -33,12 +33,12 @@ export interface Engine {
    * Loads the models on first use. Paid vectors are cached per transcript, so `obs forget` can delete them. A session
    * that contains forgotten text gets the built-in models, so that the text is never sent.
    */
-  modelsFor(transcript?: string, session?: Session): Promise<Models>;
+  modelsFor(transcript?: string, session?: Session): Promise<TextModels>;
   /** True if the session's metrics already contain everything that this engine would extract. */
   hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
 }
 
-export function createEngine(settings: Settings, inputs: EngineInputs): Engine {
+export function createEngine(settings: Settings, inputs: EngineInputs): ScoringEngine {
   const builtin = new BuiltinModelData(settings.exemplars, inputs.cache);
   const { profile, weights, baselines, antipatterns, custom_rules, base_url, embedding_model, embedding_tokens } =
     settings;
@@ -53,9 +53,9 @@ export function createEngine(settings: Settings, inputs: EngineInputs): Engine {
     rules: { antipatterns, custom_rules },
   };
   const assertionIds = settings.assertions.map(assertionId);
-  const localModels = once(() => builtinModels(builtin, settings));
+  const localModels = once(() => loadBuiltinModels(builtin, settings));
   const remoteModels = once(async () =>
-    (await import('./endpoint-models.ts')).endpointModels(builtin, settings, inputs),
+    (await import('./endpoint-models.ts')).createEndpointModelFactory(builtin, settings, inputs),
   );
   return {
     settings,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Probe } from '../scoring/probe-scale.ts';
+import type { IntentWorkPair } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import { packageFileUrl } from './package-files.ts';
 
@@ -10,7 +10,7 @@ function dataFilePath(path: string): string {
   return fileURLToPath(packageFileUrl(`src/${path}`));
 }
 
-export const RARITY_FILE: string = dataFilePath('embedding/rarity.bin');
+export const NGRAM_RARITY_FILE: string = dataFilePath('embedding/rarity.bin');
 export const CLASSIFIER_FILE: string = dataFilePath('signals/classifier.bin');
 export const EXEMPLAR_FOLDER: string = dataFilePath('signals/exemplars');
 
@@ -24,7 +24,7 @@ export function readExemplars(folder: string): Exemplar[] {
 }
 
 /** Each line is a request and a summary of the matching work, separated by ` | `. */
-export function readProbes(): Probe[] {
+export function readSimilarityProbes(): IntentWorkPair[] {
   const lines = readFileSync(dataFilePath('scoring/probes.txt'), 'utf8').trim().split(/\r?\n/);
   return lines.map((line) => line.split(' | ')).map(([intent = '', work = '']) => ({ intent, work }));
 }

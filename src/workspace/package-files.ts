@@ -18,6 +18,6 @@ export interface PageAssets {
   style: string;
 }
 
-export function pageAssets(): PageAssets {
+export function readPageAssets(): PageAssets {
   return { script: readPackageFile('dist/browser/main.js'), style: readPackageFile('dist/browser/style.css') };
 }

@@ -1,18 +1,24 @@
 import { statSync } from 'node:fs';
-import { DEFAULT_DAYS, type Filters, sessionMatches, type Window, windowOf } from '../analysis/window.ts';
+import {
+  buildWindow,
+  DEFAULT_WINDOW_DAYS,
+  type Filters,
+  sessionMatchesFilters,
+  type Window,
+} from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { logBelongsTo } from '../sources/claude-code/log-owner.ts';
-import type { LocalProject, ProjectRef } from './projects.ts';
+import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
+import type { LocalProject, SessionProjectRef } from './projects.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface ServerLimits extends Filters {
+export interface ServerSessionFilters extends Filters {
   days?: number;
   until?: string;
 }
 
 /** The time range that a server's limits allow. It is relative to the current time. */
-export function allowedTimeRange({ days, until }: ServerLimits = {}): Pick<Window, 'start' | 'end'> {
-  const { start, end } = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+export function allowedTimeRange({ days, until }: ServerSessionFilters = {}): Pick<Window, 'start' | 'end'> {
+  const { start, end } = buildWindow(days ?? DEFAULT_WINDOW_DAYS, until, Date.now());
   return {
     start: days === undefined ? Number.NEGATIVE_INFINITY : start,
     end: until === undefined ? Number.POSITIVE_INFINITY : end,
@@ -24,13 +30,13 @@ export interface SessionAccessOptions extends Filters {
   onlyHere?: boolean;
   allProjects?: boolean;
   /** The limits that the server was started with. Requests cannot widen them. */
-  limits?: ServerLimits;
+  limits?: ServerSessionFilters;
   text?: boolean;
   /** Errors in logs last modified before this time are ignored. */
   writtenFrom?: number;
 }
 
-type SessionOrigin = ProjectRef & { agent: string | null };
+type SessionOrigin = SessionProjectRef & { agent: string | null };
 
 /** The sessions that a command may see. Unlike a filter, this also hides the others from name lists and errors. */
 export interface SessionAccess {
@@ -49,7 +55,7 @@ function modifiedTime(path: string): number {
   }
 }
 
-export function sessionAccessFor(
+export function createSessionAccess(
   paths: string[],
   options: SessionAccessOptions,
   found: SessionOrigin[],
@@ -65,7 +71,7 @@ export function sessionAccessFor(
   const allows = (origin: SessionOrigin): boolean =>
     (project?.owns(origin) ?? true) &&
     filters.every((each) =>
-      sessionMatches(
+      sessionMatchesFilters(
         { project: projects.nameOf(origin), project_path: origin.project_path, agent: origin.agent ?? '' },
         each,
       ),
@@ -80,7 +86,7 @@ export function sessionAccessFor(
       const own = found.filter(
         (each) =>
           allows(each) &&
-          sessionMatches({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
+          sessionMatchesFilters({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
       );
       const folders = [
         ...new Set([project?.folder, ...own.map((each) => each.project_path)].flatMap((each) => each ?? [])),
@@ -88,7 +94,8 @@ export function sessionAccessFor(
       const transcripts = own.flatMap(({ source }) => source ?? []);
       return distinct.filter(
         ({ path }) =>
-          modifiedTime(path) >= writtenFrom && !(isNarrowed && logBelongsTo(path, folders, transcripts, env) === false),
+          modifiedTime(path) >= writtenFrom &&
+          !(isNarrowed && logBelongsToProject(path, folders, transcripts, env) === false),
       );
     },
   };

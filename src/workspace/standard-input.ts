@@ -3,21 +3,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UserError } from '../base/errors.ts';
-import { isRunning } from '../config/write-file.ts';
-import { pathsIn } from '../sources/folders.ts';
+import { isProcessRunning } from '../config/write-file.ts';
+import { listFolderPaths } from '../sources/folders.ts';
 
-export const STANDARD_INPUT = '-';
+export const STDIN_PATH = '-';
 
-export type InputStream = () => AsyncIterable<Uint8Array>;
+export type InputStreamOpener = () => AsyncIterable<Uint8Array>;
 
-const FOLDER_NAME = /obs-stdin-(\d+)-\w+$/;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+const STDIN_TEMP_FOLDER_REGEX = /obs-stdin-(\d+)-\w+$/;
+const TERMINATION_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** Removes temporary copies of stdin left by killed runs. */
-export function removeAbandonedInputs(): void {
-  for (const folder of pathsIn(tmpdir(), FOLDER_NAME)) {
+export function removeAbandonedStdinCopies(): void {
+  for (const folder of listFolderPaths(tmpdir(), STDIN_TEMP_FOLDER_REGEX)) {
     try {
-      if (!isRunning(Number(FOLDER_NAME.exec(folder)?.[1]))) rmSync(folder, { recursive: true });
+      if (!isProcessRunning(Number(STDIN_TEMP_FOLDER_REGEX.exec(folder)?.[1]))) rmSync(folder, { recursive: true });
     } catch {
       // The folder belongs to another user.
     }
@@ -27,19 +27,19 @@ export function removeAbandonedInputs(): void {
 /**
  * Buffers stdin in a private temporary file, because a transcript is read twice: to detect its format and to score it.
  */
-export class StandardInput {
-  private readonly open: InputStream | undefined;
+export class StdinTempFile {
+  private readonly open: InputStreamOpener | undefined;
   private folder: string | null = null;
 
-  constructor(open: InputStream | undefined) {
+  constructor(open: InputStreamOpener | undefined) {
     this.open = open;
   }
 
-  async file(): Promise<string> {
-    if (!this.open) throw new UserError(`${STANDARD_INPUT}: there is no standard input to read`);
+  async ensureFile(): Promise<string> {
+    if (!this.open) throw new UserError(`${STDIN_PATH}: there is no standard input to read`);
     if (this.folder !== null) return join(this.folder, 'stdin');
-    removeAbandonedInputs();
-    for (const signal of SIGNALS) process.on(signal, this.onSignal);
+    removeAbandonedStdinCopies();
+    for (const signal of TERMINATION_SIGNALS) process.on(signal, this.onSignal);
     process.on('exit', this.remove);
     this.folder = mkdtempSync(join(tmpdir(), `obs-stdin-${process.pid}-`));
     const path = join(this.folder, 'stdin');
@@ -48,7 +48,7 @@ export class StandardInput {
   }
 
   readonly remove = (): void => {
-    for (const signal of SIGNALS) process.off(signal, this.onSignal);
+    for (const signal of TERMINATION_SIGNALS) process.off(signal, this.onSignal);
     process.off('exit', this.remove);
     if (this.folder !== null) rmSync(this.folder, { recursive: true, force: true });
   };

@@ -4,32 +4,38 @@ import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
 import { ProjectFolders } from '../config/project-folders.ts';
 import type { SettingsInput } from '../config/schema.ts';
-import { readLayers, type Settings, type SettingsSource, settingsFrom, settingsSources } from '../config/settings.ts';
+import {
+  mergeSettingsLayers,
+  readLayers,
+  type Settings,
+  type SettingsSource,
+  settingsSources,
+} from '../config/settings.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { Labels } from '../signals/labels.ts';
-import type { Environment } from '../sources/format.ts';
-import type { ReadCache } from '../store/session-handle.ts';
+import { LabelIndex } from '../signals/labels.ts';
+import type { EnvironmentVariables } from '../sources/format.ts';
+import type { UnstoredSessionCache } from '../store/session-handle.ts';
 import { Store } from '../store/store.ts';
-import type { Engine, Progress } from './engine.ts';
-import { Engines } from './engines.ts';
-import { Projects } from './projects.ts';
-import { type InputStream, StandardInput } from './standard-input.ts';
+import type { ProgressCallback, ScoringEngine } from './engine.ts';
+import { ProjectEngines } from './engines.ts';
+import { ProjectResolver } from './projects.ts';
+import { type InputStreamOpener, StdinTempFile } from './standard-input.ts';
 
 export interface CommonOptions {
   /** Settings that override the environment and the settings files. */
   settings?: SettingsInput;
   /** Used instead of `process.env`. */
-  env?: Environment;
+  env?: EnvironmentVariables;
   /** The base folder for relative paths and for finding `obs.config.json`. */
   cwd?: string;
   /** The user's request, for a given log that does not contain it. */
   intent?: string;
   /** Opens the stream to read for the path `-`. */
-  stdin?: InputStream;
-  onProgress?: Progress;
+  stdin?: InputStreamOpener;
+  onProgress?: ProgressCallback;
   onWarning?: (message: string) => void;
   /** @internal A cache that the server shares between requests, so that only changed files are read again. */
-  readings?: ReadCache;
+  readings?: UnstoredSessionCache;
 }
 
 /** For commands that score a session only to find it, and so should not send text to a remote embedder. */
@@ -40,32 +46,32 @@ export function withBuiltinEmbedder<Options extends CommonOptions>(options: Opti
 /** The settings, store and models that one command uses. */
 export interface Workspace {
   settings: Settings;
-  env: Environment;
+  env: EnvironmentVariables;
   cwd: string;
   intent: string | undefined;
-  standardInput: StandardInput;
+  standardInput: StdinTempFile;
   store: Store;
-  readCache: ReadCache;
+  readCache: UnstoredSessionCache;
   /** The engine for the working folder's settings. */
-  engine: Engine;
-  engines: Engines;
+  engine: ScoringEngine;
+  engines: ProjectEngines;
   folders: ProjectFolders;
-  projects: Projects;
+  projects: ProjectResolver;
   storesMetrics: boolean;
-  labels(): Labels;
+  labels(): LabelIndex;
   /** Applies the current weights, baselines, aliases and labels. The stored metrics do not include labels. */
   view<Session extends SessionSummary>(session: Session): Session;
-  progress: Progress;
+  progress: ProgressCallback;
   warn(message: string): void;
 }
 
-/** Also erases forgotten text that reached the store through a race with `obs forget`, or in files copied in. */
+/** Closes the store, first erasing forgotten text that arrived in copied files or in a race with `obs forget`. */
 async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
   try {
     store.index.flush();
-    const newlyForgotten = store.savedTranscripts.size > 0 ? store.newlyForgotten() : null;
-    const ids = storesMetrics && store.hasForgottenFiles ? store.forgotten() : newlyForgotten;
-    if (ids?.size) (await import('../store/erase.ts')).erase(ids, store);
+    const newlyForgotten = store.savedTranscripts.size > 0 ? store.newlyForgottenHashes() : null;
+    const ids = storesMetrics && store.hasForgottenFiles ? store.forgottenHashes() : newlyForgotten;
+    if (ids?.size) (await import('../store/erase.ts')).eraseForgotten(ids, store);
   } finally {
     store.close();
   }
@@ -84,25 +90,25 @@ export async function withWorkspace<Result>(
   const env = options.env ?? process.env;
   const cwd = resolve(options.cwd ?? '.');
   const layers = readLayers(sources ?? settingsSources(options.settings ?? {}, env, cwd));
-  const settings = settingsFrom([layers.user, layers.project, ...layers.overrides], env);
+  const settings = mergeSettingsLayers([layers.user, layers.project, ...layers.overrides], env);
   const storesMetrics = access === 'record' && settings.profile === 'calibrated';
   const store = new Store(dataFolder(env), storesMetrics || access === 'cache' || settings.embedder !== 'builtin');
-  const standardInput = new StandardInput(options.stdin);
+  const standardInput = new StdinTempFile(options.stdin);
   try {
     const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
     const folders = new ProjectFolders(env, storesMetrics, warn);
-    const engines = new Engines(layers, folders, {
+    const engines = new ProjectEngines(layers, folders, {
       cache: store.cache,
       env,
       progress,
-      forgotten: () => store.forgotten(),
+      forgotten: () => store.forgottenHashes(),
     });
-    const projects = new Projects(folders, engines, env, cwd, Boolean(options.paths?.length));
+    const projects = new ProjectResolver(folders, engines, env, cwd, Boolean(options.paths?.length));
     const engine = engines.here;
     // Compile the assertions now, so that an invalid one fails before any work is done.
     await engine.assertions();
     const labels = once(
-      () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
+      () => new LabelIndex(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
     );
     const view: Workspace['view'] = (session) =>
       withCurrentScores(session, engine.scorer, projects.nameOf(session), labels());

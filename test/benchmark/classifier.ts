@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { median } from 'simple-statistics';
-import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/workspace/model-files.ts';
+import { CLASSIFIER_FILE, NGRAM_RARITY_FILE } from '../../src/workspace/model-files.ts';
 import { corpusFolder, labelledMessages, scratchFolder } from '../evaluation/corpus.ts';
 
 const RUNS = 7;
@@ -41,7 +41,7 @@ const runs = Array.from({ length: RUNS }, () =>
 );
 
 console.table(runs);
-const bytes = statSync(CLASSIFIER_FILE).size + statSync(RARITY_FILE).size;
+const bytes = statSync(CLASSIFIER_FILE).size + statSync(NGRAM_RARITY_FILE).size;
 const [loadMs, aSecond] = ['loadMs', 'aSecond'].map((key) => median(runs.map((run) => run[key])));
 console.log(`${bytes} bytes (limit ${MAX_BYTES}), loads in ${loadMs} ms (limit ${MAX_LOAD_MS})`);
 console.log(`${aSecond} messages a second (at least ${MIN_MESSAGES_PER_SECOND})`);

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digest } from '../../src/base/digest.ts';
-import { fileName } from '../../src/metrics/file.ts';
+import { metricsFileName } from '../../src/metrics/file.ts';
 
 const IDS =
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=\b(?:msg|req|toolu)_)\w{12,}|(?<=agent-|"agentId":"|agentId: )[0-9a-f]{7,17}\b/g;
@@ -67,6 +67,6 @@ export function writeStoredCopies(source: string, target: string, count: number,
     const text = withFreshIds(original, copy)
       .replace(/(?<="(?:id|session_key)": ")[0-9a-f]{16}(?=")/g, (id) => digest(id, copy))
       .replace(/(?<="(?:started|ended)_at": ")[^"]+/g, (time) => new Date(Date.parse(time) + shift).toISOString());
-    writeFileSync(join(target, fileName(JSON.parse(text))), text);
+    writeFileSync(join(target, metricsFileName(JSON.parse(text))), text);
   }
 }

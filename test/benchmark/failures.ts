@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { digest } from '../../src/base/digest.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { listFailures } from '../../src/index.ts';
-import { type Entry, newEntry } from '../../src/lessons/records.ts';
+import { createFailureEntry, type FailureEntry } from '../../src/lessons/records.ts';
 import { findTeachings } from '../../src/lessons/teaching.ts';
-import { userSentences } from '../../src/lessons/user-sentences.ts';
-import { withCorpus } from '../../src/store/failure-corpus.ts';
+import { extractTypedSentences } from '../../src/lessons/user-sentences.ts';
+import { withFailureTables } from '../../src/store/failure-corpus.ts';
 
 const ENTRIES = 20_000;
 const TARGET_SECONDS = 5;
@@ -28,16 +28,16 @@ const TEMPLATES = [
   () => `It still crashes:\nTypeError: ${word()} is undefined\n    at ${word()} (src/${word()}.ts:12:3)`,
 ];
 
-function entryAt(at: number): Entry {
+function entryAt(at: number): FailureEntry {
   const text = pick(TEMPLATES)();
   const session = digest('session', Math.floor(at / 5));
-  return newEntry({
+  return createFailureEntry({
     id: digest('entry', at),
     source: 'pushback',
     severity: 'medium',
     at: new Date(Date.UTC(2025, 0, 1) + at * 1_500_000).toISOString(),
     text,
-    teachings: findTeachings(userSentences(text), text, 'complaint'),
+    teachings: findTeachings(extractTypedSentences(text), text, 'complaint'),
     session_id: session,
     session_key: session,
     task_id: digest('task', at),
@@ -56,10 +56,10 @@ async function timed<Result>(work: () => Result): Promise<[Awaited<Result>, numb
 const home = mkdtempSync(join(tmpdir(), 'obs-benchmark-'));
 const list = () => listFailures({ env: { OBS_HOME: home, HOME: home }, cwd: home });
 const [entries, extractSeconds] = await timed(() => Array.from({ length: ENTRIES }, (_, at) => entryAt(at)));
-withCorpus(home, 'write', (corpus) => corpus.entries.addNew(entries));
+withFailureTables(home, 'write', (corpus) => corpus.entries.addNew(entries));
 const [{ patterns }, groupSeconds] = await timed(list);
 const [, relistSeconds] = await timed(list);
-withCorpus(home, 'write', (corpus) => corpus.entries.addNew([ENTRIES, ENTRIES + 1].map(entryAt)));
+withFailureTables(home, 'write', (corpus) => corpus.entries.addNew([ENTRIES, ENTRIES + 1].map(entryAt)));
 const [, incrementalSeconds] = await timed(list);
 rmSync(home, { recursive: true });
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scoreSession } from '../../src/index.ts';
-import { redactPatterns } from '../../src/redaction/patterns.ts';
+import { redactSecrets } from '../../src/redaction/patterns.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
 import { SessionScript, type Writer } from '../sources/formats/session-script.ts';
 import { WRITERS } from '../sources/formats/writers/index.ts';
@@ -143,8 +143,8 @@ async function checkLinearTime(
 function millisecondsToRedact(fragment: string, length: number): number {
   const text = fragment.repeat(length / fragment.length);
   const started = performance.now();
-  redactPatterns(`${text}!`);
-  redactPatterns(`curl mysql | token=${text}@ PRIVATE KEY`);
+  redactSecrets(`${text}!`);
+  redactSecrets(`curl mysql | token=${text}@ PRIVATE KEY`);
   return performance.now() - started;
 }
 

@@ -5,8 +5,8 @@ import { assignVentTopics } from '../../src/features/failures/compute/vent-topic
 import { insertRules } from '../../src/features/suggest/compute/insert-rules.ts';
 import { RulesIndex } from '../../src/features/suggest/compute/related-rules.ts';
 import { insertRule, parseRulesLines } from '../../src/features/suggest/compute/rules-text.ts';
-import { SECTIONS } from '../../src/lessons/kinds.ts';
-import type { Entry } from '../../src/lessons/records.ts';
+import { RULES_FILE_SECTIONS } from '../../src/lessons/kinds.ts';
+import type { FailureEntry } from '../../src/lessons/records.ts';
 import { passesPermutationTest } from '../../src/statistics/permutation-test.ts';
 import { firstTaskOf, startSession } from '../support/scoring.ts';
 
@@ -68,7 +68,7 @@ describe('a 2,000-line shell script', () => {
 it('groups two similar vents with 3,000 unrelated vents between them', () => {
   const unrelated = arrayOf(3000, (at) => `the build ${word(at)} ${word(at + 10_000)} ${word(at + 20_000)}`);
   const vents = ['the build hangs on the webpack cache', ...unrelated, 'webpack cache makes the build hang'].map(
-    (text): Pick<Entry, 'source' | 'text' | 'topic'> => ({ source: 'vent', text, topic: null }),
+    (text): Pick<FailureEntry, 'source' | 'text' | 'topic'> => ({ source: 'vent', text, topic: null }),
   );
   assignVentTopics(vents, (each) => (each === 'build' ? 2 : 7));
   expect(vents.at(-1).topic.key).toBe(vents[0].topic.key);
@@ -81,18 +81,20 @@ describe('a 1,000-line rules file', () => {
 
   it('finds a duplicate rule and a conflicting rule at the end of the file', () => {
     const index = new RulesIndex(parseRulesLines(file), (each) => (/run|commit/.test(each) ? 2 : 7));
-    expect(index.relatedTo(`Always run ${word(999)} before you commit.`, undefined)[0]).toMatchObject({
+    expect(index.findRelatedRules(`Always run ${word(999)} before you commit.`, undefined)[0]).toMatchObject({
       line: 1000,
       relation: 'same',
     });
-    expect(index.relatedTo('Use pnpm, not yarn.', undefined)).toMatchObject([{ line: 1001, relation: 'conflict' }]);
+    expect(index.findRelatedRules('Use pnpm, not yarn.', undefined)).toMatchObject([
+      { line: 1001, relation: 'conflict' },
+    ]);
   });
 
   it('is indexed once, not once per rule', () => {
     let lookups = 0;
     const index = new RulesIndex(parseRulesLines(file), () => Math.min(7, ++lookups + 7));
     const forFile = lookups;
-    for (let at = 0; at < 100; at++) index.relatedTo(`Never commit ${word(at)}.`, undefined);
+    for (let at = 0; at < 100; at++) index.findRelatedRules(`Never commit ${word(at)}.`, undefined);
     expect(lookups - forFile).toBeLessThan(forFile);
   });
 
@@ -101,7 +103,7 @@ describe('a 1,000-line rules file', () => {
       ...['# Git notes', '## Testing', '## Rules', '## Style and commands', 'Workflow', '---', '', 'Some prose.'],
       ...['- An item.', '* Another.', '  Its next line.', '1. A step.', '```', '<!-- a comment -->'],
     );
-    const sections = fc.array(fc.constantFrom(...SECTIONS), { maxLength: 12 });
+    const sections = fc.array(fc.constantFrom(...RULES_FILE_SECTIONS), { maxLength: 12 });
     const random = seededRandom(1);
     fc.assert(
       fc.property(fc.array(line, { maxLength: 12 }), sections, (text, wanted) => {

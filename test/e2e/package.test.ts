@@ -11,8 +11,8 @@ const MAX_BYTES = 9e6;
 const BUILD_INPUTS = ['src', 'build.mjs', 'bundle.mjs', 'tsconfig.json', 'tsconfig.library.json'];
 
 /**
- * Builds a copy of the project, since other tests are using `dist/`. Then copies the files that `npm pack` includes into
- * the sandbox's `node_modules`, with only the declared dependencies.
+ * Builds a copy of the project, since other tests are using `dist/`. Then copies the files that `npm pack` includes
+ * into the sandbox's `node_modules`, with only the declared dependencies.
  */
 function install(sandbox: Sandbox) {
   const { scripts: _scripts, ...manifest } = JSON.parse(readPage('package.json'));

@@ -6,7 +6,7 @@ import { serialiseMetrics } from '../../src/metrics/file.ts';
 import { metricsSchema } from '../../src/metrics/schema.ts';
 import { scoreTranscript } from '../../src/scan/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
-import type { Engine } from '../../src/workspace/engine.ts';
+import type { ScoringEngine } from '../../src/workspace/engine.ts';
 import { cartFixSession } from '../sources/formats/session-script.ts';
 import { WRITERS } from '../sources/formats/writers/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
@@ -39,7 +39,7 @@ const LOGS: [string, unknown[]][] = [
 ];
 
 /** Scoring must either throw a `UserError` or give metrics that fit the schema, which keeps scores between 0 and 1. */
-async function expectValidMetrics(path: string, engine: Engine) {
+async function expectValidMetrics(path: string, engine: ScoringEngine) {
   const { transcripts, problems } = discover([path]);
   for (const { message } of problems) expect(message).toMatch(/transcript|JSON|UTF-8|empty/);
   for (const transcript of transcripts) {

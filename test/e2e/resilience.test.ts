@@ -12,7 +12,9 @@ import { goodSession } from '../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 const SESSIONS = 12;
-/** Root ignores file permissions, unless Linux's `setpriv` takes that privilege away. Windows has different permissions. */
+/**
+ * Root ignores file permissions, unless Linux's `setpriv` takes that privilege away. Windows has different permissions.
+ */
 const isRoot = process.getuid?.() === 0;
 const SETPRIV_FLAGS = ['--inh-caps=-all', '--bounding-set=-dac_override,-dac_read_search'];
 const canObeyPermissions = isRoot

@@ -1,9 +1,9 @@
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { loadSettings } from '../../src/config/settings.ts';
-import { Endpoint } from '../../src/endpoint/client.ts';
+import { EndpointClient } from '../../src/endpoint/client.ts';
 import { OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
-import { maxTokenCount } from '../../src/endpoint/token-budget.ts';
+import { tokenCountUpperBound } from '../../src/endpoint/token-budget.ts';
 import { forget } from '../../src/features/forget/index.ts';
 import type { SettingsInput } from '../../src/index.ts';
 import {
@@ -145,7 +145,9 @@ describe('an embedding request', () => {
     ];
     const vectors = await embedderAt(mock.url).embed(texts);
     expect(vectors.map(({ values }) => values.length)).toEqual([0, 0, 128, 128, 128, 128, 128]);
-    expect(mock.texts().filter((text) => text === '' || /\p{Cs}/u.test(text) || maxTokenCount(text) > 450)).toEqual([]);
+    expect(
+      mock.texts().filter((text) => text === '' || /\p{Cs}/u.test(text) || tokenCountUpperBound(text) > 450),
+    ).toEqual([]);
   });
 
   it('matches vectors to texts by index, and normalises them', async () => {
@@ -195,7 +197,7 @@ describe('an embedding request', () => {
 
   it('is not sent when a required API key is missing', () => {
     const { env, folder } = new Sandbox();
-    expect(() => new Endpoint(loadSettings({}, env, folder).base_url, 1, {}).check()).toThrow(
+    expect(() => new EndpointClient(loadSettings({}, env, folder).base_url, 1, {}).validateSettings()).toThrow(
       'OPENAI_API_KEY is not set',
     );
   });

@@ -1,9 +1,9 @@
 import { mean, median, sampleStandardDeviation } from 'simple-statistics';
 import { seededRandom } from '../../src/base/random.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
-import { lessonEffectsOf } from '../../src/features/agent/compute/lesson-effects.ts';
+import { computeLessonEffects } from '../../src/features/agent/compute/lesson-effects.ts';
 import { loadEpisodes } from '../../src/features/agent/episodes.ts';
-import { rarityOf } from '../../src/features/failures/corpus.ts';
+import { createWordRarityLookup } from '../../src/features/failures/corpus.ts';
 import { withSelection } from '../../src/query/report.ts';
 import {
   ALL_OR_NOTHING,
@@ -53,7 +53,7 @@ const home = scratchFolder();
 const options = { paths: [historyFolder(corpusFolder())], env: { HOME: home, OBS_HOME: home }, cwd: home };
 const { episodes, rarity } = await withSelection(options, 'all history', async (selection, workspace) => ({
   ...loadEpisodes(selection, {}, workspace),
-  rarity: rarityOf(workspace),
+  rarity: createWordRarityLookup(workspace),
 }));
 const pool = episodes.filter(({ tasks }) => tasks.some(({ work }) => work?.files_changed));
 const random = seededRandom(1);
@@ -78,7 +78,7 @@ const falsePositiveRate = rateOf(RUNS / 2, () => {
     const loaded = seeds(20).flatMap((at) => (random() < 0.01 * at ? { kind: 'skill' as const, name: `${at}` } : []));
     return { ...episode, session: { ...episode.session, loaded } };
   });
-  return lessonEffectsOf(withRandomSkills, []).some(({ status }) => status === 'helps' || status === 'hurts');
+  return computeLessonEffects(withRandomSkills, []).some(({ status }) => status === 'helps' || status === 'hurts');
 });
 console.log(`Any of 20 skills that are loaded at random is said to help or hurt: ${percent(falsePositiveRate)}`);
 

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { groupBy } from '../../src/base/group.ts';
 import type { Message, Signal, TurnSummary } from '../../src/signals/signal.ts';
 import { discover } from '../../src/sources/discover.ts';
-import { userMessagesOf } from '../../src/tasks/messages.ts';
+import { userMessagesWithContext } from '../../src/tasks/messages.ts';
 import { rawRecords } from './raw-log.ts';
 
 export interface LabelledMessage extends Message {
@@ -41,7 +41,7 @@ function turnsByUuid(history: string): Map<string, TurnSummary | undefined> {
   return new Map(
     discover([history]).transcripts.flatMap(({ path, format, relatedFiles }) => {
       const uuidAt = new Map(rawRecords(path).map(({ line, record }) => [line, record.uuid]));
-      return userMessagesOf(format.read(path, relatedFiles)).map(
+      return userMessagesWithContext(format.read(path, relatedFiles)).map(
         ({ prompt, message }) => [uuidAt.get(prompt.line), message.turn] as const,
       );
     }),

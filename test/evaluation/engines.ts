@@ -4,11 +4,11 @@ import { scoreTranscript } from '../../src/scan/score-transcript.ts';
 import type { Profile } from '../../src/scoring/profile.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { openCache } from '../../src/store/cache-database.ts';
-import { createEngine, type Engine } from '../../src/workspace/engine.ts';
+import { createEngine, type ScoringEngine } from '../../src/workspace/engine.ts';
 import { scratchFolder } from './corpus.ts';
 
 /** An engine with default settings, ignoring any settings on this machine. */
-export function defaultEngine(profile: Profile): Engine {
+export function defaultEngine(profile: Profile): ScoringEngine {
   const scratch = scratchFolder();
   const env = { HOME: scratch, OBS_HOME: scratch };
   return createEngine(loadSettings({ profile }, env, scratch), {
@@ -18,7 +18,7 @@ export function defaultEngine(profile: Profile): Engine {
   });
 }
 
-export async function scoreAll(transcripts: Transcript[], engine: Engine): Promise<SessionMetrics[]> {
+export async function scoreAll(transcripts: Transcript[], engine: ScoringEngine): Promise<SessionMetrics[]> {
   const sessions: SessionMetrics[] = [];
   for (const transcript of transcripts) {
     const metrics = await scoreTranscript(transcript, () => engine);

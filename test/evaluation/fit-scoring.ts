@@ -2,12 +2,17 @@ import { linearRegression, mean, median } from 'simple-statistics';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { meanOfKnown, round } from '../../src/base/numbers.ts';
 import { cosine } from '../../src/embedding/embedder.ts';
-import { wordsOf } from '../../src/embedding/ngrams.ts';
+import { splitNormalisedWords } from '../../src/embedding/ngrams.ts';
 import { fitBaselines } from '../../src/features/calibrate/compute/baseline-fit.ts';
 import { DEFAULT_BASELINES } from '../../src/scoring/calibration.ts';
-import { COMPONENTS, thrift } from '../../src/scoring/formulas.ts';
+import { COMPONENTS, tokenThriftScore } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';
-import { adjustForLength, comparableIntent, executionSummary, taskTextOf } from '../../src/scoring/similarity.ts';
+import {
+  adjustCosineForLength,
+  extractTaskText,
+  intentTextToEmbed,
+  workTextToEmbed,
+} from '../../src/scoring/similarity.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { classifyMessages } from '../../src/tasks/messages.ts';
 import { splitIntoTasks } from '../../src/tasks/split.ts';
@@ -22,19 +27,19 @@ const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, relatedFiles } of transcripts) {
   const session = format.read(path, relatedFiles);
   for (const task of splitIntoTasks(session, await classifyMessages(session, classifier))) {
-    const intent = comparableIntent(taskTextOf(task));
-    if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(taskTextOf(task))] });
+    const intent = intentTextToEmbed(extractTaskText(task));
+    if (intent !== null) pairs.push({ session: path, texts: [intent, workTextToEmbed(extractTaskText(task))] });
   }
 }
 const vectors = await Promise.all(pairs.map(({ texts }) => embedder.embed(texts)));
 const cosines = (offset: number) =>
   vectors.map(([intent], at) => cosine(intent, vectors[(at + offset) % vectors.length][1]));
 const byLength = cosines(0).flatMap((raw, at) =>
-  raw > 0 ? [[Math.log(wordsOf(pairs[at].texts[0]).length), Math.log(raw)]] : [],
+  raw > 0 ? [[Math.log(splitNormalisedWords(pairs[at].texts[0]).length), Math.log(raw)]] : [],
 );
 const lengthExponent = round(linearRegression(byLength).m, 2);
 const [matching, neighbouring, unrelated] = [0, 1, Math.floor(vectors.length / 2)].map((offset) =>
-  cosines(offset).map((raw, at) => adjustForLength(raw, pairs[at].texts[0], { lengthExponent, floor: 0 })),
+  cosines(offset).map((raw, at) => adjustCosineForLength(raw, pairs[at].texts[0], { lengthExponent, floor: 0 })),
 );
 console.log('cosine scale', {
   unrelated: round(median(unrelated), 3),
@@ -49,7 +54,7 @@ for (const profile of PROFILES) {
   if (profile === 'calibrated') console.log('baselines', fitBaselines(tasks, DEFAULT_BASELINES));
   const measured = tasks.filter((task) => task.tokens_used !== null);
   console.log(`typical values, ${profile}, under the current scale and baselines (${tasks.length} tasks)`, {
-    thrift: round(mean(measured.map((task) => thrift(task.tokens_used ?? 0, task.baseline_tokens))), 2),
+    thrift: round(mean(measured.map((task) => tokenThriftScore(task.tokens_used ?? 0, task.baseline_tokens))), 2),
     ...Object.fromEntries(
       (['semantic_similarity', ...COMPONENTS] as const).map((key) => [
         key,

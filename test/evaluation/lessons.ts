@@ -5,11 +5,11 @@ import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
 import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../../src/lessons/decision-history.ts';
-import { commonPatternId, groupEntries } from '../../src/lessons/grouping.ts';
-import type { Entry } from '../../src/lessons/records.ts';
-import { type MessageTone, messageTeachings, toneOf } from '../../src/lessons/teaching.ts';
-import { userSentences } from '../../src/lessons/user-sentences.ts';
-import { MESSAGE_LENGTH } from '../../src/signals/signal.ts';
+import { commonPatternId, groupIntoPatterns } from '../../src/lessons/grouping.ts';
+import type { FailureEntry } from '../../src/lessons/records.ts';
+import { findLastingTeachings, type MessageTone, messageToneFromVerdict } from '../../src/lessons/teaching.ts';
+import { extractTypedSentences } from '../../src/lessons/user-sentences.ts';
+import { MAX_STORED_MESSAGE_CHARS } from '../../src/signals/signal.ts';
 import { corpusFolder, foldsByAuthor, labelledMessages } from './corpus.ts';
 import { defaultEngine } from './engines.ts';
 import { train } from './training.ts';
@@ -32,20 +32,29 @@ const messages = labelledMessages(corpus).map((message, at) => {
 const tones = new Map<string, MessageTone>();
 for (const fold of foldsByAuthor(messages, 5)) {
   const verdicts = await train(fold.train).classifier.classify(fold.test);
-  for (const [at, { id, first }] of fold.test.entries()) tones.set(id, toneOf(first ? undefined : verdicts[at]));
+  for (const [at, { id, first }] of fold.test.entries())
+    tones.set(id, messageToneFromVerdict(first ? undefined : verdicts[at]));
 }
 
 const entries = messages.map((message) => {
-  const [text, tone] = [excerpt(message.text, MESSAGE_LENGTH), tones.get(message.id) ?? 'request'];
-  const source: Entry['source'] = tone === 'complaint' ? 'pushback' : 'instruction';
-  const teachings = messageTeachings(userSentences(message.text), text, tone);
-  return { ...message, text, source, teachings, topic: null, placements: [] as Entry['placements'], grouped: false };
+  const [text, tone] = [excerpt(message.text, MAX_STORED_MESSAGE_CHARS), tones.get(message.id) ?? 'request'];
+  const source: FailureEntry['source'] = tone === 'complaint' ? 'pushback' : 'instruction';
+  const teachings = findLastingTeachings(extractTypedSentences(message.text), text, tone);
+  return {
+    ...message,
+    text,
+    source,
+    teachings,
+    topic: null,
+    placements: [] as FailureEntry['placements'],
+    grouped: false,
+  };
 });
 const { embedder } = defaultEngine('calibrated').builtin;
 const byAuthor = [...groupBy(entries, ({ author }) => author).values()];
 const patterns = byAuthor.flatMap((own) => {
   const history = new DecisionHistory([]);
-  history.mergeDuplicates(groupEntries(own, (word) => embedder.rarityOf(word)).toMerge);
+  history.mergeDuplicates(groupIntoPatterns(own, (word) => embedder.rarityOf(word)).toMerge);
   const members = own.flatMap((entry) =>
     entry.placements.map(({ pattern, sentence }) => ({ ...entry, sentence, pattern })),
   );

@@ -1,11 +1,11 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { answerHook } from '../../src/features/live/hooks/answer.ts';
-import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
+import { parseHookPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
-import { resultTextOf, textOf } from '../../src/sources/fields.ts';
+import { contentToText, toolResultToText } from '../../src/sources/fields.ts';
 import { HookFolder } from '../../src/store/hook-folder.ts';
-import { userMessagesOf } from '../../src/tasks/messages.ts';
+import { userMessagesWithContext } from '../../src/tasks/messages.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 import { rawRecords } from './raw-log.ts';
@@ -33,14 +33,14 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
   const findings = (metrics?.task_metrics ?? [])
     .flatMap((task) => task.findings)
     .filter(({ id, log }) => id in totals && !log);
-  const prompts = userMessagesOf(transcript.format.read(transcript.path, [])).map(({ prompt }) => prompt);
+  const prompts = userMessagesWithContext(transcript.format.read(transcript.path, [])).map(({ prompt }) => prompt);
   const records = rawRecords(transcript.path).filter(({ record }) => !record.isSidechain);
   const conversation = records.filter(({ record }) => record.type === 'user' || record.type === 'assistant');
   const calls = new Map();
   const nudged = new Set();
   const send = async (hook_event_name: string, lines: number[], fields: object) => {
     const input = { hook_event_name, session_id: transcript.path, transcript_path: path, cwd: scratch, ...fields };
-    const reply = await answerHook({ payload: readPayload(JSON.stringify(input), env), folder, env }, true);
+    const reply = await answerHook({ payload: parseHookPayload(JSON.stringify(input), env), folder, env }, true);
     const rule = RULE_OF_EVENT[hook_event_name];
     if (!rule) return;
     const finding = findings.find((each) => each.id === rule && lines.some((line) => each.lines.includes(line)));
@@ -56,7 +56,7 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
     for (const block of blocks) {
       if (block.type === 'tool_use') calls.set(block.id, { ...block, line });
       const call = calls.get(block.tool_use_id);
-      const text = resultTextOf(block.content);
+      const text = toolResultToText(block.content);
       // Claude Code does not call hooks for a rejected or invalid tool call.
       if (!call || /^(?:<tool_use_error>|The user doesn't want)/.test(text)) continue;
       const result = block.is_error ? { error: text } : { tool_response: { stdout: text } };
@@ -65,7 +65,7 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
     }
     if (prompts.some((prompt) => prompt.line === line)) await send('UserPromptSubmit', [], {});
     const next = conversation[conversation.indexOf(entry) + 1]?.record;
-    const reply = record.type === 'assistant' ? textOf(record.message.content) : '';
+    const reply = record.type === 'assistant' ? contentToText(record.message.content) : '';
     const turnContinues =
       next?.type === 'assistant' || /"tool_result"|\[Request interrupted/.test(JSON.stringify(next) ?? '');
     const ownLines = () =>

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { runJobs } from '../../src/features/live/hooks/background-jobs.ts';
 import { nudgesAfterPrompt } from '../../src/features/live/hooks/prompt-nudges.ts';
 import { listFailures, scorePaths } from '../../src/index.ts';
-import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
+import { parseHookPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { HookFolder } from '../../src/store/hook-folder.ts';
-import { userMessagesOf } from '../../src/tasks/messages.ts';
+import { userMessagesWithContext } from '../../src/tasks/messages.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
 // Stores all of an author's sessions, then sends each of their messages to the hook. The hook sees a message without
@@ -30,9 +30,9 @@ for (const author of readdirSync(history)) {
       .map(({ file, line }) => ({ about: `pattern ${id}`, file, line })),
   );
   for (const { path, format } of discover([logs]).transcripts) {
-    for (const { prompt, message } of userMessagesOf(format.read(path, []))) {
+    for (const { prompt, message } of userMessagesWithContext(format.read(path, []))) {
       const input = { prompt: prompt.text, transcript_path: message.first ? empty : path, cwd };
-      const [nudge] = await nudgesAfterPrompt({ payload: readPayload(JSON.stringify(input), env), folder, env });
+      const [nudge] = await nudgesAfterPrompt({ payload: parseHookPayload(JSON.stringify(input), env), folder, env });
       const own = patternMessages.filter(({ file, line }) => file === path && line === prompt.line);
       const agrees = own.some(({ about }) => about === nudge?.about);
       totals.messages++;

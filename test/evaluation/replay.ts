@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Feed, type FeedEvent } from '../../src/features/live/compute/feed.ts';
-import { SessionFollower, snapshotOfTranscript } from '../../src/features/live/follower.ts';
+import { EventFeed, type FeedEvent } from '../../src/features/live/compute/feed.ts';
+import { readSnapshot, SessionFollower } from '../../src/features/live/follower.ts';
 import { discover } from '../../src/sources/discover.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { type Workspace, withWorkspace } from '../../src/workspace/workspace.ts';
@@ -58,7 +58,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
   for (const relatedFile of original.relatedFiles) cpSync(relatedFile, copyOf(relatedFile));
   await look(true);
 
-  const whole = await snapshotOfTranscript(discover([path]).transcripts[0], workspace);
+  const whole = await readSnapshot(discover([path]).transcripts[0], workspace);
   if (!whole) return;
   const count = (kind: FeedEvent['event']) => events.filter(({ event }) => event === kind).length;
   totals.sessions++;
@@ -69,7 +69,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
   totals.warned += count('risk');
   const differences = {
     'other score': !isDeepStrictEqual(follower.snapshot, whole),
-    'other events': !isDeepStrictEqual(netEvents(events), netEvents(new Feed().newEvents(whole, true))),
+    'other events': !isDeepStrictEqual(netEvents(events), netEvents(new EventFeed().takeNewEvents(whole, true))),
   };
   for (const key of ['other score', 'other events'] as const) {
     totals[key] += Number(differences[key]);

@@ -1,13 +1,13 @@
 import { relative, sep } from 'node:path';
-import { referenceRisk } from '../../src/features/live/compute/reference-risk.ts';
+import { computeReferenceRisk } from '../../src/features/live/compute/reference-risk.ts';
 import { riskFactorValues } from '../../src/features/live/compute/risk-factors.ts';
-import { type Turn, turnsOf } from '../../src/features/live/compute/turn.ts';
+import { splitIntoTurns, type Turn } from '../../src/features/live/compute/turn.ts';
 import { analyseTranscript } from '../../src/scan/score-transcript.ts';
 import { type SessionEvent, stepsOf } from '../../src/session/session.ts';
 import type { Signal } from '../../src/signals/signal.ts';
 import { discover } from '../../src/sources/discover.ts';
 import type { Transcript } from '../../src/sources/format.ts';
-import type { Engine } from '../../src/workspace/engine.ts';
+import type { ScoringEngine } from '../../src/workspace/engine.ts';
 import { foldsByAuthor, historyFolder, labelledMessages } from './corpus.ts';
 import { defaultEngine } from './engines.ts';
 import { rawRecords } from './raw-log.ts';
@@ -33,11 +33,16 @@ function cuesOverTime(turn: Turn): number[][] {
 }
 
 /** Scores only the part of the log before `line`. */
-async function referenceRiskBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
+async function referenceRiskBefore(
+  line: number,
+  transcript: Transcript,
+  engine: ScoringEngine,
+  read: typeof rawRecords,
+) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
   const { tasks = [], metrics } = (await analyseTranscript(transcript, () => engine, { records })) ?? {};
   const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
-  return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
+  return task && scored ? computeReferenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }
 
 /** Each author's messages are classified by a classifier trained without that author. */
@@ -61,7 +66,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
       const files = new Map([transcript.path, ...transcript.relatedFiles].map((path) => [path, rawRecords(path)]));
       const read = (path: string) => files.get(path) ?? [];
       const uuids = new Map(read(transcript.path).map(({ line, record }) => [line, record.uuid]));
-      const turns = turnsOf(judged.session.events, judged.signals, judged.tasks);
+      const turns = splitIntoTurns(judged.session.events, judged.signals, judged.tasks);
       for (const [at, turn] of turns.entries()) {
         const response = turn.events.find(({ kind }) => kind === 'response');
         const task = response && judged.tasks.find(({ events }) => events.includes(response));

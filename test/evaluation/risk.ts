@@ -1,6 +1,6 @@
 import { mean, quantile, standardDeviation } from 'simple-statistics';
 import { groupBy, splitEvenly } from '../../src/base/group.ts';
-import { range, round, total } from '../../src/base/numbers.ts';
+import { inclusiveRange, round, total } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { pushbackChance, type RiskModel } from '../../src/features/live/compute/risk.ts';
 import { RISK_FACTOR_NAMES } from '../../src/features/live/compute/risk-factors.ts';
@@ -65,7 +65,7 @@ function aucOf(turns: SampleWithRisk[], isPositive: (turn: Sample) => boolean = 
 
 function intervalByAuthor(turns: SampleWithRisk[]): number[] {
   const [authors, random] = [[...groupBy(turns, ({ author }) => author).values()], seededRandom(1)];
-  const draws = range(1, 1000, 1).map(() =>
+  const draws = inclusiveRange(1, 1000, 1).map(() =>
     aucOf(authors.flatMap(() => authors[Math.floor(random() * authors.length)])),
   );
   return [0.025, 0.975].map((share) => round(quantile(draws, share), 2));

@@ -2,9 +2,9 @@ import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
 import { loadSettings } from '../../src/config/settings.ts';
 import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
-import { accuracyOf, type LabelledPrediction } from '../../src/features/labels/compute/accuracy.ts';
-import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
-import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
+import { computeAccuracy, type LabelledPrediction } from '../../src/features/labels/compute/accuracy.ts';
+import { createCentroidClassifier } from '../../src/signals/centroid-classifier.ts';
+import { createFittedClassifier, type SecondOpinionScorer } from '../../src/signals/fitted-classifier.ts';
 import {
   type Classifier,
   isPushback,
@@ -12,8 +12,8 @@ import {
   type Signal,
   type SignalVerdict,
 } from '../../src/signals/signal.ts';
-import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../src/signals/uncertainty.ts';
-import { fitHead, headScores } from '../../src/signals/vector-head.ts';
+import { UNCERTAINTY_THRESHOLD, verdictUncertainty } from '../../src/signals/uncertainty.ts';
+import { computeHeadScores, fitClassifierHead } from '../../src/signals/vector-head.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { cachedEmbedder } from '../../src/store/vector-cache.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
@@ -23,15 +23,15 @@ import { train } from './training.ts';
 type Result = { label: LabelledMessage; verdict: SignalVerdict };
 
 /** Pass a base URL and a model after the corpus path to add a row for that embedder. */
-async function endpointOpinion([base_url, embedding_model]: string[]): Promise<SecondOpinion | undefined> {
+async function endpointOpinion([base_url, embedding_model]: string[]): Promise<SecondOpinionScorer | undefined> {
   if (!base_url) return undefined;
   const scratch = scratchFolder();
   const settings = loadSettings({ base_url, embedding_model }, { OBS_HOME: scratch }, scratch);
   const remote = new OpenAiEmbedder(settings, process.env, () => null);
   const embedder = cachedEmbedder(remote, openCache(scratch, false), { batchSize: BATCH_SIZE });
   const exemplars = readExemplars(EXEMPLAR_FOLDER);
-  const head = fitHead(exemplars, await embedder.embed(exemplars.map(({ text }) => text)));
-  return async (texts) => (await embedder.embed(texts)).map((vector) => headScores(head, vector));
+  const head = fitClassifierHead(exemplars, await embedder.embed(exemplars.map(({ text }) => text)));
+  return async (texts) => (await embedder.embed(texts)).map((vector) => computeHeadScores(head, vector));
 }
 
 const opinion = await endpointOpinion(process.argv.slice(3));
@@ -45,12 +45,14 @@ for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
   await run('messages.jsonl', classifier, { turn: undefined });
   await run("with the agent's steps", classifier, {});
   await run('without the previous message', classifier, { turn: undefined, previousMessage: undefined });
-  await run('reference', centroidClassifier(centroids, model.centroidCut, embedder, classifier), { turn: undefined });
-  if (opinion) await run('endpoint', fittedClassifier(model, embedder, opinion), { turn: undefined });
+  await run('reference', createCentroidClassifier(centroids, model.centroidCut, embedder, classifier), {
+    turn: undefined,
+  });
+  if (opinion) await run('endpoint', createFittedClassifier(model, embedder, opinion), { turn: undefined });
 }
 
 function summaryRow(results: LabelledPrediction[]) {
-  const { messages, pushback, signals, opens, calibration_error } = accuracyOf(results, true);
+  const { messages, pushback, signals, opens, calibration_error } = computeAccuracy(results, true);
   return {
     messages,
     pushback: pushback.f1,
@@ -65,10 +67,10 @@ function summaryRow(results: LabelledPrediction[]) {
 }
 
 const results = runs['messages.jsonl'];
-const { pushback, signals, opens, confusion, accuracy } = accuracyOf(results, true);
+const { pushback, signals, opens, confusion, accuracy } = computeAccuracy(results, true);
 const later = results.filter(({ label }) => !label.first);
 console.log(`${results.length} messages, five folds by author; accuracy ${accuracy}`);
-console.table({ pushback, ...signals, opens, 'opens, first messages aside': accuracyOf(later, true).opens });
+console.table({ pushback, ...signals, opens, 'opens, first messages aside': computeAccuracy(later, true).opens });
 console.table(confusion);
 console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, summaryRow(run)])));
 
@@ -87,7 +89,7 @@ console.log('pushback F1 of authors with 100 messages', byAuthor.map((own) => su
 
 const sideOf = (signal: Signal) => (isPushback(signal) ? 'pushback' : signal === 'positive' ? signal : 'other');
 const changesScore = ({ label, verdict }: Result) => sideOf(label.signal) !== sideOf(verdict.signal);
-const isDoubtful = (each: Result) => !each.label.first && uncertaintyOf(each.verdict) >= UNCERTAINTY_THRESHOLD;
+const isDoubtful = (each: Result) => !each.label.first && verdictUncertainty(each.verdict) >= UNCERTAINTY_THRESHOLD;
 console.log(
   `${later.filter(isDoubtful).length} of ${later.length} later messages are doubtful, and hold`,
   `${later.filter(isDoubtful).filter(changesScore).length} of ${later.filter(changesScore).length} mistakes that move a score.`,

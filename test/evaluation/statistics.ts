@@ -1,4 +1,4 @@
-import { bySession } from '../../src/analysis/session-work.ts';
+import { groupTasksBySession } from '../../src/analysis/session-work.ts';
 import { withSelection } from '../../src/query/report.ts';
 import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
@@ -10,7 +10,7 @@ const SIZES = [10, 20, 50, 100, 200, 500];
 
 const home = scratchFolder();
 const options = { paths: [historyFolder(corpusFolder())], env: { HOME: home, OBS_HOME: home }, cwd: home };
-const pool = await withSelection(options, 'all history', async ({ current }) => bySession(current));
+const pool = await withSelection(options, 'all history', async ({ current }) => groupTasksBySession(current));
 const simulation = new Simulation(pool, 1);
 
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;

@@ -1,22 +1,28 @@
 import { quantile } from 'simple-statistics';
 import { groupBy } from '../../src/base/group.ts';
-import { argMax, range, total } from '../../src/base/numbers.ts';
-import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
-import { precisionRecallOf } from '../../src/features/labels/compute/accuracy.ts';
-import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
-import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
-import { featuresOf } from '../../src/signals/features.ts';
-import { fittedClassifier } from '../../src/signals/fitted-classifier.ts';
+import { argMax, inclusiveRange, total } from '../../src/base/numbers.ts';
+import { BuiltinEmbedder, fitIdfTable } from '../../src/embedding/builtin.ts';
+import { computePrecisionRecall } from '../../src/features/labels/compute/accuracy.ts';
+import { computeSignalCentroids, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
+import { FEATURE_BUCKET_COUNT, type FeatureVector } from '../../src/signals/feature-set.ts';
+import { extractMessageFeatures } from '../../src/signals/features.ts';
+import { createFittedClassifier } from '../../src/signals/fitted-classifier.ts';
 import { quantiseModel } from '../../src/signals/model.ts';
 import {
+  computeLinearScores,
   fitWeights,
-  linearScores,
   OUTPUT_COUNT,
-  opensProbability,
+  opensTaskProbability,
   softmax,
   type TrainingExample,
 } from '../../src/signals/regression.ts';
-import { bySignal, isPushback, type Message, pushbackProbability, type Signal } from '../../src/signals/signal.ts';
+import {
+  buildSignalTable,
+  isPushback,
+  type Message,
+  pushbackProbability,
+  type Signal,
+} from '../../src/signals/signal.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
 import { syntheticMessages } from './synthetic-messages.ts';
@@ -33,9 +39,9 @@ const MAX_SOURCES = 32;
 /** Slightly above the target of 0.68, because precision varies between sets of authors. */
 const MIN_PRECISION = 0.69;
 
-function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Features {
+function withRealOnlyCopy({ indices, values, opensOnlyFrom }: FeatureVector): FeatureVector {
   return {
-    indices: Uint32Array.from(Array.from(indices).flatMap((index) => [index, FEATURE_BUCKETS + index])),
+    indices: Uint32Array.from(Array.from(indices).flatMap((index) => [index, FEATURE_BUCKET_COUNT + index])),
     values: Float32Array.from(Array.from(values).flatMap((value) => [value, REAL_ONLY_SIZE * value])),
     opensOnlyFrom: 2 * opensOnlyFrom,
   };
@@ -44,20 +50,20 @@ function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Feature
 /**
  * Gives each synthetic file its own intercept, which absorbs the file's class balance and is discarded after fitting.
  */
-function withSource({ indices, values, opensOnlyFrom }: Features, source: number): Features {
+function withSource({ indices, values, opensOnlyFrom }: FeatureVector, source: number): FeatureVector {
   return {
-    indices: Uint32Array.from([2 * FEATURE_BUCKETS + source, ...Array.from(indices)]),
+    indices: Uint32Array.from([2 * FEATURE_BUCKET_COUNT + source, ...Array.from(indices)]),
     values: Float32Array.from([1, ...Array.from(values)]),
     opensOnlyFrom: 1 + opensOnlyFrom,
   };
 }
 
 function fit(examples: TrainingExample[]): Float32Array {
-  return fitWeights(examples, 2 * FEATURE_BUCKETS + MAX_SOURCES, SCHEDULE);
+  return fitWeights(examples, 2 * FEATURE_BUCKET_COUNT + MAX_SOURCES, SCHEDULE);
 }
 
 function weightsForRealMessages(weights: Float32Array): Float32Array {
-  const count = FEATURE_BUCKETS * OUTPUT_COUNT;
+  const count = FEATURE_BUCKET_COUNT * OUTPUT_COUNT;
   return weights.slice(0, count).map((weight, at) => weight + REAL_ONLY_SIZE * weights[count + at]);
 }
 
@@ -76,21 +82,21 @@ function thresholdMatchingRate(pairs: [score: number, label: boolean][]): number
 /** Wrongly blaming the agent is the worse error, so raise the threshold until the precision is high enough. */
 function pushbackCut(pairs: [score: number, label: boolean][]): number {
   const precisionAt = (cut: number) =>
-    precisionRecallOf(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
-  return range(thresholdMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
+    computePrecisionRecall(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
+  return inclusiveRange(thresholdMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
 }
 
 /** Tunes the temperature and thresholds on predictions for held-out authors. */
 function tune(real: RealExample[], synthetic: TrainingExample[]) {
   const heldOut = foldsByAuthor(real, TUNING_FOLDS).flatMap(({ train, test }) => {
     const weights = fit([...train, ...synthetic]);
-    return test.map((example) => ({ ...example, scores: linearScores(weights, example.views[0]) }));
+    return test.map((example) => ({ ...example, scores: computeLinearScores(weights, example.views[0]) }));
   });
   const predict = (scores: number[], temperature: number) => {
     const inOrder = softmax(scores, temperature);
-    return bySignal((_, at) => inOrder[at]);
+    return buildSignalTable((_, at) => inOrder[at]);
   };
-  const temperature = argMax(range(0.5, 2, 0.05), (candidate) =>
+  const temperature = argMax(inclusiveRange(0.5, 2, 0.05), (candidate) =>
     total(heldOut.map(({ scores, signal }) => Math.log(predict(scores, candidate)[signal]))),
   );
   const predicted = heldOut.map(({ scores, signal }) => ({ signal, probabilities: predict(scores, temperature) }));
@@ -104,7 +110,7 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
     frustrationCut: thresholdOf('frustration'),
     positiveCut: thresholdOf('positive'),
     opensCut: thresholdMatchingRate(
-      heldOut.flatMap(({ scores, opens }) => (opens === null ? [] : [[opensProbability(scores), opens]])),
+      heldOut.flatMap(({ scores, opens }) => (opens === null ? [] : [[opensTaskProbability(scores), opens]])),
     ),
   };
 }
@@ -112,18 +118,18 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
 /** The `reference` profile scores only frustration and praise, so choose the best threshold for those two. */
 function bestCentroidThreshold(guesses: { signal: Signal; cosine: number }[], messages: LabelledMessage[]): number {
   const f1 = (signal: Signal, cut: number) =>
-    precisionRecallOf(
+    computePrecisionRecall(
       guesses.map((guess, at) => [guess.signal === signal && guess.cosine > cut, messages[at].signal === signal]),
     ).f1 ?? 0;
-  return argMax(range(0, 0.7, 0.01), (cut) => f1('frustration', cut) + f1('positive', cut));
+  return argMax(inclusiveRange(0, 0.7, 0.01), (cut) => f1('frustration', cut) + f1('positive', cut));
 }
 
 /** Fits all shipped model data, using only the exemplars, the synthetic conversations and these messages. */
 export function train(messages: LabelledMessage[]) {
   const exemplars = readExemplars(EXEMPLAR_FOLDER);
-  const rarity = fitRarity([...exemplars, ...messages].map(({ text }) => text));
+  const rarity = fitIdfTable([...exemplars, ...messages].map(({ text }) => text));
   const embedder = new BuiltinEmbedder(rarity);
-  const exemplarVectors = exemplars.map(({ text }) => embedder.vectorOf(text));
+  const exemplarVectors = exemplars.map(({ text }) => embedder.embedText(text));
 
   const exemplarMessages = exemplars.map((each) => ({
     ...each,
@@ -136,7 +142,7 @@ export function train(messages: LabelledMessage[]) {
     ...groupBy([...exemplarMessages, ...syntheticMessages()], ({ source }) => source).values(),
   ].flatMap((file, source) =>
     file.map((message): TrainingExample => {
-      const views = [withSource(featuresOf(message, embedder), source)];
+      const views = [withSource(extractMessageFeatures(message, embedder), source)];
       return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: SYNTHETIC_WEIGHT };
     }),
   );
@@ -144,7 +150,7 @@ export function train(messages: LabelledMessage[]) {
   const real = messages.map((message): RealExample => {
     const omissions: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
     return {
-      views: omissions.map((omitted) => withRealOnlyCopy(featuresOf({ ...message, ...omitted }, embedder))),
+      views: omissions.map((omitted) => withRealOnlyCopy(extractMessageFeatures({ ...message, ...omitted }, embedder))),
       signal: message.signal,
       opens: message.first ? null : message.opens,
       author: message.author,
@@ -152,9 +158,9 @@ export function train(messages: LabelledMessage[]) {
     };
   });
 
-  const centroids = centroidsOf(exemplars, exemplarVectors);
-  const guesses = messages.map(({ text }) => nearestCentroid(embedder.vectorOf(text), centroids));
+  const centroids = computeSignalCentroids(exemplars, exemplarVectors);
+  const guesses = messages.map(({ text }) => nearestCentroid(embedder.embedText(text), centroids));
   const tuning = { ...tune(real, synthetic), centroidCut: bestCentroidThreshold(guesses, messages) };
   const model = quantiseModel(weightsForRealMessages(fit([...real, ...synthetic])), tuning);
-  return { rarity, model, embedder, centroids, classifier: fittedClassifier(model, embedder) };
+  return { rarity, model, embedder, centroids, classifier: createFittedClassifier(model, embedder) };
 }

@@ -2,23 +2,23 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { groupBy } from '../../src/base/group.ts';
 import { BuiltinEmbedder } from '../../src/embedding/builtin.ts';
-import { bestWording } from '../../src/features/failures/compute/wording.ts';
+import { pickBestRuleWording } from '../../src/features/failures/compute/wording.ts';
 import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../../src/lessons/decision-history.ts';
-import { type Groupable, groupEntries } from '../../src/lessons/grouping.ts';
+import { type GroupableEntry, groupIntoPatterns } from '../../src/lessons/grouping.ts';
 import { findInstruction } from '../../src/lessons/instruction.ts';
 import { findCommonLesson, findTeachings } from '../../src/lessons/teaching.ts';
-import { userSentences } from '../../src/lessons/user-sentences.ts';
-import { RARITY_FILE } from '../../src/workspace/model-files.ts';
+import { extractTypedSentences } from '../../src/lessons/user-sentences.ts';
+import { NGRAM_RARITY_FILE } from '../../src/workspace/model-files.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
 import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from '../support/corrections.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
-const embedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
+const embedder = new BuiltinEmbedder(readFileSync(NGRAM_RARITY_FILE));
 const rarity = (word: string) => embedder.rarityOf(word);
 
-function complaint(text: string, at: number): Groupable {
-  const teachings = findTeachings(userSentences(text), text, 'complaint');
+function complaint(text: string, at: number): GroupableEntry {
+  const teachings = findTeachings(extractTypedSentences(text), text, 'complaint');
   return { id: String(at), source: 'pushback', text, teachings, topic: null, placements: [], grouped: false };
 }
 
@@ -27,7 +27,7 @@ function groupsOf(messages: string[], oneByOne = false): string[][] {
   const entries = messages.map(complaint);
   const history = new DecisionHistory([]);
   for (let count = oneByOne ? 1 : entries.length; count <= entries.length; count++)
-    history.mergeDuplicates(groupEntries(entries.slice(0, count), rarity).toMerge);
+    history.mergeDuplicates(groupIntoPatterns(entries.slice(0, count), rarity).toMerge);
   const members = entries.flatMap(({ text, placements }) =>
     [...new Set(placements.map(({ pattern }) => history.resolveId(pattern)))].map((id) => ({ text, id })),
   );
@@ -54,7 +54,7 @@ describe("separating the user's sentences from pasted text", () => {
     ],
     ['I said: use tabs', ['I said: use tabs']],
   ])('extracts them from %j', (message, expected) => {
-    expect(userSentences(message)).toEqual(expected);
+    expect(extractTypedSentences(message)).toEqual(expected);
   });
 });
 
@@ -202,7 +202,7 @@ describe('grouping', () => {
     [["don't do it like that"], { text: 'Do not do it like that', standsAlone: false }],
   ])('chooses the best wording from %j', (messages, expected) => {
     expect(
-      bestWording(
+      pickBestRuleWording(
         messages.map(complaint).flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])),
       ),
     ).toEqual(expected);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { redactPatterns } from '../../src/redaction/patterns.ts';
+import { redactSecrets } from '../../src/redaction/patterns.ts';
 import { redactLines } from '../../src/redaction/redact.ts';
 import { fillWithFakeSecrets } from '../support/fake-secrets.ts';
 import { LOOK_ALIKES, SECRETS } from '../support/secret-forms.ts';
@@ -10,8 +10,8 @@ const collapseWhitespace = (text: string): string => text.replace(/\s+/g, ' ');
 describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
   it.each(templates)('%s', async (template) => {
     const { text, redacted } = fillWithFakeSecrets(template, 1);
-    expect(redactPatterns(text)).toBe(redacted);
-    expect(redactPatterns(`Try this: ${text}\nThanks`)).toBe(`Try this: ${redacted}\nThanks`);
+    expect(redactSecrets(text)).toBe(redacted);
+    expect(redactSecrets(`Try this: ${text}\nThanks`)).toBe(`Try this: ${redacted}\nThanks`);
     const [line = ''] = await redactLines([collapseWhitespace(text)]);
     expect(line).toBe(collapseWhitespace(redacted).replace(/\[redacted\](?: \[redacted\])+/, '[redacted]'));
   });
@@ -19,7 +19,7 @@ describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
 
 describe.each(Object.entries(LOOK_ALIKES))('text that only looks like a secret: %s', (_, texts) => {
   it.each(texts)('%s', async (text) => {
-    expect(redactPatterns(text)).toBe(text);
+    expect(redactSecrets(text)).toBe(text);
     expect(await redactLines([`Look at this: ${collapseWhitespace(text)}`])).toEqual([
       `Look at this: ${collapseWhitespace(text)}`,
     ]);
@@ -28,7 +28,7 @@ describe.each(Object.entries(LOOK_ALIKES))('text that only looks like a secret: 
 
 it('removes the whole of a very long secret', () => {
   const secret = fillWithFakeSecrets('<v>', 1).text.repeat(40);
-  expect(redactPatterns(`TOKEN=${secret} a password="${secret}" b`)).toBe('TOKEN=[redacted] a password="[redacted]" b');
+  expect(redactSecrets(`TOKEN=${secret} a password="${secret}" b`)).toBe('TOKEN=[redacted] a password="[redacted]" b');
 });
 
 describe('redacting arbitrary text', () => {
@@ -53,8 +53,8 @@ describe('redacting arbitrary text', () => {
   it('is idempotent, and keeps line breaks', () => {
     fc.assert(
       fc.property(mixed, (text) => {
-        const once = redactPatterns(text);
-        expect(redactPatterns(once)).toBe(once);
+        const once = redactSecrets(text);
+        expect(redactSecrets(once)).toBe(once);
         expect(once.match(/[\r\n]/g)).toEqual(text.match(/[\r\n]/g));
       }),
       { seed: 1, numRuns: 3000 },

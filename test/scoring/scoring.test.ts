@@ -4,8 +4,8 @@ import {
   byComponent,
   COMPONENTS,
   DEFAULT_WEIGHTS,
-  overallFitness,
   userSatisfaction,
+  weightedComponentSum,
 } from '../../src/scoring/formulas.ts';
 import { type ScoringSettings, scoreTask, type TaskFacts } from '../../src/scoring/score-task.ts';
 import type { Signal } from '../../src/signals/signal.ts';
@@ -32,7 +32,7 @@ describe('worked examples', () => {
     [[0.91, 0.83, 0.5, 0.85, 0.95], 0.8185],
   ])('the components %j give a fitness of %d', (values, fitness) => {
     expect(
-      overallFitness(
+      weightedComponentSum(
         byComponent((name) => values[COMPONENTS.indexOf(name)]),
         DEFAULT_WEIGHTS,
       ),

@@ -4,8 +4,8 @@ import { describe, expect, it, vi } from 'vitest';
 import { groupBy } from '../../src/base/group.ts';
 import { cosine } from '../../src/embedding/embedder.ts';
 import type { SettingsInput } from '../../src/index.ts';
-import { splitMessage } from '../../src/signals/message-parts.ts';
-import { decodeModel, encodeModel, modelScores, quantiseModel } from '../../src/signals/model.ts';
+import { splitTypedAndPasted } from '../../src/signals/message-parts.ts';
+import { computeModelScores, decodeModel, encodeModel, quantiseModel } from '../../src/signals/model.ts';
 import { OUTPUT_COUNT } from '../../src/signals/regression.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { cachedEmbedder } from '../../src/store/vector-cache.ts';
@@ -106,7 +106,7 @@ describe("the user's own words", () => {
     ['a stack trace', 'have a look\nTypeError: wrong type\n    at total (cart.js:3:9)', 'have a look'],
     ['a path and a link', 'open src/wrong.ts and https://example.com/wrong', 'open xcode and xlink'],
   ])('exclude %s', (_, message, words) => {
-    expect(splitMessage(message).sentences.flat().join(' ')).toBe(words);
+    expect(splitTypedAndPasted(message).sentences.flat().join(' ')).toBe(words);
   });
 });
 
@@ -182,7 +182,7 @@ it("a model's weights survive encoding and decoding, and all-zero features are o
       const model = decodeModel(Buffer.from(new Uint8Array(encodeModel(quantiseModel(weights, tuning))).buffer));
       expect(model.codes).toHaveLength(rows.filter(Boolean).length * OUTPUT_COUNT);
       const read = rows.map(
-        (_, feature) => modelScores(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0],
+        (_, feature) => computeModelScores(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0],
       );
       expect(read).toEqual(rows.map((weight) => expect.closeTo(weight, 2)));
     }),

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { discover } from '../../src/sources/discover.ts';
-import { GrowingFile } from '../../src/sources/input/growing-file.ts';
+import { GrowingFileReader } from '../../src/sources/input/growing-file.ts';
 import { readRecords } from '../../src/sources/input/records.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -38,7 +38,7 @@ it('incremental reads match a full read, wherever the writes are split', () => {
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces)), fc.integer({ min: 1, max: 20 }), (chosen, step) => {
       const bytes = Buffer.from(`\ufeff${chosen.join('')}`);
-      const file = new GrowingFile(path);
+      const file = new GrowingFileReader(path);
       writeFileSync(path, '');
       for (let at = 0; at < bytes.length; at += step) {
         appendFileSync(path, bytes.subarray(at, at + step));
@@ -51,7 +51,7 @@ it('incremental reads match a full read, wherever the writes are split', () => {
 
 it('parses each line only once', () => {
   const path = new Sandbox().write('log', numberedRecords(0, 50));
-  const file = new GrowingFile(path);
+  const file = new GrowingFileReader(path);
   let parsed = 0;
   const options = { shortcut: () => ({ n: ++parsed }) };
   file.records(options);
@@ -74,7 +74,7 @@ it.each([
   ],
 ])('detects a file that was rewritten: %s', (_, rewrite) => {
   const path = new Sandbox().write('log', numberedRecords(10, 20));
-  const file = new GrowingFile(path);
+  const file = new GrowingFileReader(path);
   file.records({});
   rewrite(path);
   expect([...file.records({})]).toEqual([...readRecords(path)]);

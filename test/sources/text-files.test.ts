@@ -1,6 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { databaseError } from '../../src/store/database.ts';
+import { toDatabaseUserError } from '../../src/store/database.ts';
 import { Machine } from '../support/machine.ts';
 
 const READERS = [
@@ -40,7 +40,7 @@ it.each([
 });
 
 it('explains how to build SQLite when install scripts did not run', () => {
-  const { message } = databaseError(
+  const { message } = toDatabaseUserError(
     'cache.db',
     new Error('Could not locate the bindings file. Tried:\n → build/better_sqlite3.node'),
   );

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { differenceOf } from '../../src/analysis/difference.ts';
-import { FITNESS, PUSHBACK_RATE, TOKENS } from '../../src/analysis/measures.ts';
+import { compareSamples } from '../../src/analysis/difference.ts';
+import { FITNESS_MEASURE, PUSHBACK_RATE_MEASURE, TOKENS_MEASURE } from '../../src/analysis/measures.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { fitLine } from '../../src/statistics/line.ts';
-import { differsSignificantly } from '../../src/statistics/permutation-test.ts';
+import { differsInDirection } from '../../src/statistics/permutation-test.ts';
 import { predictionMargin } from '../../src/statistics/prediction.ts';
-import { sampleStatsOf } from '../../src/statistics/sample-stats.ts';
-import { isSignificantShift, likeliestShift } from '../../src/statistics/shift.ts';
+import { computeSampleStats } from '../../src/statistics/sample-stats.ts';
+import { fitSlideOrStep, isSignificantSlideOrStep } from '../../src/statistics/shift.ts';
 import { welchTest } from '../../src/statistics/welch.ts';
 import { goodSession, metricsOf } from '../support/scoring.ts';
 import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
@@ -45,7 +45,7 @@ describe('results match SciPy 1.17', () => {
       [-22.24660737, 32.24660737, 0.28563632],
     ],
   ])("Welch's test and interval, case %#", (before, after, figures) => {
-    const { interval, pValue } = welchTest(sampleStatsOf(before, false), sampleStatsOf(after, false));
+    const { interval, pValue } = welchTest(computeSampleStats(before, false), computeSampleStats(after, false));
     expect([...interval, pValue]).toEqual(near(figures));
   });
 
@@ -54,7 +54,7 @@ describe('results match SciPy 1.17', () => {
       [900, 12000, 3100, 88000, 4500, 7000],
       [15000, 9100, 240000, 31000, 52000],
     ];
-    const { interval, p_value } = differenceOf(before.map(Math.log), after.map(Math.log), TOKENS, 0.01);
+    const { interval, p_value } = compareSamples(before.map(Math.log), after.map(Math.log), TOKENS_MEASURE, 0.01);
     expect([...interval, p_value]).toEqual([-0.228415, 34.14311, 0.0823105].map((value) => expect.closeTo(value, 5)));
   });
 
@@ -66,7 +66,7 @@ describe('results match SciPy 1.17', () => {
   });
 
   it('a permutation test with p = 0.0079 is significant at 0.015 but not at 0.003', () => {
-    const isApartAt = (alpha: number) => differsSignificantly([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
+    const isApartAt = (alpha: number) => differsInDirection([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
     expect([isApartAt(0.015), isApartAt(0.003)]).toEqual([true, false]);
   });
 });
@@ -84,33 +84,37 @@ describe('the verdict on a difference', () => {
     ['too_early', repeat(4, 0.9), repeat(40, 0.2)],
     ['too_early', around(300, 0.7), around(300, 0.68)],
   ])('is %s (case %#)', (verdict, before, after) => {
-    expect(differenceOf(before, after, FITNESS, 0.01).verdict).toBe(verdict);
+    expect(compareSamples(before, after, FITNESS_MEASURE, 0.01).verdict).toBe(verdict);
   });
 
   it('is too_early for a rate that is zero in only a few sessions', () => {
-    const verdictOn = (count: number) => differenceOf(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE, 0.01).verdict;
+    const verdictOn = (count: number) =>
+      compareSamples(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE_MEASURE, 0.01).verdict;
     expect([verdictOn(6), verdictOn(100)]).toEqual(['too_early', 'no_real_change']);
   });
 
   it('is not "worse" when a small sample happens to lack a rare event', () => {
     const rare = [...repeat(90, 0), ...repeat(10, 1)];
-    expect(differenceOf(rare, repeat(30, 0), { ...PUSHBACK_RATE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
-      'too_early',
-    );
+    expect(
+      compareSamples(rare, repeat(30, 0), { ...PUSHBACK_RATE_MEASURE, unit: 'score', better: 1 }, 0.01).verdict,
+    ).toBe('too_early');
   });
 
   it('is reached with about the number of sessions that it estimated', () => {
-    const { sessions_needed } = differenceOf(around(40, 0.75), around(6, 0.69), FITNESS, 0.01);
+    const { sessions_needed } = compareSamples(around(40, 0.75), around(6, 0.69), FITNESS_MEASURE, 0.01);
     expect(sessions_needed).toEqual({ before: 0, after: 24, total: 24 });
-    expect(differenceOf(around(40, 0.75), around(36, 0.69), FITNESS, 0.01).verdict).toBe('worse');
+    expect(compareSamples(around(40, 0.75), around(36, 0.69), FITNESS_MEASURE, 0.01).verdict).toBe('worse');
   });
 });
 
 it('locates a step in a series long enough to be shuffled in blocks', () => {
   const random = seededRandom(3);
   const values = Array.from({ length: 5001 }, (_, at) => random() - Number(at >= 4000));
-  const shift = likeliestShift(values);
-  expect([shift, isSignificantShift(values, shift, 0.001)]).toEqual([{ direction: -1, shape: 'step', at: 4000 }, true]);
+  const shift = fitSlideOrStep(values);
+  expect([shift, isSignificantSlideOrStep(values, shift, 0.001)]).toEqual([
+    { direction: -1, shape: 'step', at: 4000 },
+    true,
+  ]);
 });
 
 // These simulations are small, so their bounds are loose. `npm run eval:statistics` gives the figures in the docs.

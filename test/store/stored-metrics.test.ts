@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
-import { receiptFor } from '../../src/features/receipt/index.ts';
+import { loadReceipt } from '../../src/features/receipt/index.ts';
 import { healthReport, listSessions, listTasks, runChecks, scorePaths } from '../../src/index.ts';
 import { Machine } from '../support/machine.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
@@ -131,7 +131,7 @@ describe('rescoring never loses stored data', () => {
       total_tasks: tasks,
       outcomes: { failed: tasks === 2 ? 2 : 1 },
     });
-    const receipt = await receiptFor(parent.sessionId, machine.options);
+    const receipt = await loadReceipt(parent.sessionId, machine.options);
     expect(receipt.tasks.flatMap((task) => task.execution_trace.map(({ tool }) => tool))).toEqual([
       'Task',
       'Edit',

@@ -1,12 +1,12 @@
 import { clamp } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
-import { DAY } from '../../src/base/time.ts';
+import { DAY_MS } from '../../src/base/time.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
 import type { Episode } from '../../src/features/agent/compute/episodes.ts';
 import { chooseCategory, type RewardedSession } from '../../src/features/agent/compute/sampler.ts';
-import { selfCorrectionEffects } from '../../src/features/agent/compute/watchdog.ts';
+import { estimateSelfCorrectionEffects } from '../../src/features/agent/compute/watchdog.ts';
 import { assignVentTopics } from '../../src/features/failures/compute/vent-topics.ts';
-import type { Rarity } from '../../src/lessons/terms.ts';
+import type { WordRarityLookup } from '../../src/lessons/terms.ts';
 
 export const CATEGORIES = ['a', 'b', 'best', 'c', 'd'];
 export const NO_DECAY_OR_PLATEAU = { ...AGENT_DEFAULTS, half_life_days: null, plateau_share: 1 };
@@ -39,7 +39,7 @@ export function simulatePicks({
   const random = seededRandom(seed);
   const history: RewardedSession[] = [];
   for (let round = 0; round < rounds; round++) {
-    const time = START + (round * DAY) / sessionsPerDay;
+    const time = START + (round * DAY_MS) / sessionsPerDay;
     const { category } = chooseCategory(history, CATEGORIES, settings, time, seed * rounds + round);
     history.push({ category, time, reward: noise(category === 'best' ? 0.8 : others, random()) });
   }
@@ -70,11 +70,11 @@ export function isFlagged(pool: Episode[], n: number, delta: number, random: () 
     const tasks = drawn.tasks.map((task) => ({ ...task, work: task.work && { ...task.work, self_corrections } }));
     return { ...drawn, tasks, model: 'one', reward: drawn.reward + (corrects ? delta : 0) };
   });
-  return selfCorrectionEffects(episodes).some(({ flagged }) => flagged);
+  return estimateSelfCorrectionEffects(episodes).some(({ flagged }) => flagged);
 }
 
 /** Counts the pairs of vents that were grouped together, that should be, and both, for precision and recall. */
-export function countVentPairs(ventGroups: string[][], rarity: Rarity) {
+export function countVentPairs(ventGroups: string[][], rarity: WordRarityLookup) {
   const vents = ventGroups.flatMap((texts, problem) =>
     texts.map((text) => ({ source: 'vent' as const, text, topic: null, problem })),
   );

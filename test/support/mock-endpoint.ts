@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { bucketOf, hashText, wordsOf } from '../../src/embedding/ngrams.ts';
+import { hashText, hashToBucket, splitNormalisedWords } from '../../src/embedding/ngrams.ts';
 
 export interface MockRequest {
   path: string;
@@ -20,7 +20,7 @@ const SIZE = 128;
 /** A toy embedding of hashed word counts, good enough to tell related texts from unrelated ones. */
 export function wordCounts(text: string): number[] {
   const vector = Array(SIZE).fill(0.01);
-  for (const word of new Set(wordsOf(text))) vector[bucketOf(hashText(word), SIZE)]++;
+  for (const word of new Set(splitNormalisedWords(text))) vector[hashToBucket(hashText(word), SIZE)]++;
   return vector;
 }
 

@@ -4,13 +4,13 @@ import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
 import { scoreTranscript } from '../../src/scan/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { openCache } from '../../src/store/cache-database.ts';
-import { createEngine, type Engine } from '../../src/workspace/engine.ts';
+import { createEngine, type ScoringEngine } from '../../src/workspace/engine.ts';
 import { ClaudeLog } from './claude-log.ts';
 import { Sandbox } from './sandbox.ts';
 
-const engines = new Map<string, Engine>();
+const engines = new Map<string, ScoringEngine>();
 
-export function engineFor(settings: SettingsInput = {}): Engine {
+export function engineFor(settings: SettingsInput = {}): ScoringEngine {
   const key = JSON.stringify(settings);
   const { env, folder } = new Sandbox();
   const engine =

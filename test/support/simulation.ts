@@ -1,10 +1,10 @@
 import { mean, sampleStandardDeviation, shuffle } from 'simple-statistics';
 import { compareSides } from '../../src/analysis/comparison.ts';
 import type { TaskInSession } from '../../src/analysis/distinct-tasks.ts';
-import { DEFAULT_GROUPINGS, driftOf } from '../../src/analysis/drift.ts';
-import { bySession, type SessionWork } from '../../src/analysis/session-work.ts';
+import { computeDriftTrends, DEFAULT_GROUPINGS } from '../../src/analysis/drift.ts';
+import { groupTasksBySession, type SessionTasks } from '../../src/analysis/session-work.ts';
 import { seededRandom } from '../../src/base/random.ts';
-import { baselineOf, judgeBaseline } from '../../src/features/check/compute/baseline.ts';
+import { buildBaselineFile, judgeAgainstBaseline } from '../../src/features/check/compute/baseline.ts';
 import { compileGuard } from '../../src/features/check/compute/guard.ts';
 
 const HOUR = 3_600_000;
@@ -18,12 +18,12 @@ export const STEP: Effect = (at, n) => (at < n / 2 ? 0 : -1);
 
 /** Runs the real analysis on histories built by sampling whole sessions from a pool. */
 export class Simulation {
-  private readonly pool: SessionWork[];
+  private readonly pool: SessionTasks[];
   private readonly random: () => number;
   private readonly deviation: number;
   private readonly driftContext;
 
-  constructor(pool: SessionWork[], seed: number) {
+  constructor(pool: SessionTasks[], seed: number) {
     this.pool = pool;
     this.random = seededRandom(seed);
     this.deviation = sampleStandardDeviation(pool.map(({ tasks }) => mean(tasks.map((task) => task.overall_fitness))));
@@ -38,7 +38,7 @@ export class Simulation {
     return Math.floor(this.random() * count);
   }
 
-  private withHourlyTimes(work: SessionWork[]): TaskInSession[] {
+  private withHourlyTimes(work: SessionTasks[]): TaskInSession[] {
     return work.flatMap(({ session, tasks }, at) =>
       tasks.map((task, number) => ({ session, task, number, time: at * HOUR })),
     );
@@ -64,7 +64,7 @@ export class Simulation {
   }
 
   drift(entries: TaskInSession[]) {
-    const { overall, groups } = driftOf(entries, ALL_TIME, DEFAULT_GROUPINGS, this.driftContext);
+    const { overall, groups } = computeDriftTrends(entries, ALL_TIME, DEFAULT_GROUPINGS, this.driftContext);
     return [...overall, ...groups].map(({ drift }) => drift);
   }
 
@@ -73,14 +73,14 @@ export class Simulation {
   }
 
   compare(before: number, after: number, effect = NO_CHANGE) {
-    const side = (entries: TaskInSession[]) => ({ label: '', work: bySession(entries) });
+    const side = (entries: TaskInSession[]) => ({ label: '', work: groupTasksBySession(entries) });
     return compareSides(side(this.draw(before)), side(this.draw(after, effect)), 1, this.driftContext);
   }
 
   breaksBaseline(before: number, after: number, effect = NO_CHANGE): boolean {
     const current = this.draw(before);
-    const baseline = baselineOf(current, { current, scope: { scorer: this.driftContext.scorer, filters: {} } });
-    return judgeBaseline(baseline, this.draw(after, effect)).some(({ status }) => status === 'failed');
+    const baseline = buildBaselineFile(current, { current, scope: { scorer: this.driftContext.scorer, filters: {} } });
+    return judgeAgainstBaseline(baseline, this.draw(after, effect)).some(({ status }) => status === 'failed');
   }
 
   breaksAdaptiveGuard(before: number, last: number, drop = 0): boolean {

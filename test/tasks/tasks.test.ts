@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseShell } from '../../src/session/shell.ts';
-import { checkKindOf, NOTHING_WRITTEN } from '../../src/tasks/check-commands.ts';
+import { checkKindOfInvocation, NO_WRITTEN_CODE } from '../../src/tasks/check-commands.ts';
 import type { ClaudeLog } from '../support/claude-log.ts';
 import { firstTaskOf, metricsOf, startSession } from '../support/scoring.ts';
 
@@ -229,7 +229,7 @@ describe('recognising check commands', () => {
   ])('classifies %s as %s', (command, kind) => {
     expect(
       parseShell(command)
-        .map((each) => checkKindOf(each, NOTHING_WRITTEN))
+        .map((each) => checkKindOfInvocation(each, NO_WRITTEN_CODE))
         .find(Boolean) ?? null,
     ).toBe(kind);
   });

@@ -1,32 +1,37 @@
-import { otherScorerNote, otherScorersSince } from '../../analysis/other-scorers.ts';
-import type { Scope } from '../../analysis/selection.ts';
+import { findOutdatedScorers, outdatedScorerNote } from '../../analysis/other-scorers.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { type Completeness, completenessOf, type ReportOptions, type ReportSelection } from '../../query/report.ts';
+import {
+  type ReportCompleteness,
+  type ReportOptions,
+  type ReportSelection,
+  reportCompleteness,
+} from '../../query/report.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { CATEGORIES } from '../../tasks/category.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
+  buildEpisodes,
+  countEpisodeSources,
   type Episode,
-  episodesOf,
-  type RewardBasis,
-  rewardBasisOf,
-  rewardNote,
+  type EpisodeSourceCounts,
+  rewardSourceNote,
   type SessionAnnotations,
 } from './compute/episodes.ts';
-import { REWARDS, type Reward } from './compute/reward.ts';
+import { REWARD_SOURCES, type RewardSource } from './compute/reward.ts';
 
 export interface RewardOptions extends ReportOptions {
-  reward?: Reward;
+  reward?: RewardSource;
 }
 
 /** The fields shared by all reports on rewards. */
-export interface RewardReport extends Scope, RewardBasis, Completeness {}
+export interface RewardReportBase extends ReportScope, EpisodeSourceCounts, ReportCompleteness {}
 
 export interface EpisodeData {
   episodes: Episode[];
   annotations: SessionAnnotations;
-  report: RewardReport;
+  report: RewardReportBase;
 }
 
 export function loadSessionAnnotations({ store }: Workspace): SessionAnnotations {
@@ -52,17 +57,18 @@ export function loadEpisodes(
   { reward = 'auto' }: RewardOptions,
   workspace: Workspace,
 ): EpisodeData {
-  if (!REWARDS.includes(reward)) throw new UserError(`--reward must be one of ${REWARDS.join(', ')}, not "${reward}"`);
+  if (!REWARD_SOURCES.includes(reward))
+    throw new UserError(`--reward must be one of ${REWARD_SOURCES.join(', ')}, not "${reward}"`);
   const annotations = loadSessionAnnotations(workspace);
-  const episodes = episodesOf(selection.current, selection.sessions, annotations, reward);
-  const basis = rewardBasisOf(episodes);
+  const episodes = buildEpisodes(selection.current, selection.sessions, annotations, reward);
+  const basis = countEpisodeSources(episodes);
   const { none } = basis.categorised_by;
   const notes = [
-    rewardNote(basis, reward),
+    rewardSourceNote(basis, reward),
     ...(none > 0
       ? [`Left out ${plural(none, 'session')} whose log shows no category; "obs agent tag" gives one.`]
       : []),
-    ...otherScorersSince([], selection).map(otherScorerNote),
+    ...findOutdatedScorers([], selection).map(outdatedScorerNote),
   ];
-  return { episodes, annotations, report: { ...selection.scope, ...basis, ...completenessOf(selection, notes) } };
+  return { episodes, annotations, report: { ...selection.scope, ...basis, ...reportCompleteness(selection, notes) } };
 }

@@ -1,22 +1,22 @@
-import type { Scope } from '../../analysis/selection.ts';
-import { localDate } from '../../analysis/window.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
+import { formatLocalDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
-import { DAY } from '../../base/time.ts';
-import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
+import { DAY_MS } from '../../base/time.ts';
+import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 import { withUpdatedCorpus } from '../failures/index.ts';
 import {
+  computeFrictionCost,
+  entryToVent,
   type FrictionByOwner,
   type FrictionCost,
   frictionByOwner,
-  frictionCostOf,
   type RecurringVent,
   recurringVents,
   type Vent,
-  ventOf,
 } from './compute/friction.ts';
 import { selectVents } from './select-vents.ts';
 
-export interface Friction extends FrictionByOwner, Scope, Completeness {
+export interface Friction extends FrictionByOwner, ReportScope, ReportCompleteness {
   recurring: RecurringVent[];
   /** Tasks that failed or hit an outage, but have no vent. */
   unvented: FrictionCost;
@@ -43,21 +43,21 @@ export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
           others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,
         ].filter((note) => note !== false);
         const { window } = selection.scope;
-        const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
-        const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
+        const first = vents[0] && formatLocalDate(Date.parse(vents[0].entry.at));
+        const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY_MS : 0;
         const applyTextOption = <Each extends { message: string }>(each: Each): Each =>
           options.text === false ? { ...each, message: '' } : each;
         return {
           ...frictionByOwner(vents),
           recurring: recurringVents(vents, patterns).map(applyTextOption),
-          unvented: frictionCostOf(unvented),
+          unvented: computeFrictionCost(unvented),
           vents: vents.map(({ entry, during }) => {
-            const { tokens, seconds } = frictionCostOf([during]);
-            return { ...applyTextOption(ventOf(entry, during)), task: during?.number ?? null, tokens, seconds };
+            const { tokens, seconds } = computeFrictionCost([during]);
+            return { ...applyTextOption(entryToVent(entry, during)), task: during?.number ?? null, tokens, seconds };
           }),
           ...selection.scope,
           window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
-          ...completenessOf(selection, notes),
+          ...reportCompleteness(selection, notes),
         };
       },
     ),

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
 import { digest } from '../../base/digest.ts';
-import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
+import { errorMessageOf, type FileProblem, UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
-import type { Question } from '../../endpoint/chat.ts';
-import { type GradeAnswer, gradeQuestion } from '../../endpoint/grade-question.ts';
+import type { ChatQuestion } from '../../endpoint/chat.ts';
+import { buildGradeQuestion, type GradeAnswer } from '../../endpoint/grade-question.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
-import { responseIdsOf, responsesIn } from '../../metrics/billing.ts';
+import { responseIdsOf, sessionResponseLists } from '../../metrics/billing.ts';
 import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
-import { type Grading, newestSessionNotes, sessionNoteTarget } from '../../metrics/session-notes.ts';
-import { remainingTranscripts } from '../../query/lookup.ts';
-import type { Completeness } from '../../query/report.ts';
+import { type GradeNote, newestNoteBySession, sessionNoteIdFields } from '../../metrics/session-notes.ts';
+import { findSurvivingTranscripts } from '../../query/lookup.ts';
+import type { ReportCompleteness } from '../../query/report.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { responsesOf, type SessionEvent } from '../../session/session.ts';
 import { MIB, readTextFile } from '../../sources/text-file.ts';
@@ -24,16 +24,16 @@ import { type GradeOptions, withSessionsToGrade } from './sessions-to-grade.ts';
 export interface GradeCase {
   about: Pick<SessionMetrics, 'session_id' | 'project' | 'source'> & { fitness: number | null };
   /** The fields of the stored grading that do not depend on the judge's answer. */
-  record: Omit<Grading, 'id' | 'at' | 'grade' | 'cost'>;
+  record: Omit<GradeNote, 'id' | 'at' | 'grade' | 'cost'>;
   digest: SessionDigest;
-  question: Question<GradeAnswer>;
+  question: ChatQuestion<GradeAnswer>;
   /** A reusable earlier grade. `isCurrent` says whether it is also the session's newest grade. */
   cachedGrade: Grade | null;
   isCurrent: boolean;
   skipReason: string | null;
 }
 
-export interface GradeCases extends Completeness {
+export interface GradeCases extends ReportCompleteness {
   cases: GradeCase[];
 }
 
@@ -49,16 +49,16 @@ async function readGoals(path: string, cwd: string): Promise<string> {
   return goals;
 }
 
-/** Returns no events if the transcript is gone or now contains a different run. */
-function readEvents(metrics: SessionMetrics): SessionEvent[] {
-  const [transcript] = remainingTranscripts([metrics]);
+/** Rereads the session's events. Returns none if the transcript is gone or now contains a different run. */
+function readTranscriptEvents(metrics: SessionMetrics): SessionEvent[] {
+  const [transcript] = findSurvivingTranscripts([metrics]);
   if (!transcript) return [];
   const { events } = transcript.format.read(transcript.path, transcript.relatedFiles, { part: transcript.part?.id });
-  const own = new Set(responsesIn(metrics).flatMap(responseIdsOf));
+  const own = new Set(sessionResponseLists(metrics).flatMap(responseIdsOf));
   return responsesOf(events).some(({ id }) => own.has(id)) ? events : [];
 }
 
-function skipReasonFor(metrics: SessionMetrics, { store }: Workspace): string | null {
+function findSkipReason(metrics: SessionMetrics, { store }: Workspace): string | null {
   if (store.isForgotten(metrics)) return 'it was forgotten';
   const hasText = metrics.task_metrics.some(
     ({ user_intent, execution_trace }) => user_intent !== '' || execution_trace.some(({ description }) => description),
@@ -66,7 +66,7 @@ function skipReasonFor(metrics: SessionMetrics, { store }: Workspace): string | 
   return hasText ? null : 'its metrics hold no text to judge';
 }
 
-function gradeCaseBuilder(
+function createGradeCaseBuilder(
   chat: ChatModel,
   goals: string | null,
   workspace: Workspace,
@@ -74,27 +74,27 @@ function gradeCaseBuilder(
   const annotations = loadSessionAnnotations(workspace);
   const categories = knownCategories(workspace, annotations);
   const graded = annotations.gradings.filter(({ grade }) => grade !== null);
-  const answers = new Map<string, Grading>(graded.map((each) => [each.asked, each]));
+  const answers = new Map<string, GradeNote>(graded.map((each) => [each.asked, each]));
   return async (found) => {
     const metrics = workspace.view(workspace.store.withoutForgotten(found));
-    const forgotten = workspace.store.forgotten();
-    const events = readEvents(metrics).filter((event) => !isForgottenEvent(event, forgotten));
+    const forgotten = workspace.store.forgottenHashes();
+    const events = readTranscriptEvents(metrics).filter((event) => !isForgottenEvent(event, forgotten));
     const session = await buildSessionDigest(metrics, events, workspace.settings.digest_characters, redactForSending);
-    const question = gradeQuestion(session, goals, categories);
+    const question = buildGradeQuestion(session, goals, categories);
     // The categories are not part of the cache key. Otherwise each new tag would cause paid regrading of every session.
     const brief = digest(chat.endpoint.url, chat.model, question.instructions, goals);
     const record = {
-      ...sessionNoteTarget(metrics),
+      ...sessionNoteIdFields(metrics),
       judge: chat.model,
       brief,
       asked: digest(brief, JSON.stringify(session)),
     };
-    const newest = newestSessionNotes(graded, [metrics]).get(metrics);
+    const newest = newestNoteBySession(graded, [metrics]).get(metrics);
     const isOfSameWork = newest?.brief === brief && newest.last_response === record.last_response;
     // If the transcript is gone, prefer a grade made from the full transcript to a new one made from the metrics.
     const earlier = events.length === 0 && isOfSameWork ? newest : answers.get(record.asked);
     const { session_id, project, source, session_average_fitness: fitness } = metrics;
-    const skipReason = skipReasonFor(metrics, workspace);
+    const skipReason = findSkipReason(metrics, workspace);
     return {
       about: { session_id, project, source, fitness },
       record,
@@ -107,11 +107,11 @@ function gradeCaseBuilder(
   };
 }
 
-/** Sends no request. */
+/** Prepares each selected session for grading, without sending a request. */
 export async function buildGradeCases(chat: ChatModel, options: GradeOptions): Promise<GradeCases> {
   const goals = options.goals === undefined ? null : await readGoals(options.goals, options.cwd ?? '.');
   return withSessionsToGrade(options, async ({ sessions, notes, errors, complete }, workspace) => {
-    const buildCase = gradeCaseBuilder(chat, goals, workspace);
+    const buildCase = createGradeCaseBuilder(chat, goals, workspace);
     // Deduplicate, because a session can be given both by id and by path.
     const distinct = new Map<string, GradeCase>();
     const failed: FileProblem[] = [];
@@ -120,7 +120,7 @@ export async function buildGradeCases(chat: ChatModel, options: GradeOptions): P
         const each = await buildCase(await load());
         distinct.set(JSON.stringify(each.record), each);
       } catch (error) {
-        failed.push({ path: name, message: causeOf(error).replace(`${name}: `, '') });
+        failed.push({ path: name, message: errorMessageOf(error).replace(`${name}: `, '') });
       }
     }
     const cases = [...distinct.values()];

@@ -1,11 +1,11 @@
 import { newIdAndTime } from '../../base/digest.ts';
-import { causeOf, EndpointError } from '../../base/errors.ts';
+import { EndpointError, errorMessageOf } from '../../base/errors.ts';
 import { lastPathSegment } from '../../base/path.ts';
 import { dataFolder } from '../../config/locations.ts';
-import { ask } from '../../endpoint/chat.ts';
-import { gradeOf } from '../../endpoint/grade-question.ts';
-import type { Grading } from '../../metrics/session-notes.ts';
-import { type Completeness, withTextEnabled } from '../../query/report.ts';
+import { askChatModel } from '../../endpoint/chat.ts';
+import { answerToGrade } from '../../endpoint/grade-question.ts';
+import type { GradeNote } from '../../metrics/session-notes.ts';
+import { type ReportCompleteness, withTextEnabled } from '../../query/report.ts';
 import { type Grade, withoutReasons } from '../../scoring/grade.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import {
@@ -31,7 +31,7 @@ export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
   cause: string | null;
 }
 
-export interface Grades extends Completeness {
+export interface Grades extends ReportCompleteness {
   sessions: GradedSession[];
   sending: SendSummary;
 }
@@ -52,12 +52,12 @@ function toGradedSession(
   return { ...about, status, grade: null, cause, ...grade };
 }
 
-function withoutText(session: GradedSession): GradedSession {
+function gradedSessionWithoutText(session: GradedSession): GradedSession {
   const source = lastPathSegment(session.source);
   return session.grade === null ? { ...session, source } : { ...session, ...withoutReasons(session as Grade), source };
 }
 
-function resultWithoutRequest(each: GradeCase): GradedSession {
+function cachedOrUngradedResult(each: GradeCase): GradedSession {
   return each.cachedGrade
     ? toGradedSession(each, 'cached', each.cachedGrade)
     : toGradedSession(each, 'ungraded', null, each.skipReason ?? 'not sent');
@@ -66,10 +66,10 @@ function resultWithoutRequest(each: GradeCase): GradedSession {
 async function requestGrade(
   each: GradeCase,
   { endpoint, model }: ChatModel,
-  saveGrading: (grading: Grading) => void,
+  saveGrading: (grading: GradeNote) => void,
 ): Promise<GradedSession> {
-  const { answer, wasRefused, cost } = await ask(endpoint, model, each.question);
-  const grade = answer && (await gradeOf(answer, each.digest));
+  const { answer, wasRefused, cost } = await askChatModel(endpoint, model, each.question);
+  const grade = answer && (await answerToGrade(answer, each.digest));
   saveGrading({ ...newIdAndTime(), ...each.record, grade, cost });
   if (grade) return toGradedSession(each, 'graded', grade);
   const badReply = answer
@@ -90,28 +90,28 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
     pending.map(({ digest }) => JSON.stringify(digest)),
     questions,
   );
-  const saveGrading = (grading: Grading): void =>
+  const saveGrading = (grading: GradeNote): void =>
     void withSessionNotes(dataFolder(options.env ?? process.env), 'write', ({ gradings }) =>
       gradings.addNew([grading]),
     );
   const resultOf = (sessions: GradedSession[]): Grades => ({
-    sessions: hasText ? sessions : sessions.map(withoutText),
+    sessions: hasText ? sessions : sessions.map(gradedSessionWithoutText),
     sending,
     ...scope,
   });
   return {
     sending,
     digests: hasText ? questions.map(({ data }) => data) : [],
-    unsent: resultOf(cases.map(resultWithoutRequest)),
+    unsent: resultOf(cases.map(cachedOrUngradedResult)),
     async run(onProgress): Promise<Grades> {
       // Save a reused grade again, so that it becomes the session's newest.
       for (const { cachedGrade, isCurrent, record } of cases)
         if (cachedGrade && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: cachedGrade, cost: null });
       try {
-        if (pending.length > 0) chat.endpoint.check();
+        if (pending.length > 0) chat.endpoint.validateSettings();
       } catch (error) {
         throw new EndpointError(
-          `nothing was sent: ${causeOf(error)}. Without a judge, reports use fitness instead of a grade`,
+          `nothing was sent: ${errorMessageOf(error)}. Without a judge, reports use fitness instead of a grade`,
         );
       }
       const judged = new Map<GradeCase, GradedSession>();
@@ -121,7 +121,7 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
         return result.status === 'graded';
       };
       await attemptEach(pending, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
-      return resultOf(cases.map((each) => judged.get(each) ?? resultWithoutRequest(each)));
+      return resultOf(cases.map((each) => judged.get(each) ?? cachedOrUngradedResult(each)));
     },
   };
 }

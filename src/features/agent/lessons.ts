@@ -1,22 +1,22 @@
 import { withSelection, withTextEnabled } from '../../query/report.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Episode } from './compute/episodes.ts';
-import { type LessonEffect, lessonEffectsOf } from './compute/lesson-effects.ts';
-import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { computeLessonEffects, type LessonEffect } from './compute/lesson-effects.ts';
+import { loadEpisodes, type RewardOptions, type RewardReportBase } from './episodes.ts';
 
-export interface LessonEffects extends RewardReport {
+export interface LessonEffects extends RewardReportBase {
   lessons: LessonEffect[];
 }
 
-/** Omits rules that apply to none of the sessions, since those belong to other projects. */
+/** Each lesson's effect on the reward. Omits rules that apply to none of the sessions, as other projects' rules do. */
 export function loadLessonEffects(
   episodes: Episode[],
   { text = true }: RewardOptions,
   { store }: Workspace,
 ): LessonEffect[] {
-  const decisions = withCorpus(store.folder, 'read', (tables) => tables.decisions.all());
-  return lessonEffectsOf(episodes, decisions)
+  const decisions = withFailureTables(store.folder, 'read', (tables) => tables.decisions.all());
+  return computeLessonEffects(episodes, decisions)
     .filter((each) => each.with.found + each.without.found > 0)
     .map((each) => (text ? each : { ...each, name: '' }));
 }

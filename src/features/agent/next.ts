@@ -2,7 +2,7 @@ import { digest } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { withSelection } from '../../query/report.ts';
 import { type CategoryChoice, chooseCategory } from './compute/sampler.ts';
-import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { knownCategories, loadEpisodes, type RewardOptions, type RewardReportBase } from './episodes.ts';
 
 export interface NextOptions extends RewardOptions {
   /** By default derived from the sessions and the date, so that asking again gives the same answer. */
@@ -13,7 +13,7 @@ export interface NextOptions extends RewardOptions {
   plateau?: boolean;
 }
 
-export interface NextCategoryResult extends CategoryChoice, RewardReport {}
+export interface NextCategoryResult extends CategoryChoice, RewardReportBase {}
 
 /** Picks the category to work on next. Stores nothing: the pick only counts once the resulting session is scored. */
 export function nextCategory(options: NextOptions = {}): Promise<NextCategoryResult> {

@@ -1,21 +1,21 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { causeOf, errorCode } from '../../base/errors.ts';
+import { errorCode, errorMessageOf } from '../../base/errors.ts';
 import { excerpt } from '../../base/excerpt.ts';
 import { asObject, asObjects, asText, parseJson } from '../../base/json.ts';
 import type { PullRequestChoice } from '../../config/pull-request-choices.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
+  buildPullRequestQueue,
   MAX_PULL_REQUESTS,
   PULL_REQUEST_FIELDS,
   type PullRequestQueue,
-  pullRequestQueue,
 } from './compute/pull-requests.ts';
 
-const TIMEOUT_SECONDS = 10;
-const CAUSE_LENGTH = 200;
+const GH_TIMEOUT_SECONDS = 10;
+const MAX_GH_ERROR_LENGTH = 200;
 
-export interface PullRequests {
+export interface PullRequestsResult {
   whose: PullRequestChoice;
   /** Null if the setting is `off`, or gh failed. */
   queue: PullRequestQueue | null;
@@ -25,18 +25,18 @@ export interface PullRequests {
 function describeGhError(error: unknown): string {
   if (errorCode(error) === 'ENOENT') return 'gh is not installed, or not on the PATH';
   const { killed, stderr } = asObject(error);
-  if (killed) return `gh did not answer within ${TIMEOUT_SECONDS} s`;
-  return `gh: ${excerpt(asText(stderr).trim().split('\n')[0] || causeOf(error), CAUSE_LENGTH)}`;
+  if (killed) return `gh did not answer within ${GH_TIMEOUT_SECONDS} s`;
+  return `gh: ${excerpt(asText(stderr).trim().split('\n')[0] || errorMessageOf(error), MAX_GH_ERROR_LENGTH)}`;
 }
 
 /** Lists open pull requests of the current repository with gh. Returns errors so the rest of the report still works. */
-export async function fetchPullRequests({ settings, cwd, env }: Workspace): Promise<PullRequests> {
+export async function fetchPullRequests({ settings, cwd, env }: Workspace): Promise<PullRequestsResult> {
   const whose = settings.pull_requests;
   if (whose === 'off') return { whose, queue: null, error: null };
   const args = ['pr', 'list', '--state', 'open', '--limit', `${MAX_PULL_REQUESTS}`, '--json', PULL_REQUEST_FIELDS];
   // Stop gh from colouring its JSON and from checking online for updates.
   const ghEnv = { ...env, GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_NO_UPDATE_NOTIFIER: '1' };
-  const options = { cwd, env: ghEnv, timeout: 1000 * TIMEOUT_SECONDS, maxBuffer: Number.POSITIVE_INFINITY };
+  const options = { cwd, env: ghEnv, timeout: 1000 * GH_TIMEOUT_SECONDS, maxBuffer: Number.POSITIVE_INFINITY };
   try {
     const { stdout } = await promisify(execFile)(
       'gh',
@@ -45,7 +45,7 @@ export async function fetchPullRequests({ settings, cwd, env }: Workspace): Prom
     );
     const listed = parseJson(stdout);
     if (!Array.isArray(listed)) return { whose, queue: null, error: 'gh did not print a JSON list' };
-    return { whose, queue: pullRequestQueue(asObjects(listed), Date.now()), error: null };
+    return { whose, queue: buildPullRequestQueue(asObjects(listed), Date.now()), error: null };
   } catch (error) {
     return { whose, queue: null, error: describeGhError(error) };
   }

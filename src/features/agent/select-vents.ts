@@ -1,16 +1,16 @@
-import { recordFilter } from '../../analysis/selection.ts';
-import type { Entry } from '../../lessons/records.ts';
+import { createFeedbackFilter } from '../../analysis/selection.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type LinkedVent, linkVents } from './compute/friction.ts';
+import { linkVentsToTasks, type VentWithTask } from './compute/friction.ts';
 
 /** Selects a report's vents. With paths, keeps only vents from the sessions under them or from their projects. */
 export function selectVents(
-  entries: Entry[],
+  entries: FailureEntry[],
   selection: ReportSelection,
   options: ReportOptions,
   workspace: Workspace,
-): LinkedVent[] {
+): VentWithTask[] {
   const { window, sessions } = selection;
   const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
@@ -18,8 +18,8 @@ export function selectVents(
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
     .map((entry) => ({ ...entry, project: workspace.projects.nameOf(entry) }));
   const projects = new Set(sessions.map(({ project }) => project));
-  const fits = recordFilter(selection);
-  return linkVents(renamed, selection.everything).filter(
+  const fits = createFeedbackFilter(selection);
+  return linkVentsToTasks(renamed, selection.everything).filter(
     ({ entry, during }) =>
       (!options.paths?.length || during !== null || projects.has(entry.project)) &&
       fits(during ? { ...during.session, model: during.task.model ?? entry.model } : entry),

@@ -1,9 +1,9 @@
-import { matchesId, newIdAndTime } from '../../base/digest.ts';
+import { matchesIdOrPrefix, newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
-import { categoryName } from '../../config/agent-schema.ts';
-import { sessionNoteTarget, type Tag } from '../../metrics/session-notes.ts';
+import { categoryNameSchema } from '../../config/agent-schema.ts';
+import { type CategoryTagNote, sessionNoteIdFields } from '../../metrics/session-notes.ts';
 import { findSession } from '../../query/lookup.ts';
-import { runningSession } from '../../sources/running-session.ts';
+import { detectCallingSession } from '../../sources/running-session.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
 import { type JournalOptions, recentSession } from '../failures/index.ts';
@@ -21,22 +21,22 @@ export interface TagResult {
 async function findSessionToTag(
   reference: string | undefined,
   workspace: Workspace,
-): Promise<Omit<Tag, 'id' | 'at' | 'category'>> {
-  const running = runningSession(workspace.env);
+): Promise<Omit<CategoryTagNote, 'id' | 'at' | 'category'>> {
+  const running = detectCallingSession(workspace.env);
   // gptme's environment variable holds the launcher's id, which appears in no log.
-  if (running && running.agent !== 'gptme' && matchesId(running.id, reference ?? running.id))
+  if (running && running.agent !== 'gptme' && matchesIdOrPrefix(running.id, reference ?? running.id))
     return { session_id: running.id, session_key: null, last_response: null };
   const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
   if (!session) throw new UserError('no recent session in this project; name one with --session');
   if (workspace.store.isForgotten(session))
     throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
-  return sessionNoteTarget(session);
+  return sessionNoteIdFields(session);
 }
 
 /** Sets a session's category, overriding the one from the judge or the trace. Null removes the tag. */
 export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<TagResult> {
   const category = name?.trim().toLowerCase() ?? null;
-  const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
+  const problem = category === null ? undefined : categoryNameSchema.safeParse(category).error?.issues[0]?.message;
   if (problem) throw new UserError(`"${name}" is not a valid category name: ${problem}`);
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store } = workspace;

@@ -1,20 +1,26 @@
 import { resolve } from 'node:path';
 import { digest, newIdAndTime } from '../../base/digest.ts';
-import { causeOf, UserError } from '../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { excerpt, truncate } from '../../base/excerpt.ts';
 import { looksLikePath } from '../../base/path.ts';
 import { dataFolder, nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
-import { OWNERS, type Owner } from '../../lessons/owners.ts';
-import { type Entry, newEntry, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
+import { FRICTION_OWNERS, type FrictionOwner } from '../../lessons/owners.ts';
+import { createFailureEntry, type FailureEntry, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
 import { type FrictionLog, readFrictionLog } from '../../sources/gptme/friction-log.ts';
-import { runningSession } from '../../sources/running-session.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
+import { detectCallingSession } from '../../sources/running-session.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
-import { isRepeat, REPEAT_WINDOW_MS, type Vent, ventOf, withoutRepeats } from './compute/friction.ts';
+import {
+  DUPLICATE_VENT_WINDOW_MS,
+  entryToVent,
+  isDuplicateVent,
+  type Vent,
+  withoutDuplicateVents,
+} from './compute/friction.ts';
 
 export interface VentOptions extends CommonOptions {
-  owner?: Owner;
+  owner?: FrictionOwner;
   /** A session id, which need not be stored yet, or a path. Defaults to the session named in the environment. */
   session?: string;
   agent?: string;
@@ -36,53 +42,58 @@ export interface ImportedVents {
   unknown_owners: number[];
 }
 
-const MESSAGE_LENGTH = 2000;
-const NAME_LENGTH = 200;
+const MAX_MESSAGE_LENGTH = 2000;
+const MAX_NAME_LENGTH = 200;
 
-function cleanName(text: string | null | undefined): string | null {
-  return excerpt(text ?? '', NAME_LENGTH) || null;
+function shortenNameOrNull(text: string | null | undefined): string | null {
+  return excerpt(text ?? '', MAX_NAME_LENGTH) || null;
 }
 
-function ventEntry(record: Pick<Entry, 'id' | 'at'>, text: string, owner: Owner | undefined, taskRef: TaskRef): Entry {
-  return newEntry({
+function createVentEntry(
+  record: Pick<FailureEntry, 'id' | 'at'>,
+  text: string,
+  owner: FrictionOwner | undefined,
+  taskRef: TaskRef,
+): FailureEntry {
+  return createFailureEntry({
     ...record,
     source: 'vent',
     severity: 'medium',
-    text: truncate(text, MESSAGE_LENGTH),
+    text: truncate(text, MAX_MESSAGE_LENGTH),
     owner,
     ...taskRef,
   });
 }
 
-/** Only a path is resolved. An id is used as given, because a running session is not stored yet. */
+/** Finds the vent's session and project. An id is used as given, because a running session is not stored yet. */
 async function resolveTaskRef(options: VentOptions): Promise<TaskRef> {
   const { session, agent, env = process.env } = options;
   if (session !== undefined && looksLikePath(session))
     return (await import('../failures/index.ts')).withNoteLocation(options, async (taskRef) => taskRef);
   const cwd = resolve(options.cwd ?? '.');
-  const running = runningSession(env, agent);
+  const running = detectCallingSession(env, agent);
   const isOwn = session === undefined || session === running?.id;
   return {
     ...taskRefForFolder(nearestFolderWith('.git', cwd) ?? cwd),
-    session_id: cleanName(session ?? running?.id),
-    agent: cleanName(agent ?? (isOwn ? running?.agent : null)),
+    session_id: shortenNameOrNull(session ?? running?.id),
+    agent: shortenNameOrNull(agent ?? (isOwn ? running?.agent : null)),
   };
 }
 
 /** Records friction, unless the same session recorded the same message in the last ten minutes. */
 export async function vent(message: string, options: VentOptions = {}): Promise<VentResult> {
   const { owner, env = process.env } = options;
-  if (owner !== undefined && !OWNERS.includes(owner))
-    throw new UserError(`--owner must be one of ${OWNERS.join(', ')}, not "${owner}"`);
+  if (owner !== undefined && !FRICTION_OWNERS.includes(owner))
+    throw new UserError(`--owner must be one of ${FRICTION_OWNERS.join(', ')}, not "${owner}"`);
   const [text = ''] = await redactForSending([message]);
   if (text === '') throw new UserError('the message is empty; describe the problem');
   const taskRef = await resolveTaskRef(options);
-  return withCorpus(dataFolder(env), 'write', ({ entries }) => {
-    const entry = ventEntry(newIdAndTime(), text, owner, taskRef);
-    const recent = entries.vents(new Date(Date.now() - REPEAT_WINDOW_MS).toISOString());
-    const earlier = recent.findLast((each) => isRepeat(entry, each));
+  return withFailureTables(dataFolder(env), 'write', ({ entries }) => {
+    const entry = createVentEntry(newIdAndTime(), text, owner, taskRef);
+    const recent = entries.vents(new Date(Date.now() - DUPLICATE_VENT_WINDOW_MS).toISOString());
+    const earlier = recent.findLast((each) => isDuplicateVent(entry, each));
     if (!earlier) entries.addNew([entry]);
-    return { recorded: !earlier, vent: ventOf(earlier ?? entry) };
+    return { recorded: !earlier, vent: entryToVent(earlier ?? entry) };
   });
 }
 
@@ -91,7 +102,7 @@ function loadFrictionLog(path: string, cwd: string): FrictionLog {
   try {
     log = readFrictionLog(resolve(cwd, path));
   } catch (error) {
-    throw new UserError(`${path}: ${causeOf(error)}`);
+    throw new UserError(`${path}: ${errorMessageOf(error)}`);
   }
   const [first] = log.skipped;
   if (first && log.entries.length === 0)
@@ -106,25 +117,25 @@ export async function importVents(path: string, options: CommonOptions = {}): Pr
 
   const unknown_owners: number[] = [];
   const incoming = lines.map(({ line, time, workspace, harness, owner, sessionId, model }, at) => {
-    const known = OWNERS.find((each) => each === owner?.trim().toLowerCase());
+    const known = FRICTION_OWNERS.find((each) => each === owner?.trim().toLowerCase());
     if (owner !== null && !known) unknown_owners.push(line);
     const taskRef = {
       ...taskRefForFolder(workspace),
-      session_id: cleanName(sessionId),
-      agent: cleanName(harness),
-      model: cleanName(model),
+      session_id: shortenNameOrNull(sessionId),
+      agent: shortenNameOrNull(harness),
+      model: shortenNameOrNull(model),
     };
     const text = texts[at] ?? '';
     const id = digest('vent', time, text, workspace, harness, sessionId, known ?? null);
-    return ventEntry({ id, at: new Date(time).toISOString() }, text, known, taskRef);
+    return createVentEntry({ id, at: new Date(time).toISOString() }, text, known, taskRef);
   });
-  return withCorpus(dataFolder(options.env ?? process.env), 'write', (tables) => {
-    const [stored, forgotten] = [tables.entries.vents(), tables.forgotten()];
+  return withFailureTables(dataFolder(options.env ?? process.env), 'write', (tables) => {
+    const [stored, forgotten] = [tables.entries.vents(), tables.forgottenHashes()];
     const ids = new Set([...forgotten, ...stored.map(({ id }) => id)]);
     const unseen = incoming.filter(({ id }) => !ids.has(id));
     // Deduplicate against forgotten vents too, or their repeats would be imported in their place.
     const existing = [...stored, ...incoming.filter(({ id }) => forgotten.has(id))];
-    const imported = tables.entries.addNew(withoutRepeats(unseen, existing)).length;
+    const imported = tables.entries.addNew(withoutDuplicateVents(unseen, existing)).length;
     return {
       imported,
       known: incoming.length - unseen.length,

@@ -1,40 +1,46 @@
-import { groupNames } from '../../analysis/session-work.ts';
-import { DEFAULT_DAYS, type Filters, sessionMatches, type Window, windowOf } from '../../analysis/window.ts';
-import { DAY } from '../../base/time.ts';
-import { usageLimitOf } from '../../metrics/guidance-and-limits.ts';
+import { distinctGroupNames } from '../../analysis/session-work.ts';
+import {
+  buildWindow,
+  DEFAULT_WINDOW_DAYS,
+  type Filters,
+  sessionMatchesFilters,
+  type Window,
+} from '../../analysis/window.ts';
+import { DAY_MS } from '../../base/time.ts';
+import { toUsageLimit } from '../../metrics/guidance-and-limits.ts';
 import type { UsageLimit } from '../../metrics/schema.ts';
 import { collectSessions } from '../../query/collect.ts';
-import { selectionOf } from '../../query/report.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
+import { buildReportSelection } from '../../query/report.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
 import type { StoredOutline } from '../../store/session-index.ts';
 import { type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { type FrictionByOwner, frictionByOwner } from './compute/friction.ts';
-import { type GradeTrend, gradeTrendOf } from './compute/grade-trend.ts';
+import { computeGradeTrend, type GradeTrend } from './compute/grade-trend.ts';
 import type { LessonEffect } from './compute/lesson-effects.ts';
-import { type Plateau, plateauOf } from './compute/plateau.ts';
+import { type CategoryBalance, computeCategoryBalance } from './compute/plateau.ts';
 import { type AgentUsage, usageByAgent } from './compute/usage.ts';
-import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { knownCategories, loadEpisodes, type RewardOptions, type RewardReportBase } from './episodes.ts';
 import { loadLessonEffects } from './lessons.ts';
-import { fetchPullRequests, type PullRequests } from './pull-requests.ts';
+import { fetchPullRequests, type PullRequestsResult } from './pull-requests.ts';
 import { selectVents } from './select-vents.ts';
 
 /** Keeps the run time constant as the history grows. */
-const MAX_SESSIONS = 100;
-const WEEK = 7 * DAY;
+const MAX_NEWEST_SESSIONS = 100;
+const WEEK_MS = 7 * DAY_MS;
 
-export interface Vitals extends RewardReport {
+export interface Vitals extends RewardReportBase {
   /** `newest_work` is the end time of the newest session counted. */
   usage: { at: string; newest_work: string | null; agents: AgentUsage[] };
   lessons: LessonEffect[];
-  plateau: Plateau;
-  pull_requests: PullRequests;
+  plateau: CategoryBalance;
+  pull_requests: PullRequestsResult;
   friction: FrictionByOwner & { days: number };
   grades: GradeTrend | null;
 }
 
 /** The newest matching sessions, plus all from the last week, because all projects share a subscription's limits. */
-function sessionsToLoad(
+function pickSessionsToLoad(
   outlines: StoredOutline[],
   window: Window,
   filters: Filters,
@@ -45,7 +51,7 @@ function sessionsToLoad(
     const project = projects.nameOf(traits);
     const wanted = filters.model?.toLowerCase();
     return (
-      sessionMatches({ ...traits, project }, filters) &&
+      sessionMatchesFilters({ ...traits, project }, filters) &&
       (!wanted || traits.models.some((model) => model?.toLowerCase().includes(wanted)))
     );
   };
@@ -54,17 +60,18 @@ function sessionsToLoad(
     begun
       .filter(fits)
       .sort((a, b) => b.end - a.end)
-      .slice(0, MAX_SESSIONS),
+      .slice(0, MAX_NEWEST_SESSIONS),
   );
-  return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK);
+  return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK_MS);
 }
 
-function limitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
-  const { readings = [] } = agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).limits().read() : {};
-  return new Map([['claude-code', readings.map((reading) => usageLimitOf(reading, 0))]]);
+function readUsageLimitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
+  const { readings = [] } =
+    agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).rateLimitsFile().read() : {};
+  return new Map([['claude-code', readings.map((reading) => toUsageLimit(reading, 0))]]);
 }
 
-function withoutTitles(result: PullRequests): PullRequests {
+function withoutTitles(result: PullRequestsResult): PullRequestsResult {
   const { queue } = result;
   return { ...result, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
 }
@@ -72,7 +79,7 @@ function withoutTitles(result: PullRequests): PullRequests {
 /** A one-screen summary for the start of a session. */
 export function vitals(options: RewardOptions = {}): Promise<Vitals> {
   const { paths = [], days, until, project, agent, model, scan = true, text = true, limits } = options;
-  const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  const window = buildWindow(days ?? DEFAULT_WINDOW_DAYS, until, Date.now());
   const now = Math.min(Date.now(), window.end - 1);
   const filters = { project, agent, model };
   return withWorkspace(
@@ -82,14 +89,14 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
       const { settings, store } = workspace;
       const pullRequests = fetchPullRequests(workspace);
       const only = (outlines: StoredOutline[]): StoredOutline[] =>
-        sessionsToLoad(outlines, window, filters, now, workspace);
+        pickSessionsToLoad(outlines, window, filters, now, workspace);
       const collection = await collectSessions(paths, { scan, only, limits }, workspace);
       const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
-      const selection = selectionOf(collection, reportWindow, filters, workspace, limits);
+      const selection = buildReportSelection(collection, reportWindow, filters, workspace, limits);
       const { episodes, annotations, report } = loadEpisodes(selection, options, workspace);
-      const ofAgent = collection.sessions.filter((session) => sessionMatches(session, { agent }));
+      const ofAgent = collection.sessions.filter((session) => sessionMatchesFilters(session, { agent }));
       const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
-      const vents = withCorpus(store.folder, 'read', ({ entries }) =>
+      const vents = withFailureTables(store.folder, 'read', ({ entries }) =>
         entries.vents(new Date(window.start).toISOString()),
       );
       const { known } = report;
@@ -99,19 +106,19 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
           newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
           agents: usageByAgent(
             ofAgent,
-            paths.length > 0 ? new Map() : limitsFromHooks(workspace, filters),
+            paths.length > 0 ? new Map() : readUsageLimitsFromHooks(workspace, filters),
             settings.usage_limits,
             now,
           ),
         },
         lessons: loadLessonEffects(episodes, options, workspace),
-        plateau: plateauOf(episodes, knownCategories(workspace, annotations, episodes), settings),
+        plateau: computeCategoryBalance(episodes, knownCategories(workspace, annotations, episodes), settings),
         pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
         friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
-        grades: gradeTrendOf(episodes),
+        grades: computeGradeTrend(episodes),
         ...report,
         // Usage covers all projects, but output without text is meant for sharing, so hide the other projects' names.
-        known: text || !project ? known : { ...known, projects: groupNames(selection.history, 'project') },
+        known: text || !project ? known : { ...known, projects: distinctGroupNames(selection.history, 'project') },
       };
     },
   );

@@ -2,14 +2,14 @@ import { isInWindow } from '../../analysis/window.ts';
 import { digest } from '../../base/digest.ts';
 import { CHARACTERS_PER_TOKEN } from '../../base/excerpt.ts';
 import { round, total, totalOfKnown } from '../../base/numbers.ts';
-import type { Grading } from '../../metrics/session-notes.ts';
+import type { GradeNote } from '../../metrics/session-notes.ts';
 import { type ReportSelection, withSelection } from '../../query/report.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
-import { type SelfCorrectionEffect, selfCorrectionEffects } from './compute/watchdog.ts';
-import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { estimateSelfCorrectionEffects, type SelfCorrectionEffect } from './compute/watchdog.ts';
+import { loadEpisodes, type RewardOptions, type RewardReportBase } from './episodes.ts';
 
 /** The cost of obs itself, next to the tokens used by the agents' work. */
-export interface Overhead {
+export interface ObsOverhead {
   nudges: { count: number; sessions: number; estimated_tokens: number };
   judging: {
     requests: number;
@@ -24,23 +24,23 @@ export interface Overhead {
   work_tokens: number | null;
 }
 
-export interface Watchdog extends RewardReport {
+export interface Watchdog extends RewardReportBase {
   pairs: SelfCorrectionEffect[];
-  overhead: Overhead;
+  overhead: ObsOverhead;
 }
 
 /** Counts the cost for the report's sessions. An unfiltered report also counts all other costs within its dates. */
-function overheadOf(
+function computeObsOverhead(
   { current, window }: ReportSelection,
   isNarrowed: boolean,
-  gradings: Grading[],
+  gradings: GradeNote[],
   hooks: HookFolder,
-): Overhead {
+): ObsOverhead {
   const keys = new Set(current.map(({ session }) => session.session_key));
   const ids = new Set(current.map(({ session }) => digest(session.session_id)));
   const isCounted = (isOurs: boolean, at: string): boolean =>
     isOurs || (!isNarrowed && isInWindow(Date.parse(at), window));
-  const nudges = hooks.nudges().filter(({ session, at }) => isCounted(ids.has(session), at));
+  const nudges = hooks.readNudgeLog().filter(({ session, at }) => isCounted(ids.has(session), at));
   const paid = gradings.filter(({ cost, session_key, at }) => cost && isCounted(keys.has(session_key ?? ''), at));
   const costs = paid.flatMap(({ cost }) => cost ?? []);
   return {
@@ -66,7 +66,12 @@ export function watchdog(options: RewardOptions = {}): Promise<Watchdog> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { episodes, annotations, report } = loadEpisodes(selection, options, workspace);
     const isNarrowed = Boolean(options.paths?.length || options.project || options.agent || options.model);
-    const overhead = overheadOf(selection, isNarrowed, annotations.gradings, new HookFolder(workspace.store.folder));
-    return { pairs: selfCorrectionEffects(episodes), overhead, ...report };
+    const overhead = computeObsOverhead(
+      selection,
+      isNarrowed,
+      annotations.gradings,
+      new HookFolder(workspace.store.folder),
+    );
+    return { pairs: estimateSelfCorrectionEffects(episodes), overhead, ...report };
   });
 }

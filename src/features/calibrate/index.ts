@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { type FileProblem, UserError } from '../../base/errors.ts';
-import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../../config/locations.ts';
-import { readSettingsText, withSettings } from '../../config/save.ts';
+import { findProjectSettingsFile, SETTINGS_FILE_NAME, userSettingsFile } from '../../config/locations.ts';
+import { editWeightsAndBaselines, readSettingsText } from '../../config/save.ts';
 import { loadSettings } from '../../config/settings.ts';
 import { writeGuarded } from '../../config/write-guard.ts';
 import { type ReportOptions, withSelection } from '../../query/report.ts';
 import { COMPONENTS } from '../../scoring/formulas.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
-import { type Calibration, calibrationOf } from './compute/calibration.ts';
-import { readPreference } from './compute/preference.ts';
+import { type Calibration, computeCalibration } from './compute/calibration.ts';
+import { parsePreference } from './compute/preference.ts';
 
 export interface CalibrateOptions extends ReportOptions {
   /** A sentence about what matters, such as "I don't mind slower if it's thorough". */
@@ -33,9 +33,10 @@ function saveCalibration(
   workspace: Workspace,
 ): string {
   const { env, cwd, warn } = workspace;
-  const path = target === 'user' ? userSettingsFile(env) : (projectSettingsFile(cwd) ?? join(cwd, SETTINGS_FILE));
+  const path =
+    target === 'user' ? userSettingsFile(env) : (findProjectSettingsFile(cwd) ?? join(cwd, SETTINGS_FILE_NAME));
   const fitted = (['tokens', 'seconds'] as const).filter((cost) => fits[cost].fitted);
-  const content = withSettings(readSettingsText(path), {
+  const content = editWeightsAndBaselines(readSettingsText(path), {
     ...(preference && { weights: after.weights }),
     ...(fitted.length > 0 && { baselines: Object.fromEntries(fitted.map((cost) => [cost, after.baselines[cost]])) }),
   });
@@ -43,17 +44,17 @@ function saveCalibration(
   const now = loadSettings({}, env, cwd);
   const areWeightsInForce = COMPONENTS.every((each) => Math.abs(now.weights[each] - after.weights[each]) < 1e-4);
   if (!areWeightsInForce || JSON.stringify(now.baselines) !== JSON.stringify(after.baselines))
-    warn(`saved to ${path}, but here the project's ${SETTINGS_FILE} or an OBS_ variable overrides it`);
+    warn(`saved to ${path}, but here the project's ${SETTINGS_FILE_NAME} or an OBS_ variable overrides it`);
   return path;
 }
 
 /** Fits the baselines to the user's history, and adjusts the weights to their preference. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<CalibrationReport> {
-  const preference = options.prefer === undefined ? null : readPreference(options.prefer);
+  const preference = options.prefer === undefined ? null : parsePreference(options.prefer);
   return withSelection(options, 'all history', async ({ current: entries, notes, errors, complete }, workspace) => {
     if (workspace.settings.profile === 'reference')
       throw new UserError('the reference profile has fixed baselines; use --profile calibrated');
-    const calibration = calibrationOf(entries, workspace.settings, preference, options.keepBaselines === true);
+    const calibration = computeCalibration(entries, workspace.settings, preference, options.keepBaselines === true);
     const { tokens, seconds } = calibration.fits;
     const changes = preference !== null || tokens.fitted || seconds.fitted;
     if (complete && !changes && !options.keepBaselines) {

@@ -1,46 +1,49 @@
-import type { Cost } from '../../analysis/overview.ts';
-import { durationText, tokenCountText, UNKNOWN } from '../../analysis/value-text.ts';
-import { outOf, plural } from '../../base/excerpt.ts';
-import { componentName, fixed, percent, shortPath } from '../../render/figures.ts';
-import { type Page, type Text, withTone } from '../../render/page.ts';
-import { footnotes } from '../../render/sections.ts';
+import type { CostVersusBaseline } from '../../analysis/overview.ts';
+import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../analysis/value-text.ts';
+import { formatCountOutOf, plural } from '../../base/excerpt.ts';
+import { componentName, formatDecimal, formatPercentOf, shortPath } from '../../render/figures.ts';
+import { type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
+import { renderFootnotes } from '../../render/sections.ts';
 import { expectedCost } from '../../scoring/calibration.ts';
 import { COMPONENTS } from '../../scoring/formulas.ts';
 import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
-import { type CalibrationSide, MIN_SESSIONS_FOR_THRESHOLD } from './compute/calibration.ts';
-import type { Aim, Preference } from './compute/preference.ts';
+import { type FiguresUnderSettings, MIN_SESSIONS_FOR_THRESHOLD } from './compute/calibration.ts';
+import type { Preference, WorkPriority } from './compute/preference.ts';
 import type { CalibrationReport } from './index.ts';
 
-const SAMPLE_SIZES = [0, 10, 50];
-const AIM_NAMES: Record<Aim, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };
+const EXAMPLE_STEP_COUNTS = [0, 10, 50];
+const PRIORITY_LABELS: Record<WorkPriority, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };
 
 function preferenceText({ wanted, waived }: Preference): string {
   const parts = [
-    ...wanted.map((aim) => `${AIM_NAMES[aim]} matters more`),
-    ...waived.map((aim) => `${AIM_NAMES[aim]} matters less`),
+    ...wanted.map((aim) => `${PRIORITY_LABELS[aim]} matters more`),
+    ...waived.map((aim) => `${PRIORITY_LABELS[aim]} matters less`),
   ];
   return `Understood: ${parts.join(', ')}.`;
 }
 
-function overBaseline({ tasks, tasks_over_baseline: over }: Cost): string {
-  return tasks === 0 ? UNKNOWN : `${percent(over, tasks)} (${outOf(over, tasks)})`;
+function tasksOverBaselineText({ tasks, tasks_over_baseline: over }: CostVersusBaseline): string {
+  return tasks === 0 ? UNKNOWN_VALUE_TEXT : `${formatPercentOf(over, tasks)} (${formatCountOutOf(over, tasks)})`;
 }
 
-function renderBeforeAndAfter(page: Page, { before, after, preference, fits, total_tasks }: CalibrationReport): void {
-  const row = (name: string, value: (side: CalibrationSide) => string): Text[] => [
+function renderBeforeAndAfter(
+  page: TerminalPage,
+  { before, after, preference, fits, total_tasks }: CalibrationReport,
+): void {
+  const row = (name: string, value: (side: FiguresUnderSettings) => string): StyledText[] => [
     name,
     value(before),
     value(after) === value(before) ? value(after) : withTone('strong', value(after)),
   ];
-  const costRows = (cost: 'tokens' | 'seconds', name: string, format: (value: number) => string): Text[][] =>
+  const costRows = (cost: 'tokens' | 'seconds', name: string, format: (value: number) => string): StyledText[][] =>
     fits[cost].fitted
       ? [
-          ...SAMPLE_SIZES.map((steps) =>
+          ...EXAMPLE_STEP_COUNTS.map((steps) =>
             row(`${name} allowed for ${steps} useful steps`, (side) =>
               format(expectedCost(side.baselines[cost], steps)),
             ),
           ),
-          row('  tasks over that baseline', (side) => overBaseline(side[cost])),
+          row('  tasks over that baseline', (side) => tasksOverBaselineText(side[cost])),
         ]
       : [];
   page.table(
@@ -49,26 +52,26 @@ function renderBeforeAndAfter(page: Page, { before, after, preference, fits, tot
       ...costRows('tokens', 'Tokens', tokenCountText),
       ...costRows('seconds', 'Time', durationText),
       ...(preference ? COMPONENTS : []).map((each) =>
-        row(`Weight of ${componentName(each)}`, (side) => fixed(side.weights[each], 3)),
+        row(`Weight of ${componentName(each)}`, (side) => formatDecimal(side.weights[each], 3)),
       ),
-      ...(total_tasks > 0 ? [row('Mean fitness', (side) => fixed(side.avg_fitness, 3))] : []),
+      ...(total_tasks > 0 ? [row('Mean fitness', (side) => formatDecimal(side.avg_fitness, 3))] : []),
     ],
   );
 }
 
-function renderThreshold(page: Page, { threshold, total_sessions }: CalibrationReport): void {
+function renderThreshold(page: TerminalPage, { threshold, total_sessions }: CalibrationReport): void {
   page.heading('For CI');
   if (!threshold) {
     page.paragraph(`A threshold needs ${MIN_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
     return;
   }
-  page.paragraph(withTone('strong', `obs score <logs> --fail-under ${fixed(threshold.fail_under)}`));
+  page.paragraph(withTone('strong', `obs score <logs> --fail-under ${formatDecimal(threshold.fail_under)}`));
   page.paragraph(
     `Under the new values, that fails ${threshold.sessions_below} of your ${plural(threshold.sessions, 'session')}. CI needs the same values: save them to the project.`,
   );
 }
 
-export function renderCalibration(page: Page, report: CalibrationReport, keptBaselines: boolean): void {
+export function renderCalibration(page: TerminalPage, report: CalibrationReport, keptBaselines: boolean): void {
   const { fits, preference, saved_to } = report;
   page.heading('Calibration', `· ${plural(report.total_tasks, 'task')} in ${plural(report.total_sessions, 'session')}`);
   page.gap();
@@ -91,5 +94,5 @@ export function renderCalibration(page: Page, report: CalibrationReport, keptBas
     page.paragraph(`Saved in ${shortPath(saved_to, page.terminal)}. Reports apply it to all stored tasks.`, '');
   else if (preference || fits.tokens.fitted || fits.seconds.fitted)
     page.paragraph('Nothing was saved. Add --save for your own settings, or --save-project for this project.', '');
-  footnotes(page, report.notes);
+  renderFootnotes(page, report.notes);
 }

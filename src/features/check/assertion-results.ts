@@ -1,15 +1,15 @@
-import { sessionsOf } from '../../analysis/distinct-tasks.ts';
+import { distinctSessions } from '../../analysis/distinct-tasks.ts';
 import { assertionId, describeAssertion, type Judgement } from '../../assertions/assertion.ts';
 import { once } from '../../base/once.ts';
-import type { Entry } from '../../lessons/records.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import type { ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assertionEntries, saveFailedAssertions } from '../failures/index.ts';
-import { assertionVerdict, type CustomAssertion, runCustomAssertion } from './compute/assertion-verdict.ts';
+import { buildAssertionVerdict, type CustomAssertion, runCustomAssertion } from './compute/assertion-verdict.ts';
 import type { Verdict } from './compute/verdict.ts';
 
-const NOT_JUDGED: Judgement = {
+const NO_DATA_JUDGEMENT: Judgement = {
   status: 'no_data',
   reason: 'it was scored without this assertion, and its transcript is not here',
 };
@@ -30,23 +30,27 @@ export async function judgeAssertions(
     ...custom.map(({ name, level = 'error' }) => ({ name, rule: name, level })),
   ];
   const rows: [SessionSummary, Judgement[]][] = [];
-  const entries: Entry[] = [];
-  for (const session of sessionsOf(selection.current)) {
+  const entries: FailureEntry[] = [];
+  for (const session of distinctSessions(selection.current)) {
     const { summary } = selection.originOf(session);
     const results = session.assertions ?? [];
     // Save failures only for the assertions configured in the session's own project.
     if (workspace.storesMetrics && assertions.length > 0)
       entries.push(
-        ...assertionEntries(workspace.view(summary), results, workspace.engines.of(summary).settings.assertions),
+        ...assertionEntries(
+          workspace.view(summary),
+          results,
+          workspace.engines.forSession(summary).settings.assertions,
+        ),
       );
-    const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
+    const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NO_DATA_JUDGEMENT);
     const fullMetrics = once(() => selection.loadMetrics(session));
     for (const assertion of custom) judgements.push(await runCustomAssertion(assertion, fullMetrics()));
     rows.push([session, judgements]);
   }
   saveFailedAssertions(entries, workspace);
   return checks.map((check, at) =>
-    assertionVerdict(
+    buildAssertionVerdict(
       check,
       rows.map(([session, judgements]) => [session, judgements[at] as Judgement]),
     ),

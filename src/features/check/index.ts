@@ -1,24 +1,24 @@
 import { resolve } from 'node:path';
-import { sessionsOf, type TaskInSession } from '../../analysis/distinct-tasks.ts';
-import { DEFAULT_GROUPINGS, driftOf } from '../../analysis/drift.ts';
-import type { Explanation } from '../../analysis/explanation.ts';
-import { billingNotes, caveatsOf } from '../../analysis/notes.ts';
-import { billedTokensIn, type Scope } from '../../analysis/selection.ts';
+import { distinctSessions, type TaskInSession } from '../../analysis/distinct-tasks.ts';
+import { computeDriftTrends, DEFAULT_GROUPINGS } from '../../analysis/drift.ts';
+import type { LocatedExplanation } from '../../analysis/explanation.ts';
+import { buildReportCaveats, undercountedOutputNotes } from '../../analysis/notes.ts';
+import { billedTokensIn, type ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { once } from '../../base/once.ts';
-import { scorerDifference } from '../../metrics/scorer.ts';
-import { driftContextFor } from '../../query/drift-context.ts';
+import { describeScorerDifference } from '../../metrics/scorer.ts';
+import { createDriftContext } from '../../query/drift-context.ts';
 import {
-  type Completeness,
-  completenessOf,
+  createTaskStepsLoader,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
-  stepsReader,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
-import { findUnjudged } from '../../query/unjudged.ts';
-import { readJobResults } from '../../scan/job-results.ts';
+import { findUnjudgedInputs } from '../../query/unjudged.ts';
+import { readCiTestResults } from '../../scan/job-results.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { billedTokensOf, efficiencyOf } from '../efficiency/index.ts';
 import { judgeAssertions } from './assertion-results.ts';
@@ -26,17 +26,22 @@ import { readBaseline, writeBaseline } from './baseline-file.ts';
 import type { CustomAssertion } from './compute/assertion-verdict.ts';
 import {
   type BaselineFile,
-  baselineOf,
-  judgeBaseline,
+  buildBaselineFile,
+  judgeAgainstBaseline,
   scorerOfWindow,
-  sinceBaseline,
   splitByScorer,
+  tasksSinceBaseline,
 } from './compute/baseline.ts';
 import { MIN_SESSIONS_FOR_SPREAD } from './compute/expected-range.ts';
 import { compileGuard } from './compute/guard.ts';
 import type { LazyReports } from './compute/guard-metric.ts';
-import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from './compute/run-verdicts.ts';
-import { overallStatus, type Status, type Verdict } from './compute/verdict.ts';
+import {
+  buildTestResultsVerdict,
+  buildUnansweredRunVerdicts,
+  buildUnjudgedInputVerdicts,
+  judgeWithGaps,
+} from './compute/run-verdicts.ts';
+import { overallStatus, type Verdict, type VerdictStatus } from './compute/verdict.ts';
 
 export type { CustomAssertion, Verification } from './compute/assertion-verdict.ts';
 export type { Verdict } from './compute/verdict.ts';
@@ -52,22 +57,22 @@ export interface CheckOptions extends ReportOptions {
   results?: string[];
 }
 
-export interface CheckReport extends Scope, Completeness {
+export interface CheckReport extends ReportScope, ReportCompleteness {
   passed: boolean;
   /**
    * `no_data` means that nothing failed, but there was no session, a file could not be read, or a check at level
    * `error` lacked data.
    */
-  status: Status;
+  status: VerdictStatus;
   verdicts: Verdict[];
   /** The path of the baseline that was written. */
   updated_baseline: string | null;
 }
 
-function guardReports(selection: ReportSelection, workspace: Workspace): LazyReports {
+function createLazyReports(selection: ReportSelection, workspace: Workspace): LazyReports {
   const { scope, window, history, current } = selection;
-  const withSteps = stepsReader(selection);
-  const driftContext = driftContextFor(selection, workspace);
+  const withSteps = createTaskStepsLoader(selection);
+  const driftContext = createDriftContext(selection, workspace);
   // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
   const windowEfficiency = once(() => efficiencyOf(current.map(withSteps), billedTokensIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
@@ -75,13 +80,14 @@ function guardReports(selection: ReportSelection, workspace: Workspace): LazyRep
     scorer: scope.scorer,
     efficiency: (entries) =>
       isWindow(entries) ? windowEfficiency() : efficiencyOf(entries.map(withSteps), billedTokensOf(entries)),
-    drift: (entries) => driftOf(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
+    drift: (entries) =>
+      computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };
 }
 
 interface BaselineResult {
   verdicts: Verdict[];
-  unjudged: Explanation[];
+  unjudged: LocatedExplanation[];
   notes: string[];
 }
 
@@ -92,7 +98,7 @@ function smallBaselineNotes({ sessions }: BaselineFile): string[] {
   ];
 }
 
-function makeBaseline(path: string, selection: ReportSelection, workspace: Workspace): BaselineResult {
+function createAndSaveBaseline(path: string, selection: ReportSelection, workspace: Workspace): BaselineResult {
   const { scope, errors, current } = selection;
   const { alike, others } = splitByScorer(current, scope.scorer);
   const notes =
@@ -106,7 +112,7 @@ function makeBaseline(path: string, selection: ReportSelection, workspace: Works
       : `no session from ${scope.window.from} to ${scope.window.until} to make it from`;
     throw new UserError([`the baseline was not written: ${cause}.`, ...notes].join(' '));
   }
-  const baseline = baselineOf(alike, selection);
+  const baseline = buildBaselineFile(alike, selection);
   writeBaseline(path, baseline, workspace);
   return { verdicts: [], unjudged: [], notes: [...notes, ...smallBaselineNotes(baseline)] };
 }
@@ -114,18 +120,18 @@ function makeBaseline(path: string, selection: ReportSelection, workspace: Works
 function compareWithBaseline(path: string, selection: ReportSelection): BaselineResult {
   const { current, scope } = selection;
   const baseline = readBaseline(path, scorerOfWindow(selection), scope.filters);
-  const since = sinceBaseline(baseline, current);
+  const since = tasksSinceBaseline(baseline, current);
   const { alike, others } = splitByScorer(since.length > 0 ? since : current, baseline.scorer);
   const unjudged = (since.length > 0 ? others : []).map(({ source, scorer }) => ({
     source,
     line: null,
-    why: `It was scored with ${scorerDifference(scorer, baseline.scorer)}, and cannot be set against the baseline.`,
+    why: `It was scored with ${describeScorerDifference(scorer, baseline.scorer)}, and cannot be set against the baseline.`,
   }));
   const notes = [
     ...(since.length === 0 && current.length > 0 ? ['No session has been added since the baseline was made.'] : []),
     ...smallBaselineNotes(baseline),
   ];
-  const judge = (entries: TaskInSession[]): Verdict[] => judgeBaseline(baseline, entries);
+  const judge = (entries: TaskInSession[]): Verdict[] => judgeAgainstBaseline(baseline, entries);
   return { verdicts: since.length > 0 ? judgeWithGaps(alike, judge) : judge(alike), unjudged, notes };
 }
 
@@ -133,7 +139,7 @@ function compareWithBaseline(path: string, selection: ReportSelection): Baseline
 export async function runChecks(options: CheckOptions = {}): Promise<CheckReport> {
   const { baseline, updateBaseline = false, assertions = [] } = options;
   if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');
-  const jobResults = await readJobResults(options.results, options.cwd ?? '.');
+  const jobResults = await readCiTestResults(options.results, options.cwd ?? '.');
   return withSelection(
     { ...options, jobResults, isGate: true, useLocalSettings: true },
     'recent',
@@ -144,21 +150,21 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
           'nothing to check: put "guards" or "assertions" in obs.config.json, or give --baseline FILE',
         );
       const guards = settings.guards.map((guard) => compileGuard(guard, settings));
-      const reports = guardReports(selection, workspace);
+      const reports = createLazyReports(selection, workspace);
       const path = baseline === undefined ? null : resolve(cwd, baseline);
-      const useBaseline = updateBaseline ? makeBaseline : compareWithBaseline;
+      const useBaseline = updateBaseline ? createAndSaveBaseline : compareWithBaseline;
       const baselineResult =
         path === null ? { verdicts: [], unjudged: [], notes: [] } : useBaseline(path, selection, workspace);
-      const { unanswered, unjudged } = findUnjudged(selection, options, workspace);
+      const { unanswered, unjudged } = findUnjudgedInputs(selection, options, workspace);
       const verdicts = [
         ...judgeWithGaps(selection.current, (current) =>
           guards.flatMap((judge) => judge({ ...selection, current }, reports)),
         ),
         ...baselineResult.verdicts,
         ...(await judgeAssertions(selection, workspace, assertions)),
-        ...(jobResults ? [resultsVerdict(jobResults)] : []),
-        ...unansweredVerdicts(unanswered, selection.current),
-        ...unjudgedVerdicts([...unjudged, ...baselineResult.unjudged]),
+        ...(jobResults ? [buildTestResultsVerdict(jobResults)] : []),
+        ...buildUnansweredRunVerdicts(unanswered, selection.current),
+        ...buildUnjudgedInputVerdicts([...unjudged, ...baselineResult.unjudged]),
       ];
       const judged = overallStatus(verdicts);
       const status =
@@ -166,8 +172,8 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
       const countsTokens = verdicts.some(({ unit, source }) => unit === 'tokens' && source === 'static');
       const notes = [
         ...baselineResult.notes,
-        ...caveatsOf(selection),
-        ...(countsTokens ? billingNotes(sessionsOf(selection.current)) : []),
+        ...buildReportCaveats(selection),
+        ...(countsTokens ? undercountedOutputNotes(distinctSessions(selection.current)) : []),
       ];
       return {
         passed: status === 'passed',
@@ -175,7 +181,7 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
         ...selection.scope,
         verdicts,
         updated_baseline: updateBaseline ? path : null,
-        ...completenessOf(selection, notes),
+        ...reportCompleteness(selection, notes),
       };
     },
   );

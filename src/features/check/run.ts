@@ -1,17 +1,17 @@
 import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { causeOf, UserError } from '../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { realPathOf } from '../../config/repository.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
-import { EXIT, printError, printJson, printWarning } from '../../terminal/messages.ts';
+import { EXIT_CODES, printError, printJson, printWarning } from '../../terminal/messages.ts';
 import { checkOutputFile, writeOutput } from '../../terminal/output-file.ts';
-import { folders, printPage } from '../../terminal/print.ts';
+import { cwdAndHome, printPage } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
 import { type CheckOptions, type CheckReport, runChecks } from './index.ts';
-import { checkAnnotations } from './view/github.ts';
-import { checkJunit } from './view/junit.ts';
-import { checkMarkdown } from './view/markdown.ts';
-import { renderCheck } from './view/table.ts';
+import { formatCheckAnnotations } from './view/github.ts';
+import { formatCheckAsJunit } from './view/junit.ts';
+import { formatCheckAsMarkdown } from './view/markdown.ts';
+import { renderCheckReport } from './view/table.ts';
 
 interface CheckFlags extends CommonFlags, CheckOptions {
   format?: 'table' | 'json' | 'markdown' | 'junit';
@@ -19,12 +19,12 @@ interface CheckFlags extends CommonFlags, CheckOptions {
 }
 
 function reportToGitHub(report: CheckReport, log: NodeJS.WriteStream): void {
-  log.write(checkAnnotations(report, folders()));
+  log.write(formatCheckAnnotations(report, cwdAndHome()));
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {
-    if (summary) appendFileSync(summary, `\n${checkMarkdown(report, folders())}`);
+    if (summary) appendFileSync(summary, `\n${formatCheckAsMarkdown(report, cwdAndHome())}`);
   } catch (error) {
-    printWarning(`cannot write the step summary ${summary}: ${causeOf(error)}`);
+    printWarning(`cannot write the step summary ${summary}: ${errorMessageOf(error)}`);
   }
 }
 
@@ -36,13 +36,13 @@ export async function run(paths: string[], flags: CheckFlags): Promise<void> {
   const report = await withRunOptions(flags, (options) => runChecks({ ...flags, ...options, paths }));
   const format = flags.json ? 'json' : (flags.format ?? 'table');
   if (format === 'json') printJson(report);
-  if (format === 'markdown') process.stdout.write(checkMarkdown(report, folders()));
-  if (format === 'junit') process.stdout.write(checkJunit(report, folders()));
+  if (format === 'markdown') process.stdout.write(formatCheckAsMarkdown(report, cwdAndHome()));
+  if (format === 'junit') process.stdout.write(formatCheckAsJunit(report, cwdAndHome()));
   // When stdout holds a document, explain a failure on stderr. CI logs show both streams.
   const log = format === 'table' ? process.stdout : process.stderr;
-  if (format === 'table' || !report.passed) printPage((page) => renderCheck(page, report), log);
+  if (format === 'table' || !report.passed) printPage((page) => renderCheckReport(page, report), log);
   for (const { path, message } of report.errors) printError(`${path}: ${message}`);
   if (process.env.GITHUB_ACTIONS === 'true') reportToGitHub(report, log);
-  if (flags.junit) writeOutput(flags.junit, [checkJunit(report, folders())], false);
-  process.exitCode = { passed: EXIT.ok, failed: EXIT.gateFailed, no_data: EXIT.error }[report.status];
+  if (flags.junit) writeOutput(flags.junit, [formatCheckAsJunit(report, cwdAndHome())], false);
+  process.exitCode = { passed: EXIT_CODES.ok, failed: EXIT_CODES.gateFailed, no_data: EXIT_CODES.error }[report.status];
 }

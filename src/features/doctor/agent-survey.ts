@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { causeOf, type FileProblem } from '../../base/errors.ts';
+import { errorMessageOf, type FileProblem } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
-import { DAY } from '../../base/time.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { findInputs } from '../../scan/inputs.ts';
 import { needsScoring } from '../../scan/store-scored.ts';
 import { discover } from '../../sources/discover.ts';
@@ -11,7 +11,7 @@ import type { StoredSession } from '../../store/session-index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** New record types arrive with new agent versions, so reading the newest logs is enough to find them. */
-const NEWEST_TO_READ = 50;
+const MAX_TRANSCRIPTS_TO_READ = 50;
 
 export interface AgentSurvey {
   agent: string;
@@ -37,11 +37,11 @@ function modifiedTime(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
 }
 
-function tryOrReport<Result>(path: string, problems: FileProblem[], action: () => Result): Result | null {
+function tryOrRecordProblem<Result>(path: string, problems: FileProblem[], action: () => Result): Result | null {
   try {
     return action();
   } catch (error) {
-    problems.push({ path, message: causeOf(error) });
+    problems.push({ path, message: errorMessageOf(error) });
     return null;
   }
 }
@@ -58,13 +58,13 @@ async function findAgentLogs(paths: string[], workspace: Workspace, problems: Fi
   problems.push(...found.problems);
   // Several agents can share a format, so read the log to find out which one wrote it.
   const agentOf = ({ path, source = path, format, part }: Transcript): string | null =>
-    tryOrReport(source, problems, () => format.read(path, [], { part: part?.id }).agent);
+    tryOrRecordProblem(source, problems, () => format.read(path, [], { part: part?.id }).agent);
   return [...groupBy(found.transcripts, agentOf)].flatMap(([agent, transcripts]) =>
     agent === null ? [] : { agent, folder: null, transcripts },
   );
 }
 
-function sumCounts(counts: (Record<string, number> | null | undefined)[]): Record<string, number> {
+function sumCountsByKey(counts: (Record<string, number> | null | undefined)[]): Record<string, number> {
   const sums = new Map<string, number>();
   for (const [type, count] of counts.flatMap((each) => Object.entries(each ?? {})))
     sums.set(type, (sums.get(type) ?? 0) + count);
@@ -89,10 +89,10 @@ function surveyAgent(
     .map((transcript) => ({ transcript, written: transcript.part?.written ?? modifiedTime(transcript.path) }))
     .filter(({ transcript, written }) => !isStored(transcript, written))
     .sort((a, b) => b.written - a.written);
-  const newest = unscored.slice(0, NEWEST_TO_READ).map(({ transcript }) => transcript);
+  const newest = unscored.slice(0, MAX_TRANSCRIPTS_TO_READ).map(({ transcript }) => transcript);
   const reread = new Set(newest.flatMap(({ path, part }) => (part ? [] : path)));
   const found = folder === null ? transcripts.length > 0 : existsSync(folder);
-  const retention = found ? tryOrReport(folder ?? agent, problems, () => logs.retention?.()) : null;
+  const retention = found ? tryOrRecordProblem(folder ?? agent, problems, () => logs.retention?.()) : null;
   const oldest = unscored.at(-1)?.written;
   return {
     agent,
@@ -105,13 +105,13 @@ function surveyAgent(
       ? {
           ...retention,
           days_left:
-            oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY)),
+            oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY_MS)),
         }
       : null,
-    unknown_record_types: sumCounts([
+    unknown_record_types: sumCountsByKey([
       ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
       ...newest.map(({ path, source = path, format, relatedFiles, part }) =>
-        tryOrReport(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
+        tryOrRecordProblem(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
       ),
     ]),
   };

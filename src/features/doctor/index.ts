@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { FileProblem } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { projectSettingsFile, userSettingsFile } from '../../config/locations.ts';
+import { findProjectSettingsFile, userSettingsFile } from '../../config/locations.ts';
 import { type SettingOrigin, traceSettings } from '../../config/origins.ts';
 import { settingsSources } from '../../config/settings.ts';
-import { checkStore, type StoreStatus } from '../../store/store-status.ts';
+import { diagnoseStore, type StoreStatus } from '../../store/store-status.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { type HookSurvey, surveyHooks } from '../live/index.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
@@ -28,7 +28,7 @@ export interface DoctorReport {
   problems: string[];
 }
 
-function deletionWarning({ agent, retention, unscored_sessions: unscored }: AgentSurvey): string[] {
+function transcriptDeletionWarnings({ agent, retention, unscored_sessions: unscored }: AgentSurvey): string[] {
   if (!retention || retention.days_left === null || retention.days_left > DELETION_WARNING_DAYS) return [];
   const when = retention.days_left === 0 ? 'at any moment' : `in ${plural(retention.days_left, 'day')}`;
   return [
@@ -36,7 +36,7 @@ function deletionWarning({ agent, retention, unscored_sessions: unscored }: Agen
   ];
 }
 
-function unknownRecordWarning({ agent, unknown_record_types: types }: AgentSurvey): string[] {
+function unknownRecordWarnings({ agent, unknown_record_types: types }: AgentSurvey): string[] {
   if (Object.keys(types).length === 0) return [];
   return [`${agent} writes records that obs skips. If they hold prompts or steps, its figures are incomplete.`];
 }
@@ -51,15 +51,15 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
     'read',
     async (workspace) => {
       const problems: FileProblem[] = [];
-      const storeStatus = checkStore(workspace.store, problems);
+      const storeStatus = diagnoseStore(workspace.store, problems);
       const canOpenStore = [storeStatus.cache, storeStatus.user_database].every(({ state }) => state !== 'unusable');
       const stored = canOpenStore ? workspace.store.sessions(problems) : null;
       const agents = await surveyAgents(paths, stored, workspace, problems);
-      const warnings = [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)];
+      const warnings = [...agents.flatMap(transcriptDeletionWarnings), ...agents.flatMap(unknownRecordWarnings)];
       const hooks = surveyHooks(workspace, warnings);
       return {
         agents,
-        settings_files: { user: userSettingsFile(env), project: projectSettingsFile(cwd) },
+        settings_files: { user: userSettingsFile(env), project: findProjectSettingsFile(cwd) },
         settings: origins,
         store: { ...storeStatus, metrics_files: stored?.length ?? null },
         hooks,

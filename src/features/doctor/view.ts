@@ -1,23 +1,23 @@
 import { plural, withCommas } from '../../base/excerpt.ts';
 import type { SettingOrigin } from '../../config/origins.ts';
 import { shortPath } from '../../render/figures.ts';
-import { type Page, rightAligned, type Text, withTone } from '../../render/page.ts';
+import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderHookStatus } from '../live/view.ts';
 import type { AgentSurvey } from './agent-survey.ts';
 import type { DoctorReport } from './index.ts';
 
-type StoreStatus = DoctorReport['store']['cache'];
+type StorePartStatus = DoctorReport['store']['cache'];
 
-const MAX_TYPES = 10;
-const UNSET_TEXTS: Record<string, string> = { threads: 'automatic', antipatterns: 'all on' };
-const STATES: Record<StoreStatus['state'], Text> = {
+const MAX_UNKNOWN_TYPES_SHOWN = 10;
+const UNSET_SETTING_TEXTS: Record<string, string> = { threads: 'automatic', antipatterns: 'all on' };
+const STORE_STATE_TEXTS: Record<StorePartStatus['state'], StyledText> = {
   ok: withTone('good', 'ok'),
   absent: withTone('faint', 'not created yet'),
   rebuilt: withTone('fair', 'was damaged; rebuilt'),
   unusable: withTone('bad', 'cannot be used'),
 };
 
-function agentTable(page: Page, agents: AgentSurvey[]): void {
+function renderAgentTable(page: TerminalPage, agents: AgentSurvey[]): void {
   const shown = agents.filter(({ found, stored_sessions }) => found || stored_sessions);
   const absent = agents.filter((agent) => !shown.includes(agent));
   page.heading('Agents');
@@ -26,7 +26,7 @@ function agentTable(page: Page, agents: AgentSurvey[]): void {
     page.table(
       [
         { title: 'agent', share: 1 },
-        ...['sessions', 'unscored', 'stored', 'kept for'].map(rightAligned),
+        ...['sessions', 'unscored', 'stored', 'kept for'].map(rightAlignedColumn),
         { title: 'folder', share: 2, wrap: true },
       ],
       shown.map(({ agent, folder, found, sessions, unscored_sessions, stored_sessions, retention }) => [
@@ -42,42 +42,45 @@ function agentTable(page: Page, agents: AgentSurvey[]): void {
     page.paragraph(withTone('faint', `No log folder for ${absent.map(({ agent }) => agent).join(', ')}.`));
 }
 
-function unknownTypes(page: Page, agents: AgentSurvey[]): void {
+function renderUnknownRecordTypes(page: TerminalPage, agents: AgentSurvey[]): void {
   const rows = agents.flatMap(({ agent, unknown_record_types: types }) =>
     Object.entries(types)
-      .slice(0, MAX_TYPES)
+      .slice(0, MAX_UNKNOWN_TYPES_SHOWN)
       .map(([type, count]) => [agent, type, withCommas(count)]),
   );
   page.heading('Unknown record types', rows.length === 0 ? 'none' : '');
   if (rows.length > 0) page.table([{ share: 1 }, { share: 2 }, { align: 'right' }], rows);
 }
 
-function valueText({ key, value }: SettingOrigin): string {
+function settingValueText({ key, value }: SettingOrigin): string {
   if (Array.isArray(value)) return value.length === 0 ? 'none' : withCommas(value.length);
   if (typeof value !== 'object') return String(value);
-  const unset = UNSET_TEXTS[key] ?? 'none';
+  const unset = UNSET_SETTING_TEXTS[key] ?? 'none';
   if (value === null) return unset;
   return JSON.stringify(value).slice(1, -1).replaceAll('"', '').replace(/[:,]/g, '$& ') || unset;
 }
 
-function settingsTable(page: Page, { settings, settings_files: files }: DoctorReport): void {
+function renderSettingsTable(page: TerminalPage, { settings, settings_files: files }: DoctorReport): void {
   const shown = (path: string): string => shortPath(path, page.terminal);
   page.heading('Settings');
   page.table(
     [{ title: 'key' }, { title: 'value', share: 3, wrap: true }, { title: 'from', share: 2, wrap: true }],
     settings.map((setting) => [
       setting.key,
-      valueText(setting),
+      settingValueText(setting),
       setting.from.map(shown).join(', ') || withTone('faint', 'default'),
     ]),
   );
   page.paragraph(withTone('faint', `Your own settings go in ${shown(files.user)}.`));
 }
 
-function storeTable(page: Page, { folder, cache, user_database, metrics_files }: DoctorReport['store']): void {
-  const row = (name: string, { path, state }: StoreStatus): Text[] => [
+function renderStoreTable(
+  page: TerminalPage,
+  { folder, cache, user_database, metrics_files }: DoctorReport['store'],
+): void {
+  const row = (name: string, { path, state }: StorePartStatus): StyledText[] => [
     name,
-    STATES[state],
+    STORE_STATE_TEXTS[state],
     shortPath(path, page.terminal),
   ];
   page.heading('Stored data', metrics_files === null ? '' : plural(metrics_files, 'metrics file'));
@@ -87,11 +90,11 @@ function storeTable(page: Page, { folder, cache, user_database, metrics_files }:
   );
 }
 
-export function renderDoctor(page: Page, report: DoctorReport): void {
-  agentTable(page, report.agents);
-  unknownTypes(page, report.agents);
-  settingsTable(page, report);
-  storeTable(page, report.store);
+export function renderDoctor(page: TerminalPage, report: DoctorReport): void {
+  renderAgentTable(page, report.agents);
+  renderUnknownRecordTypes(page, report.agents);
+  renderSettingsTable(page, report);
+  renderStoreTable(page, report.store);
   renderHookStatus(page, report.hooks);
   for (const [title, lines] of [
     ['Warnings', report.warnings],

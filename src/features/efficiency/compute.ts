@@ -1,24 +1,24 @@
 import { quantileSorted } from 'simple-statistics';
 import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { undercountsOutput } from '../../analysis/measures.ts';
-import { bySession } from '../../analysis/session-work.ts';
+import { groupTasksBySession } from '../../analysis/session-work.ts';
 import {
   type CostlySteps,
+  computeStepCost,
+  computeWaste,
   costliestRetryLoops,
   mostWastefulTasks,
   type StepCost,
-  stepCostOf,
   type TaskWithSteps,
-  type Waste,
-  wasteOf,
+  type WasteBreakdown,
 } from '../../analysis/waste.ts';
 import { groupBy } from '../../base/group.ts';
 import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/numbers.ts';
-import { billedTotal } from '../../metrics/billing.ts';
+import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens } from '../../metrics/schema.ts';
 
 /** Statistics over the recorded values. `n` values out of `of` were recorded. */
-export interface Distribution {
+export interface DistributionStats {
   n: number;
   of: number;
   total: number | null;
@@ -29,9 +29,9 @@ export interface Distribution {
 
 export interface TokenUse {
   /** The tokens that the work added. A run is a session. */
-  tokens_per_run: Distribution;
-  tokens_per_task: Distribution;
-  tokens_per_step: Distribution;
+  tokens_per_run: DistributionStats;
+  tokens_per_task: DistributionStats;
+  tokens_per_step: DistributionStats;
   billed_tokens: BilledTokens;
   /** The share of prompt tokens read from the cache. Null if the logs show no cache use. */
   cache_hit_share: number | null;
@@ -40,7 +40,7 @@ export interface TokenUse {
   cost_usd: number | null;
 }
 
-export interface ResumeCost {
+export interface ResumeAfterPauseCost {
   pauses: number;
   /** The pauses after which the cache had to be rebuilt. */
   cache_misses: number;
@@ -53,15 +53,15 @@ export interface ResumeCost {
 export interface Efficiency extends TokenUse {
   /** The shares of runs, tasks and steps that record tokens, and of tasks that record time. */
   coverage: Record<'runs' | 'tasks' | 'steps' | 'timed_tasks', number | null> & { runs_undercounting_output: number };
-  by_tool: ({ tool: string; failed: number; tokens_per_step: Distribution } & StepCost)[];
+  by_tool: ({ tool: string; failed: number; tokens_per_step: DistributionStats } & StepCost)[];
   by_model: ({ model: string | null } & TokenUse)[];
-  resuming: ResumeCost;
-  waste: Waste;
+  resuming: ResumeAfterPauseCost;
+  waste: WasteBreakdown;
   retry_loops: CostlySteps[];
   most_wasteful: CostlySteps[];
 }
 
-function distributionOf(values: (number | null)[]): Distribution {
+function computeDistributionStats(values: (number | null)[]): DistributionStats {
   const sorted = knownValues(values).sort((a, b) => a - b);
   const counts = { n: sorted.length, of: values.length };
   if (sorted.length === 0) return { ...counts, total: null, mean: null, median: null, p95: null };
@@ -70,18 +70,18 @@ function distributionOf(values: (number | null)[]): Distribution {
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
 }
 
-export function billedTokensOf(entries: TaskInSession[]): BilledTokens {
-  return billedTotal(entries.map(({ task }) => task.responses));
+export function sumBilledTokens(entries: TaskInSession[]): BilledTokens {
+  return totalBilledTokens(entries.map(({ task }) => task.responses));
 }
 
-function tokenUseOf(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
+function computeTokenUse(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
   const { input, cache_write, cache_read } = billed;
   return {
-    tokens_per_run: distributionOf(
-      bySession(entries).map(({ tasks }) => totalOfKnown(tasks.map((task) => task.tokens_used))),
+    tokens_per_run: computeDistributionStats(
+      groupTasksBySession(entries).map(({ tasks }) => totalOfKnown(tasks.map((task) => task.tokens_used))),
     ),
-    tokens_per_task: distributionOf(entries.map(({ task }) => task.tokens_used)),
-    tokens_per_step: distributionOf(entries.flatMap(({ steps }) => steps.map((step) => step.tokens))),
+    tokens_per_task: computeDistributionStats(entries.map(({ task }) => task.tokens_used)),
+    tokens_per_step: computeDistributionStats(entries.flatMap(({ steps }) => steps.map((step) => step.tokens))),
     billed_tokens: billed,
     cache_hit_share:
       cache_write || cache_read ? shareOf(cache_read, totalOfKnown([input, cache_write, cache_read])) : null,
@@ -90,7 +90,10 @@ function tokenUseOf(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
   };
 }
 
-function resumeCostOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share }: TokenUse): ResumeCost {
+function computeResumeCost(
+  entries: TaskWithSteps[],
+  { billed_tokens, cache_hit_share }: TokenUse,
+): ResumeAfterPauseCost {
   const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
   const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
   const tokens = isKnown ? total(costs) : null;
@@ -98,10 +101,10 @@ function resumeCostOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share
   return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };
 }
 
-export function efficiencyOf(entries: TaskWithSteps[], billed: BilledTokens): Efficiency {
-  const use = tokenUseOf(entries, billed);
+export function computeEfficiency(entries: TaskWithSteps[], billed: BilledTokens): Efficiency {
+  const use = computeTokenUse(entries, billed);
   const allTokens = use.tokens_per_task.total;
-  const recorded = ({ n, of }: Distribution): number | null => shareOf(n, of);
+  const recorded = ({ n, of }: DistributionStats): number | null => shareOf(n, of);
   const tools = groupBy(
     entries.flatMap(({ steps }) => steps),
     ({ tool }) => tool,
@@ -113,21 +116,21 @@ export function efficiencyOf(entries: TaskWithSteps[], billed: BilledTokens): Ef
       tasks: recorded(use.tokens_per_task),
       steps: recorded(use.tokens_per_step),
       timed_tasks: shareOf(entries.filter(({ task }) => task.wall_time !== null).length, entries.length),
-      runs_undercounting_output: bySession(entries).filter(undercountsOutput).length,
+      runs_undercounting_output: groupTasksBySession(entries).filter(undercountsOutput).length,
     },
     by_tool: [...tools]
       .map(([tool, steps]) => ({
         tool,
-        ...stepCostOf(steps, allTokens),
+        ...computeStepCost(steps, allTokens),
         failed: steps.filter((step) => step.status === 'failed').length,
-        tokens_per_step: distributionOf(steps.map((step) => step.tokens)),
+        tokens_per_step: computeDistributionStats(steps.map((step) => step.tokens)),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
     by_model: [...groupBy(entries, ({ task }) => task.model)]
-      .map(([model, modelEntries]) => ({ model, ...tokenUseOf(modelEntries, billedTokensOf(modelEntries)) }))
+      .map(([model, modelEntries]) => ({ model, ...computeTokenUse(modelEntries, sumBilledTokens(modelEntries)) }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
-    resuming: resumeCostOf(entries, use),
-    waste: wasteOf(entries, allTokens),
+    resuming: computeResumeCost(entries, use),
+    waste: computeWaste(entries, allTokens),
     retry_loops: costliestRetryLoops(entries),
     most_wasteful: mostWastefulTasks(entries),
   };

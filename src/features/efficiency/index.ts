@@ -1,26 +1,29 @@
-import { caveatsOf } from '../../analysis/notes.ts';
-import { billedTokensIn, type Scope } from '../../analysis/selection.ts';
+import { buildReportCaveats } from '../../analysis/notes.ts';
+import { billedTokensIn, type ReportScope } from '../../analysis/selection.ts';
 import { plural } from '../../base/excerpt.ts';
 import {
-  type Completeness,
-  completenessOf,
+  createTaskStepsLoader,
+  type ReportCompleteness,
   type ReportOptions,
-  stepsReader,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
-import { type Efficiency, efficiencyOf } from './compute.ts';
+import { computeEfficiency, type Efficiency } from './compute.ts';
 
-export { billedTokensOf, type Efficiency, efficiencyOf } from './compute.ts';
+export { computeEfficiency as efficiencyOf, type Efficiency, sumBilledTokens as billedTokensOf } from './compute.ts';
 
-export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
+export interface EfficiencyReport extends ReportScope, Efficiency, ReportCompleteness {}
 
 /** Reports where tokens were spent, what was billed, and how much was wasted. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
   return withSelection(options, 'recent', async (selection) => {
-    const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedTokensIn(selection));
+    const efficiency = computeEfficiency(
+      selection.current.map(createTaskStepsLoader(selection)),
+      billedTokensIn(selection),
+    );
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
-    const notes = [...(low > 0 ? [undercount] : []), ...caveatsOf(selection)];
-    return { ...selection.scope, ...efficiency, ...completenessOf(selection, notes) };
+    const notes = [...(low > 0 ? [undercount] : []), ...buildReportCaveats(selection)];
+    return { ...selection.scope, ...efficiency, ...reportCompleteness(selection, notes) };
   });
 }

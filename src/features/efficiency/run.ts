@@ -1,5 +1,5 @@
-import { type ReportCommand, reportCommand } from '../../terminal/report-command.ts';
+import { createReportCommand, type ReportCommand } from '../../terminal/report-command.ts';
 import { getEfficiency } from './index.ts';
 import { renderEfficiency } from './view.ts';
 
-export const run: ReportCommand = reportCommand(getEfficiency, renderEfficiency);
+export const run: ReportCommand = createReportCommand(getEfficiency, renderEfficiency);

@@ -1,19 +1,19 @@
 import { tokenCountText, valueText } from '../../analysis/value-text.ts';
 import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
 import { plural } from '../../base/excerpt.ts';
-import { billedText, location, percent } from '../../render/figures.ts';
-import { clip, type Page, rightAligned, withTone } from '../../render/page.ts';
+import { billedTokensText, clippedFileAndLine, formatPercentOf } from '../../render/figures.ts';
+import { clipToWidth, rightAlignedColumn, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderReportHeader } from '../../render/scope.ts';
-import { footnotes } from '../../render/sections.ts';
-import { PAUSE_SECONDS } from '../../tasks/resumes.ts';
-import type { Distribution, TokenUse } from './compute.ts';
+import { renderFootnotes } from '../../render/sections.ts';
+import { CACHE_EXPIRY_SECONDS } from '../../tasks/resumes.ts';
+import type { DistributionStats, TokenUse } from './compute.ts';
 import type { EfficiencyReport } from './index.ts';
 
-const MAX_TOOLS = 12;
+const MAX_TOOLS_SHOWN = 12;
 const LOCATION_INDENT = 4;
-const DISTRIBUTION_COLUMNS = ['Mean', 'Median', 'P95'].map(rightAligned);
+const DISTRIBUTION_COLUMNS = ['Mean', 'Median', 'P95'].map(rightAlignedColumn);
 
-function distributionCells({ mean, median, p95 }: Distribution, isLowerBound: boolean = false): string[] {
+function distributionCells({ mean, median, p95 }: DistributionStats, isLowerBound: boolean = false): string[] {
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCountText(value)}`);
 }
 
@@ -21,11 +21,13 @@ function costCells({ steps, tokens, share }: StepCost): string[] {
   return [valueText(steps, 'count'), tokenCountText(tokens), valueText(share, 'share')];
 }
 
-function renderTokens(page: Page, report: EfficiencyReport): void {
-  const row = (title: string, of: Distribution, isLowerBound: boolean): string[] => [
+function renderTokenDistributions(page: TerminalPage, report: EfficiencyReport): void {
+  const row = (title: string, of: DistributionStats, isLowerBound: boolean): string[] => [
     title,
     ...distributionCells(of, isLowerBound),
-    of.of === 0 ? 'none' : `${valueText(of.n, 'count')} of ${valueText(of.of, 'count')} (${percent(of.n, of.of)})`,
+    of.of === 0
+      ? 'none'
+      : `${valueText(of.n, 'count')} of ${valueText(of.of, 'count')} (${formatPercentOf(of.n, of.of)})`,
   ];
   page.table(
     [{ title: 'Tokens added' }, ...DISTRIBUTION_COLUMNS, { title: 'Recorded for' }],
@@ -37,51 +39,58 @@ function renderTokens(page: Page, report: EfficiencyReport): void {
   );
 }
 
-function resumingText({ resuming: { pauses, cache_misses, tokens, share } }: EfficiencyReport): string {
-  const pause = `of ${PAUSE_SECONDS / 60} minutes or more`;
+function resumeCostText({ resuming: { pauses, cache_misses, tokens, share } }: EfficiencyReport): string {
+  const pause = `of ${CACHE_EXPIRY_SECONDS / 60} minutes or more`;
   if (tokens === null) return 'not in the logs';
   if (pauses === 0) return `no pause ${pause}`;
   return `${tokenCountText(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes`;
 }
 
-function renderBilling(page: Page, report: EfficiencyReport): void {
+function renderBilling(page: TerminalPage, report: EfficiencyReport): void {
   const { billed_tokens, output_is_lower_bound, cache_hit_share, cost_usd } = report;
   page.heading('Billed');
   page.table(
     [{}, { share: 1, wrap: true }],
     [
-      ['Tokens', billedText(billed_tokens) + (output_is_lower_bound ? ' or more' : '')],
+      ['Tokens', billedTokensText(billed_tokens) + (output_is_lower_bound ? ' or more' : '')],
       [
         'Cache hits',
         cache_hit_share === null ? 'no cache in the logs' : `${valueText(cache_hit_share, 'share')} of prompt tokens`,
       ],
-      ['Resuming', resumingText(report)],
+      ['Resuming', resumeCostText(report)],
       ...(cost_usd === null ? [] : [['Cost', `${valueText(cost_usd, 'dollars')}, as far as the logs state it`]]),
     ],
   );
 }
 
-function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
+function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): void {
   if (by_tool.length === 0) return;
   page.heading(
     'By tool',
-    by_tool.length > MAX_TOOLS ? `(the ${MAX_TOOLS} costliest of ${by_tool.length}; tokens a step)` : '(tokens a step)',
+    by_tool.length > MAX_TOOLS_SHOWN
+      ? `(the ${MAX_TOOLS_SHOWN} costliest of ${by_tool.length}; tokens a step)`
+      : '(tokens a step)',
   );
   page.table(
-    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAligned), ...DISTRIBUTION_COLUMNS],
+    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAlignedColumn), ...DISTRIBUTION_COLUMNS],
     by_tool
-      .slice(0, MAX_TOOLS)
+      .slice(0, MAX_TOOLS_SHOWN)
       .map((each) => [each.tool, ...costCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
   );
 }
 
-function renderModels(page: Page, { by_model }: EfficiencyReport): void {
+function renderTokensByModel(page: TerminalPage, { by_model }: EfficiencyReport): void {
   // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
     use.output_is_lower_bound ? 'too low' : tokenCountText(use.billed_tokens.output);
   page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');
   page.table(
-    [{ share: 1 }, rightAligned('Tasks'), ...DISTRIBUTION_COLUMNS, ...['Step', 'Output', 'Cache'].map(rightAligned)],
+    [
+      { share: 1 },
+      rightAlignedColumn('Tasks'),
+      ...DISTRIBUTION_COLUMNS,
+      ...['Step', 'Output', 'Cache'].map(rightAlignedColumn),
+    ],
     by_model.map((each) => [
       each.model ?? 'not in the log',
       String(each.tokens_per_task.of),
@@ -93,35 +102,35 @@ function renderModels(page: Page, { by_model }: EfficiencyReport): void {
   );
 }
 
-function renderLocations(page: Page, title: string, locations: CostlySteps[], noun: string): void {
+function renderCostlySteps(page: TerminalPage, title: string, locations: CostlySteps[], noun: string): void {
   page.heading(title, locations.length === 0 ? 'none' : '');
   for (const { tokens, steps, subject, source, line } of locations) {
     const cost = `${tokens === null ? '' : `${tokenCountText(tokens)} tokens in `}${plural(steps, noun)}`;
     page.paragraph([
       withTone('fair', cost),
-      subject && `: ${clip(subject, page.terminal.columns - cost.length - LOCATION_INDENT)}`,
+      subject && `: ${clipToWidth(subject, page.terminal.columns - cost.length - LOCATION_INDENT)}`,
     ]);
     page.paragraph(
-      withTone('faint', location(source, line, page.terminal, LOCATION_INDENT)),
+      withTone('faint', clippedFileAndLine(source, line, page.terminal, LOCATION_INDENT)),
       ' '.repeat(LOCATION_INDENT),
     );
   }
 }
 
-export function renderEfficiency(page: Page, report: EfficiencyReport): void {
+export function renderEfficiency(page: TerminalPage, report: EfficiencyReport): void {
   if (renderReportHeader(page, 'Efficiency', report)) {
     const { waste } = report;
-    renderTokens(page, report);
+    renderTokenDistributions(page, report);
     renderBilling(page, report);
     page.heading('Waste', '(rework is the work done in answer to pushback)');
     page.table(
-      [{}, ...['Steps', 'Tokens', 'Share'].map(rightAligned)],
+      [{}, ...['Steps', 'Tokens', 'Share'].map(rightAlignedColumn)],
       [...WASTE_KINDS.map((kind) => [kind, ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
     );
-    renderTools(page, report);
-    renderModels(page, report);
-    renderLocations(page, 'Costliest retry loops', report.retry_loops, 'attempt');
-    if (report.most_wasteful.length > 0) renderLocations(page, 'Tasks with most waste', report.most_wasteful, 'step');
+    renderTokensByTool(page, report);
+    renderTokensByModel(page, report);
+    renderCostlySteps(page, 'Costliest retry loops', report.retry_loops, 'attempt');
+    if (report.most_wasteful.length > 0) renderCostlySteps(page, 'Tasks with most waste', report.most_wasteful, 'step');
   }
-  footnotes(page, report.notes);
+  renderFootnotes(page, report.notes);
 }

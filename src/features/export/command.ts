@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
+import { formatHelpExamples, nonEmptyText, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 export function addExportCommand(program: Command): void {
   const exportCommand = program
@@ -7,13 +7,13 @@ export function addExportCommand(program: Command): void {
     .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry')
     .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
     .option('--tasks', 'one row per task instead of per session')
-    .option('--out <file>', 'write to this file instead of stdout', nonEmpty)
-    .option('--endpoint <url>', 'send new scores to this OTLP/HTTP collector', nonEmpty)
+    .option('--out <file>', 'write to this file instead of stdout', nonEmptyText)
+    .option('--endpoint <url>', 'send new scores to this OTLP/HTTP collector', nonEmptyText)
     .option('--resend', 'also send scores that were already sent');
   withReportFlags(withCommonFlags(exportCommand), 'all history')
     .addHelpText(
       'after',
-      examples(
+      formatHelpExamples(
         'obs export --out sessions.csv',
         'obs export --tasks --format ndjson --no-text > tasks.ndjson',
         'obs export --endpoint http://localhost:4318',

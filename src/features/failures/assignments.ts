@@ -3,52 +3,60 @@ import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { asObject } from '../../base/json.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
-import { FAILURE_KINDS } from '../../lessons/kinds.ts';
-import { type Completeness, completenessOf, type ReportOptions } from '../../query/report.ts';
-import { applyAssignment, assignmentSchema, type KnownLesson, knownLessons } from './compute/assignment.ts';
+import { FAILURE_KIND_DESCRIPTIONS } from '../../lessons/kinds.ts';
+import { type ReportCompleteness, type ReportOptions, reportCompleteness } from '../../query/report.ts';
+import {
+  type AssignableLesson,
+  applyAssignment,
+  assignmentSchema,
+  listAssignableLessons,
+} from './compute/assignment.ts';
 import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
 import { entryWithoutText, patternWithoutText } from './compute/without-text.ts';
 import type { DecisionOptions } from './decisions.ts';
-import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './list.ts';
+import { findByIdPrefix, findPatternByIdPrefix, findUngroupedEntries, withFailureCorpus } from './list.ts';
 
-export interface UngroupedEntries extends Completeness {
+export interface UngroupedEntries extends ReportCompleteness {
   total_entries: number;
   /** The most recent entries, sorted oldest first. */
   entries: EntrySummary[];
-  patterns: KnownLesson[];
-  kinds: typeof FAILURE_KINDS;
+  patterns: AssignableLesson[];
+  kinds: typeof FAILURE_KIND_DESCRIPTIONS;
 }
 
 export interface AssignResult {
   assigned: number;
   without_lesson: number;
-  new_patterns: KnownLesson[];
+  new_patterns: AssignableLesson[];
 }
 
-const DEFAULT_LIMIT = 100;
-const MAX_PROBLEMS = 5;
+const DEFAULT_ENTRY_LIMIT = 100;
+const MAX_PROBLEMS_SHOWN = 5;
 
 /** Lists the entries that obs could not group, with the patterns and kinds that an agent can assign them to. */
 export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<UngroupedEntries> {
-  return withFailures(options, (corpus, _, selection) => {
-    const entries = ungroupedEntries(corpus);
+  return withFailureCorpus(options, (corpus, _, selection) => {
+    const entries = findUngroupedEntries(corpus);
     const hasText = options.text !== false;
-    const shown = entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(summariseEntry);
+    const shown = entries.slice(-(options.limit ?? DEFAULT_ENTRY_LIMIT)).map(summariseEntry);
     return {
       total_entries: entries.length,
       entries: hasText ? shown : shown.map(entryWithoutText),
-      patterns: knownLessons(
+      patterns: listAssignableLessons(
         hasText ? corpus.patterns : corpus.patterns.map((each) => ({ ...each, pattern: patternWithoutText(each) })),
       ),
-      kinds: FAILURE_KINDS,
-      ...completenessOf(selection, []),
+      kinds: FAILURE_KIND_DESCRIPTIONS,
+      ...reportCompleteness(selection, []),
     };
   });
 }
 
 function assignmentError(problems: string[]): UserError {
-  const more = problems.length > MAX_PROBLEMS ? `; and ${plural(problems.length - MAX_PROBLEMS, 'other problem')}` : '';
-  return new UserError(`nothing was assigned: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`);
+  const more =
+    problems.length > MAX_PROBLEMS_SHOWN
+      ? `; and ${plural(problems.length - MAX_PROBLEMS_SHOWN, 'other problem')}`
+      : '';
+  return new UserError(`nothing was assigned: ${problems.slice(0, MAX_PROBLEMS_SHOWN).join('; ')}${more}`);
 }
 
 /** Accepts `{"assignments": […]}` or just the array. If any assignment is invalid, none is applied. */
@@ -64,14 +72,14 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
       ),
     );
   const lessons = await redactForSending(data.map(({ lesson }) => lesson ?? ''));
-  return withFailures({ ...options, forceWrite: true }, (corpus) => {
-    const known = new Set(knownLessons(corpus.patterns).map(({ id }) => id));
+  return withFailureCorpus({ ...options, forceWrite: true }, (corpus) => {
+    const known = new Set(listAssignableLessons(corpus.patterns).map(({ id }) => id));
     const problems: string[] = [];
     const seen = new Set<string>();
     const results = data.flatMap((assignment, at) => {
-      const entry = entryWithId(assignment.entry, corpus.entries);
+      const entry = findByIdPrefix(assignment.entry, corpus.entries);
       const named = assignment.pattern ?? null;
-      const pattern = named === null || known.has(named) ? named : patternWithId(named, corpus)?.pattern.id;
+      const pattern = named === null || known.has(named) ? named : findPatternByIdPrefix(named, corpus)?.pattern.id;
       const problem = [
         !entry && `no entry has the id ${assignment.entry}`,
         entry && seen.has(entry.id) && `the entry ${assignment.entry} is assigned twice`,
@@ -98,9 +106,10 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
 
 /** Undoes assignments by models and agents, except in patterns they created that the user has confirmed or fixed. */
 export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone: number }> {
-  return withFailures({ ...options, forceWrite: true }, ({ entries, history, tables }) => {
+  return withFailureCorpus({ ...options, forceWrite: true }, ({ entries, history, tables }) => {
     const isConfirmedOrFixed = (id: string): boolean =>
-      history.nameDecision(id)?.by === 'model' && (history.verdict(id) === 'confirmed' || history.fixes(id).length > 0);
+      history.latestNaming(id)?.by === 'model' &&
+      (history.verdict(id) === 'confirmed' || history.activeFixes(id).length > 0);
     const undone = entries
       .filter(
         ({ review, placements }) =>

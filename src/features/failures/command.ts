@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import {
-  examples,
+  formatHelpExamples,
   NO_SCAN_FLAG,
-  nonEmpty,
+  nonEmptyText,
   positiveInteger,
   SESSION_FLAG,
   withCommonFlags,
   withFilterFlags,
-  withModelFlags,
+  withLlmFlags,
   withReportFlags,
   withTextFlags,
 } from '../../terminal/flags.ts';
@@ -23,10 +23,10 @@ function addSubcommand(parent: Command, name: string, description: string, ...li
     .description(description)
     .option(...NO_SCAN_FLAG)
     .option('--json', 'print JSON')
-    .addHelpText('after', examples(...lines));
+    .addHelpText('after', formatHelpExamples(...lines));
 }
 
-function addDecisionCommand(...args: Parameters<typeof addSubcommand>): Command {
+function addSubcommandWithTextFlags(...args: Parameters<typeof addSubcommand>): Command {
   return withTextFlags(addSubcommand(...args));
 }
 
@@ -35,14 +35,18 @@ function addReadCommands(failures: Command): void {
   const list = withReportFlags(withCommonFlags(failures.command('list', { isDefault: true })), 'all history')
     .description('list the lessons that came up in more than one session')
     .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
-  withModelFlags(list, 'first have a chat model group the entries that are in no pattern')
+  withLlmFlags(list, 'first have a chat model group the entries that are in no pattern')
     .option('--limit <n>', 'maximum number of entries that --llm sends (default: 200)', positiveInteger)
     .option('-y, --yes', 'do not ask before sending')
     .addHelpText(
       'after',
-      examples('obs failures list', 'obs failures list --project shop --state recurring', 'obs failures list --llm'),
+      formatHelpExamples(
+        'obs failures list',
+        'obs failures list --project shop --state recurring',
+        'obs failures list --llm',
+      ),
     )
-    .action(async (paths, flags) => (await load()).list(paths, flags));
+    .action(async (paths, flags) => (await load()).runList(paths, flags));
 
   withTextFlags(
     addSubcommand(
@@ -55,7 +59,7 @@ function addReadCommands(failures: Command): void {
     .argument('<id>', "a pattern's or an entry's id, or the start of one")
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
     .option('--until <date>', 'show its state at the end of this day, as YYYY-MM-DD')
-    .action(async (id, paths, flags) => (await load()).show(id, paths, flags));
+    .action(async (id, paths, flags) => (await load()).runShow(id, paths, flags));
 
   withTextFlags(withFilterFlags(failures.command('search'), 'all history'))
     .description('find entries by their words')
@@ -66,33 +70,38 @@ function addReadCommands(failures: Command): void {
     )
     .option('--limit <n>', 'maximum number to list (default: 20)', positiveInteger)
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs failures search migration', 'obs failures search --source rating'))
-    .action(async (words, flags) => (await load()).search(words, flags));
+    .addHelpText('after', formatHelpExamples('obs failures search migration', 'obs failures search --source rating'))
+    .action(async (words, flags) => (await load()).runSearch(words, flags));
 }
 
 function addDecisionCommands(failures: Command): void {
   const load = (): Promise<typeof import('./run/decide.ts')> => import('./run/decide.ts');
-  addDecisionCommand(
+  addSubcommandWithTextFlags(
     failures,
     'confirm',
     'mark patterns as real lessons, so that they get a rule',
     'obs failures confirm 7d3e90ab',
   )
     .argument('<ids...>', "the patterns' ids")
-    .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
-  addDecisionCommand(
+    .action(async (ids, flags) => (await load()).runConfirmOrDismiss('confirm', ids, flags));
+  addSubcommandWithTextFlags(
     failures,
     'dismiss',
     'hide patterns that are not real lessons; confirm undoes this',
     'obs failures dismiss 7d3e90ab',
   )
     .argument('<ids...>', "the patterns' ids")
-    .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
-  addDecisionCommand(failures, 'merge', 'merge several patterns into one', 'obs failures merge 7d3e90ab 41c8f2d0')
+    .action(async (ids, flags) => (await load()).runConfirmOrDismiss('dismiss', ids, flags));
+  addSubcommandWithTextFlags(
+    failures,
+    'merge',
+    'merge several patterns into one',
+    'obs failures merge 7d3e90ab 41c8f2d0',
+  )
     .argument('<id>', 'the pattern to keep')
     .argument('<others...>', 'the patterns to merge into it')
-    .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
-  addDecisionCommand(
+    .action(async (id, others, flags) => (await load()).runMerge([id, ...others], flags));
+  addSubcommandWithTextFlags(
     failures,
     'split',
     'move entries from a pattern into a new one',
@@ -100,21 +109,21 @@ function addDecisionCommands(failures: Command): void {
   )
     .argument('<id>', "the pattern's id")
     .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
-    .option('--title <text>', 'the title of the new pattern', nonEmpty)
-    .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
-  addDecisionCommand(
+    .option('--title <text>', 'the title of the new pattern', nonEmptyText)
+    .action(async (id, entries, flags) => (await load()).runSplit(id, entries, flags));
+  addSubcommandWithTextFlags(
     failures,
     'fix',
     'record a fix, and track whether the failure comes back',
     'obs failures fix 7d3e90ab --cause "README says npm" --commit HEAD',
   )
     .argument('<id>', "the pattern's id")
-    .option('--cause <text>', 'the root cause', nonEmpty)
-    .option('--rule <text>', 'the rule that you adopted', nonEmpty)
-    .option('--commit <revision>', 'the commit that made the fix', nonEmpty)
+    .option('--cause <text>', 'the root cause', nonEmptyText)
+    .option('--rule <text>', 'the rule that you adopted', nonEmptyText)
+    .option('--commit <revision>', 'the commit that made the fix', nonEmptyText)
     .option('--date <date>', 'the day on which it took effect, as YYYY-MM-DD (default: now)')
-    .option('--project <name>', 'the fix applies only to this project', nonEmpty)
-    .action(async (id, flags) => (await load()).fix(id, flags));
+    .option('--project <name>', 'the fix applies only to this project', nonEmptyText)
+    .action(async (id, flags) => (await load()).runFix(id, flags));
 }
 
 function addTransferCommands(failures: Command): void {
@@ -123,8 +132,8 @@ function addTransferCommands(failures: Command): void {
     .description('print the entries that are in no pattern, for your agent to group')
     .option('--limit <n>', 'maximum number to print (default: 100)', positiveInteger)
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs failures ungrouped --json'))
-    .action(async (flags) => (await load()).ungrouped(flags));
+    .addHelpText('after', formatHelpExamples('obs failures ungrouped --json'))
+    .action(async (flags) => (await load()).runUngrouped(flags));
   addSubcommand(
     failures,
     'assign',
@@ -133,26 +142,29 @@ function addTransferCommands(failures: Command): void {
   )
     .argument('[file]', 'JSON, or - for stdin', '-')
     .option('--undo', 'undo the assignments made by your agent or --llm')
-    .action(async (file, flags) => (await load()).assign(file, flags));
+    .action(async (file, flags) => (await load()).runAssign(file, flags));
   failures
     .command('skill')
     .description('print the skill that tells your agent how to group entries')
     .addHelpText(
       'after',
-      examples('mkdir -p ~/.claude/skills/obs-lessons', 'obs failures skill > ~/.claude/skills/obs-lessons/SKILL.md'),
+      formatHelpExamples(
+        'mkdir -p ~/.claude/skills/obs-lessons',
+        'obs failures skill > ~/.claude/skills/obs-lessons/SKILL.md',
+      ),
     )
-    .action(async () => (await load()).skill());
+    .action(async () => (await load()).printSkill());
   addSubcommand(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
     .argument('[file]', 'the output file, or - for stdout', '-')
     .option('--text', 'allow writing transcript text inside a repository or a CI job')
-    .action(async (file, flags) => (await load()).exportTo(file, flags));
+    .action(async (file, flags) => (await load()).runExport(file, flags));
   failures
     .command('import')
     .description("merge an export into this machine's failure corpus")
     .argument('<file>', 'an exported file, or - for stdin')
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs failures import failures.json'))
-    .action(async (file, flags) => (await load()).importFrom(file, flags));
+    .addHelpText('after', formatHelpExamples('obs failures import failures.json'))
+    .action(async (file, flags) => (await load()).runImport(file, flags));
   addSubcommand(
     failures,
     'sync',
@@ -160,14 +172,14 @@ function addTransferCommands(failures: Command): void {
     'OBS_SYNC_URL=https://example.com/obs obs failures sync',
   )
     .option('--dry-run', 'say what would be sent, and send nothing')
-    .action(async (flags) => (await load()).sync(flags));
+    .action(async (flags) => (await load()).runSync(flags));
 }
 
 export function addFailureCommands(program: Command): void {
   const failures = program
     .command('failures')
     .description('track repeated corrections, and whether their fixes work')
-    .addHelpText('after', examples('obs failures list', 'obs failures show 7d3e90ab'));
+    .addHelpText('after', formatHelpExamples('obs failures list', 'obs failures show 7d3e90ab'));
   addReadCommands(failures);
   addDecisionCommands(failures);
   addTransferCommands(failures);
@@ -179,6 +191,6 @@ export function addFailureCommands(program: Command): void {
     .argument('[note...]', 'the reason for the rating')
     .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
+    .addHelpText('after', formatHelpExamples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
     .action(async (value, note, flags) => (await import('./run/rate.ts')).run(value, note, flags));
 }

@@ -1,19 +1,19 @@
-import { addDays, startOfDay } from '../../analysis/window.ts';
-import { matchesId } from '../../base/digest.ts';
+import { addDays, parseDayStart } from '../../analysis/window.ts';
+import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { Repository } from '../../git/repository.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
-import { patternId } from '../../lessons/grouping.ts';
-import type { Decision, Entry } from '../../lessons/records.ts';
+import { derivePatternId } from '../../lessons/grouping.ts';
+import type { FailureEntry, PatternDecision } from '../../lessons/records.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
-import { taskIdOf } from './compute/fix-watch.ts';
+import { taskIdOrEntryId } from './compute/fix-watch.ts';
 import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
 import { patternWithoutText } from './compute/without-text.ts';
-import { bestWording } from './compute/wording.ts';
-import { type OpenCorpus, openCorpus } from './corpus.ts';
-import { entryWithId, findPattern, withFailures } from './list.ts';
+import { pickBestRuleWording } from './compute/wording.ts';
+import { type GroupedCorpus, loadGroupedCorpus } from './corpus.ts';
+import { findByIdPrefix, requirePattern, withFailureCorpus } from './list.ts';
 
 export interface DecisionOptions extends CommonOptions {
   scan?: boolean;
@@ -34,25 +34,28 @@ export interface FixOptions extends DecisionOptions {
 /** Saves the decisions that `decide` returns, and returns the updated patterns for its `ids`. */
 function recordDecisions(
   { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
-  decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
+  decide: (corpus: GroupedCorpus) => { decisions: PatternDecision[]; ids: string[] },
 ): Promise<Pattern[]> {
-  return withFailures({ settings, env, cwd, scan, onProgress, onWarning, forceWrite: true }, (corpus, workspace) => {
-    const { decisions, ids } = decide(corpus);
-    corpus.tables.decisions.addNew(decisions);
-    const { patterns } = openCorpus(corpus.tables, workspace);
-    const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
-    return decided.map((each) => (text ? each.pattern : patternWithoutText(each)));
-  });
+  return withFailureCorpus(
+    { settings, env, cwd, scan, onProgress, onWarning, forceWrite: true },
+    (corpus, workspace) => {
+      const { decisions, ids } = decide(corpus);
+      corpus.tables.decisions.addNew(decisions);
+      const { patterns } = loadGroupedCorpus(corpus.tables, workspace);
+      const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
+      return decided.map((each) => (text ? each.pattern : patternWithoutText(each)));
+    },
+  );
 }
 
-/** Confirming a pattern also cancels its dismissal. */
+/** Confirms or dismisses patterns. Confirming a pattern also cancels its dismissal. */
 export function judgeFailures(
   verb: 'confirm' | 'dismiss',
   references: string[],
   options: DecisionOptions = {},
 ): Promise<Pattern[]> {
   return recordDecisions(options, (corpus) => {
-    const ids = [...new Set(references.map((reference) => findPattern(reference, corpus).pattern.id))];
+    const ids = [...new Set(references.map((reference) => requirePattern(reference, corpus).pattern.id))];
     return { ids, decisions: ids.map((pattern) => newDecision({ verb, pattern })) };
   });
 }
@@ -60,7 +63,7 @@ export function judgeFailures(
 /** Merges the other patterns into the first. Their ids become aliases of the first. */
 export function mergeFailures(references: string[], options: DecisionOptions = {}): Promise<Pattern[]> {
   return recordDecisions(options, (corpus) => {
-    const [into, ...others] = new Set(references.map((reference) => findPattern(reference, corpus).pattern.id));
+    const [into, ...others] = new Set(references.map((reference) => requirePattern(reference, corpus).pattern.id));
     if (into === undefined || others.length === 0) throw new UserError('a merge takes two different patterns');
     return {
       ids: [into],
@@ -73,24 +76,26 @@ function moveToNewPattern(
   { pattern, entries }: PatternWithEntries,
   references: string[],
   title: string | undefined,
-  corpus: OpenCorpus,
-): Decision {
+  corpus: GroupedCorpus,
+): PatternDecision {
   const named = references.map((reference) => {
-    const entry = entryWithId(reference, entries);
+    const entry = findByIdPrefix(reference, entries);
     if (!entry)
       throw new UserError(`${reference}: not an entry of ${pattern.id}; see "obs failures show ${pattern.id}"`);
     return entry;
   });
-  const tasks = new Set(named.map(taskIdOf));
-  const moved = entries.filter((entry) => tasks.has(taskIdOf(entry)));
+  const tasks = new Set(named.map(taskIdOrEntryId));
+  const moved = entries.filter((entry) => tasks.has(taskIdOrEntryId(entry)));
   if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
-  const id = patternId('split', pattern.id, ...moved.map((entry) => entry.id));
-  const newPlacements = ({ placements }: Entry): Entry['placements'] =>
+  const id = derivePatternId('split', pattern.id, ...moved.map((entry) => entry.id));
+  const newPlacements = ({ placements }: FailureEntry): FailureEntry['placements'] =>
     placements.map((each) =>
       corpus.history.resolveId(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
     );
   corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: newPlacements(entry) })));
-  const own = bestWording(moved.flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])));
+  const own = pickBestRuleWording(
+    moved.flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])),
+  );
   return newDecision({
     verb: 'name',
     pattern: id,
@@ -108,10 +113,10 @@ export async function splitFailure(
 ): Promise<Pattern[]> {
   const [title] = options.title === undefined ? [] : await redactForSending([options.title]);
   return recordDecisions(options, (corpus) => {
-    const original = findPattern(reference, corpus);
+    const original = requirePattern(reference, corpus);
     const merged = corpus.history.mergedIds().filter((id) => corpus.history.resolveId(id) === original.pattern.id);
-    const unmerged = merged.filter((id) => parts.some((part) => matchesId(id, part)));
-    const entries = parts.filter((part) => !unmerged.some((id) => matchesId(id, part)));
+    const unmerged = merged.filter((id) => parts.some((part) => matchesIdOrPrefix(id, part)));
+    const entries = parts.filter((part) => !unmerged.some((id) => matchesIdOrPrefix(id, part)));
     const decisions = [
       ...unmerged.map((pattern) => newDecision({ verb: 'unmerge', pattern })),
       ...(entries.length > 0 ? [moveToNewPattern(original, entries, title, corpus)] : []),
@@ -125,12 +130,12 @@ function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }:
   if (/^[0-9a-f]{7,64}$/.test(name)) return name;
   const folder = nearestFolderWith('.git', cwd);
   if (folder === null) throw new UserError(`--commit ${name}: not in a git repository, so give the commit's hash`);
-  return new Repository(folder, env).commit(name).commit;
+  return new Repository(folder, env).resolveCommit(name).commit;
 }
 
 /** A fix starts at the end of its day, so that the correction that prompted it that day does not reopen it. */
-function endOfDay(date: string): string {
-  const start = startOfDay(date, '--date');
+function endOfDayOrNow(date: string): string {
+  const start = parseDayStart(date, '--date');
   if (start > Date.now()) throw new UserError(`--date ${date} is in the future`);
   return new Date(Math.min(addDays(start, 1) - 1, Date.now())).toISOString();
 }
@@ -140,11 +145,11 @@ export async function recordFix(reference: string, options: FixOptions): Promise
   const { cause, rule, date, project } = options;
   if ((cause ?? rule ?? options.commit) === undefined)
     throw new UserError('say what was done: give --cause, --rule or --commit');
-  const day = date === undefined ? undefined : endOfDay(date);
+  const day = date === undefined ? undefined : endOfDayOrNow(date);
   const commit = options.commit === undefined ? undefined : resolveCommit(options.commit, options);
   const [safeCause, safeRule] = await redactForSending([cause ?? '', rule ?? '']);
   return recordDecisions(options, (corpus) => {
-    const { id, watch, projects } = findPattern(reference, corpus).pattern;
+    const { id, watch, projects } = requirePattern(reference, corpus).pattern;
     const fixProject = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
     if (project !== undefined && !fixProject)
       throw new UserError(`--project: ${id} was seen in ${projects.join(', ') || 'no project'}`);
@@ -152,7 +157,7 @@ export async function recordFix(reference: string, options: FixOptions): Promise
       watch !== null &&
       watch.state !== 'reopened' &&
       (fixProject === undefined || String(watch.fix.projects) === fixProject);
-    const earlier = isAddition ? corpus.history.fixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
+    const earlier = isAddition ? corpus.history.activeFixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
     const fix = newDecision({
       verb: 'fix',
       pattern: id,

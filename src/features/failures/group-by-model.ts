@@ -1,32 +1,32 @@
-import { lessonQuestion } from '../../endpoint/lesson-questions.ts';
+import { buildLessonQuestion } from '../../endpoint/lesson-questions.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { DecisionHistory } from '../../lessons/decision-history.ts';
 import type { ReportOptions } from '../../query/report.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
-import { applyAssignment, knownLessons } from './compute/assignment.ts';
-import { ungroupedEntries, withFailures } from './list.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
+import { askModelAboutEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
+import { applyAssignment, listAssignableLessons } from './compute/assignment.ts';
+import { findUngroupedEntries, withFailureCorpus } from './list.ts';
 
-export interface ModelGrouping {
+export interface ModelGroupingCounts {
   assigned: number;
   without_lesson: number;
   unanswered: number;
 }
 
-const DEFAULT_LIMIT = 200;
+const DEFAULT_ENTRY_LIMIT = 200;
 /** How many of the lessons that the model created in this run are included in later requests. */
-const MAX_NEW_LESSONS_SHOWN = 60;
+const MAX_NEW_LESSONS_IN_PROMPT = 60;
 
-/** Each entry is sent only once, because the answer is stored with it. */
+/** Prepares requests for a chat model to group the ungrouped entries. Answers are stored, so none is asked twice. */
 export async function prepareModelGrouping(
   options: ReportOptions & { limit?: number },
-): Promise<PreparedRequests<ModelGrouping> & { ungrouped: number }> {
+): Promise<PreparedRequests<ModelGroupingCounts> & { ungrouped: number }> {
   const chat = openChatModel(options);
-  const { ungrouped, lessons } = await withFailures(options, (corpus) => ({
-    ungrouped: ungroupedEntries(corpus),
-    lessons: knownLessons(corpus.patterns),
+  const { ungrouped, lessons } = await withFailureCorpus(options, (corpus) => ({
+    ungrouped: findUngroupedEntries(corpus),
+    lessons: listAssignableLessons(corpus.patterns),
   }));
-  const entries = ungrouped.slice(-(options.limit ?? DEFAULT_LIMIT));
+  const entries = ungrouped.slice(-(options.limit ?? DEFAULT_ENTRY_LIMIT));
   // Stored text is already redacted, but a metrics file may come from elsewhere.
   const texts = await redactForSending(
     entries.map(({ text, cause }) => (cause === null ? text : `${text} Cause: ${cause}`)),
@@ -35,22 +35,25 @@ export async function prepareModelGrouping(
   const known = lessons.map(({ id }, at) => ({ id, title: titles[at] ?? '' }));
   const requests = entries.map(({ id }, at) => ({ id, text: texts[at] ?? '' }));
 
-  const run: PreparedRequests<ModelGrouping>['run'] = async (onProgress) => {
-    chat.endpoint.check();
-    const folder = await withFailures({ ...options, scan: false, forceWrite: true }, (_, { store }) => store.folder);
+  const run: PreparedRequests<ModelGroupingCounts>['run'] = async (onProgress) => {
+    chat.endpoint.validateSettings();
+    const folder = await withFailureCorpus(
+      { ...options, scan: false, forceWrite: true },
+      (_, { store }) => store.folder,
+    );
     const result = { assigned: 0, without_lesson: 0 };
     const newLessons: typeof known = [];
-    const unanswered = await askEach(
+    const unanswered = await askModelAboutEach(
       chat,
       requests,
       {
         noun: 'answer',
         activity: 'Grouping entries',
-        question: ({ text }) => lessonQuestion(text, [...known, ...newLessons.slice(-MAX_NEW_LESSONS_SHOWN)]),
+        question: ({ text }) => buildLessonQuestion(text, [...known, ...newLessons.slice(-MAX_NEW_LESSONS_IN_PROMPT)]),
         async save({ id }, { kind, lesson, pattern }): Promise<void> {
           const [safe] = await redactForSending([lesson ?? '']);
           const assignment = kind === 'bug' ? { kind } : { kind, lesson: safe, pattern };
-          withCorpus(folder, 'write', (tables) => {
+          withFailureTables(folder, 'write', (tables) => {
             for (const entry of tables.entries.withIds([id])) {
               const outcome = applyAssignment(
                 entry,
@@ -71,6 +74,6 @@ export async function prepareModelGrouping(
     );
     return { ...result, unanswered };
   };
-  const questions = requests.map(({ text }) => lessonQuestion(text, known));
+  const questions = requests.map(({ text }) => buildLessonQuestion(text, known));
   return { sending: summariseSend(chat, texts, questions), ungrouped: ungrouped.length, run };
 }

@@ -1,19 +1,24 @@
 export { assignFailures, listUngrouped } from './assignments.ts';
-export { assertionEntries } from './compute/capture.ts';
+export { buildAssertionEntries as assertionEntries } from './compute/capture.ts';
 export {
   filterListedPatterns,
   type Occurrence,
+  PATTERN_STATES as STATES,
   type Pattern,
+  type PatternState as State,
   type PatternWithEntries,
-  STATES,
-  type State,
 } from './compute/patterns.ts';
-export { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from './compute/ratings.ts';
-export { guardRuleId } from './compute/topics.ts';
-export { usualChecks } from './compute/usual-checks.ts';
+export {
+  averageRatingsByPeriod as ratingsByPeriod,
+  type RatingAverage,
+  type RatingAverages,
+  recentRatingAverages as recentRatings,
+} from './compute/ratings.ts';
+export { customRuleIdForPattern as guardRuleId } from './compute/topics.ts';
+export { findUsualCheckCommands as usualChecks } from './compute/usual-checks.ts';
 export { patternWithoutText } from './compute/without-text.ts';
-export { bestWording } from './compute/wording.ts';
-export { type OpenCorpus, rarityOf, withUpdatedCorpus } from './corpus.ts';
+export { pickBestRuleWording as bestWording } from './compute/wording.ts';
+export { createWordRarityLookup as rarityOf, type GroupedCorpus as OpenCorpus, withUpdatedCorpus } from './corpus.ts';
 export {
   type DecisionOptions,
   type FixOptions,
@@ -22,25 +27,25 @@ export {
   recordFix,
   splitFailure,
 } from './decisions.ts';
-export { type JournalOptions, rate, recentSession, reflect, withNoteLocation } from './journal.ts';
+export { findRecentSession as recentSession, type JournalOptions, rate, reflect, withNoteLocation } from './journal.ts';
 export {
-  entryWithId,
   type FailureList,
-  findPattern,
+  findByIdPrefix as entryWithId,
   type ListFailuresOptions,
   listFailures,
+  requirePattern as findPattern,
   searchFailures,
   showFailure,
-  withFailures,
+  withFailureCorpus as withFailures,
 } from './list.ts';
 export {
-  corpusForHealth,
   FailureCollector,
-  type HealthCorpus,
+  type HealthCorpusData as HealthCorpus,
   type PatternSummary,
   type RecordedFix,
-  saveAlerts,
-  saveFailedAssertions,
-  summarisePatterns,
+  saveAssertionEntries as saveFailedAssertions,
+  saveDriftAlertEntries as saveAlerts,
+  summariseActivePatterns as summarisePatterns,
+  updateAndLoadHealthCorpus as corpusForHealth,
 } from './report-failures.ts';
 export { exportFailures, importFailures } from './transfer.ts';

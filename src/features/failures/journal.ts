@@ -4,18 +4,24 @@ import { UserError } from '../../base/errors.ts';
 import { truncate } from '../../base/excerpt.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
-import { type Entry, newEntry, type Rating, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
-import { findTeachings, type Teaching } from '../../lessons/teaching.ts';
-import { userSentences } from '../../lessons/user-sentences.ts';
+import {
+  createFailureEntry,
+  type FailureEntry,
+  type Rating,
+  type TaskRef,
+  taskRefForFolder,
+} from '../../lessons/records.ts';
+import { findTeachings, type TeachingSentence } from '../../lessons/teaching.ts';
+import { extractTypedSentences } from '../../lessons/user-sentences.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { findSession } from '../../query/lookup.ts';
 import { findInputs } from '../../scan/inputs.ts';
-import { lastSession } from '../../scan/newest.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
+import { requireLastSession } from '../../scan/newest.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
 import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
-import { entryLocation } from './compute/capture.ts';
+import { buildEntryLocation } from './compute/capture.ts';
 import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
-import { lowRatingEntry, type RatingAverages, recentRatings } from './compute/ratings.ts';
+import { createEntryIfLowRating, type RatingAverages, recentRatingAverages } from './compute/ratings.ts';
 
 export interface JournalOptions extends CommonOptions {
   /** A session id or path. Defaults to this project's newest session, if it ended recently. */
@@ -29,28 +35,28 @@ export interface RatingResult {
   averages: RatingAverages;
 }
 
-const RECENT_MS = 12 * 3_600_000;
-const NOTE_LENGTH = 2000;
+const MAX_RECENT_SESSION_AGE_MS = 12 * 3_600_000;
+const MAX_NOTE_LENGTH = 2000;
 
-type NoteLocation = TaskRef & Pick<Entry, 'file' | 'line'>;
+type NoteLocation = TaskRef & Pick<FailureEntry, 'file' | 'line'>;
 
 /** This project's newest session, if it ended recently. */
-export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
+export async function findRecentSession(workspace: Workspace): Promise<SessionMetrics | null> {
   const inputs = await findInputs([], workspace);
-  const newest = await lastSession(inputs, { anyProject: false }, workspace, []).catch((error: unknown) => {
+  const newest = await requireLastSession(inputs, { anyProject: false }, workspace, []).catch((error: unknown) => {
     if (error instanceof UserError) return null;
     throw error;
   });
   const session = newest?.metrics;
   const isUsable = session && !workspace.store.isForgotten(session);
-  return isUsable && Date.now() - Date.parse(session.ended_at) < RECENT_MS ? session : null;
+  return isUsable && Date.now() - Date.parse(session.ended_at) < MAX_RECENT_SESSION_AGE_MS ? session : null;
 }
 
 async function findNoteLocation(reference: string | undefined, workspace: Workspace): Promise<NoteLocation> {
-  const found = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  const found = reference === undefined ? await findRecentSession(workspace) : await findSession(reference, workspace);
   if (found) {
     const session = workspace.view(found);
-    const { at: _at, session_end: _end, ...location } = entryLocation(session, session.task_metrics.at(-1));
+    const { at: _at, session_end: _end, ...location } = buildEntryLocation(session, session.task_metrics.at(-1));
     return location;
   }
   const location = taskRefForFolder(nearestFolderWith('.git', workspace.cwd));
@@ -66,14 +72,14 @@ export function withNoteLocation<Result>(
   );
 }
 
-async function parseNote(text: string): Promise<{ text: string; teachings: Teaching[] }> {
-  const [safe = '', ...sentences] = await redactForSending([text, ...userSentences(text)]);
+async function parseNote(text: string): Promise<{ text: string; teachings: TeachingSentence[] }> {
+  const [safe = '', ...sentences] = await redactForSending([text, ...extractTypedSentences(text)]);
   // A note always describes a failure, so if it has no instruction, use its first sentence as the lesson.
   const teachings = findTeachings(sentences, '', 'complaint');
   const fallback = sentences
     .slice(0, 1)
     .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);
-  return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : fallback };
+  return { text: truncate(safe, MAX_NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : fallback };
 }
 
 /** Records the user's rating, from 1 to 10. */
@@ -83,11 +89,15 @@ export async function rate(value: number, note: string = '', options: JournalOpt
   const { text, teachings } = await parseNote(note);
   return withNoteLocation(options, async ({ file, line, ...taskRef }, folder) => {
     const rating = { ...newIdAndTime(), value, note: text || null, ...taskRef };
-    const entry = lowRatingEntry(rating);
-    return withCorpus(folder, 'write', ({ ratings, entries }) => {
+    const entry = createEntryIfLowRating(rating);
+    return withFailureTables(folder, 'write', ({ ratings, entries }) => {
       ratings.addNew([rating]);
       if (entry) entries.addNew([{ ...entry, file, line, teachings }]);
-      return { rating, is_failure: entry !== null, averages: recentRatings(ratings.all(), addDays(Date.now(), 1)) };
+      return {
+        rating,
+        is_failure: entry !== null,
+        averages: recentRatingAverages(ratings.all(), addDays(Date.now(), 1)),
+      };
     });
   });
 }
@@ -97,7 +107,7 @@ export async function reflect(what: string, options: JournalOptions & { cause?: 
   const [fault, cause] = [await parseNote(what), await parseNote(options.cause ?? '')];
   if (fault.text === '') throw new UserError('say what went wrong');
   return withNoteLocation(options, async (location, folder) => {
-    const entry = newEntry({
+    const entry = createFailureEntry({
       ...newIdAndTime(),
       ...location,
       source: 'reflection',
@@ -106,7 +116,7 @@ export async function reflect(what: string, options: JournalOptions & { cause?: 
       cause: cause.text || null,
       teachings: [...fault.teachings, ...cause.teachings],
     });
-    withCorpus(folder, 'write', ({ entries }) => entries.addNew([entry]));
+    withFailureTables(folder, 'write', ({ entries }) => entries.addNew([entry]));
     return summariseEntry(entry);
   });
 }

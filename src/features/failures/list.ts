@@ -1,59 +1,59 @@
-import type { Scope } from '../../analysis/selection.ts';
-import { matchesId } from '../../base/digest.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
+import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { type Decision, ENTRY_SOURCES, type Entry, type EntrySource } from '../../lessons/records.ts';
+import { FAILURE_SOURCES, type FailureEntry, type FailureSource, type PatternDecision } from '../../lessons/records.ts';
 import {
-  type Completeness,
-  completenessOf,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
   type EntrySummary,
+  PATTERN_STATES,
   type Pattern,
+  type PatternState,
   type PatternWithEntries,
-  STATES,
-  type State,
   summariseEntry,
 } from './compute/patterns.ts';
 import { decisionWithoutText, entryWithoutText, patternWithoutText } from './compute/without-text.ts';
-import { corpusUpdateFor, type OpenCorpus, withUpdatedCorpus } from './corpus.ts';
+import { buildCorpusUpdate, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
 
 export interface ListFailuresOptions extends ReportOptions {
-  state?: State;
+  state?: PatternState;
 }
 
-export interface FailureList extends Scope, Completeness {
+export interface FailureList extends ReportScope, ReportCompleteness {
   patterns: Pattern[];
   total_entries: number;
-  /** Complaints, ratings and reflections that are in no listed pattern and have not been reviewed by a model. */
+  /** Complaints, standing instructions, ratings and reflections in no listed pattern, and not reviewed by a model. */
   ungrouped_entries: number;
 }
 
-export interface FoundEntry extends EntrySummary {
+export interface EntryWithPatterns extends EntrySummary {
   patterns: Pick<Pattern, 'id' | 'title' | 'state'>[];
 }
 
 export interface SearchOptions extends ReportOptions {
-  source?: EntrySource;
+  source?: FailureSource;
   limit?: number;
 }
 
-export interface SearchResult extends Completeness {
+export interface SearchResult extends ReportCompleteness {
   query: string;
   total_matches: number;
   /** Newest first. */
-  entries: FoundEntry[];
+  entries: EntryWithPatterns[];
 }
 
 export interface PatternDetails extends Pattern {
-  history: Decision[];
+  history: PatternDecision[];
 }
 
-const DEFAULT_MATCHES = 20;
+const DEFAULT_SEARCH_LIMIT = 20;
 
 export interface FailureOptions extends ReportOptions {
   /** Saves the entries even when paths are given, because the command records a decision about them. */
@@ -61,30 +61,30 @@ export interface FailureOptions extends ReportOptions {
 }
 
 /** Updates the failure corpus from the sessions, then calls `use` in the same transaction. */
-export function withFailures<Result>(
+export function withFailureCorpus<Result>(
   options: FailureOptions,
-  use: (corpus: OpenCorpus, workspace: Workspace, selection: ReportSelection) => Result,
+  use: (corpus: GroupedCorpus, workspace: Workspace, selection: ReportSelection) => Result,
 ): Promise<Result> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     if (options.forceWrite && workspace.settings.profile !== 'calibrated')
       throw new UserError('the failure corpus is not changed under the reference profile');
-    const update = corpusUpdateFor(selection, options, workspace);
+    const update = buildCorpusUpdate(selection, options, workspace);
     const start = options.days === undefined ? Number.NEGATIVE_INFINITY : selection.window.start;
-    const covers: OpenCorpus['covers'] = (record) => update.covers(record) && Date.parse(record.at) >= start;
+    const covers: GroupedCorpus['covers'] = (record) => update.covers(record) && Date.parse(record.at) >= start;
     const access = options.forceWrite ? 'write' : update.access;
     return withUpdatedCorpus(workspace, { ...update, access, covers }, (corpus) => use(corpus, workspace, selection));
   });
 }
 
-function listedPatternsByEntry({ patterns }: OpenCorpus): Map<Entry, Pattern[]> {
-  const byEntry = new Map<Entry, Pattern[]>();
+function listedPatternsByEntry({ patterns }: GroupedCorpus): Map<FailureEntry, Pattern[]> {
+  const byEntry = new Map<FailureEntry, Pattern[]>();
   for (const { entries, pattern } of patterns.filter(({ isListed }) => isListed))
     for (const entry of entries) byEntry.set(entry, [...(byEntry.get(entry) ?? []), pattern]);
   return byEntry;
 }
 
-/** Show an instruction only if it is in a listed pattern. */
-function visibleEntries(corpus: OpenCorpus): FoundEntry[] {
+/** The entries that the report covers. An instruction is included only if it is in a listed pattern. */
+function listVisibleEntries(corpus: GroupedCorpus): EntryWithPatterns[] {
   const byEntry = listedPatternsByEntry(corpus);
   return corpus.entries
     .filter((entry) => corpus.covers(entry) && (entry.source !== 'instruction' || byEntry.has(entry)))
@@ -94,7 +94,10 @@ function visibleEntries(corpus: OpenCorpus): FoundEntry[] {
     }));
 }
 
-function entryFormatter({ text }: ReportOptions, { patterns }: OpenCorpus): (entry: FoundEntry) => FoundEntry {
+function createEntryTextRemover(
+  { text }: ReportOptions,
+  { patterns }: GroupedCorpus,
+): (entry: EntryWithPatterns) => EntryWithPatterns {
   if (text !== false) return (entry) => entry;
   const titles = new Map(patterns.map((each) => [each.pattern.id, patternWithoutText(each).title]));
   return (entry) => ({
@@ -103,10 +106,10 @@ function entryFormatter({ text }: ReportOptions, { patterns }: OpenCorpus): (ent
   });
 }
 
-/** Oldest first. */
-export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
+/** The entries that a model or an agent could still assign to a pattern, oldest first. */
+export function findUngroupedEntries(corpus: GroupedCorpus): FailureEntry[] {
   const byEntry = listedPatternsByEntry(corpus);
-  const hasStandingInstruction = ({ teachings }: Entry): boolean =>
+  const hasStandingInstruction = ({ teachings }: FailureEntry): boolean =>
     teachings.some(({ instruction }) => instruction?.force === 'standing');
   return corpus.entries.filter(
     (entry) =>
@@ -118,58 +121,66 @@ export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
   );
 }
 
-function singleMatch<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
+function atMostOneMatch<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
   if (items.length > 1) throw new UserError(`${reference}: matches ${plural(items.length, noun)}; give more of the id`);
   return items[0];
 }
 
-export function patternWithId(reference: string, { patterns, history }: OpenCorpus): PatternWithEntries | undefined {
+export function findPatternByIdPrefix(
+  reference: string,
+  { patterns, history }: GroupedCorpus,
+): PatternWithEntries | undefined {
   const ids = [...patterns.map(({ pattern }) => pattern.id), ...history.mergedIds()];
-  const named = new Set(ids.filter((id) => matchesId(id, reference)).map((id) => history.resolveId(id)));
-  return singleMatch(
+  const named = new Set(ids.filter((id) => matchesIdOrPrefix(id, reference)).map((id) => history.resolveId(id)));
+  return atMostOneMatch(
     reference,
     'pattern',
     patterns.filter(({ pattern }) => named.has(pattern.id)),
   );
 }
 
-export function findPattern(reference: string, corpus: OpenCorpus): PatternWithEntries {
-  const found = patternWithId(reference, corpus);
+export function requirePattern(reference: string, corpus: GroupedCorpus): PatternWithEntries {
+  const found = findPatternByIdPrefix(reference, corpus);
   if (found) return found;
   throw new UserError(
     `${reference}: no such pattern; see "obs failures list". A pattern listed from paths is saved only after you run "obs score" on those paths`,
   );
 }
 
-export function entryWithId<Each extends { id: string }>(reference: string, entries: Each[]): Each | undefined {
-  return singleMatch(
+export function findByIdPrefix<Each extends { id: string }>(reference: string, entries: Each[]): Each | undefined {
+  return atMostOneMatch(
     reference,
     'entry id',
-    entries.filter(({ id }) => matchesId(id, reference)),
+    entries.filter(({ id }) => matchesIdOrPrefix(id, reference)),
   );
 }
 
 export async function listFailures(options: ListFailuresOptions = {}): Promise<FailureList> {
   const { state, text = true } = options;
-  if (state !== undefined && !STATES.includes(state))
-    throw new UserError(`--state must be one of ${STATES.join(', ')}, not "${state}"`);
-  return withFailures(options, (corpus, _, selection) => ({
+  if (state !== undefined && !PATTERN_STATES.includes(state))
+    throw new UserError(`--state must be one of ${PATTERN_STATES.join(', ')}, not "${state}"`);
+  return withFailureCorpus(options, (corpus, _, selection) => ({
     patterns: corpus.patterns
       .filter(({ isListed, pattern }) => isListed && pattern.state === (state ?? pattern.state))
       .map((each) => (text ? each.pattern : patternWithoutText(each))),
-    total_entries: visibleEntries(corpus).length,
-    ungrouped_entries: ungroupedEntries(corpus).length,
+    total_entries: listVisibleEntries(corpus).length,
+    ungrouped_entries: findUngroupedEntries(corpus).length,
     ...selection.scope,
-    ...completenessOf(selection, []),
+    ...reportCompleteness(selection, []),
   }));
 }
 
 /** Returns a pattern with its decisions, or a single entry. */
-export function showFailure(reference: string, options: ReportOptions = {}): Promise<PatternDetails | FoundEntry> {
-  return withFailures(options, (corpus) => {
-    const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, visibleEntries(corpus));
-    if (entry) return entryFormatter(options, corpus)(entry);
-    const found = findPattern(reference, corpus);
+export function showFailure(
+  reference: string,
+  options: ReportOptions = {},
+): Promise<PatternDetails | EntryWithPatterns> {
+  return withFailureCorpus(options, (corpus) => {
+    const entry = findPatternByIdPrefix(reference, corpus)
+      ? undefined
+      : findByIdPrefix(reference, listVisibleEntries(corpus));
+    if (entry) return createEntryTextRemover(options, corpus)(entry);
+    const found = requirePattern(reference, corpus);
     const history = corpus.history.decisionsFor(found.pattern.id);
     return options.text === false
       ? { ...patternWithoutText(found), history: history.map(decisionWithoutText) }
@@ -179,12 +190,12 @@ export function showFailure(reference: string, options: ReportOptions = {}): Pro
 
 /** Finds entries that contain every word of the query in their text, cause or pattern titles. */
 export async function searchFailures(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-  if (options.source !== undefined && !ENTRY_SOURCES.includes(options.source))
-    throw new UserError(`--source must be one of ${ENTRY_SOURCES.join(', ')}, not "${options.source}"`);
+  if (options.source !== undefined && !FAILURE_SOURCES.includes(options.source))
+    throw new UserError(`--source must be one of ${FAILURE_SOURCES.join(', ')}, not "${options.source}"`);
   const normalise = (text: string): string => text.normalize('NFKC').toLowerCase();
   const words = normalise(query).split(/\s+/).filter(Boolean);
-  return withFailures(options, (corpus, _, selection) => {
-    const matches = visibleEntries(corpus).filter(({ source, text, cause, patterns }) => {
+  return withFailureCorpus(options, (corpus, _, selection) => {
+    const matches = listVisibleEntries(corpus).filter(({ source, text, cause, patterns }) => {
       const searched = normalise([text, cause, ...patterns.map(({ title }) => title)].join('\n'));
       return source === (options.source ?? source) && words.every((word) => searched.includes(word));
     });
@@ -193,9 +204,9 @@ export async function searchFailures(query: string, options: SearchOptions = {})
       total_matches: matches.length,
       entries: matches
         .reverse()
-        .slice(0, options.limit ?? DEFAULT_MATCHES)
-        .map(entryFormatter(options, corpus)),
-      ...completenessOf(selection, []),
+        .slice(0, options.limit ?? DEFAULT_SEARCH_LIMIT)
+        .map(createEntryTextRemover(options, corpus)),
+      ...reportCompleteness(selection, []),
     };
   });
 }

@@ -1,17 +1,17 @@
-import type { Drift } from '../../analysis/drift.ts';
-import { causeOf, UserError } from '../../base/errors.ts';
+import type { GroupTrend } from '../../analysis/drift.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { once } from '../../base/once.ts';
-import type { Entry, Rating } from '../../lessons/records.ts';
+import type { FailureEntry, Rating } from '../../lessons/records.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
-import { type FailureCorpus, withCorpus } from '../../store/failure-corpus.ts';
+import { type FailureCorpus, withFailureTables } from '../../store/failure-corpus.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { captureFingerprint, captureSession, type SessionCapture } from './compute/capture.ts';
-import { driftEntries } from './compute/drift-entries.ts';
-import { taskIdOf } from './compute/fix-watch.ts';
+import { captureSession, computeCaptureFingerprint, type SessionCapture } from './compute/capture.ts';
+import { buildDriftAlertEntries } from './compute/drift-entries.ts';
+import { taskIdOrEntryId } from './compute/fix-watch.ts';
 import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
 import { patternWithoutText } from './compute/without-text.ts';
-import { corpusUpdateFor, saveCaptures, saveEntries, withUpdatedCorpus } from './corpus.ts';
+import { buildCorpusUpdate, mergeAndSaveEntries, saveCaptures, withUpdatedCorpus } from './corpus.ts';
 
 /** The short form of a pattern that other reports show. */
 export interface PatternSummary
@@ -25,23 +25,23 @@ export interface PatternSummary
 const CAPTURE_BATCH_SIZE = 100;
 
 /** The corpus is optional for these commands, so an error in it becomes a warning. */
-function orWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
+function tryCorpusOrWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    workspace.warn(`the failure corpus was left out: ${causeOf(error)}`);
+    workspace.warn(`the failure corpus was left out: ${errorMessageOf(error)}`);
     return fallback;
   }
 }
 
-function writeOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => void): void {
-  orWarn(workspace, undefined, () => withCorpus(workspace.store.folder, 'write', write));
+function writeCorpusOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => void): void {
+  tryCorpusOrWarn(workspace, undefined, () => withFailureTables(workspace.store.folder, 'write', write));
 }
 
-export function summarisePatterns(
+export function summariseActivePatterns(
   patterns: PatternWithEntries[],
-  isInReport: (entry: Entry) => boolean,
+  isInReport: (entry: FailureEntry) => boolean,
   hasText: boolean,
   withWatched: boolean,
 ): PatternSummary[] {
@@ -49,7 +49,7 @@ export function summarisePatterns(
     const { id, title, kind, state, count, sessions, last_seen, watch } = hasText
       ? each.pattern
       : patternWithoutText(each);
-    const count_here = new Set(each.entries.filter(isInReport).map(taskIdOf)).size;
+    const count_here = new Set(each.entries.filter(isInReport).map(taskIdOrEntryId)).size;
     const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
     return each.isListed && (isActive || (withWatched && state === 'watching'))
       ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
@@ -67,7 +67,9 @@ export class FailureCollector {
   constructor(workspace: Workspace) {
     this.workspace = workspace;
     this.fingerprints = once(() =>
-      orWarn(workspace, null, () => withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints())),
+      tryCorpusOrWarn(workspace, null, () =>
+        withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints()),
+      ),
     );
   }
 
@@ -75,70 +77,73 @@ export class FailureCollector {
     const fingerprints = this.fingerprints();
     if (fingerprints === null) return;
     this.keys.add(metrics.session_key);
-    if (fingerprints.get(metrics.session_key) !== captureFingerprint([metrics]))
-      this.captures.push(captureSession([metrics], this.workspace.engines.of(metrics).settings.assertions));
+    if (fingerprints.get(metrics.session_key) !== computeCaptureFingerprint([metrics]))
+      this.captures.push(captureSession([metrics], this.workspace.engines.forSession(metrics).settings.assertions));
     if (!this.workspace.storesMetrics || this.captures.length < CAPTURE_BATCH_SIZE) return;
     const batch = this.captures.splice(0);
-    writeOrWarn(this.workspace, (tables) => saveCaptures(tables, batch));
+    writeCorpusOrWarn(this.workspace, (tables) => saveCaptures(tables, batch));
   }
 
   /** Adds the sessions to the corpus, and returns the recurring patterns that occur in them. */
-  patterns(hasText: boolean): PatternSummary[] {
+  saveAndSummarisePatterns(hasText: boolean): PatternSummary[] {
     const { workspace, keys, captures } = this;
     const update = { access: workspace.storesMetrics ? 'write' : 'scratch', captures } as const;
-    const isInReport = ({ session_key }: Entry): boolean => keys.has(session_key ?? '');
+    const isInReport = ({ session_key }: FailureEntry): boolean => keys.has(session_key ?? '');
     if (keys.size === 0) return [];
-    return orWarn(workspace, [], () =>
-      withUpdatedCorpus(workspace, update, ({ patterns }) => summarisePatterns(patterns, isInReport, hasText, false)),
+    return tryCorpusOrWarn(workspace, [], () =>
+      withUpdatedCorpus(workspace, update, ({ patterns }) =>
+        summariseActivePatterns(patterns, isInReport, hasText, false),
+      ),
     );
   }
 }
 
-function addAlerts(tables: FailureCorpus, trends: Drift[], selection: ReportSelection): void {
-  const alerts = driftEntries(trends, selection);
+function addNewDriftAlertEntries(tables: FailureCorpus, trends: GroupTrend[], selection: ReportSelection): void {
+  const alerts = buildDriftAlertEntries(trends, selection);
   const earlier = alerts.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
   const fresh = alerts.filter(
     ({ entry, from }) => !earlier.some(({ topic, at }) => topic?.key === entry.topic?.key && at >= from),
   );
-  saveEntries(
+  mergeAndSaveEntries(
     tables,
     fresh.map(({ entry }) => entry),
   );
 }
 
-export function saveAlerts(trends: Drift[], selection: ReportSelection, workspace: Workspace): void {
+export function saveDriftAlertEntries(trends: GroupTrend[], selection: ReportSelection, workspace: Workspace): void {
   if (workspace.storesMetrics && trends.some(({ status }) => status === 'degrading'))
-    writeOrWarn(workspace, (tables) => addAlerts(tables, trends, selection));
+    writeCorpusOrWarn(workspace, (tables) => addNewDriftAlertEntries(tables, trends, selection));
 }
 
-export function saveFailedAssertions(entries: Entry[], workspace: Workspace): void {
-  if (workspace.storesMetrics && entries.length > 0) writeOrWarn(workspace, (tables) => saveEntries(tables, entries));
+export function saveAssertionEntries(entries: FailureEntry[], workspace: Workspace): void {
+  if (workspace.storesMetrics && entries.length > 0)
+    writeCorpusOrWarn(workspace, (tables) => mergeAndSaveEntries(tables, entries));
 }
 
 /** The corpus data that the health report uses. */
-export interface HealthCorpus {
+export interface HealthCorpusData {
   /** Only listed patterns. */
   patterns: PatternWithEntries[];
   ratings: Rating[];
   fixes: RecordedFix[];
 }
 
-export function corpusForHealth(
-  trends: Drift[],
+export function updateAndLoadHealthCorpus(
+  trends: GroupTrend[],
   selection: ReportSelection,
   options: ReportOptions,
   workspace: Workspace,
-): HealthCorpus {
-  return orWarn(workspace, { patterns: [], ratings: [], fixes: [] }, () => {
+): HealthCorpusData {
+  return tryCorpusOrWarn(workspace, { patterns: [], ratings: [], fixes: [] }, () => {
     const update = {
-      ...corpusUpdateFor(selection, options, workspace),
-      add: (tables: FailureCorpus) => addAlerts(tables, trends, selection),
+      ...buildCorpusUpdate(selection, options, workspace),
+      add: (tables: FailureCorpus) => addNewDriftAlertEntries(tables, trends, selection),
     };
     return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
       patterns: patterns.filter(({ isListed }) => isListed),
       ratings: tables.ratings.all().filter(covers),
       fixes: patterns.flatMap((each) =>
-        history.fixes(each.pattern.id).map(({ since, projects }) => {
+        history.activeFixes(each.pattern.id).map(({ since, projects }) => {
           const { title, id } =
             options.text === false || each.entries.length === 0 ? patternWithoutText(each) : each.pattern;
           return { time: Date.parse(since), title: title || id, projects };

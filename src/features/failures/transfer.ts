@@ -1,15 +1,15 @@
 import { UserError } from '../../base/errors.ts';
 import { userSettingsFile } from '../../config/locations.ts';
 import { loadSettings } from '../../config/settings.ts';
-import { postCorpus } from '../../endpoint/post-corpus.ts';
+import { postFailureCorpus } from '../../endpoint/post-corpus.ts';
 import { withoutQuery } from '../../endpoint/url.ts';
-import { notForgotten } from '../../store/erase-entries.ts';
-import { type FailureCorpus, withCorpus } from '../../store/failure-corpus.ts';
+import { notForgottenFilter } from '../../store/erase-entries.ts';
+import { type FailureCorpus, withFailureTables } from '../../store/failure-corpus.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
-import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from './compute/export-format.ts';
-import { groupCorpus, storedEntriesById } from './corpus.ts';
+import { type CorpusExport, EXPORT_HEADER, mergeImportedEntry, parseExport } from './compute/export-format.ts';
+import { groupNewEntries, loadStoredEntriesById } from './corpus.ts';
 import type { DecisionOptions } from './decisions.ts';
-import { withFailures } from './list.ts';
+import { withFailureCorpus } from './list.ts';
 
 export interface ImportResult {
   new_entries: number;
@@ -29,8 +29,8 @@ export interface SyncResult {
 
 /** Exports the whole corpus: entries, decisions, ratings, and the task list used to evaluate fixes. */
 export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
-  return withFailures(options, ({ tables }) => ({
-    ...EXPORT_FORMAT,
+  return withFailureCorpus(options, ({ tables }) => ({
+    ...EXPORT_HEADER,
     entries: tables.entries.all(),
     decisions: tables.decisions.all(),
     ratings: tables.ratings.all(),
@@ -38,15 +38,15 @@ export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExp
   }));
 }
 
-function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult {
-  const isWanted = notForgotten(tables.forgotten());
+function mergeExportIntoCorpus(tables: FailureCorpus, incoming: CorpusExport): ImportResult {
+  const isWanted = notForgottenFilter(tables.forgottenHashes());
   const wanted = incoming.entries.filter(isWanted);
-  const stored = storedEntriesById(tables, wanted);
+  const stored = loadStoredEntriesById(tables, wanted);
   const withDecisions = new Set(incoming.decisions.map(({ pattern }) => pattern));
   tables.entries.save(
     wanted.flatMap((entry) => {
       const own = stored.get(entry.id);
-      return (own && preferredCopy(own, entry, (pattern) => withDecisions.has(pattern))) ?? [];
+      return (own && mergeImportedEntry(own, entry, (pattern) => withDecisions.has(pattern))) ?? [];
     }),
   );
   const added = tables.entries.addNew(wanted);
@@ -74,9 +74,9 @@ function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult 
 export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<ImportResult> {
   const incoming = await parseExport(exported);
   return withWorkspace(options, 'cache', async (workspace) =>
-    withCorpus(workspace.store.folder, 'write', (tables) => {
-      const imported = addExport(tables, incoming);
-      groupCorpus(tables, workspace, true);
+    withFailureTables(workspace.store.folder, 'write', (tables) => {
+      const imported = mergeExportIntoCorpus(tables, incoming);
+      groupNewEntries(tables, workspace, true);
       return imported;
     }),
   );
@@ -90,7 +90,7 @@ export async function syncFailures(options: DecisionOptions & { dryRun?: boolean
     throw new UserError(`sync is off: to turn it on, set "sync_url" in ${userSettingsFile(env)}, or OBS_SYNC_URL`);
   const corpus = await exportFailures(options);
   const json = JSON.stringify(corpus);
-  if (!dryRun) await postCorpus(sync_url, json, env.OBS_SYNC_TOKEN?.trim() ?? '', timeout_seconds);
+  if (!dryRun) await postFailureCorpus(sync_url, json, env.OBS_SYNC_TOKEN?.trim() ?? '', timeout_seconds);
   return {
     url: withoutQuery(sync_url),
     entries: corpus.entries.length,

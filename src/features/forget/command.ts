@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from '../../terminal/flags.ts';
+import { formatHelpExamples } from '../../terminal/flags.ts';
 
 export function addForgetCommand(program: Command): void {
   program
@@ -8,6 +8,6 @@ export function addForgetCommand(program: Command): void {
     .argument('<session>', "a session's or an entry's id, the start of one, or a path")
     .option('--undo', 'let it be stored again')
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs forget 3f2a9c1e'))
+    .addHelpText('after', formatHelpExamples('obs forget 3f2a9c1e'))
     .action(async (session, flags) => (await import('./run.ts')).run(session, flags));
 }

@@ -1,22 +1,26 @@
-import type { Entry } from '../../lessons/records.ts';
-import { removeEntries } from '../../store/erase-entries.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
+import { removeEntriesAndDecisions } from '../../store/erase-entries.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
 import { entryWithId } from '../failures/index.ts';
 
-export interface ForgottenEntry {
+export interface ForgetEntryResult {
   /** The id of an entry or a rating. */
   entry_id: string;
   forgotten: boolean;
 }
 
-/** Returns how many entries the session had. */
-export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) => boolean, dataFolder: string): number {
-  return withCorpus(dataFolder, 'write', (tables) => {
+/** Removes a session's entries, ratings and tasks from the failure corpus. Returns how many entries it had. */
+export function forgetSessionInCorpus(
+  sessionKey: string,
+  isOfSession: (vent: FailureEntry) => boolean,
+  dataFolder: string,
+): number {
+  return withFailureTables(dataFolder, 'write', (tables) => {
     const vents = tables.entries.vents().filter((vent) => vent.session_key === null && isOfSession(vent));
     // These vents have no session key, so only their own ids can stop them from being imported again.
     for (const { id } of vents) tables.setEntryForgotten(id, true);
     const entries = [...tables.entries.ofSession(sessionKey), ...vents];
-    removeEntries(tables, entries);
+    removeEntriesAndDecisions(tables, entries);
     tables.ratings.remove(tables.ratings.ofSession(sessionKey));
     tables.work.remove(tables.work.ofSession(sessionKey));
     tables.clearFingerprints(sessionKey);
@@ -24,11 +28,11 @@ export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) =>
   });
 }
 
-/** Returns null if no entry or rating has the id. After an undo, the next scan restores an entry from a session. */
-export function forgetEntry(reference: string, undo: boolean, dataFolder: string): ForgottenEntry | null {
-  return withCorpus(dataFolder, 'write', (tables) => {
+/** Forgets an entry or rating; null if none has the id. After an undo, the next scan restores a session's entry. */
+export function forgetEntry(reference: string, undo: boolean, dataFolder: string): ForgetEntryResult | null {
+  return withFailureTables(dataFolder, 'write', (tables) => {
     const ids = undo
-      ? tables.forgottenEntries()
+      ? tables.forgottenEntryIds()
       : [...tables.entries.all(), ...tables.ratings.all()].map(({ id }) => id);
     const entry_id = entryWithId(
       reference,
@@ -37,7 +41,7 @@ export function forgetEntry(reference: string, undo: boolean, dataFolder: string
     if (entry_id === undefined) return null;
     tables.setEntryForgotten(entry_id, !undo);
     if (undo) tables.clearFingerprints(null);
-    removeEntries(tables, tables.entries.withIds([entry_id]));
+    removeEntriesAndDecisions(tables, tables.entries.withIds([entry_id]));
     tables.ratings.remove(tables.ratings.withIds([entry_id]));
     return { entry_id, forgotten: !undo };
   });

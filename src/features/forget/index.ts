@@ -1,21 +1,21 @@
 import { relative } from 'node:path';
 import { identifyingHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
 import { refersToSession } from '../../metrics/session-notes.ts';
-import { findSession, isExistingPath, storedVersions } from '../../query/lookup.ts';
-import { allStoredSessions, type EraseResult, erase } from '../../store/erase.ts';
+import { findSession, findStoredVersions, isExistingPath } from '../../query/lookup.ts';
+import { allStoredSessions, type EraseResult, eraseForgotten } from '../../store/erase.ts';
 import { readMetricsFile } from '../../store/metrics-folder.ts';
 import { forgetSessionNotes } from '../../store/session-note-tables.ts';
 import type { Store } from '../../store/store.ts';
-import { removeAbandonedInputs } from '../../workspace/standard-input.ts';
+import { removeAbandonedStdinCopies } from '../../workspace/standard-input.ts';
 import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
-import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';
+import { type ForgetEntryResult, forgetEntry, forgetSessionInCorpus } from './forget-failures.ts';
 
 export interface ForgetOptions extends CommonOptions {
   /** Lets a forgotten session be stored again. */
   undo?: boolean;
 }
 
-export interface ForgetResult extends EraseResult {
+export interface ForgetSessionResult extends EraseResult {
   session_id: string;
   forgotten: boolean;
   removed_entries: number;
@@ -33,16 +33,19 @@ function markForRescan(ids: ReadonlySet<string>, store: Store): void {
  * Removes a session or a failure entry from every store. Keeps only hashes, so that later scans skip it. The transcript
  * is not deleted.
  */
-export function forget(reference: string, options: ForgetOptions = {}): Promise<ForgetResult | ForgottenEntry> {
+export function forget(
+  reference: string,
+  options: ForgetOptions = {},
+): Promise<ForgetSessionResult | ForgetEntryResult> {
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store, cwd } = workspace;
     const { undo = false } = options;
-    removeAbandonedInputs();
+    removeAbandonedStdinCopies();
     const isPath = isExistingPath(reference, cwd);
-    const [stored] = isPath ? [] : storedVersions(reference, allStoredSessions(store), cwd);
+    const [stored] = isPath ? [] : findStoredVersions(reference, allStoredSessions(store), cwd);
     const entry = isPath || stored ? null : forgetEntry(reference, undo, store.folder);
     if (entry) {
-      (undo ? markForRescan : erase)(new Set([entry.entry_id]), store);
+      (undo ? markForRescan : eraseForgotten)(new Set([entry.entry_id]), store);
       return entry;
     }
 
@@ -58,10 +61,14 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
       return { ...result, removed_files: [], removed_labels: 0, also_in: [], removed_entries: 0 };
     }
 
-    const removed_entries = forgetInCorpus(session.session_key, (vent) => refersToSession(vent, session), store.folder);
+    const removed_entries = forgetSessionInCorpus(
+      session.session_key,
+      (vent) => refersToSession(vent, session),
+      store.folder,
+    );
     forgetSessionNotes(store.folder, (note) => refersToSession(note, session));
     if (others.every((each) => ids.has(each.session_key) || each.project_path !== session.project_path))
       workspace.folders.forget(session);
-    return { ...result, ...erase(ids, store, [session]), removed_entries };
+    return { ...result, ...eraseForgotten(ids, store, [session]), removed_entries };
   });
 }

@@ -1,12 +1,12 @@
-import { shortDigest } from '../../base/digest.ts';
+import { shortenDigest } from '../../base/digest.ts';
 import { plural } from '../../base/excerpt.ts';
 import { shortId } from '../../render/figures.ts';
-import type { Page } from '../../render/page.ts';
-import type { ForgottenEntry } from './forget-failures.ts';
-import type { ForgetResult } from './index.ts';
+import type { TerminalPage } from '../../render/page.ts';
+import type { ForgetEntryResult } from './forget-failures.ts';
+import type { ForgetSessionResult } from './index.ts';
 
-export function renderForgottenEntry(page: Page, { entry_id, forgotten }: ForgottenEntry): void {
-  const id = shortDigest(entry_id);
+export function renderForgottenEntry(page: TerminalPage, { entry_id, forgotten }: ForgetEntryResult): void {
+  const id = shortenDigest(entry_id);
   page.paragraph(
     forgotten
       ? `Forgot entry ${id}; scans and imports will skip it. Its session keeps its scores and steps.`
@@ -15,7 +15,7 @@ export function renderForgottenEntry(page: Page, { entry_id, forgotten }: Forgot
   );
 }
 
-export function renderForgottenSession(page: Page, result: ForgetResult): void {
+export function renderForgottenSession(page: TerminalPage, result: ForgetSessionResult): void {
   const { session_id, forgotten, removed_files, removed_labels, removed_entries, also_in } = result;
   const id = shortId(session_id);
   if (!forgotten) {

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import {
   ALL_PROJECTS_FLAG,
-  examples,
+  formatHelpExamples,
   fraction,
-  nonEmpty,
+  nonEmptyText,
   withCommonFlags,
   withReportFlags,
 } from '../../terminal/flags.ts';
@@ -15,13 +15,13 @@ export function addHealthReportCommand(program: Command): void {
     'show transcript text in Markdown and in a CI job too',
   )
     .description('report fitness, trends and what to change')
-    .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmpty)
+    .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmptyText)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
     .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
     .addHelpText(
       'after',
-      examples(
+      formatHelpExamples(
         'obs health-report --days 7 --project shop',
         'obs health-report --html report.html --no-text',
         'obs health-report metrics/ --fail-under 0.7',

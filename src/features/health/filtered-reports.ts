@@ -1,45 +1,51 @@
-import type { TaskPointer } from '../../analysis/diagnosis.ts';
+import type { TaskDiagnosis } from '../../analysis/diagnosis.ts';
 import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
-import { allTrends, type TrendSeries, type Trends } from '../../analysis/drift.ts';
-import { checkThreshold } from '../../analysis/gate.ts';
+import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../analysis/drift.ts';
+import { validateThreshold } from '../../analysis/gate.ts';
 import type { SessionRow } from '../../analysis/row-schema.ts';
-import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../../analysis/rows.ts';
-import { narrowSelection, recordFilter } from '../../analysis/selection.ts';
-import { bySession, GROUPINGS, type SessionWork } from '../../analysis/session-work.ts';
+import { buildSessionRow, createSessionIdLookup, type SessionIdLookup } from '../../analysis/rows.ts';
+import { createFeedbackFilter, narrowSelection } from '../../analysis/selection.ts';
+import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
-import { driftContextFor } from '../../query/drift-context.ts';
+import { createDriftContext } from '../../query/drift-context.ts';
 import { withSelection } from '../../query/report.ts';
 import type { TimelineChange } from '../../render/page-data.ts';
 import { corpusForHealth, filterListedPatterns } from '../failures/index.ts';
 import { type Receipt, toReceipt } from '../receipt/index.ts';
-import { changesDuring } from './compute/changes.ts';
-import { type HealthInputs, type HealthReport, type HealthReportOptions, healthReportOf, trendsOf } from './report.ts';
+import { findTimelineChanges } from './compute/changes.ts';
+import {
+  buildHealthReport,
+  computeHealthTrends,
+  type HealthInputs,
+  type HealthReport,
+  type HealthReportOptions,
+} from './report.ts';
 
 /** A health report, plus the data for its charts and session table. */
-export interface HealthView {
+export interface HealthPageData {
   report: HealthReport;
-  overall: TrendSeries[];
+  overall: TrendWithSeries[];
   changes: TimelineChange[];
   sessions: SessionRow[];
   /** The id of the session row that contains a task. */
-  rowOf(pointer: TaskPointer): string;
+  rowOf(pointer: TaskDiagnosis): string;
   /** The quote of each failure pattern's newest occurrence, by pattern id. Empty when text is off. */
   quotes: Map<string, string>;
 }
 
-export interface HealthViews {
-  unfiltered: HealthView;
+export interface FilterableHealthData {
+  unfiltered: HealthPageData;
   /** The combinations of project, agent and model in the window. Names missing from the log are omitted. */
   combinations: Filters[];
   /** The `obs health-report` result with these extra filters. It still works after the store is closed. */
-  filteredBy(filters: Filters): HealthView;
+  filteredBy(filters: Filters): HealthPageData;
   /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
 
-function filterInputs({ selection: wider, corpus }: HealthInputs, filters: Filters): HealthInputs {
+function filterHealthInputs({ selection: wider, corpus }: HealthInputs, filters: Filters): HealthInputs {
   const selection = narrowSelection(wider, filters);
-  const fits = recordFilter(selection);
+  const fits = createFeedbackFilter(selection);
   return {
     selection,
     corpus: { ...corpus, patterns: filterListedPatterns(corpus.patterns, fits), ratings: corpus.ratings.filter(fits) },
@@ -47,13 +53,13 @@ function filterInputs({ selection: wider, corpus }: HealthInputs, filters: Filte
 }
 
 /** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
-function cachedInputFilter(allInputs: HealthInputs): (filters: Filters) => HealthInputs {
+function createCachedInputFilter(allInputs: HealthInputs): (filters: Filters) => HealthInputs {
   const known = new Map<string, HealthInputs>();
   return (filters) => {
     let [inputs, path] = [allInputs, ''];
     for (const name of FILTER_NAMES.filter((each) => filters[each])) {
       path += JSON.stringify([name, filters[name]]);
-      inputs = known.get(path) ?? filterInputs(inputs, { [name]: filters[name] });
+      inputs = known.get(path) ?? filterHealthInputs(inputs, { [name]: filters[name] });
       known.set(path, inputs);
     }
     return inputs;
@@ -61,41 +67,46 @@ function cachedInputFilter(allInputs: HealthInputs): (filters: Filters) => Healt
 }
 
 /** Most filters keep all of a session's tasks, so its row can be reused. */
-function cachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup): (work: SessionWork) => SessionRow {
-  const fullRows = new Map(bySession(current).map((work) => [work.session, sessionRow(work, idOf)]));
+function createCachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup): (work: SessionTasks) => SessionRow {
+  const fullRows = new Map(groupTasksBySession(current).map((work) => [work.session, buildSessionRow(work, idOf)]));
   return (work) => {
     const row = fullRows.get(work.session);
-    return row?.tasks === work.tasks.length ? row : sessionRow(work, idOf);
+    return row?.tasks === work.tasks.length ? row : buildSessionRow(work, idOf);
   };
 }
 
-function combinationsIn({ selection }: HealthInputs): Filters[] {
+function listFilterCombinations({ selection }: HealthInputs): Filters[] {
   const distinct = new Set(
     selection.current.map((entry) =>
-      JSON.stringify(Object.fromEntries(FILTER_NAMES.map((name) => [name, GROUPINGS[name](entry) || undefined]))),
+      JSON.stringify(
+        Object.fromEntries(FILTER_NAMES.map((name) => [name, GROUP_NAME_GETTERS[name](entry) || undefined])),
+      ),
     ),
   );
   return Array.from(distinct, (text) => JSON.parse(text));
 }
 
-/** Loads all history, because the trend for one model in one project may need much older sessions. */
-export async function withHealthViews<Result>(
+/** Calls `use` with the health report for any filters. Loads all history, as a filtered trend may need old sessions. */
+export async function withFilterableHealthData<Result>(
   options: HealthReportOptions,
-  use: (views: HealthViews) => Result | Promise<Result>,
+  use: (views: FilterableHealthData) => Result | Promise<Result>,
 ): Promise<Result> {
-  checkThreshold(options.failUnder);
+  validateThreshold(options.failUnder);
   return withSelection(
     { ...options, isGate: options.failUnder !== undefined },
     'recent',
     async (selection, workspace) => {
-      const driftContext = driftContextFor(selection, workspace);
-      const idOf = sessionIdLookup(selection.sessions);
-      const rowFor = cachedRowBuilder(selection.current, idOf);
-      const viewOf = (inputs: HealthInputs, trends: Trends = trendsOf(inputs.selection, driftContext)): HealthView => ({
-        report: healthReportOf(inputs, trends, options, workspace),
+      const driftContext = createDriftContext(selection, workspace);
+      const idOf = createSessionIdLookup(selection.sessions);
+      const rowFor = createCachedRowBuilder(selection.current, idOf);
+      const viewOf = (
+        inputs: HealthInputs,
+        trends: DriftTrends = computeHealthTrends(inputs.selection, driftContext),
+      ): HealthPageData => ({
+        report: buildHealthReport(inputs, trends, options, workspace),
         overall: trends.overall,
-        changes: changesDuring(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.fixes),
-        sessions: bySession(inputs.selection.current).map(rowFor),
+        changes: findTimelineChanges(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.fixes),
+        sessions: groupTasksBySession(inputs.selection.current).map(rowFor),
         rowOf: ({ session_id, task: number, overall_fitness }) => {
           const isSameTask = (each: TaskInSession): boolean =>
             each.session.session_id === session_id &&
@@ -110,15 +121,15 @@ export async function withHealthViews<Result>(
           ]),
         ),
       });
-      const trends = trendsOf(selection, driftContext);
-      const allInputs = { selection, corpus: corpusForHealth(allTrends(trends), selection, options, workspace) };
-      const inputsFor = cachedInputFilter(allInputs);
+      const trends = computeHealthTrends(selection, driftContext);
+      const allInputs = { selection, corpus: corpusForHealth(flattenTrends(trends), selection, options, workspace) };
+      const inputsFor = createCachedInputFilter(allInputs);
       return use({
         unfiltered: viewOf(allInputs, trends),
-        combinations: combinationsIn(allInputs),
+        combinations: listFilterCombinations(allInputs),
         filteredBy: (filters) => viewOf(inputsFor(filters)),
         *receipts() {
-          for (const { session } of bySession(selection.current))
+          for (const { session } of groupTasksBySession(selection.current))
             yield [idOf(session), toReceipt(selection.loadMetrics(session))];
         },
       });

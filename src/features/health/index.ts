@@ -1,2 +1,5 @@
-export { type HealthViews, withHealthViews } from './filtered-reports.ts';
+export {
+  type FilterableHealthData as HealthViews,
+  withFilterableHealthData as withHealthViews,
+} from './filtered-reports.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './report.ts';

@@ -1,15 +1,15 @@
 import type { DriftContext } from '../../analysis/confounders.ts';
-import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../../analysis/drift.ts';
-import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../../analysis/gate.ts';
-import { driftContextFor } from '../../query/drift-context.ts';
+import { computeDriftTrends, DEFAULT_GROUPINGS, type DriftTrends, flattenTrends } from '../../analysis/drift.ts';
+import { type Gate, judgeWindow, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
+import { createDriftContext } from '../../query/drift-context.ts';
 import {
-  type Completeness,
-  completenessOf,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
-import { findUnjudged } from '../../query/unjudged.ts';
+import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
   corpusForHealth,
@@ -21,13 +21,13 @@ import {
   recentRatings,
   summarisePatterns,
 } from '../failures/index.ts';
-import { type Health, healthOf } from './compute/health.ts';
+import { computeHealthFigures, type HealthFigures } from './compute/health.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;
 }
 
-export interface HealthReport extends Health, Completeness {
+export interface HealthReport extends HealthFigures, ReportCompleteness {
   failure_patterns: PatternSummary[];
   /** Ratings from `obs rate`. */
   ratings: RatingAverages & { periods: RatingAverage[] };
@@ -39,8 +39,8 @@ export interface HealthInputs {
   corpus: HealthCorpus;
 }
 
-export function trendsOf({ history, window }: ReportSelection, driftContext: DriftContext): Trends {
-  return driftOf(history, window, DEFAULT_GROUPINGS, driftContext);
+export function computeHealthTrends({ history, window }: ReportSelection, driftContext: DriftContext): DriftTrends {
+  return computeDriftTrends(history, window, DEFAULT_GROUPINGS, driftContext);
 }
 
 function evaluateGate(
@@ -49,41 +49,41 @@ function evaluateGate(
   options: ReportOptions,
   workspace: Workspace,
 ): Gate {
-  const { unanswered, unjudged } = findUnjudged(selection, options, workspace);
+  const { unanswered, unjudged } = findUnjudgedInputs(selection, options, workspace);
   return judgeWindow(selection.current, threshold, {
     unanswered,
     unjudged: [...unjudged, ...selection.errors.map(unreadableFileExplanation)],
   });
 }
 
-/** The report lists patterns that recur in the window, or whose fix is being watched. */
-export function healthReportOf(
+/** Builds the report from loaded data. It lists patterns that recur in the window, or whose fix is being watched. */
+export function buildHealthReport(
   { selection, corpus: { patterns, ratings } }: HealthInputs,
-  trends: Trends,
+  trends: DriftTrends,
   options: HealthReportOptions,
   workspace: Workspace,
 ): HealthReport {
   const { failUnder, text = true } = options;
   const { window } = selection;
   const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options, workspace);
-  const health = healthOf(selection, trends, workspace.settings.target, gate);
+  const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
   return {
     ...health,
     failure_patterns: summarisePatterns(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
     ratings: { ...recentRatings(ratings, window.end), periods: ratingsByPeriod(ratings, health.period_unit, window) },
-    ...completenessOf(selection, health.notes),
+    ...reportCompleteness(selection, health.notes),
   };
 }
 
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
-  checkThreshold(options.failUnder);
+  validateThreshold(options.failUnder);
   return withSelection(
     { ...options, isGate: options.failUnder !== undefined },
     'health',
     async (selection, workspace) => {
-      const trends = trendsOf(selection, driftContextFor(selection, workspace));
-      const corpus = corpusForHealth(allTrends(trends), selection, options, workspace);
-      return healthReportOf({ selection, corpus }, trends, options, workspace);
+      const trends = computeHealthTrends(selection, createDriftContext(selection, workspace));
+      const corpus = corpusForHealth(flattenTrends(trends), selection, options, workspace);
+      return buildHealthReport({ selection, corpus }, trends, options, workspace);
     },
   );
 }

@@ -1,10 +1,10 @@
 import { UserError } from '../../base/errors.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { escapeCiCommands } from '../../terminal/messages.ts';
-import { finishCommand, folders, hadInput, printReport } from '../../terminal/print.ts';
+import { cwdAndHome, finishCommand, hasReportToPrint, printReport } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
-import { pageAssets } from '../../workspace/package-files.ts';
+import { readPageAssets } from '../../workspace/package-files.ts';
 import { type HealthReport, type HealthReportOptions, healthReport } from './report.ts';
 import { healthMarkdown } from './view/markdown.ts';
 import { renderHealth } from './view/text.ts';
@@ -14,17 +14,17 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
   markdown?: boolean;
 }
 
-async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
+async function writeHtmlReport(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../../terminal/output-file.ts');
-  const { withHealthViews } = await import('./filtered-reports.ts');
-  const { htmlChunks } = await import('./view/html/document.ts');
+  const { withFilterableHealthData: withHealthViews } = await import('./filtered-reports.ts');
+  const { buildHtmlChunks: htmlChunks } = await import('./view/html/document.ts');
   checkOutputFile(file);
   const { report, chunks } = await withRunOptions(flags, (options) =>
     withHealthViews({ ...flags, ...options, paths }, async (views) => ({
       report: views.unfiltered.report,
       chunks: await htmlChunks(views, {
-        assets: pageAssets(),
-        folders: folders(),
+        assets: readPageAssets(),
+        folders: cwdAndHome(),
         hasText: flags.text !== false,
         isLive: false,
         onProgress: options.onProgress,
@@ -32,7 +32,7 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
     })),
   );
   // A mistyped path must not overwrite a good report with an empty one.
-  if (hadInput(report)) writeOutput(file, chunks, flags.text !== false);
+  if (hasReportToPrint(report)) writeOutput(file, chunks, flags.text !== false);
   return report;
 }
 
@@ -43,13 +43,13 @@ export async function run(paths: string[], given: HealthFlags): Promise<void> {
   if (html === '-' && (markdown || json))
     throw new UserError('--html - prints the page, so nothing else can be printed');
   const report = html
-    ? await writePage(html, paths, flags)
+    ? await writeHtmlReport(html, paths, flags)
     : await withRunOptions(flags, (options) => healthReport({ ...flags, ...options, paths }));
-  if (html === '-') return finishCommand(report, true, hadInput(report));
+  if (html === '-') return finishCommand(report, true, hasReportToPrint(report));
   if (markdown) {
-    if (hadInput(report)) process.stdout.write(escapeCiCommands(healthMarkdown(report, folders())));
-    finishCommand(report, true, hadInput(report));
+    if (hasReportToPrint(report)) process.stdout.write(escapeCiCommands(healthMarkdown(report, cwdAndHome())));
+    finishCommand(report, true, hasReportToPrint(report));
   } else printReport(report, flags, renderHealth);
-  if (html && hadInput(report))
+  if (html && hasReportToPrint(report))
     printNotice((page) => page.paragraph(`Wrote ${html}, ${text === false ? 'without' : 'with'} transcript text.`, ''));
 }

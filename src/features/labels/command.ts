@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { SIGNALS } from '../../signals/signal.ts';
 import {
-  examples,
-  nonEmpty,
+  formatHelpExamples,
+  nonEmptyText,
   positiveInteger,
   withCommonFlags,
   withEndpointFlags,
@@ -14,7 +14,7 @@ export function addSignalCommands(program: Command): void {
   const signals = program
     .command('signals')
     .description('see, test and correct how your messages are classified')
-    .addHelpText('after', examples('obs signals list --doubtful', 'obs signals label'));
+    .addHelpText('after', formatHelpExamples('obs signals list --doubtful', 'obs signals label'));
 
   withReportFlags(withCommonFlags(signals.command('list')), 'all history')
     .description('list recent messages with their verdicts')
@@ -22,7 +22,10 @@ export function addSignalCommands(program: Command): void {
     .option('--doubtful', 'only the doubtful ones, the most doubtful first')
     .option('--labelled', 'only those that a label decided')
     .option('--limit <n>', 'maximum number to list (default: 20)', positiveInteger)
-    .addHelpText('after', examples('obs signals list --signal pushback --days 7', 'obs signals list --doubtful'))
+    .addHelpText(
+      'after',
+      formatHelpExamples('obs signals list --signal pushback --days 7', 'obs signals list --doubtful'),
+    )
     .action(async (paths, flags) => (await import('./run/list.ts')).run(paths, flags));
 
   const label = signals
@@ -30,19 +33,19 @@ export function addSignalCommands(program: Command): void {
     .description('correct a verdict, or step through the doubtful ones')
     .argument('[message]', "a message's id, the start of one, or file:line")
     .argument('[signal]', SIGNALS.join(', '))
-    .option('--text <wording>', 'label this wording, in place of a message', nonEmpty)
+    .option('--text <wording>', 'label this wording, in place of a message', nonEmptyText)
     .option('--undo', "remove the label; with --llm, all of a model's labels")
     .option('--from <paths...>', 'read messages from these paths instead of the stored metrics')
     .option('--limit <n>', 'maximum number to label (default: all, or 200 with --llm)', positiveInteger)
     .option('--llm', 'send the doubtful messages to a chat model to label')
-    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
+    .option('--chat-model <name>', 'the model for --llm', nonEmptyText)
     .option('--dry-run', 'say how much --llm would send, and stop')
     .option('-y, --yes', 'do not ask before sending');
   withEndpointFlags(withFilterFlags(label, 'all history'))
     .option('--json', 'print JSON')
     .addHelpText(
       'after',
-      examples(
+      formatHelpExamples(
         'obs signals label',
         'obs signals label 9c41d07e correction',
         'obs signals label --text "back to the drawing board" correction',
@@ -57,7 +60,10 @@ export function addSignalCommands(program: Command): void {
     .option('--no-labels', 'leave out your labels')
     .addHelpText(
       'after',
-      examples('obs signals classify "no, use the other file"', 'obs signals classify --json < messages.jsonl'),
+      formatHelpExamples(
+        'obs signals classify "no, use the other file"',
+        'obs signals classify --json < messages.jsonl',
+      ),
     )
     .action(async (messages, flags) => (await import('./run/classify.ts')).run(messages, flags));
 
@@ -67,7 +73,7 @@ export function addSignalCommands(program: Command): void {
     .option('--no-labels', 'leave out your labels')
     .addHelpText(
       'after',
-      examples('obs signals eval labelled.jsonl', 'obs signals eval labelled.jsonl --embedder openai'),
+      formatHelpExamples('obs signals eval labelled.jsonl', 'obs signals eval labelled.jsonl --embedder openai'),
     )
     .action(async (file, flags) => (await import('./run/evaluate.ts')).run(file, flags));
 }

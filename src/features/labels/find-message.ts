@@ -1,51 +1,55 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { tasksOf } from '../../analysis/distinct-tasks.ts';
-import { matchesId } from '../../base/digest.ts';
+import { tasksInSession } from '../../analysis/distinct-tasks.ts';
+import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import { collectSessions } from '../../query/collect.ts';
-import { sessionAt } from '../../query/lookup.ts';
+import { loadSessionAtPath } from '../../query/lookup.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type MessageEntry, messagesIn } from './compute/messages.ts';
+import { type ClassifiedMessage, listTaskMessages } from './compute/messages.ts';
 
-const FILE_AND_LINE = /^(.+):(\d+)$/;
+const FILE_AND_LINE_REGEX = /^(.+):(\d+)$/;
 
-function everyMessageOf(sessions: SessionSummary[]): MessageEntry[] {
-  return messagesIn(sessions.flatMap(tasksOf));
+function listSessionMessages(sessions: SessionSummary[]): ClassifiedMessage[] {
+  return listTaskMessages(sessions.flatMap(tasksInSession));
 }
 
-async function messageAt(
+async function findMessageAtLine(
   file: string,
   line: number,
   stored: SessionSummary[],
   workspace: Workspace,
-): Promise<MessageEntry> {
+): Promise<ClassifiedMessage> {
   const path = resolve(workspace.cwd, file);
   // Prefer the transcript, because it may have been rewritten since it was stored.
   const sessions = existsSync(path)
-    ? [await sessionAt(path, workspace)]
+    ? [await loadSessionAtPath(path, workspace)]
     : stored.filter(({ source }) => source === path);
   if (sessions.length === 0) throw new UserError(`${path}: no such file, and no stored session comes from it`);
-  const message = everyMessageOf(sessions.map(workspace.view)).find((each) => each.line === line);
+  const message = listSessionMessages(sessions.map(workspace.view)).find((each) => each.line === line);
   if (message) return message;
   throw new UserError(`${path}:${line}: no message that follows a reply of the agent; "obs signals list" shows those`);
 }
 
 /** Finds a message by id, id prefix or `file:line`. If paths are given, an id is searched for only there. */
-export async function findMessage(reference: string, paths: string[], workspace: Workspace): Promise<MessageEntry> {
+export async function findMessage(
+  reference: string,
+  paths: string[],
+  workspace: Workspace,
+): Promise<ClassifiedMessage> {
   const stored = workspace.store.sessions().map(({ summary }) => summary);
-  const [, file, line] = FILE_AND_LINE.exec(reference) ?? [];
-  if (file) return messageAt(file, Number(line), stored, workspace);
+  const [, file, line] = FILE_AND_LINE_REGEX.exec(reference) ?? [];
+  if (file) return findMessageAtLine(file, Number(line), stored, workspace);
 
-  const isWanted = ({ id }: { id: string }): boolean => matchesId(id, reference);
+  const isWanted = ({ id }: { id: string }): boolean => matchesIdOrPrefix(id, reference);
   const withMessage = stored.filter((session) => session.task_metrics.some((task) => task.user_signals.some(isWanted)));
   const { sessions, errors } =
     paths.length === 0 && withMessage.length > 0
       ? { sessions: withMessage.map(workspace.view), errors: [] }
       : await collectSessions(paths, {}, workspace);
-  const [message, ...others] = everyMessageOf(sessions).filter(isWanted);
+  const [message, ...others] = listSessionMessages(sessions).filter(isWanted);
   if (message && others.length === 0) return message;
   if (message)
     throw new UserError(`${reference}: matches ${plural(1 + others.length, 'message')}; give more of the id`);

@@ -1,27 +1,27 @@
-import { labelQuestion } from '../../endpoint/label-question.ts';
+import { buildLabelQuestion } from '../../endpoint/label-question.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { createLabel } from '../../store/label-table.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
+import { askModelAboutEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
-import type { MessageEntry } from './compute/messages.ts';
-import { labelTable } from './label.ts';
-import type { ReviewResult } from './review.ts';
+import type { ClassifiedMessage } from './compute/messages.ts';
+import { openLabelTable } from './label.ts';
+import type { LabellingResult } from './review.ts';
 
-export interface ModelReview extends ReviewResult {
+export interface ModelLabellingResult extends LabellingResult {
   /** Messages for which the model refused, or replied with something other than a signal. */
   unanswered: number;
 }
 
 export async function prepareModelLabels(
-  messages: MessageEntry[],
+  messages: ClassifiedMessage[],
   options: CommonOptions = {},
-): Promise<PreparedRequests<ModelReview>> {
+): Promise<PreparedRequests<ModelLabellingResult>> {
   const chat = openChatModel(options);
   // Stored text is already redacted, but a metrics file may come from elsewhere.
   const texts = await redactForSending(messages.flatMap(({ text, previous_reply }) => [text, previous_reply]));
   const requests = messages.map((message, at) => ({
     message,
-    question: labelQuestion(texts[2 * at] ?? '', texts[2 * at + 1] ?? ''),
+    question: buildLabelQuestion(texts[2 * at] ?? '', texts[2 * at + 1] ?? ''),
   }));
   return {
     sending: summariseSend(
@@ -29,10 +29,10 @@ export async function prepareModelLabels(
       texts,
       requests.map(({ question }) => question),
     ),
-    async run(onProgress): Promise<ModelReview> {
-      const table = labelTable(options);
+    async run(onProgress): Promise<ModelLabellingResult> {
+      const table = openLabelTable(options);
       const result = { labelled: 0, changed: 0 };
-      const unanswered = await askEach(
+      const unanswered = await askModelAboutEach(
         chat,
         requests,
         {

@@ -1,11 +1,11 @@
 import { applyLabel } from '../../analysis/current-scores.ts';
-import { digest, matchesId } from '../../base/digest.ts';
+import { digest, matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { oneLine, truncate } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { redactLines } from '../../redaction/redact.ts';
-import { Labels } from '../../signals/labels.ts';
-import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../../signals/signal.ts';
+import { LabelIndex } from '../../signals/labels.ts';
+import { MAX_STORED_MESSAGE_CHARS, SIGNALS, type Signal } from '../../signals/signal.ts';
 import { createLabel, LabelTable, type StoredLabel } from '../../store/label-table.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { findMessage } from './find-message.ts';
@@ -26,7 +26,7 @@ export interface LabelResult {
   also_changed: number;
 }
 
-/** Labelling needs no remote model, so use the built-in embedder and send no text. */
+/** Opens a workspace for labelling. That needs no remote model, so use the built-in embedder and send no text. */
 function withLabelWorkspace<Result>(
   options: CommonOptions,
   use: (workspace: Workspace) => Promise<Result>,
@@ -35,15 +35,15 @@ function withLabelWorkspace<Result>(
   return withWorkspace({ ...options, settings }, 'read', use);
 }
 
-async function wordingOf(wording: string): Promise<{ id: string; text: string; session_key: null }> {
+async function wordingToMessage(wording: string): Promise<{ id: string; text: string; session_key: null }> {
   const [redacted = ''] = await redactLines([oneLine(wording)]);
   if (redacted === '') throw new UserError('--text: there is nothing in it to label');
-  const text = truncate(redacted, MESSAGE_LENGTH);
+  const text = truncate(redacted, MAX_STORED_MESSAGE_CHARS);
   return { id: digest('wording', text), text, session_key: null };
 }
 
-function countOthersChanged(label: StoredLabel, before: Labels, { store, engine }: Workspace): number {
-  const after = new Labels(store.labels.all(), engine.builtin.embedder);
+function countOthersChanged(label: StoredLabel, before: LabelIndex, { store, engine }: Workspace): number {
+  const after = new LabelIndex(store.labels.all(), engine.builtin.embedder);
   const messages = store.sessions().flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
   const changed = messages.filter(
     (message) => message.id !== label.id && applyLabel(message, before).signal !== applyLabel(message, after).signal,
@@ -64,7 +64,8 @@ export async function labelMessage(
       workspace.store.labels.save(label);
       return { label, was, also_changed: countOthersChanged(label, before, workspace) };
     };
-    if (typeof target !== 'string') return saveLabel(createLabel(await wordingOf(target.text), signal, null), null);
+    if (typeof target !== 'string')
+      return saveLabel(createLabel(await wordingToMessage(target.text), signal, null), null);
     const message = await findMessage(target, options.paths ?? [], workspace);
     if (workspace.store.isForgotten(message))
       throw new UserError(
@@ -79,8 +80,8 @@ export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Pr
   return withLabelWorkspace(options, async (workspace) => {
     const { labels } = workspace.store;
     const idOf = async (): Promise<string> => {
-      if (typeof target !== 'string') return (await wordingOf(target.text)).id;
-      const [label, another] = labels.all().filter(({ id }) => matchesId(id, target));
+      if (typeof target !== 'string') return (await wordingToMessage(target.text)).id;
+      const [label, another] = labels.all().filter(({ id }) => matchesIdOrPrefix(id, target));
       return (label && !another ? label : await findMessage(target, options.paths ?? [], workspace)).id;
     };
     const wanted = await idOf();
@@ -91,10 +92,10 @@ export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Pr
   });
 }
 
-export function labelTable({ env = process.env }: CommonOptions): LabelTable {
+export function openLabelTable({ env = process.env }: CommonOptions): LabelTable {
   return new LabelTable(dataFolder(env));
 }
 
 export function removeModelLabels(options: CommonOptions = {}): StoredLabel[] {
-  return labelTable(options).remove(({ model }) => model !== null);
+  return openLabelTable(options).remove(({ model }) => model !== null);
 }

@@ -2,14 +2,14 @@ import type { FileProblem } from '../../base/errors.ts';
 import { type ReportOptions, withSelection } from '../../query/report.ts';
 import type { NearestExemplar } from '../../signals/exemplar-index.ts';
 import type { Exemplar } from '../../signals/signal.ts';
-import { filterMessages, type MessageEntry, type MessageFilters, messagesIn } from './compute/messages.ts';
+import { type ClassifiedMessage, filterMessages, listTaskMessages, type MessageFilters } from './compute/messages.ts';
 
 export interface ListSignalsOptions extends ReportOptions, MessageFilters {
   /** The maximum number of messages. Defaults to 20. */
   limit?: number;
 }
 
-export interface ListedMessage extends MessageEntry {
+export interface ListedMessage extends ClassifiedMessage {
   nearest_exemplar: NearestExemplar | null;
 }
 
@@ -34,7 +34,7 @@ export function listSignals(options: ListSignalsOptions = {}): Promise<SignalLis
     options,
     'all history',
     async ({ current: entries, notes, errors, complete }, { engine: { builtin }, store }) => {
-      const all = messagesIn(entries);
+      const all = listTaskMessages(entries);
       const matching = filterMessages(all, options);
       const index = await builtin.index();
       const messages = matching

@@ -3,24 +3,24 @@ import { type ReportOptions, withSelection } from '../../query/report.ts';
 import type { Signal } from '../../signals/signal.ts';
 import { createLabel } from '../../store/label-table.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
-import { filterMessages, type MessageEntry, messagesIn } from './compute/messages.ts';
-import { labelTable } from './label.ts';
+import { type ClassifiedMessage, filterMessages, listTaskMessages } from './compute/messages.ts';
+import { openLabelTable } from './label.ts';
 
 export interface DoubtfulMessages extends Pick<SessionCollection, 'errors' | 'complete'> {
   total_messages: number;
   /** The count before the limit is applied. */
   matching_messages: number;
-  messages: MessageEntry[];
+  messages: ClassifiedMessage[];
 }
 
 /** Messages to label, least certain first. Skips messages without text, such as those stored with --no-text. */
-export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<DoubtfulMessages> {
+export function loadDoubtfulMessages(options: ReportOptions & { limit?: number }): Promise<DoubtfulMessages> {
   const settings = { ...options.settings, profile: 'calibrated' } as const;
   return withSelection(
     { ...options, settings },
     'all history',
     async ({ current: entries, errors, complete }, { store }) => {
-      const all = messagesIn(entries);
+      const all = listTaskMessages(entries);
       const usable = filterMessages(all, { doubtful: true }).filter(
         (each) => each.text !== '' && !store.isForgotten(each),
       );
@@ -33,19 +33,19 @@ export function doubtfulMessages(options: ReportOptions & { limit?: number }): P
 /** The user's answer for one message. `back` undoes the previous answer. */
 export type ReviewAnswer = Signal | 'skip' | 'back' | 'quit';
 
-export interface ReviewResult {
+export interface LabellingResult {
   labelled: number;
   /** How many labels differ from the message's previous signal. */
   changed: number;
 }
 
-/** Saves each answer immediately, so that quitting halfway loses nothing. */
+/** Asks for each message's label. Saves each answer immediately, so that quitting halfway loses nothing. */
 export async function reviewMessages(
-  messages: MessageEntry[],
-  answerTo: (message: MessageEntry, at: number) => Promise<ReviewAnswer>,
+  messages: ClassifiedMessage[],
+  answerTo: (message: ClassifiedMessage, at: number) => Promise<ReviewAnswer>,
   options: CommonOptions = {},
-): Promise<ReviewResult> {
-  const table = labelTable(options);
+): Promise<LabellingResult> {
+  const table = openLabelTable(options);
   const answers: (Signal | 'skip')[] = [];
   for (let message = messages[0]; message; message = messages[answers.length]) {
     const answer = await answerTo(message, answers.length);

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { examples, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
+import { formatHelpExamples, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
 
-function withSettingsFlags(command: Command): Command {
+function withInstallFlags(command: Command): Command {
   return command
     .addOption(
       new Option('--user', 'in your own settings, for every project (the default)').conflicts(['project', 'local']),
@@ -19,7 +19,10 @@ export function addLiveCommands(program: Command): void {
     .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
 
     .option('--once', "show the session's current state, and exit")
-    .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
+    .addHelpText(
+      'after',
+      formatHelpExamples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`),
+    )
     .action(async (path, flags) => (await import('./run/watch.ts')).run(path, flags));
 
   // bin/obs.js handles real hook calls without this parser. These two commands are declared only for their help.
@@ -28,22 +31,22 @@ export function addLiveCommands(program: Command): void {
     .description('have Claude Code score each session, and nudge the agent')
     .option('--nudges', 'tell the agent about a retry loop, an unsupported claim or a repeated correction')
     .helpCommand(true)
-    .addHelpText('after', examples('obs hook install', 'obs hook < payload.json'));
+    .addHelpText('after', formatHelpExamples('obs hook install', 'obs hook < payload.json'));
   hook
     .command('statusline')
     .description("print the session's fitness for Claude Code's status line")
-    .addHelpText('after', examples('obs hook install --statusline', 'obs hook statusline < payload.json'));
+    .addHelpText('after', formatHelpExamples('obs hook install --statusline', 'obs hook statusline < payload.json'));
 
-  withSettingsFlags(hook.command('install'))
+  withInstallFlags(hook.command('install'))
     .description("add the hooks to Claude Code's settings")
     .option('--nudges', 'also give the agent short notes while it works')
     .option('--no-nudges', 'turn nudges off')
     .option('--statusline', 'also show fitness in the status line, unless you have one of your own')
     .option('--no-statusline', 'remove the obs status line')
-    .addHelpText('after', examples('obs hook install', 'obs hook install --project --nudges --statusline'))
+    .addHelpText('after', formatHelpExamples('obs hook install', 'obs hook install --project --nudges --statusline'))
     .action(async (_, command) => (await import('./run/hook-install.ts')).run('install', command.optsWithGlobals()));
-  withSettingsFlags(hook.command('uninstall'))
+  withInstallFlags(hook.command('uninstall'))
     .description("remove the hooks from Claude Code's settings")
-    .addHelpText('after', examples('obs hook uninstall --project'))
+    .addHelpText('after', formatHelpExamples('obs hook uninstall --project'))
     .action(async (flags) => (await import('./run/hook-install.ts')).run('uninstall', flags));
 }

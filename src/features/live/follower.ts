@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs';
 import { analyseTranscript } from '../../scan/score-transcript.ts';
 import type { RereadCache, Transcript } from '../../sources/format.ts';
-import { GrowingFile } from '../../sources/input/growing-file.ts';
-import { liveTranscript } from '../../sources/live-transcript.ts';
+import { GrowingFileReader } from '../../sources/input/growing-file.ts';
+import { findLiveTranscript } from '../../sources/live-transcript.ts';
 import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { Feed, type FeedEvent } from './compute/feed.ts';
-import { type Snapshot, snapshotOf } from './compute/snapshot.ts';
+import { EventFeed, type FeedEvent } from './compute/feed.ts';
+import { buildSnapshot, type Snapshot } from './compute/snapshot.ts';
 
 /** How long a log must be unchanged before its last message counts as the final reply. */
-const IDLE_MS = { closed: 1000, open: 5000 };
+const IDLE_MS_BY_REPLY_STATE = { closed: 1000, open: 5000 };
 const MIN_SEARCH_INTERVAL_MS = 500;
 
-export async function snapshotOfTranscript(
+export async function readSnapshot(
   transcript: Transcript,
   workspace: Workspace,
   rereadCache?: RereadCache,
@@ -22,7 +22,7 @@ export async function snapshotOfTranscript(
     () => workspace.engine,
     rereadCache,
   );
-  return analysis && snapshotOf(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
+  return analysis && buildSnapshot(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
 /** Follows a live session. Only reading is incremental: scoring is the same as in `obs score`, so the results match. */
@@ -31,12 +31,12 @@ export class SessionFollower {
   snapshot: Snapshot | null = null;
   private readonly partId: string | undefined;
   private readonly workspace: Workspace;
-  private feed: Feed = new Feed();
-  private readonly files: Map<string, GrowingFile> = new Map();
+  private feed: EventFeed = new EventFeed();
+  private readonly files: Map<string, GrowingFileReader> = new Map();
   private readonly rereadCache: RereadCache = {
     callCache: new WeakMap(),
     records: (path, options) => {
-      const file = this.files.get(path) ?? new GrowingFile(path);
+      const file = this.files.get(path) ?? new GrowingFileReader(path);
       this.files.set(path, file);
       return file.records(options);
     },
@@ -70,7 +70,7 @@ export class SessionFollower {
   }
 
   /** Frees the parsed records, but remembers which events were already reported. */
-  release(): void {
+  releaseMemory(): void {
     this.files.clear();
     [this.snapshot, this.fingerprint] = [null, ''];
   }
@@ -78,7 +78,7 @@ export class SessionFollower {
   /** Returns the events since the previous poll. The last poll also flushes pending events. */
   async poll(now: number, isLast: boolean): Promise<FeedEvent[]> {
     const isFirst = this.fingerprint === '';
-    const hasGrown = this.hasChanged(now);
+    const hasGrown = this.detectChange(now);
     if (!this.transcript && !hasGrown) return [];
     // A sub-agent's log appears soon after its parent's last line, so back off the search while the session is idle.
     const pause = Math.max(MIN_SEARCH_INTERVAL_MS, this.searchedAt - this.changedAt);
@@ -86,18 +86,18 @@ export class SessionFollower {
     if (shouldSearch) {
       this.searchedAt = now;
       this.transcript = null;
-      this.transcript = liveTranscript(this.path, this.partId);
+      this.transcript = findLiveTranscript(this.path, this.partId);
     }
-    const hasChanged = (shouldSearch && this.hasChanged(now)) || hasGrown;
+    const hasChanged = (shouldSearch && this.detectChange(now)) || hasGrown;
     if (hasChanged) await this.rescore();
     if (isFirst) this.changedAt = Math.min(now, this.modifiedTime());
 
     const { snapshot, isIdle: wasIdle } = this;
-    this.isIdle = isLast || now - this.changedAt >= IDLE_MS[snapshot?.isReplyOpen ? 'open' : 'closed'];
-    return snapshot && (hasChanged || this.isIdle !== wasIdle) ? this.feed.newEvents(snapshot, this.isIdle) : [];
+    this.isIdle = isLast || now - this.changedAt >= IDLE_MS_BY_REPLY_STATE[snapshot?.isReplyOpen ? 'open' : 'closed'];
+    return snapshot && (hasChanged || this.isIdle !== wasIdle) ? this.feed.takeNewEvents(snapshot, this.isIdle) : [];
   }
 
-  private hasChanged(now: number): boolean {
+  private detectChange(now: number): boolean {
     const earlier = this.fingerprint;
     this.fingerprint = this.paths.map(treeFingerprint).join();
     if (this.fingerprint === earlier) return false;
@@ -108,11 +108,11 @@ export class SessionFollower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, this.rereadCache);
+    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.rereadCache);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];
-    if (identity.every((id, at) => id !== this.identity[at])) this.feed = new Feed();
+    if (identity.every((id, at) => id !== this.identity[at])) this.feed = new EventFeed();
     this.identity = identity;
   }
 }

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { clamp } from '../../base/numbers.ts';
-import { newestSessions } from '../../scan/newest.ts';
+import { scoreNewestSessions } from '../../scan/newest.ts';
 import { transcriptKey } from '../../scan/store-scored.ts';
 import { discover } from '../../sources/discover.ts';
 import type { Transcript } from '../../sources/format.ts';
@@ -9,11 +9,11 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { SessionFollower } from './follower.ts';
 
 /** The maximum fraction of time to spend listing folders. */
-const MAX_BUSY_FRACTION = 0.001;
+const MAX_LISTING_TIME_FRACTION = 0.001;
 const MIN_PAUSE_MS = { near: 500, far: 2000 };
 const MAX_PAUSE_MS = 15_000;
 /** With concurrent sessions, switch back to an earlier one only after the current one has been idle this long. */
-const IDLE_MS = 60_000;
+const SWITCH_BACK_IDLE_MS = 60_000;
 
 export interface NextSession {
   transcript: Pick<Transcript, 'path' | 'part'>;
@@ -40,25 +40,25 @@ export class NewSessionDetector {
     this.oldFiles = new Set(this.fingerprints.keys());
   }
 
-  async first(): Promise<NextSession | null> {
-    return this.newestOf(discover(this.logPaths()).transcripts, null);
+  async findFirstSession(): Promise<NextSession | null> {
+    return this.pickSessionToFollow(discover(this.logPaths()).transcripts, null);
   }
 
-  async next(current: SessionFollower | null, now: number, isLast: boolean): Promise<NextSession | null> {
+  async findNextSession(current: SessionFollower | null, now: number, isLast: boolean): Promise<NextSession | null> {
     if (isLast) this.nextListingAt.far = 0;
     const changed = [
-      ...this.changedIn('near', () => (current ? [dirname(current.path)] : this.logPaths()), now),
-      ...this.changedIn('far', this.logPaths, now),
+      ...this.listChangedFiles('near', () => (current ? [dirname(current.path)] : this.logPaths()), now),
+      ...this.listChangedFiles('far', this.logPaths, now),
     ].filter((path) => current?.mayHoldOtherSessions(path) ?? true);
     if (changed.length === 0) return null;
-    const isIdle = now - (current?.modifiedTime() ?? 0) >= IDLE_MS;
+    const isIdle = now - (current?.modifiedTime() ?? 0) >= SWITCH_BACK_IDLE_MS;
     const candidates = discover(changed).transcripts.filter(
       (each) => isIdle || !this.followed.has(transcriptKey(each)),
     );
-    return this.newestOf(candidates, current);
+    return this.pickSessionToFollow(candidates, current);
   }
 
-  private changedIn(scope: 'near' | 'far', folders: () => string[], now: number): string[] {
+  private listChangedFiles(scope: 'near' | 'far', folders: () => string[], now: number): string[] {
     if (now < this.nextListingAt[scope]) return [];
     const started = performance.now();
     const changed = folders()
@@ -66,13 +66,16 @@ export class NewSessionDetector {
       .filter(([path, fingerprint]) => this.fingerprints.get(path) !== fingerprint);
     for (const [path, fingerprint] of changed) this.fingerprints.set(path, fingerprint);
     this.nextListingAt[scope] =
-      now + clamp((performance.now() - started) / MAX_BUSY_FRACTION, MIN_PAUSE_MS[scope], MAX_PAUSE_MS);
+      now + clamp((performance.now() - started) / MAX_LISTING_TIME_FRACTION, MIN_PAUSE_MS[scope], MAX_PAUSE_MS);
     // SQLite writes new rows to a `-wal` file, so map that back to the database.
     return changed.map(([path]) => path.replace(/-wal$/, ''));
   }
 
-  private async newestOf(transcripts: Transcript[], current: SessionFollower | null): Promise<NextSession | null> {
-    const [newest] = await newestSessions(transcripts, 1, this.anyProject, this.workspace, []);
+  private async pickSessionToFollow(
+    transcripts: Transcript[],
+    current: SessionFollower | null,
+  ): Promise<NextSession | null> {
+    const [newest] = await scoreNewestSessions(transcripts, 1, this.anyProject, this.workspace, []);
     if (!newest) return null;
     const { transcript, metrics } = newest;
     const isNew = !this.oldFiles.has(transcript.path) && !this.followed.has(transcriptKey(transcript));

@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { coverageNotes } from '../../analysis/notes.ts';
-import { causeOf, UserError } from '../../base/errors.ts';
+import { missingDataNotes } from '../../analysis/notes.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
-import { type RecentSession, recentSessions } from '../../query/recent-sessions.ts';
-import { NO_ANSWER } from '../../scan/score-many.ts';
+import { findOtherRecentSessions, type RecentSession } from '../../query/recent-sessions.ts';
+import { NO_ANSWER_MESSAGE } from '../../scan/score-many.ts';
 import { transcriptKey } from '../../scan/store-scored.ts';
-import { liveTranscript } from '../../sources/live-transcript.ts';
+import { findLiveTranscript } from '../../sources/live-transcript.ts';
 import { defaultLogPaths } from '../../sources/registry.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
-import { type FeedEvent, type LiveScore, liveScoreOf } from './compute/feed.ts';
+import { computeLiveScore, type FeedEvent, type LiveScore } from './compute/feed.ts';
 import type { Snapshot } from './compute/snapshot.ts';
 import { SessionFollower } from './follower.ts';
 import { NewSessionDetector, type NextSession } from './new-session-detector.ts';
@@ -62,7 +62,7 @@ class SessionWatcher {
   }
 
   async follow({ transcript, isNew }: NextSession): Promise<void> {
-    await this.end();
+    await this.stopFollowing();
     const name = transcriptKey(transcript);
     this.follower = this.followers.get(name) ?? new SessionFollower(transcript, this.workspace);
     this.followers.set(name, this.follower);
@@ -80,7 +80,7 @@ class SessionWatcher {
       updates = await follower.poll(Date.now(), isLast);
       if (follower.snapshot) state.trouble = null;
     } catch (error) {
-      const message = causeOf(error);
+      const message = errorMessageOf(error);
       if (message !== state.trouble) updates = [{ event: 'trouble', source: follower.path, message }];
       state.trouble = message;
     }
@@ -93,26 +93,27 @@ class SessionWatcher {
     if (updates.length > 0 || state.snapshot !== shown) this.emit(updates, isPast);
   }
 
-  async addRecent(logPaths: () => string[], anyProject: boolean): Promise<void> {
+  async loadRecentSessions(logPaths: () => string[], anyProject: boolean): Promise<void> {
     const { snapshot, recent, source } = this.state;
     if (!snapshot || recent || source === null) return;
     this.state.recent = [];
     try {
-      const sessions = await recentSessions(snapshot.metrics, logPaths(), anyProject, this.workspace);
+      const sessions = await findOtherRecentSessions(snapshot.metrics, logPaths(), anyProject, this.workspace);
       if (this.state.source !== source) return;
       this.state.recent = sessions;
       this.emit([{ event: 'recent', sessions }]);
     } catch (error) {
-      this.workspace.warn(`the recent sessions were left out: ${causeOf(error)}`);
+      this.workspace.warn(`the recent sessions were left out: ${errorMessageOf(error)}`);
     }
   }
 
-  async end(): Promise<void> {
+  async stopFollowing(): Promise<void> {
     await this.poll(true);
     const { snapshot } = this.state;
     // Report notes only at the end: before that, a malformed line may just be partly written.
-    if (snapshot) this.emit([{ event: 'end', ...liveScoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
-    this.follower?.release();
+    if (snapshot)
+      this.emit([{ event: 'end', ...computeLiveScore(snapshot), notes: missingDataNotes([snapshot.metrics]) }]);
+    this.follower?.releaseMemory();
   }
 
   emit(updates: WatchEventData[], isPast: boolean = false): void {
@@ -124,9 +125,9 @@ class SessionWatcher {
 
 function checkIsTranscript(path: string): void {
   try {
-    liveTranscript(path);
+    findLiveTranscript(path);
   } catch (error) {
-    throw new UserError(`${path}: ${causeOf(error)}`);
+    throw new UserError(`${path}: ${errorMessageOf(error)}`);
   }
 }
 
@@ -143,24 +144,24 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
     const detector = file ? null : new NewSessionDetector(logPaths, named !== null, workspace);
     const view: Workspace['view'] = (session) => withoutText(workspace.view(session));
     const watch = new SessionWatcher(options.text === false ? { ...workspace, view } : workspace, options);
-    const first = file ? { transcript: { path: file }, isNew: false } : await detector?.first();
+    const first = file ? { transcript: { path: file }, isNew: false } : await detector?.findFirstSession();
     if (first) await watch.follow(first);
     await watch.poll();
     if (!watch.state.snapshot) watch.emit([]);
 
     // Score older sessions between polls, so that they do not delay updates.
-    const background = [watch.addRecent(logPaths, named !== null)];
+    const background = [watch.loadRecentSessions(logPaths, named !== null)];
     for (let isLast = options.signal.aborted; !isLast; ) {
       await sleep(POLL_INTERVAL_MS);
       isLast = options.signal.aborted;
-      const next = await detector?.next(watch.follower, Date.now(), isLast);
+      const next = await detector?.findNextSession(watch.follower, Date.now(), isLast);
       if (next) await watch.follow(next);
       await watch.poll();
       if (watch.state.recent === null && watch.state.snapshot)
-        background.push(watch.addRecent(logPaths, named !== null));
+        background.push(watch.loadRecentSessions(logPaths, named !== null));
     }
     await Promise.all(background);
-    await watch.end();
+    await watch.stopFollowing();
     return watch.state;
   });
 }
@@ -169,5 +170,5 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
 export function emptyWatchMessage({ source, trouble }: WatchState): string {
   return source === null
     ? 'no session to follow in this project; give the path of a transcript'
-    : `${source}: ${trouble ?? NO_ANSWER}`;
+    : `${source}: ${trouble ?? NO_ANSWER_MESSAGE}`;
 }

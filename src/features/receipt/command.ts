@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, positiveInteger, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
+import { formatHelpExamples, positiveInteger, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
 
 export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))
@@ -7,6 +7,6 @@ export function addReceiptCommand(program: Command): void {
     .argument('<session>', "a session's id, the start of one, or a path")
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
 
-    .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
+    .addHelpText('after', formatHelpExamples('obs receipt 3f2a9c1e --task 2'))
     .action(async (session, flags) => (await import('./run.ts')).run(session, flags));
 }

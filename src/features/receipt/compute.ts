@@ -1,16 +1,16 @@
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { billedTotal } from '../../metrics/billing.ts';
+import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
-import { type AlignmentTerms, byComponent, type Component } from '../../scoring/formulas.ts';
-import type { PassMarkSide } from '../../scoring/pass-mark.ts';
+import { byComponent, type Component, type IntentAlignmentParts } from '../../scoring/formulas.ts';
+import type { PassOrStop } from '../../scoring/pass-mark.ts';
 import { computeScoreBreakdown } from '../../scoring/score-task.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
   number: number;
   billed_tokens: BilledTokens;
   arithmetic: {
-    alignment_terms: AlignmentTerms;
+    alignment_terms: IntentAlignmentParts;
     /** Signals that count against the task: all pushback, or frustration alone under `reference`. */
     negative_signals: number;
     satisfaction_from: 'signals' | 'outcome';
@@ -18,7 +18,7 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
     components: Record<Component, { weight: number; value: number; recorded: boolean; contribution: number }>;
     weighted_sum: number;
     /** The side of the pass mark to which the outcome moved the sum. Null if the fitness is simply the sum. */
-    side: PassMarkSide | null;
+    side: PassOrStop | null;
   };
 }
 
@@ -47,7 +47,7 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
     return {
       number: at + 1,
       ...each,
-      billed_tokens: billedTotal([responses]),
+      billed_tokens: totalBilledTokens([responses]),
       arithmetic: {
         alignment_terms: terms,
         negative_signals: negative,

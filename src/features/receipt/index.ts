@@ -15,7 +15,7 @@ export interface ReceiptOptions extends CommonOptions {
 }
 
 /** `reference` is a session id, an id prefix or a path. */
-export function receiptFor(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
+export function loadReceipt(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
     const found = await loadFullSession(reference, workspace);
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;

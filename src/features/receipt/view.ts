@@ -1,11 +1,18 @@
 import { endingText } from '../../analysis/diagnosis.ts';
-import { resultsExplanation } from '../../analysis/explanation.ts';
+import { explainTestResults } from '../../analysis/explanation.ts';
 import { durationText, tokenCountText } from '../../analysis/value-text.ts';
 import { plural } from '../../base/excerpt.ts';
 import type { StepMetrics } from '../../metrics/schema.ts';
-import { billedText, componentName, fixed, location, shortPath, stepCounts } from '../../render/figures.ts';
-import { type PageWriter, type Text, withTone } from '../../render/page.ts';
-import { intentText, renderFinding, sessionHeading } from '../../render/sections.ts';
+import {
+  billedTokensText,
+  clippedFileAndLine,
+  componentName,
+  formatDecimal,
+  shortPath,
+  stepCountsText,
+} from '../../render/figures.ts';
+import { type PageWriter, type StyledText, withTone } from '../../render/page.ts';
+import { intentText, renderFinding, renderSessionHeading } from '../../render/sections.ts';
 import { LABELLER_TEXTS, signalText } from '../../render/verdict.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../../scoring/formulas.ts';
 import { PASS_MARK } from '../../scoring/pass-mark.ts';
@@ -20,7 +27,7 @@ function undercountNote({ totals }: Receipt): string {
   return totals.output_is_lower_bound ? ' (this log undercounts output)' : '';
 }
 
-function statusText({ status, status_unrecorded, check, repeat }: StepMetrics): Text {
+function stepStatusText({ status, status_unrecorded, check, repeat }: StepMetrics): StyledText {
   if (status !== 'ok' && !(status_unrecorded && check)) return withTone(status === 'failed' ? 'bad' : 'fair', status);
   if (check === 'failed') return withTone('bad', 'check red');
   if (repeat) return withTone('fair', 'repeat');
@@ -47,7 +54,7 @@ function renderSteps(page: PageWriter, { execution_trace: steps }: ReceiptTask, 
     steps.map((step) => [
       String(step.line),
       `${step.sub_agent ? '↳ ' : ''}${step.tool.split('__').pop()}`,
-      statusText(step),
+      stepStatusText(step),
       durationText(step.seconds),
       tokenCountText(step.tokens),
       inProject(step.description),
@@ -69,13 +76,13 @@ function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask)
     signals.map(({ line, signal, confidence, labelled_by, text }) => [
       String(line),
       signalText(signal),
-      labelled_by ? LABELLER_TEXTS[labelled_by] : fixed(confidence),
+      labelled_by ? LABELLER_TEXTS[labelled_by] : formatDecimal(confidence),
       intentText(text),
     ]),
   );
 }
 
-function efficiencyReason(
+function explainEfficiencyScore(
   task: ReceiptTask,
   value: number,
   used: number | null,
@@ -87,7 +94,7 @@ function efficiencyReason(
   return `min(1, ${format(baseline)} / ${format(used)})${isCapped ? ', capped at typical as the task failed' : ''}`;
 }
 
-function reasonFor(component: Component, task: ReceiptTask): string {
+function explainComponentScore(component: Component, task: ReceiptTask): string {
   const { alignment_terms: terms, negative_signals: negative, satisfaction_from, components } = task.arithmetic;
   const { value } = components[component];
   switch (component) {
@@ -99,13 +106,13 @@ function reasonFor(component: Component, task: ReceiptTask): string {
         thrift: 'thrift',
       };
       return (Object.keys(names) as (keyof typeof names)[])
-        .map((term) => `${ALIGNMENT_WEIGHTS[term]}×${fixed(terms[term])} ${names[term]}`)
+        .map((term) => `${ALIGNMENT_WEIGHTS[term]}×${formatDecimal(terms[term])} ${names[term]}`)
         .join(' + ');
     }
     case 'token_efficiency':
-      return efficiencyReason(task, value, task.tokens_used, task.baseline_tokens, tokenCountText);
+      return explainEfficiencyScore(task, value, task.tokens_used, task.baseline_tokens, tokenCountText);
     case 'time_efficiency':
-      return efficiencyReason(task, value, task.wall_time, task.baseline_seconds, durationText);
+      return explainEfficiencyScore(task, value, task.wall_time, task.baseline_seconds, durationText);
     case 'user_satisfaction':
       return satisfaction_from === 'outcome'
         ? `no verdict from a person; outcome ${task.outcome}`
@@ -115,24 +122,24 @@ function reasonFor(component: Component, task: ReceiptTask): string {
   }
 }
 
-function outcomeRows({
+function outcomeAdjustmentRows({
   arithmetic: { weighted_sum, side },
   overall_fitness,
   outcome,
   outcome_reason,
-}: ReceiptTask): Text[][] {
+}: ReceiptTask): StyledText[][] {
   if (side === null) return [];
   const step = overall_fitness - weighted_sum;
   const judge = outcome_reason.startsWith('results_') ? 'by tests outside the run' : 'with no answer from a person';
   const rule = `${outcome} ${judge}, so ${side === 'pass' ? 'at least' : 'under'} ${PASS_MARK}`;
   return [
-    ['weighted sum', fixed(weighted_sum, 3), ''],
-    ['outcome', `${step < 0 ? '-' : '+'}${fixed(Math.abs(step), 3)}`, withTone('faint', rule)],
+    ['weighted sum', formatDecimal(weighted_sum, 3), ''],
+    ['outcome', `${step < 0 ? '-' : '+'}${formatDecimal(Math.abs(step), 3)}`, withTone('faint', rule)],
   ];
 }
 
-function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: PageWriter['terminal']): Text[][] {
-  const results = receipt.test_results && resultsExplanation(receipt.test_results);
+function testResultRows(task: ReceiptTask, receipt: Receipt, terminal: PageWriter['terminal']): StyledText[][] {
+  const results = receipt.test_results && explainTestResults(receipt.test_results);
   const files = receipt.test_results?.files ?? [];
   const more = files.length > 1 ? ` and ${plural(files.length - 1, 'more file')}` : '';
   return [
@@ -141,13 +148,13 @@ function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: PageWriter[
   ];
 }
 
-function renderArithmetic(page: PageWriter, task: ReceiptTask): void {
-  const rows = COMPONENTS.map((component): Text[] => {
+function renderScoreArithmetic(page: PageWriter, task: ReceiptTask): void {
+  const rows = COMPONENTS.map((component): StyledText[] => {
     const { weight, value, contribution } = task.arithmetic.components[component];
     return [
       componentName(component),
-      `${fixed(weight)} × ${fixed(value, 3)} = ${fixed(contribution, 3)}`,
-      withTone('faint', reasonFor(component, task)),
+      `${formatDecimal(weight)} × ${formatDecimal(value, 3)} = ${formatDecimal(contribution, 3)}`,
+      withTone('faint', explainComponentScore(component, task)),
     ];
   });
   page.gap();
@@ -155,14 +162,14 @@ function renderArithmetic(page: PageWriter, task: ReceiptTask): void {
     [{}, { align: 'right' }, { share: 1, wrap: true }],
     [
       ...rows,
-      ...outcomeRows(task),
-      [withTone('strong', 'fitness'), withTone('strong', fixed(task.overall_fitness, 3)), ''],
+      ...outcomeAdjustmentRows(task),
+      [withTone('strong', 'fitness'), withTone('strong', formatDecimal(task.overall_fitness, 3)), ''],
     ],
   );
 }
 
 export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt): void {
-  page.paragraph(withTone('faint', location(receipt.source, task.line, page.terminal, 2)));
+  page.paragraph(withTone('faint', clippedFileAndLine(receipt.source, task.line, page.terminal, 2)));
   page.paragraph(intentText(task.user_intent), '  > ');
   if (task.execution_trace.length > 0) renderSteps(page, task, receipt.project_path);
   page.gap();
@@ -171,8 +178,8 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
     [
       ...(task.model ? [['Model', task.model]] : []),
       ['Outcome', `${task.outcome}: ${endingText(task)}`],
-      ...evidenceRows(task, receipt, page.terminal),
-      ['Steps', `${stepCounts(task)}; ${task.useful_steps} useful, which set the baselines`],
+      ...testResultRows(task, receipt, page.terminal),
+      ['Steps', `${stepCountsText(task)}; ${task.useful_steps} useful, which set the baselines`],
       [
         'Tokens',
         task.tokens_used === null
@@ -185,7 +192,7 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
           ? 'no time data'
           : `${durationText(task.wall_time)}, baseline ${durationText(task.baseline_seconds)}`,
       ],
-      ['Billed', billedText(task.billed_tokens) + undercountNote(receipt)],
+      ['Billed', billedTokensText(task.billed_tokens) + undercountNote(receipt)],
       ['Cost', costText(task.cost_usd)],
     ],
   );
@@ -195,7 +202,7 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
     renderFinding(page, finding, '');
     page.paragraph(`Found ${finding.actual}, limit ${finding.limit}. ${finding.advice}`, '    ');
   }
-  renderArithmetic(page, task);
+  renderScoreArithmetic(page, task);
 }
 
 export function renderTotals(page: PageWriter, receipt: Receipt): void {
@@ -203,16 +210,19 @@ export function renderTotals(page: PageWriter, receipt: Receipt): void {
   page.table(
     [{}, { share: 1, wrap: true }],
     [
-      ['Fitness', `${fixed(receipt.session_average_fitness, 3)}, the mean of ${plural(receipt.total_tasks, 'task')}`],
-      ['Steps', stepCounts(totals)],
-      ['Billed', billedText(totals.tokens) + undercountNote(receipt)],
+      [
+        'Fitness',
+        `${formatDecimal(receipt.session_average_fitness, 3)}, the mean of ${plural(receipt.total_tasks, 'task')}`,
+      ],
+      ['Steps', stepCountsText(totals)],
+      ['Billed', billedTokensText(totals.tokens) + undercountNote(receipt)],
       ['Cost', costText(totals.cost_usd)],
     ],
   );
 }
 
 export function renderReceipt(page: PageWriter, receipt: Receipt): void {
-  sessionHeading(page, receipt);
+  renderSessionHeading(page, receipt);
   for (const task of receipt.tasks) {
     page.heading(`Task ${task.number} of ${receipt.total_tasks}`);
     renderTask(page, task, receipt);

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import {
   ALL_PROJECTS_FLAG,
-  examples,
+  formatHelpExamples,
   fraction,
-  nonEmpty,
+  nonEmptyText,
   RESULTS_FLAG,
   withCommonFlags,
   withTextFlags,
@@ -15,16 +15,16 @@ export function addScoreCommand(program: Command): void {
     .argument('[paths...]', "transcripts, folders, or - for stdin (default: your agents' log folders)")
     .option('--last', "only this project's newest session")
     .addOption(
-      new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),
+      new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmptyText).conflicts('last'),
     )
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
     .option(...RESULTS_FLAG)
-    .option('--out <dir>', 'also write the metrics files here', nonEmpty)
+    .option('--out <dir>', 'also write the metrics files here', nonEmptyText)
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts(['last', 'project']))
     .option('--no-store', 'do not change the stored metrics')
     .addHelpText(
       'after',
-      examples(
+      formatHelpExamples(
         'obs score --last',
         'obs score run.jsonl --fail-under 0.7 --results junit.xml',
         'obs score run.jsonl --fail-under 0.7 --no-store --out metrics',

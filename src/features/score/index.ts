@@ -1,31 +1,31 @@
-import { type FitnessRank, fitnessRankOf } from '../../analysis/fitness-rank.ts';
-import { checkThreshold, type Gate, judgeSessions, unreadableFileExplanation } from '../../analysis/gate.ts';
+import { type FitnessRank, rankFitness } from '../../analysis/fitness-rank.ts';
+import { type Gate, judgeSessions, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
-import { sessionMatches } from '../../analysis/window.ts';
+import { sessionMatchesFilters } from '../../analysis/window.ts';
 import { type FileProblem, UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { isInside, realPathOf } from '../../config/repository.ts';
-import { summaryOf } from '../../metrics/packing.ts';
+import { toSessionSummary } from '../../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
 import { givesSameScores, isComparable } from '../../metrics/scorer.ts';
 import { withStoredTestResults, withTestResults } from '../../metrics/test-results.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
-import { sessionAt } from '../../query/lookup.ts';
+import { loadSessionAtPath } from '../../query/lookup.ts';
 import { findInputs } from '../../scan/inputs.ts';
-import { readJobResults } from '../../scan/job-results.ts';
-import { emptyLogFolders, pathsWithoutSessions } from '../../scan/named-paths.ts';
-import { lastSession, projectOfTranscript } from '../../scan/newest.ts';
-import { scoreEach, warnIfNoSignals } from '../../scan/score-many.ts';
+import { readCiTestResults } from '../../scan/job-results.ts';
+import { emptyLogFolderProblems, problemsForEmptyPaths } from '../../scan/named-paths.ts';
+import { projectOfTranscript, requireLastSession } from '../../scan/newest.ts';
+import { scoreTranscripts, warnIfNoSignals } from '../../scan/score-many.ts';
 import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } from '../../scan/store-scored.ts';
-import { unansweredRuns } from '../../scan/unanswered.ts';
-import type { Discovery } from '../../sources/discover.ts';
+import { findUnansweredRuns } from '../../scan/unanswered.ts';
+import type { DiscoveredFiles } from '../../sources/discover.ts';
 import type { Transcript } from '../../sources/format.ts';
 import { readMetricsFile } from '../../store/metrics-folder.ts';
 import type { LocalProject } from '../../workspace/projects.ts';
-import { sessionAccessFor } from '../../workspace/session-access.ts';
+import { createSessionAccess } from '../../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { FailureCollector, type PatternSummary } from '../failures/index.ts';
-import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
+import { OutFolder, writeCopyBesideTranscript } from './metrics-copies.ts';
 
 export interface ScoreOptions extends CommonOptions {
   /** Only the newest session: this project's, or the newest under the paths if there are any. */
@@ -87,7 +87,7 @@ function rankInHistory(session: SessionSummary, { store, engine, view, labels }:
     others,
     ({ traits }) => labels().isEmpty && givesSameScores(traits.scorer, engine.scorer),
   );
-  return fitnessRankOf(session.session_average_fitness, [
+  return rankFitness(session.session_average_fitness, [
     ...(byIsCurrent.get(true) ?? []).map(({ fitness }) => fitness),
     ...store.index
       .sessions(byIsCurrent.get(false) ?? [], [])
@@ -108,7 +108,7 @@ function isLimitedToProject(
 }
 
 /** Also writes the stored sessions whose transcripts are gone. */
-function addStored(
+function copyRemainingStoredSessions(
   out: OutFolder,
   isWanted: (session: SessionSummary) => boolean,
   { store, view }: Workspace,
@@ -120,7 +120,7 @@ function addStored(
 }
 
 /** True if the stored metrics are for the same run, but include sub-agents whose logs have since been deleted. */
-function hasExpiredLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
+function hasLostSubAgentLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
   const lastResponse = (session: SessionMetrics): string | undefined =>
     session.task_metrics.at(-1)?.responses.at(-1)?.id;
   return (
@@ -134,7 +134,7 @@ function hasLocalSettings({ projects, engine, engines }: Workspace): boolean {
   return projects.current() !== null || engine !== engines.base();
 }
 
-function noMatchError(
+function noProjectSessionsError(
   { project }: ScoreOptions,
   here: LocalProject | null,
   others: SessionSummary[],
@@ -149,7 +149,7 @@ function noMatchError(
 }
 
 async function scoreLastSession(
-  inputs: Discovery,
+  inputs: DiscoveredFiles,
   anyProject: boolean,
   { failUnder, onUnstored }: ScoreOptions,
   workspace: Workspace,
@@ -157,7 +157,7 @@ async function scoreLastSession(
 ): Promise<ScoredTranscript[]> {
   let newest: ScoredTranscript | undefined;
   try {
-    newest = await lastSession(inputs, { anyProject, isGate: failUnder !== undefined }, workspace, problems);
+    newest = await requireLastSession(inputs, { anyProject, isGate: failUnder !== undefined }, workspace, problems);
     return [newest];
   } finally {
     const isUnstored = (each: Transcript): boolean => each !== newest?.transcript && needsScoring(each, workspace);
@@ -176,7 +176,7 @@ async function scoreInWorkspace(
   const isNamed = paths.length > 0;
   const out =
     options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
-  const results = await readJobResults(options.results, workspace.cwd);
+  const results = await readCiTestResults(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
   const problems = [...inputs.problems];
   const onlyHere = isLimitedToProject(options, out, workspace);
@@ -184,8 +184,8 @@ async function scoreInWorkspace(
     onlyHere && !isNamed && !workspace.projects.current()?.isRepository
       ? inputs.transcripts.map(projectOfTranscript)
       : [];
-  const sessionAccess = sessionAccessFor(paths, { ...options, onlyHere }, projectRefs, workspace);
-  const fitsProject = (session: SessionSummary): boolean => sessionMatches(view(session), { project });
+  const sessionAccess = createSessionAccess(paths, { ...options, onlyHere }, projectRefs, workspace);
+  const fitsProject = (session: SessionSummary): boolean => sessionMatchesFilters(view(session), { project });
   const forDisplay = <Session extends SessionSummary>(session: Session): Session =>
     text ? session : withoutText(session, keepsPaths);
   const scored: SessionSummary[] = [];
@@ -198,7 +198,12 @@ async function scoreInWorkspace(
   const storesResults = last || inputs.transcripts.length === 1;
   const batch = last
     ? await scoreLastSession(inputs, isNamed, options, workspace, problems)
-    : scoreEach(inputs.transcripts, workspace, problems, isNamed && hasLocalSettings(workspace) ? 'here' : 'own');
+    : scoreTranscripts(
+        inputs.transcripts,
+        workspace,
+        problems,
+        isNamed && hasLocalSettings(workspace) ? 'here' : 'own',
+      );
   for await (const each of batch) {
     const isWanted = !each.metrics || (fitsProject(each.metrics) && sessionAccess.allows(each.metrics));
     const judged = isWanted ? attachTestResults(each, results) : each;
@@ -206,7 +211,7 @@ async function scoreInWorkspace(
     const saved = shouldStore ? await storeScored(storesResults ? judged : each, workspace, problems) : null;
     if (saved) {
       hasStored = true;
-      writeCopyBeside(each.transcript.path, saved, options.text === true, workspace);
+      writeCopyBesideTranscript(each.transcript.path, saved, options.text === true, workspace);
     }
     if (!judged.metrics) {
       withoutMetrics.push(each.transcript);
@@ -215,38 +220,44 @@ async function scoreInWorkspace(
     const isForgotten = store.isForgotten(judged.metrics);
     if (isForgotten && !isNamed && !last && failUnder === undefined) continue;
     if (!isWanted) {
-      others.push(summaryOf(view(judged.metrics)));
+      others.push(toSessionSummary(view(judged.metrics)));
       continue;
     }
     if (isForgotten)
       workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" restores it)`);
-    const isAsStored = saved !== null && workspace.engines.of(saved) === (judged.engine ?? workspace.engines.of(saved));
+    const isAsStored =
+      saved !== null && workspace.engines.forSession(saved) === (judged.engine ?? workspace.engines.forSession(saved));
     const metrics = view(
-      saved && hasExpiredLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
+      saved && hasLostSubAgentLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
     );
     // The copy includes everything in the stored metrics, such as test results from an earlier run.
     out?.add(isAsStored && !results ? view(saved) : saved ? withStoredTestResults(metrics, [saved]) : metrics);
     onSession(forDisplay(metrics));
-    scored.push(summaryOf(metrics));
+    scored.push(toSessionSummary(metrics));
     failures.add(saved ? view(saved) : metrics);
   }
   if (out && !isNamed && !last)
-    addStored(out, (session) => fitsProject(session) && sessionAccess.allows(session), workspace, problems);
-  out?.cleanUp();
+    copyRemainingStoredSessions(
+      out,
+      (session) => fitsProject(session) && sessionAccess.allows(session),
+      workspace,
+      problems,
+    );
+  out?.eraseUnwantedData();
 
   const search = { onlyScripted: !isNamed, filters: { project }, allows: sessionAccess.allows };
   const unanswered =
-    failUnder === undefined ? [] : unansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
+    failUnder === undefined ? [] : findUnansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
-  if (!hasResult && others.length > 0) throw noMatchError(options, sessionAccess.project, others, text);
+  if (!hasResult && others.length > 0) throw noProjectSessionsError(options, sessionAccess.project, others, text);
   if (!last && project === undefined) inputs.markScanned(problems);
   const sinceLast = last && scored[0] && { onlyHere: true, writtenFrom: Date.parse(scored[0].started_at) };
-  const errors = sessionAccessFor(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).filterProblems(
+  const errors = createSessionAccess(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).filterProblems(
     problems,
   );
-  if (!last) errors.push(...pathsWithoutSessions(inputs, [...scored, ...others], errors));
+  if (!last) errors.push(...problemsForEmptyPaths(inputs, [...scored, ...others], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
-  if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolders(workspace));
+  if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolderProblems(workspace));
   warnIfNoSignals(scored, workspace);
 
   const sessions = scored.map(forDisplay);
@@ -258,7 +269,7 @@ async function scoreInWorkspace(
     standing: withTasks.length === 1 && withTasks[0] ? rankInHistory(withTasks[0], workspace) : null,
     written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
     shared_sessions: out?.written.size ?? 0,
-    failure_patterns: failures.patterns(text),
+    failure_patterns: failures.saveAndSummarisePatterns(text),
     gate:
       failUnder === undefined
         ? null
@@ -275,7 +286,7 @@ export async function scoreStreaming(
   options: ScoreOptions,
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
-  checkThreshold(options.failUnder);
+  validateThreshold(options.failUnder);
   return withWorkspace({ ...options, paths }, options.store === false ? 'read' : 'record', (workspace) =>
     scoreInWorkspace(workspace, paths, options, onSession),
   );
@@ -289,5 +300,5 @@ export async function scorePaths(paths: string[], options: ScoreOptions = {}): P
 
 /** Scores the single session at a path without storing it. */
 export function scoreSession(path: string, options: CommonOptions = {}): Promise<SessionMetrics> {
-  return withWorkspace(options, 'read', async (workspace) => workspace.view(await sessionAt(path, workspace)));
+  return withWorkspace(options, 'read', async (workspace) => workspace.view(await loadSessionAtPath(path, workspace)));
 }

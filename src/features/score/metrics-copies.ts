@@ -1,21 +1,21 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { causeOf, UserError } from '../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { isInside } from '../../config/repository.ts';
-import { PRIVATE_FILE } from '../../config/write-file.ts';
-import { checkLinks, checkWritePath } from '../../config/write-guard.ts';
+import { PRIVATE_FILE_MODE } from '../../config/write-file.ts';
+import { rejectEscapingSymlinks, resolveSafeWritePath } from '../../config/write-guard.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
-import { hasText, withoutText } from '../../metrics/transcript-text.ts';
+import { hasTextOrPaths, withoutText } from '../../metrics/transcript-text.ts';
 import { discover } from '../../sources/discover.ts';
 import { defaultLogFolders } from '../../sources/registry.ts';
 import { metricsPathBeside } from '../../sources/session-folder.ts';
-import { eraseInCopy, readCopies } from '../../store/erase-copies.ts';
+import { eraseFromMetricsCopy, readMetricsCopies } from '../../store/erase-copies.ts';
 import { MetricsFolder, writeMetricsFile } from '../../store/metrics-folder.ts';
-import { setTextFolder } from '../../store/text-folders.ts';
+import { setFolderHoldsText } from '../../store/text-folders.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Writes a copy of the metrics in the session directory. Other users get no more access than to the transcript. */
-export function writeCopyBeside(
+export function writeCopyBesideTranscript(
   transcript: string,
   metrics: SessionMetrics,
   text: boolean,
@@ -25,14 +25,14 @@ export function writeCopyBeside(
   // Never write to an agent's own log folder.
   if (path === null || defaultLogFolders(workspace.env).some((folder) => isInside(path, folder.path))) return;
   try {
-    checkLinks(dirname(path), workspace);
+    rejectEscapingSymlinks(dirname(path), workspace);
     if (existsSync(path) && discover([path]).transcripts.length > 0)
       throw new UserError(`cannot write ${path}: it holds a transcript, so it is left as it is`);
-    if (text) setTextFolder(workspace.store.folder, dirname(path), true);
-    writeMetricsFile(path, text ? metrics : withoutText(metrics), statSync(transcript).mode | PRIVATE_FILE);
+    if (text) setFolderHoldsText(workspace.store.folder, dirname(path), true);
+    writeMetricsFile(path, text ? metrics : withoutText(metrics), statSync(transcript).mode | PRIVATE_FILE_MODE);
   } catch (error) {
     // The session is already stored, so a failure to write the copy is only a warning.
-    workspace.warn(causeOf(error));
+    workspace.warn(errorMessageOf(error));
   }
 }
 
@@ -48,7 +48,7 @@ export class OutFolder {
 
   constructor(name: string, text: boolean | undefined, workspace: Workspace) {
     this.path = resolve(workspace.cwd, name);
-    this.folder = new MetricsFolder(checkWritePath(this.path, 'metrics', workspace), text === true);
+    this.folder = new MetricsFolder(resolveSafeWritePath(this.path, 'metrics', workspace), text === true);
     this.text = text;
     this.workspace = workspace;
   }
@@ -56,7 +56,7 @@ export class OutFolder {
   add(metrics: SessionMetrics): void {
     const { store, storesMetrics } = this.workspace;
     if (store.isForgotten(metrics)) return;
-    if (this.text && storesMetrics && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
+    if (this.text && storesMetrics && this.written.size === 0) setFolderHoldsText(store.folder, this.folder.path, true);
     const { file, fingerprint: stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
     if (stamp !== null) this.files.add(this.folder.pathOf(file));
     this.written.add(metrics.session_key);
@@ -66,13 +66,13 @@ export class OutFolder {
    * Removes forgotten data and unwanted text left by earlier runs. If no text option was given, text is removed only
    * for sessions that are also in the store.
    */
-  cleanUp(): void {
+  eraseUnwantedData(): void {
     const { store } = this.workspace;
     const stored = new Set(store.outlines().map(({ key }) => key));
-    for (const [path, copy] of readCopies(this.folder.path, this.files)) {
-      if (eraseInCopy(path, copy, store.forgotten())) continue;
+    for (const [path, copy] of readMetricsCopies(this.folder.path, this.files)) {
+      if (eraseFromMetricsCopy(path, copy, store.forgottenHashes())) continue;
       const shouldStripText = this.text === false || (this.text === undefined && stored.has(copy.session_key));
-      if (shouldStripText && hasText(copy)) writeMetricsFile(path, withoutText(copy));
+      if (shouldStripText && hasTextOrPaths(copy)) writeMetricsFile(path, withoutText(copy));
     }
   }
 }

@@ -1,4 +1,4 @@
-import { causeOf } from '../../base/errors.ts';
+import { errorMessageOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { metricsJsonChunks } from '../../metrics/file.ts';
 import { renderGate } from '../../render/gate.ts';
@@ -11,7 +11,7 @@ import { withRunOptions } from '../../terminal/run-options.ts';
 import { type ScoreOptions, scoreStreaming } from './index.ts';
 import { renderScore } from './view.ts';
 
-async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
+async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // The JSON for all sessions may not fit in memory, so print each session as soon as it is scored.
   const json = flags.json ? new JsonListPrinter('sessions') : null;
   const result = await withRunOptions(flags, (options, clearProgress) =>
@@ -40,11 +40,11 @@ export async function run(paths: string[], flags: CommonFlags & ScoreOptions): P
     hasUnstored = true;
   };
   try {
-    await score(paths, { ...flags, onUnstored });
+    await scoreAndPrint(paths, { ...flags, onUnstored });
   } finally {
     if (hasUnstored)
       await startBackgroundScan(process.env).catch((error) =>
-        printWarning(`older transcripts were not stored: ${causeOf(error)}`),
+        printWarning(`older transcripts were not stored: ${errorMessageOf(error)}`),
       );
   }
 }

@@ -1,24 +1,24 @@
-import { adviceFor } from '../../analysis/advice.ts';
-import { mostWorthReading } from '../../analysis/diagnosis.ts';
+import { buildAdvice } from '../../analysis/advice.ts';
+import { pickTasksWorthReading } from '../../analysis/diagnosis.ts';
 import { distinctTasks } from '../../analysis/distinct-tasks.ts';
-import { coverageNotes } from '../../analysis/notes.ts';
-import { UNKNOWN } from '../../analysis/value-text.ts';
+import { missingDataNotes } from '../../analysis/notes.ts';
+import { UNKNOWN_VALUE_TEXT } from '../../analysis/value-text.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
-import { localDate } from '../../analysis/window.ts';
+import { formatLocalDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
 import { total } from '../../base/numbers.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import { fitnessText, shortId, shortPath } from '../../render/figures.ts';
-import { type Page, withTone } from '../../render/page.ts';
-import { fitnessWithTarget, renderScorecard } from '../../render/scorecard.ts';
-import { footnotes, intentText, renderWorthReading } from '../../render/sections.ts';
+import { type TerminalPage, withTone } from '../../render/page.ts';
+import { fitnessWithTargetText, renderScorecard } from '../../render/scorecard.ts';
+import { intentText, renderFootnotes, renderTasksWorthReading } from '../../render/sections.ts';
 import { meanFitness } from '../../scoring/score-task.ts';
 import { renderPatternSummaries } from '../failures/view.ts';
 import type { ScoreResult } from './index.ts';
 
-const MAX_LISTED = 100;
+const MAX_SESSIONS_LISTED = 100;
 
-function renderSessionList(page: Page, sessions: SessionSummary[], target: number): void {
+function renderSessionList(page: TerminalPage, sessions: SessionSummary[], target: number): void {
   page.table(
     [
       { title: 'Date' },
@@ -31,37 +31,37 @@ function renderSessionList(page: Page, sessions: SessionSummary[], target: numbe
     ],
     sessions
       .toSorted((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at))
-      .slice(-MAX_LISTED)
+      .slice(-MAX_SESSIONS_LISTED)
       .map((session) => [
-        localDate(Date.parse(session.started_at)),
+        formatLocalDate(Date.parse(session.started_at)),
         shortId(session.session_id),
-        session.project ?? UNKNOWN,
+        session.project ?? UNKNOWN_VALUE_TEXT,
         String(session.task_metrics.length),
         String(total(session.task_metrics.map((task) => task.pushback_count))),
         fitnessText(session.session_average_fitness, target),
         intentText(session.task_metrics[0]?.user_intent ?? ''),
       ]),
   );
-  if (sessions.length > MAX_LISTED)
-    page.paragraph(withTone('faint', `These are the newest ${MAX_LISTED}; --json lists all.`));
+  if (sessions.length > MAX_SESSIONS_LISTED)
+    page.paragraph(withTone('faint', `These are the newest ${MAX_SESSIONS_LISTED}; --json lists all.`));
   const entries = distinctTasks(sessions);
   const tasks = entries.map(({ task }) => task);
   page.gap();
   page.paragraph(
     [
-      ...fitnessWithTarget(meanFitness(tasks), target),
+      ...fitnessWithTargetText(meanFitness(tasks), target),
       `, over ${plural(tasks.length, 'distinct task')} in ${plural(sessions.length, 'session')}.`,
     ],
     '',
   );
-  renderWorthReading(page, mostWorthReading(entries, target), target);
-  const [advice] = adviceFor(tasks, 'counts');
+  renderTasksWorthReading(page, pickTasksWorthReading(entries, target), target);
+  const [advice] = buildAdvice(tasks, 'counts');
   if (advice === undefined) return;
   page.heading('Improve next');
   page.paragraph(advice);
 }
 
-export function renderScore(page: Page, result: ScoreResult<SessionSummary>): void {
+export function renderScore(page: TerminalPage, result: ScoreResult<SessionSummary>): void {
   const { sessions, target, standing, written_to, failure_patterns } = result;
   const scored = withoutStreamCopies(sessions).filter((session) => session.task_metrics.length > 0);
   const [first] = scored;
@@ -74,5 +74,5 @@ export function renderScore(page: Page, result: ScoreResult<SessionSummary>): vo
     scored.length === 1
       ? [`Step by step: obs receipt ${written_to.length > 0 ? shortId(first.session_id) : '<file>'}`]
       : [];
-  footnotes(page, [...coverageNotes(scored), ...saved, ...hint]);
+  renderFootnotes(page, [...missingDataNotes(scored), ...saved, ...hint]);
 }

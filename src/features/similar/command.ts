@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { examples, fraction, positiveInteger, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
+import {
+  formatHelpExamples,
+  fraction,
+  positiveInteger,
+  withCommonFlags,
+  withReportFlags,
+} from '../../terminal/flags.ts';
 
 export function addSimilarCommand(program: Command): void {
   const similar = program
@@ -15,6 +21,9 @@ export function addSimilarCommand(program: Command): void {
     .option('--min-fitness <fitness>', 'the minimum fitness of a good task (default: the target)', fraction)
     .option('--min-similarity <value>', 'the minimum similarity (default: 0.7)', fraction)
     .option('--limit <n>', 'maximum number to list (default: 5)', positiveInteger)
-    .addHelpText('after', examples('obs similar "add paging to the orders API"', 'obs similar 3f2a9c1e --task 2'))
+    .addHelpText(
+      'after',
+      formatHelpExamples('obs similar "add paging to the orders API"', 'obs similar 3f2a9c1e --task 2'),
+    )
     .action(async (task, paths, flags) => (await import('./run.ts')).run(task, paths, flags));
 }

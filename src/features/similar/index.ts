@@ -1,5 +1,5 @@
-import { tasksOf } from '../../analysis/distinct-tasks.ts';
-import type { Scope } from '../../analysis/selection.ts';
+import { tasksInSession } from '../../analysis/distinct-tasks.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
@@ -8,19 +8,19 @@ import { type CosineScale, cosine, ZERO_VECTOR } from '../../embedding/embedder.
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import type { SessionMetrics, TaskSummary } from '../../metrics/schema.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
-import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from '../../query/lookup.ts';
+import { findStoredVersions, findUnstoredSession, isExistingPath, loadSessionAtPath } from '../../query/lookup.ts';
 import {
-  type Completeness,
-  completenessOf,
+  createTaskStepsLoader,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
-  stepsReader,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
-import { redactPatterns } from '../../redaction/patterns.ts';
-import { comparableIntent, contentWords, rescaleCosine } from '../../scoring/similarity.ts';
+import { redactSecrets } from '../../redaction/patterns.ts';
+import { contentWords, intentTextToEmbed, rescaleCosine } from '../../scoring/similarity.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type SimilarTask, type SimilarTaskSummary, summariseSimilarTasks } from './compute/similar-tasks.ts';
+import { type ComparedTask, type SimilarTaskSummary, summariseSimilarTasks } from './compute/similar-tasks.ts';
 
 export interface SimilarOptions extends ReportOptions {
   /** If the query is a session: the task to compare, counting from 1. Defaults to the lowest-scoring task. */
@@ -30,7 +30,7 @@ export interface SimilarOptions extends ReportOptions {
   limit?: number;
 }
 
-export interface SimilarTasks extends SimilarTaskSummary, Scope, Completeness {
+export interface SimilarTasks extends SimilarTaskSummary, ReportScope, ReportCompleteness {
   query: string;
 }
 
@@ -38,29 +38,29 @@ const REFERENCE_MIN_FITNESS = 0.85;
 const DEFAULT_MIN_SIMILARITY = 0.7;
 const DEFAULT_LIMIT = 5;
 /** Two similar requests share more n-grams than a request and its work do. The median over all pairs is 0.05. */
-const BUILTIN_SCALE: CosineScale = { unrelated: 0.05, matching: 0.3, lengthExponent: 0, floor: 0 };
+const BUILTIN_REQUEST_COSINE_SCALE: CosineScale = { unrelated: 0.05, matching: 0.3, lengthExponent: 0, floor: 0 };
 
-function requestOf(task: TaskSummary | undefined): string | null {
-  return comparableIntent({ intent: task?.user_intent ?? '' });
+function comparableRequest(task: TaskSummary | undefined): string | null {
+  return intentTextToEmbed({ intent: task?.user_intent ?? '' });
 }
 
 async function compareWithPastTasks(
   request: string,
   selection: ReportSelection,
   { engine, settings }: Workspace,
-): Promise<SimilarTask[]> {
+): Promise<ComparedTask[]> {
   const isBuiltin = settings.embedder === 'builtin';
   // Filler like "can you please" dominates the n-grams of short requests, so strip it. Language models cope with it.
   const prepare = async (texts: string[]): Promise<string[]> =>
     isBuiltin ? texts.map((text) => contentWords(text).join(' ')) : redactForSending(texts);
   const { embedder } = await engine.modelsFor();
-  const scale = isBuiltin ? BUILTIN_SCALE : { ...(await embedder.scale()), lengthExponent: 0 };
+  const scale = isBuiltin ? BUILTIN_REQUEST_COSINE_SCALE : { ...(await embedder.scale()), lengthExponent: 0 };
   const [query = ZERO_VECTOR] = await embedder.embed(await prepare([request]));
-  const withSteps = stepsReader(selection);
-  const compared: SimilarTask[] = [];
+  const withSteps = createTaskStepsLoader(selection);
+  const compared: ComparedTask[] = [];
   for (const [session, entries] of groupBy(selection.current, (entry) => entry.session)) {
     const { source, task_metrics } = selection.originOf(session).summary;
-    const requests = entries.map(({ number }) => requestOf(task_metrics[number - 1]) ?? '');
+    const requests = entries.map(({ number }) => comparableRequest(task_metrics[number - 1]) ?? '');
     const own = entries.filter((_, at) => requests[at] !== '');
     const vectors = await (await engine.modelsFor(source)).embedder.embed(await prepare(requests.filter(Boolean)));
     for (const [at, entry] of own.entries()) {
@@ -71,15 +71,15 @@ async function compareWithPastTasks(
   return compared;
 }
 
-/** A single word may be a session id or path. Anything else is treated as a request. */
-async function sessionForQuery(
+/** Loads the session that the query names by id or path. Returns null if the query is the text of a request. */
+async function findSessionNamedByQuery(
   query: string,
   selection: ReportSelection,
   workspace: Workspace,
 ): Promise<SessionMetrics | null> {
-  if (isExistingPath(query, workspace.cwd)) return sessionAt(query, workspace);
+  if (isExistingPath(query, workspace.cwd)) return loadSessionAtPath(query, workspace);
   if (/\s/.test(query)) return null;
-  const [found] = storedVersions(
+  const [found] = findStoredVersions(
     query,
     selection.sessions.map((summary) => ({ path: '', summary })),
     workspace.cwd,
@@ -88,17 +88,20 @@ async function sessionForQuery(
   return /^[0-9a-f-]{8,}$|\.jsonl?$/.test(query) ? findUnstoredSession(query, workspace) : null;
 }
 
-function queryTask(
+function pickQueryTask(
   session: SessionMetrics,
   { task: number, text = true }: SimilarOptions,
-): SimilarTask & { request: string } {
+): ComparedTask & { request: string } {
   const tasks = session.task_metrics;
   const lowestScoring = (): number =>
-    argMax([...tasks.keys()], (at) => Number(requestOf(tasks[at]) !== null) - (tasks[at]?.overall_fitness ?? 0));
+    argMax(
+      [...tasks.keys()],
+      (at) => Number(comparableRequest(tasks[at]) !== null) - (tasks[at]?.overall_fitness ?? 0),
+    );
   const at = number === undefined ? lowestScoring() : number - 1;
-  const [entry, task] = [tasksOf(text ? session : withoutText(session))[at], tasks[at]];
+  const [entry, task] = [tasksInSession(text ? session : withoutText(session))[at], tasks[at]];
   if (!entry || !task) throw new UserError(`no such task: the session has ${plural(tasks.length, 'task')}`);
-  const request = requestOf(task);
+  const request = comparableRequest(task);
   if (request === null)
     throw new UserError(`the request of task ${at + 1} says too little to compare; describe the task in words`);
   return { ...entry, similarity: 1, steps: () => task.execution_trace, request };
@@ -110,21 +113,21 @@ export function similarTasks(query: string, options: SimilarOptions = {}): Promi
     const { profile, target } = workspace.settings;
     const { minSimilarity: similarity = DEFAULT_MIN_SIMILARITY, limit = DEFAULT_LIMIT, text: hasText = true } = options;
     const fitness = options.minFitness ?? (profile === 'reference' ? REFERENCE_MIN_FITNESS : target);
-    const session = await sessionForQuery(query, selection, workspace);
+    const session = await findSessionNamedByQuery(query, selection, workspace);
     if (!session && options.task !== undefined)
       throw new UserError(`--task needs a session, but "${query}" is not a session id or path`);
     if (!session && contentWords(query).length === 0)
       throw new UserError(`"${query}" says too little to compare; describe the task`);
-    const given = session && queryTask(workspace.view(session), options);
+    const given = session && pickQueryTask(workspace.view(session), options);
     const request = given?.request ?? query;
     const past = (await compareWithPastTasks(request, selection, workspace)).filter(
       ({ task }) => task.id !== given?.task.id,
     );
     return {
-      query: hasText ? redactPatterns(request) : '',
+      query: hasText ? redactSecrets(request) : '',
       ...summariseSimilarTasks(past, given, { fitness, similarity, limit, hasText }),
       ...selection.scope,
-      ...completenessOf(selection, []),
+      ...reportCompleteness(selection, []),
     };
   });
 }

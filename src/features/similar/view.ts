@@ -1,28 +1,28 @@
 import { durationText, tokenCountText } from '../../analysis/value-text.ts';
-import { localDate } from '../../analysis/window.ts';
+import { formatLocalDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
-import { fitnessText, fixed, location, shortId } from '../../render/figures.ts';
-import { type Page, rightAligned, type Text, withTone } from '../../render/page.ts';
+import { clippedFileAndLine, fitnessText, formatDecimal, shortId } from '../../render/figures.ts';
+import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderReportHeader } from '../../render/scope.ts';
-import { footnotes, intentText } from '../../render/sections.ts';
-import type { Stage } from './compute/approach.ts';
-import type { PastTask } from './compute/similar-tasks.ts';
+import { intentText, renderFootnotes } from '../../render/sections.ts';
+import type { StepGroup } from './compute/approach.ts';
+import type { PastTaskRow } from './compute/similar-tasks.ts';
 import type { SimilarTasks } from './index.ts';
 
-const MAX_STAGES = 16;
+const MAX_STEP_GROUPS_SHOWN = 16;
 
-function stageRow({ step, steps, move, failed, description, tool }: Stage): Text[] {
+function stepGroupRow({ step, steps, move, failed, description, tool }: StepGroup): StyledText[] {
   const what = `${move}${steps > 1 ? ` ×${steps}` : ''}`;
   return [`step ${step}`, failed ? withTone('bad', `${what}, failed`) : what, description || tool];
 }
 
-function renderTask(page: Page, heading: string, task: PastTask): void {
+function renderTask(page: TerminalPage, heading: string, task: PastTaskRow): void {
   const { session_id, agent, model, outcome, overall_fitness, pushback_count, tool_calls, tokens_used, wall_time } =
     task;
   page.heading(heading, `· ${shortId(session_id)} task ${task.task} · ${[agent, model].filter(Boolean).join(' · ')}`);
   page.table([{ share: 1 }], [[intentText(task.user_intent)]]);
   const facts = [
-    `fitness ${fixed(overall_fitness)}`,
+    `fitness ${formatDecimal(overall_fitness)}`,
     outcome,
     pushback_count > 0 && plural(pushback_count, 'pushback'),
     plural(tool_calls, 'step'),
@@ -30,12 +30,17 @@ function renderTask(page: Page, heading: string, task: PastTask): void {
     wall_time !== null && durationText(wall_time),
   ];
   page.paragraph(facts.filter(Boolean).join(', '));
-  page.paragraph(withTone('faint', location(task.source, task.line, page.terminal, 2)));
+  page.paragraph(withTone('faint', clippedFileAndLine(task.source, task.line, page.terminal, 2)));
 }
 
-function explainNoMatch(page: Page, { total_similar, nearest_miss, min_fitness, min_similarity }: SimilarTasks): void {
+function explainNoMatch(
+  page: TerminalPage,
+  { total_similar, nearest_miss, min_fitness, min_similarity }: SimilarTasks,
+): void {
   const nearest =
-    nearest_miss === null ? '' : ` The nearest has ${fixed(nearest_miss)}; --min-similarity sets the threshold.`;
+    nearest_miss === null
+      ? ''
+      : ` The nearest has ${formatDecimal(nearest_miss)}; --min-similarity sets the threshold.`;
   page.paragraph(
     total_similar === 0
       ? `No past task reaches a similarity of ${min_similarity}.${nearest}`
@@ -44,7 +49,7 @@ function explainNoMatch(page: Page, { total_similar, nearest_miss, min_fitness, 
   );
 }
 
-export function renderSimilar(page: Page, result: SimilarTasks): void {
+export function renderSimilar(page: TerminalPage, result: SimilarTasks): void {
   const { matches, best, poor, divergence, min_fitness, total_similar } = result;
   if (!renderReportHeader(page, 'Similar tasks', result)) return;
   if (best) {
@@ -54,17 +59,17 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
     );
     page.table(
       [
-        rightAligned('Match'),
-        rightAligned('Fitness'),
+        rightAlignedColumn('Match'),
+        rightAlignedColumn('Fitness'),
         { title: 'Date' },
         { title: 'Session', share: 1 },
-        rightAligned('Task'),
+        rightAlignedColumn('Task'),
         { title: 'Request', share: 4 },
       ],
       matches.map((each) => [
-        fixed(each.similarity),
+        formatDecimal(each.similarity),
         fitnessText(each.overall_fitness, min_fitness),
-        localDate(Date.parse(each.started_at)),
+        formatLocalDate(Date.parse(each.started_at)),
         shortId(each.session_id),
         String(each.task),
         intentText(each.user_intent),
@@ -72,8 +77,8 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
     );
     renderTask(page, 'How the best was done', best);
     page.gap();
-    page.table([{}, {}, { share: 1 }], best.stages.slice(0, MAX_STAGES).map(stageRow));
-    if (best.stages.length > MAX_STAGES)
+    page.table([{}, {}, { share: 1 }], best.stages.slice(0, MAX_STEP_GROUPS_SHOWN).map(stepGroupRow));
+    if (best.stages.length > MAX_STEP_GROUPS_SHOWN)
       page.paragraph(withTone('faint', `The rest: obs receipt ${shortId(best.session_id)} --task ${best.task}`));
   } else explainNoMatch(page, result);
   if (poor && best) {
@@ -85,7 +90,10 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
       poor,
     );
     page.gap();
-    const row = (name: string, stage: Stage | null): Text[] => [name, ...(stage ? stageRow(stage) : ['', 'ended', ''])];
+    const row = (name: string, stage: StepGroup | null): StyledText[] => [
+      name,
+      ...(stage ? stepGroupRow(stage) : ['', 'ended', '']),
+    ];
     if (divergence)
       page.table([{}, {}, {}, { share: 1 }], [row('This one', divergence.poor), row('The best', divergence.good)]);
     page.paragraph(
@@ -93,5 +101,5 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
         'Both went through the same stages, so the difference is in what was written. Compare their receipts.',
     );
   }
-  footnotes(page, result.notes);
+  renderFootnotes(page, result.notes);
 }

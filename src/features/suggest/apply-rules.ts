@@ -1,15 +1,15 @@
 import { dirname, join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
-import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../../config/locations.ts';
+import { findProjectSettingsFile, nearestFolderWith, SETTINGS_FILE_NAME } from '../../config/locations.ts';
 import { isInside, linkTarget } from '../../config/repository.ts';
 import { readSettingsText, replaceListItems } from '../../config/save.ts';
-import { readUserFile } from '../../config/user-file.ts';
+import { readSettingsOrRulesFile } from '../../config/user-file.ts';
 import { allOrNothing, type FileChange } from '../../config/write-file.ts';
-import { checkWritePath, type OutputKind, type WriteContext } from '../../config/write-guard.ts';
+import { type OutputKind, resolveSafeWritePath, type WriteContext } from '../../config/write-guard.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
-import type { Fix } from '../../lessons/records.ts';
-import { completenessOf, withTextEnabled } from '../../query/report.ts';
+import type { FixDecision } from '../../lessons/records.ts';
+import { reportCompleteness, withTextEnabled } from '../../query/report.ts';
 import { type DecisionOptions, findPattern, guardRuleId, withFailures } from '../failures/index.ts';
 import { guardName, type PolicyGuard } from './compute/policy-guard.ts';
 import { removeInsertedRule } from './compute/rules-text.ts';
@@ -40,7 +40,7 @@ class PendingEdits {
 
   readRules(path: string): string | null {
     const edited = this.texts.get(path);
-    return edited ? edited.text : readUserFile(path);
+    return edited ? edited.text : readSettingsOrRulesFile(path);
   }
 
   setRules(path: string, text: string | null): void {
@@ -59,9 +59,9 @@ class PendingEdits {
     if (text !== before) this.texts.set(path, { kind: 'settings', text });
   }
 
-  changes(writer: WriteContext): FileChange[] {
+  toFileChanges(writer: WriteContext): FileChange[] {
     return [...this.texts].map(([path, { kind, text }]) => ({
-      path: checkWritePath(path, kind, writer),
+      path: resolveSafeWritePath(path, kind, writer),
       content: text,
     }));
   }
@@ -81,14 +81,14 @@ export async function applyRules(options: ApplyOptions = {}): Promise<RuleApplyR
     withFailures({ ...withTextEnabled(options), forceWrite: true }, (corpus, workspace, selection) => {
       const { plan, edit } = planRules(options, corpus, workspace, selection);
       const { file, projects } = plan;
-      if (options.file !== undefined) checkWritePath(file, 'rules', workspace);
+      if (options.file !== undefined) resolveSafeWritePath(file, 'rules', workspace);
       const guarded = options.guard ? edit.suggestions.filter(({ guard }) => guard !== null) : [];
       const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
       const guardFile =
         guarded.length === 0
           ? null
-          : (projectSettingsFile(isInside(workspace.cwd, folder) ? workspace.cwd : folder) ??
-            join(folder, SETTINGS_FILE));
+          : (findProjectSettingsFile(isInside(workspace.cwd, folder) ? workspace.cwd : folder) ??
+            join(folder, SETTINGS_FILE_NAME));
       const now = new Date().toISOString();
       const fixes = edit.insertions.map(({ suggestion, inserted }) => {
         const { pattern, rule } = suggestion;
@@ -103,20 +103,20 @@ export async function applyRules(options: ApplyOptions = {}): Promise<RuleApplyR
       const edits = new PendingEdits();
       for (const { pattern, guard } of guarded) edits.setGuard(guardFile as string, pattern, guard);
       if (fixes.length > 0) edits.setRules(file, edit.content);
-      write(edits.changes(workspace));
+      write(edits.toFileChanges(workspace));
       return {
         ...plan,
         applied: fixes.map(({ pattern }) => pattern),
         guard_file: guardFile,
         watch_days: workspace.settings.watch_days,
         ...selection.scope,
-        ...completenessOf(selection, []),
+        ...reportCompleteness(selection, []),
       };
     }),
   );
 }
 
-function removeRule({ pattern, rule, file, insertion }: Fix, edits: PendingEdits): RuleUndoResult['undone'] {
+function removeRule({ pattern, rule, file, insertion }: FixDecision, edits: PendingEdits): RuleUndoResult['undone'] {
   if (file === null || insertion === null) return [];
   const before = edits.readRules(file);
   const content = before === null ? null : removeInsertedRule(before, insertion);
@@ -135,7 +135,7 @@ export function undoRules(
       const patterns = options.patterns?.map((reference) => findPattern(reference, corpus)) ?? corpus.patterns;
       const order = corpus.tables.decisions.all().map(({ id }) => id);
       const written = [...new Set(patterns)]
-        .flatMap(({ pattern }) => corpus.history.fixes(pattern.id))
+        .flatMap(({ pattern }) => corpus.history.activeFixes(pattern.id))
         .filter(({ insertion }) => insertion !== null)
         .sort((a, b) => b.since.localeCompare(a.since) || order.indexOf(b.id) - order.indexOf(a.id));
       const fixes = options.patterns ? written : written.filter(({ since }) => since === written[0]?.since);
@@ -146,7 +146,7 @@ export function undoRules(
       );
       const edits = new PendingEdits();
       const undone = fixes.flatMap((fix) => removeRule(fix, edits)).reverse();
-      write(edits.changes(workspace));
+      write(edits.toFileChanges(workspace));
       return { undone: options.text === false ? undone.map((each) => ({ ...each, rule: '' })) : undone };
     }),
   );

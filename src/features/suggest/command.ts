@@ -1,32 +1,32 @@
 import { type Command, Option } from 'commander';
 import {
   ALL_PROJECTS_FLAG,
-  collectValues,
-  examples,
-  nonEmpty,
+  collectRepeatedFlag,
+  formatHelpExamples,
+  nonEmptyText,
   withCommonFlags,
-  withModelFlags,
+  withLlmFlags,
   withReportFlags,
 } from '../../terminal/flags.ts';
 
 export function addSuggestCommand(program: Command): void {
   const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
     .description('draft CLAUDE.md or AGENTS.md rules for recurring failures')
-    .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
+    .option('--file <path>', "the rules file (default: this project's)", nonEmptyText)
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
-    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectValues)
-    .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
+    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectRepeatedFlag)
+    .option('--rule <text>', 'your own wording, for one --pattern', nonEmptyText)
     .option('--apply', 'add the rules, asking about each, and track whether they work')
-    .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
+    .option('--cause <text>', 'the root cause, to record with --apply', nonEmptyText)
     .option('--guard', 'with --apply, also add policy guards to obs.config.json')
     .option('-y, --yes', 'do not ask')
     .addOption(
       new Option('--undo', 'remove the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
     );
-  withModelFlags(suggest, 'have a chat model review what each rule could break')
+  withLlmFlags(suggest, 'have a chat model review what each rule could break')
     .addHelpText(
       'after',
-      examples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
+      formatHelpExamples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
     )
     .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

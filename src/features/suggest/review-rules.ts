@@ -2,20 +2,20 @@ import { resolve } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { excerpt } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
-import { readUserFile } from '../../config/user-file.ts';
-import { checkLinks } from '../../config/write-guard.ts';
-import { reviewQuestion } from '../../endpoint/lesson-questions.ts';
+import { readSettingsOrRulesFile } from '../../config/user-file.ts';
+import { rejectEscapingSymlinks } from '../../config/write-guard.ts';
+import { buildRuleReviewQuestion } from '../../endpoint/lesson-questions.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
-import { withCorpus } from '../../store/failure-corpus.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
+import { withFailureTables } from '../../store/failure-corpus.ts';
+import { askModelAboutEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
-import { isText, parseRulesLines } from './compute/rules-text.ts';
+import { isItemOrProse, parseRulesLines } from './compute/rules-text.ts';
 import type { Suggestion } from './compute/suggestion.ts';
 import type { RulesPlan } from './suggest.ts';
 
 const MAX_LINES_SENT = 80;
-const LINE_LENGTH = 300;
+const MAX_LINE_LENGTH = 300;
 const MAX_RISKS = 3;
 
 /** Asks a model what each new rule could break. Answers are cached until the rule, the file or the model changes. */
@@ -26,21 +26,23 @@ export async function prepareRuleReviews(
   const chat = openChatModel(options);
   const folder = dataFolder(options.env ?? process.env);
   // The file's lines are sent to the model, so reject a symlink that points to some other file of the user's.
-  checkLinks(file, { env: options.env ?? process.env, cwd: resolve(options.cwd ?? '.') });
-  const lines = parseRulesLines(readUserFile(file) ?? '').filter(isText);
+  rejectEscapingSymlinks(file, { env: options.env ?? process.env, cwd: resolve(options.cwd ?? '.') });
+  const lines = parseRulesLines(readSettingsOrRulesFile(file) ?? '').filter(isItemOrProse);
   const related = new Set(suggestions.flatMap((each) => each.related.map(({ line }) => line)));
   const chosen = lines
     .sort((a, b) => Number(related.has(b.number)) - Number(related.has(a.number)))
     .slice(0, MAX_LINES_SENT);
-  const existing = (await redactForSending(chosen.map(({ text }) => text))).map((text) => excerpt(text, LINE_LENGTH));
+  const existing = (await redactForSending(chosen.map(({ text }) => text))).map((text) =>
+    excerpt(text, MAX_LINE_LENGTH),
+  );
   const added = suggestions.filter(({ status }) => status === 'new');
   const rules = await redactForSending(added.map(({ rule }) => rule ?? ''));
   const requests = added.map((suggestion, at) => ({
     suggestion,
     asked: digest(chat.model, rules[at] ?? '', ...existing.toSorted()),
-    question: reviewQuestion(rules[at] ?? '', suggestion.reason, existing),
+    question: buildRuleReviewQuestion(rules[at] ?? '', suggestion.reason, existing),
   }));
-  const stored = withCorpus(folder, 'read', ({ decisions }) => decisions.all());
+  const stored = withFailureTables(folder, 'read', ({ decisions }) => decisions.all());
   const reviews = new Map(
     stored.flatMap((each) => (each.verb === 'review' ? [[each.asked, each.risks] as const] : [])),
   );
@@ -52,7 +54,7 @@ export async function prepareRuleReviews(
       pending.map(({ question }) => question),
     ),
     async run(onProgress): Promise<Suggestion[]> {
-      await askEach(
+      await askModelAboutEach(
         chat,
         pending,
         {
@@ -60,9 +62,9 @@ export async function prepareRuleReviews(
           activity: 'Reviewing rules',
           question: ({ question }) => question,
           save({ suggestion: { pattern }, asked }, answer): void {
-            const risks = answer.risks.slice(0, MAX_RISKS).map((risk) => excerpt(risk, LINE_LENGTH));
+            const risks = answer.risks.slice(0, MAX_RISKS).map((risk) => excerpt(risk, MAX_LINE_LENGTH));
             reviews.set(asked, risks);
-            withCorpus(folder, 'write', ({ decisions }) =>
+            withFailureTables(folder, 'write', ({ decisions }) =>
               decisions.addNew([newDecision({ verb: 'review', pattern, asked, model: chat.model, risks })]),
             );
           },

@@ -2,9 +2,9 @@ import { dirname, resolve } from 'node:path';
 import { assertionId } from '../../assertions/assertion.ts';
 import { UserError } from '../../base/errors.ts';
 import { mostCommon } from '../../base/group.ts';
-import { rulesFileFor } from '../../config/rules-file.ts';
+import { chooseRulesFilePath } from '../../config/rules-file.ts';
 import { isUserConfigFile } from '../../config/write-guard.ts';
-import type { Entry } from '../../lessons/records.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
 import { ranInRepository } from '../../query/drift-context.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -20,8 +20,8 @@ export interface RulesTarget {
   patternById(reference: string): PatternWithEntries;
 }
 
-/** A repository's rules file gets only that project's lessons, unless the user selects other projects. */
-export function rulesTarget(
+/** Chooses the rules file and its patterns. A repository's file gets only its own, unless the user selects others. */
+export function resolveRulesTarget(
   options: ReportOptions & { file?: string },
   corpus: OpenCorpus,
   selection: ReportSelection,
@@ -31,8 +31,8 @@ export function rulesTarget(
   const given = options.file === undefined ? null : resolve(cwd, options.file);
   const folder = given === null ? cwd : dirname(given);
   const covered = corpus.entries.filter(corpus.covers);
-  const local = given !== null && isUserConfigFile(given, env) ? null : projects.at(folder);
-  const isLocalEntry = ({ project, project_path, file }: Entry): boolean =>
+  const local = given !== null && isUserConfigFile(given, env) ? null : projects.projectContaining(folder);
+  const isLocalEntry = ({ project, project_path, file }: FailureEntry): boolean =>
     local?.owns({ project, project_path, source: file }) ?? false;
   const namesOneProject =
     Boolean(options.paths?.length) && new Set(selection.sessions.map(({ project }) => project)).size === 1;
@@ -58,10 +58,10 @@ export function rulesTarget(
   const agent = mostCommon(
     entries.filter(({ project }) => names.length === 0 || names.includes(project ?? '')).map((each) => each.agent),
   );
-  const file = given ?? rulesFileFor(cwd, agent === null || agent === 'claude-code');
+  const file = given ?? chooseRulesFilePath(cwd, agent === null || agent === 'claude-code');
 
   // Assertion text comes from a settings file that may be untrusted, so use it only where that file applies.
-  const { assertions } = engines.of({ project_path: isUserConfigFile(file, env) ? null : folder }).settings;
+  const { assertions } = engines.forSession({ project_path: isUserConfigFile(file, env) ? null : folder }).settings;
   const topics = new Set(assertions.map((each) => `assertion ${assertionId(each)}`));
   const isInForce = ({ topic }: PatternWithEntries): boolean =>
     !topic?.key.startsWith('assertion ') || topics.has(topic.key);

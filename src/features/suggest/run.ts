@@ -1,12 +1,12 @@
 import { UserError } from '../../base/errors.ts';
 import { finishCommand, printPage, printReport, printResult } from '../../terminal/print.ts';
 import {
-  type Ask,
+  type AskUser,
+  type LlmSendFlags,
   printNotice,
-  renderSending,
-  type SendFlags,
+  renderSendSummary,
   sendIfConfirmed,
-  withQuestions,
+  withUserPrompts,
 } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
 import { type ApplyOptions, applyRules, undoRules } from './apply-rules.ts';
@@ -15,7 +15,7 @@ import { prepareRuleReviews } from './review-rules.ts';
 import { type Suggestions, suggestRules } from './suggest.ts';
 import { renderApplyResult, renderPlan, renderUndoResult } from './view.ts';
 
-interface Flags extends SendFlags, ApplyOptions {
+interface Flags extends LlmSendFlags, ApplyOptions {
   pattern?: string[];
   rule?: string;
   apply?: boolean;
@@ -26,12 +26,12 @@ interface Flags extends SendFlags, ApplyOptions {
 async function withModelReviews(plan: Suggestions, flags: Flags): Promise<Suggestions> {
   const prepared = await withRunOptions(flags, (options) => prepareRuleReviews(plan, options));
   if (prepared.sending.messages === 0) return { ...plan, suggestions: await prepared.run() };
-  printNotice((page) => renderSending(page, prepared.sending, 'rule', 0, 'the rules file'));
+  printNotice((page) => renderSendSummary(page, prepared.sending, 'rule', 0, 'the rules file'));
   return { ...plan, suggestions: (await sendIfConfirmed(prepared, flags)) ?? plan.suggestions };
 }
 
 /** Returns the wording to add, null to skip the rule, or undefined if the user quit. */
-async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Promise<string | null | undefined> {
+async function askForWording({ rule, title, status }: Suggestion, ask: AskUser): Promise<string | null | undefined> {
   const isNew = status === 'new';
   printNotice((page) => page.paragraph(rule ?? title, ''));
   const answer = (
@@ -44,7 +44,7 @@ async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Pro
 
 /** The result is keyed by pattern id. */
 function askForWordings(offered: Suggestion[]): Promise<Record<string, string>> {
-  return withQuestions(async (ask) => {
+  return withUserPrompts(async (ask) => {
     const wordings: Record<string, string> = {};
     for (const [at, suggestion] of offered.entries()) {
       const wording = await askForWording(suggestion, ask);
@@ -57,7 +57,7 @@ function askForWordings(offered: Suggestion[]): Promise<Record<string, string>> 
   });
 }
 
-async function apply(plan: Suggestions, request: ApplyOptions, flags: Flags): Promise<void> {
+async function confirmAndApplyRules(plan: Suggestions, request: ApplyOptions, flags: Flags): Promise<void> {
   printPage((page) => renderPlan(page, plan), flags.json ? process.stderr : process.stdout);
   const offered = plan.suggestions.filter(({ status }) => status !== 'already_in_file');
   const wordings = flags.yes ? request.wordings : await askForWordings(offered);
@@ -100,7 +100,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   };
   const drafted = await withRunOptions(flags, (options) => suggestRules({ ...request, ...options }));
   const plan = flags.llm ? await withModelReviews(drafted, flags) : drafted;
-  if (flags.apply && plan.complete) return apply(plan, request, flags);
+  if (flags.apply && plan.complete) return confirmAndApplyRules(plan, request, flags);
   printReport(plan, flags, (page) => {
     renderPlan(page, plan);
     if (!plan.suggestions.some(({ status }) => status === 'new')) return;

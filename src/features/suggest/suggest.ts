@@ -1,16 +1,16 @@
 import { relative } from 'node:path';
-import type { Scope } from '../../analysis/selection.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
 import { once } from '../../base/once.ts';
 import { redactedDiff } from '../../config/file-diff.ts';
 import { linkTarget } from '../../config/repository.ts';
-import { readUserFile } from '../../config/user-file.ts';
-import { checkLinks } from '../../config/write-guard.ts';
+import { readSettingsOrRulesFile } from '../../config/user-file.ts';
+import { rejectEscapingSymlinks } from '../../config/write-guard.ts';
 import {
-  type Completeness,
-  completenessOf,
+  createTaskStepsLoader,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
-  stepsReader,
+  reportCompleteness,
   withTextEnabled,
 } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -30,14 +30,14 @@ import { RulesIndex } from './compute/related-rules.ts';
 import { type InsertedText, parseRulesLines } from './compute/rules-text.ts';
 import {
   commitMessageFor,
-  isNew,
+  explainWhyRuleIsNeeded,
+  isNewRule,
   patternsNeedingRules,
-  quotesFor,
-  reasonFor,
+  pickQuotes,
   type Suggestion,
 } from './compute/suggestion.ts';
 import { suggestionWithoutText } from './compute/suggestion-without-text.ts';
-import { rulesTarget } from './rules-target.ts';
+import { resolveRulesTarget } from './rules-target.ts';
 
 export interface SuggestOptions extends ReportOptions {
   /** By default the project's CLAUDE.md or AGENTS.md. */
@@ -62,7 +62,7 @@ export interface RulesPlan {
   candidates: number;
 }
 
-export interface Suggestions extends RulesPlan, Scope, Completeness {}
+export interface Suggestions extends RulesPlan, ReportScope, ReportCompleteness {}
 
 /** The rules file after a plan is applied. */
 export interface RulesEdit {
@@ -74,14 +74,18 @@ export interface RulesEdit {
 }
 
 /** How many recent sessions to search for the usual check commands. */
-const SESSIONS_FOR_CHECKS = 20;
+const MAX_SESSIONS_FOR_CHECKS = 20;
 
-function checksFor({ pattern }: PatternWithEntries, projects: string[] | null, selection: ReportSelection): string[] {
+function findProjectCheckCommands(
+  { pattern }: PatternWithEntries,
+  projects: string[] | null,
+  selection: ReportSelection,
+): string[] {
   // Another project's commands would be wrong here.
   const names = projects ?? (pattern.projects.length === 1 ? pattern.projects : []);
   const own = selection.history.filter(({ session }) => names.includes(session.project ?? ''));
-  const recent = new Set([...new Set(own.map(({ session }) => session))].slice(-SESSIONS_FOR_CHECKS));
-  return usualChecks(own.filter(({ session }) => recent.has(session)).map(stepsReader(selection)));
+  const recent = new Set([...new Set(own.map(({ session }) => session))].slice(-MAX_SESSIONS_FOR_CHECKS));
+  return usualChecks(own.filter(({ session }) => recent.has(session)).map(createTaskStepsLoader(selection)));
 }
 
 function suggestionStatus(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
@@ -98,7 +102,7 @@ export function planRules(
 ): { plan: RulesPlan; edit: RulesEdit } {
   const { cwd } = workspace;
   const rarity = rarityOf(workspace);
-  const target = rulesTarget(options, corpus, selection, workspace);
+  const target = resolveRulesTarget(options, corpus, selection, workspace);
   const { file, projects } = target;
   const named = options.patterns?.map(target.patternById).map((each) => [each.pattern.id, each] as const);
   const patterns = named
@@ -108,21 +112,23 @@ export function planRules(
     () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
   );
 
-  checkLinks(file, workspace);
-  const before = readUserFile(file);
+  rejectEscapingSymlinks(file, workspace);
+  const before = readSettingsOrRulesFile(file);
   const inFile = once(() => new RulesIndex(parseRulesLines(before ?? ''), rarity));
   const addedInThisRun = new RulesIndex([], rarity);
   const suggestions = patterns.map((source): Suggestion => {
     const { pattern, lesson } = source;
-    const facts = { checks: () => checksFor(source, projects, selection), programs: programs() };
-    const draft = draftRule(source, corpus.history.nameDecision(pattern.id)?.rule ?? null, facts, rarity);
+    const facts = { checks: () => findProjectCheckCommands(source, projects, selection), programs: programs() };
+    const draft = draftRule(source, corpus.history.latestNaming(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(
       ([id]) => findPattern(id, corpus).pattern.id === pattern.id,
     )?.[1];
-    const adopted = corpus.history.fixes(pattern.id).findLast((fix) => fix.file === file || fix.file === null)?.rule;
+    const adopted = corpus.history
+      .activeFixes(pattern.id)
+      .findLast((fix) => fix.file === file || fix.file === null)?.rule;
     const given = wording ?? adopted;
     const rule = given ? asRuleLine(given) : draft.rule;
-    const related = rule === null ? [] : inFile().relatedTo(rule, lesson?.id);
+    const related = rule === null ? [] : inFile().findRelatedRules(rule, lesson?.id);
     // Two patterns can produce the same rule, so also check the rules added in this run.
     const isDuplicate = rule !== null && (related[0]?.relation === 'same' || addedInThisRun.has(rule));
     const status = suggestionStatus(rule, isDuplicate, pattern);
@@ -134,8 +140,8 @@ export function planRules(
       status,
       rule,
       section: draft.section,
-      reason: reasonFor(pattern),
-      quotes: quotesFor(pattern),
+      reason: explainWhyRuleIsNeeded(pattern),
+      quotes: pickQuotes(pattern),
       entries: pattern.occurrences.map(({ id }) => id),
       related,
       guard: rule === null ? null : policyGuardFor(source, rule, programs(), new Date().toISOString()),
@@ -144,7 +150,7 @@ export function planRules(
     if (rule !== null && status === 'new') addedInThisRun.add(`- ${rule}`);
     return suggestion;
   });
-  const { content, insertions } = insertRules(before ?? '', suggestions.filter(isNew));
+  const { content, insertions } = insertRules(before ?? '', suggestions.filter(isNewRule));
   const name = relative(cwd, file).replaceAll('\\', '/');
   const added = insertions.map(({ suggestion }) => suggestion);
   const waiting = target.patterns.filter(
@@ -181,6 +187,6 @@ export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions>
   return withFailures(withTextEnabled(options), (corpus, workspace, selection) => ({
     ...planRules(options, corpus, workspace, selection).plan,
     ...selection.scope,
-    ...completenessOf(selection, []),
+    ...reportCompleteness(selection, []),
   }));
 }

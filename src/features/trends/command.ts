@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
+import { formatHelpExamples, nonEmptyText, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 function parseTwoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -19,21 +19,25 @@ export function addTrendCommands(program: Command): void {
         'version',
       ]),
     )
-    .addHelpText('after', examples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
+    .addHelpText('after', formatHelpExamples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
     .action(async (paths, flags) => (await import('./run/drift.ts')).run(paths, flags));
 
   withReportFlags(withCommonFlags(program.command('compare')), 'all history')
     .description('tell whether a change made things better or worse')
     .option('--date <date>', 'compare before and after this day, as YYYY-MM-DD')
-    .option('--commit <revision>', 'compare before and after this git commit', nonEmpty)
-    .option('--rules <file>', 'compare each git revision of this file with the previous one', nonEmpty)
+    .option('--commit <revision>', 'compare before and after this git commit', nonEmptyText)
+    .option('--rules <file>', 'compare each git revision of this file with the previous one', nonEmptyText)
     .option('--models <a,b>', 'two models', parseTwoNames)
     .option('--agents <a,b>', 'two agents', parseTwoNames)
     .option('--versions <a,b>', 'two agent versions; 2.1 stands for every 2.1.x', parseTwoNames)
     .option('--projects <a,b>', 'two projects', parseTwoNames)
     .addHelpText(
       'after',
-      examples('obs compare --date 2026-03-23', 'obs compare --models sonnet,opus', 'obs compare --rules CLAUDE.md'),
+      formatHelpExamples(
+        'obs compare --date 2026-03-23',
+        'obs compare --models sonnet,opus',
+        'obs compare --rules CLAUDE.md',
+      ),
     )
     .action(async (paths, flags) => (await import('./run/compare.ts')).run(paths, flags));
 }

@@ -3,28 +3,33 @@ import { relative, resolve } from 'node:path';
 import { type Comparison, compareSides } from '../../analysis/comparison.ts';
 import type { DriftContext, RulesRevision } from '../../analysis/confounders.ts';
 import { MIN_SESSIONS_PER_SIDE } from '../../analysis/difference.ts';
-import { caveatsOf } from '../../analysis/notes.ts';
-import type { Scope } from '../../analysis/selection.ts';
-import { bySession, type SessionWork } from '../../analysis/session-work.ts';
-import { localDate, startOfDay } from '../../analysis/window.ts';
+import { buildReportCaveats } from '../../analysis/notes.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
+import { groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
+import { formatLocalDate, parseDayStart } from '../../analysis/window.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
 import { Repository } from '../../git/repository.ts';
-import { driftContextFor, ranInRepository } from '../../query/drift-context.ts';
+import { createDriftContext, ranInRepository } from '../../query/drift-context.ts';
 import {
-  type Completeness,
-  completenessOf,
+  type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
+  reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
 import { normaliseFolder } from '../../session/project.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type SidePair, splitAt, splitByName, splitByRevision } from './compute/sides.ts';
+import { type SidePair, splitAtTime, splitByName, splitByRevision } from './compute/sides.ts';
 
 const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
-const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;
+const GROUPING_BY_COMPARE_MODE = {
+  models: 'model',
+  agents: 'agent',
+  versions: 'version',
+  projects: 'project',
+} as const;
 
 type NamePair = readonly [before: string, after: string];
 
@@ -42,32 +47,32 @@ export interface CompareOptions extends ReportOptions {
   projects?: NamePair;
 }
 
-export interface CompareReport extends Scope, Completeness {
+export interface CompareReport extends ReportScope, ReportCompleteness {
   by: (typeof COMPARE_MODES)[number];
   /** A single comparison, or for `rules` one per revision, oldest first. */
   comparisons: Comparison[];
 }
 
-interface Split {
+interface SessionSplit {
   pairs: SidePair[];
   notes: string[];
   /** True if this revision of a rules file is the change being compared. */
   isComparedRevision?(revision: RulesRevision): boolean;
 }
 
-function repositoryAt(path: string, flag: string, { env }: Workspace): Repository {
+function findRepository(path: string, flag: string, { env }: Workspace): Repository {
   const folder = nearestFolderWith('.git', path);
   if (folder === null) throw new UserError(`${flag}: ${path} is not in a git repository`);
   return new Repository(folder, env);
 }
 
-/** A commit can only affect sessions in its own repository. */
-function workInRepository(
+/** Keeps the sessions that ran in the repository, since a commit affects no others. If none did, keeps them all. */
+function pickRepositorySessions(
   { folder }: Repository,
   { current, scope }: ReportSelection,
   workspace: Workspace,
-): { work: SessionWork[]; notes: string[] } {
-  const all = bySession(current);
+): { work: SessionTasks[]; notes: string[] } {
+  const all = groupTasksBySession(current);
   if (scope.filters.project) return { work: all, notes: [] };
   const own = all.filter(({ session }) => ranInRepository(session, folder, workspace));
   if (own.length === all.length) return { work: all, notes: [] };
@@ -79,30 +84,30 @@ function workInRepository(
   };
 }
 
-function splitAtCommit(name: string, selection: ReportSelection, workspace: Workspace): Split {
-  const repository = repositoryAt(workspace.cwd, '--commit', workspace);
-  const { commit, time } = repository.commit(name);
-  const { work, notes } = workInRepository(repository, selection, workspace);
+function splitAtCommit(name: string, selection: ReportSelection, workspace: Workspace): SessionSplit {
+  const repository = findRepository(workspace.cwd, '--commit', workspace);
+  const { commit, time } = repository.resolveCommit(name);
+  const { work, notes } = pickRepositorySessions(repository, selection, workspace);
   return {
-    pairs: [splitAt(work, time, `${commit} (${localDate(time)})`)],
+    pairs: [splitAtTime(work, time, `${commit} (${formatLocalDate(time)})`)],
     notes,
     isComparedRevision: (revision) => revision.commit === commit,
   };
 }
 
-function splitAtRevisions(file: string, selection: ReportSelection, workspace: Workspace): Split {
+function splitAtRevisions(file: string, selection: ReportSelection, workspace: Workspace): SessionSplit {
   const named = resolve(workspace.cwd, file);
   // Resolve symlinks: CLAUDE.md often links to AGENTS.md, and the link itself never changes.
   const path = existsSync(named) ? realpathSync(named) : named;
-  const repository = repositoryAt(path, '--rules', workspace);
+  const repository = findRepository(path, '--rules', workspace);
   if (repository.isShallow())
     throw new UserError(`--rules: a shallow clone lacks the history of ${file}; run "git fetch --unshallow"`);
   const inRepository = normaliseFolder(relative(repository.folder, path));
   const pathspec = `:(literal)${inRepository}`;
-  const all = repository.revisions([pathspec]);
+  const all = repository.listRevisions([pathspec]);
   if (all.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const revisions = all.filter(({ time }) => time < selection.window.end);
-  const { work, notes } = workInRepository(repository, selection, workspace);
+  const { work, notes } = pickRepositorySessions(repository, selection, workspace);
   const pairs = splitByRevision(work, revisions, file);
   if (pairs.length === 0)
     notes.unshift(`All these sessions ran under one revision of ${file}, so there is nothing to compare.`);
@@ -115,23 +120,25 @@ function splitAtRevisions(file: string, selection: ReportSelection, workspace: W
   };
 }
 
-function splitOf(
+function splitForComparison(
   by: CompareReport['by'],
   options: CompareOptions,
   selection: ReportSelection,
   workspace: Workspace,
-): Split {
+): SessionSplit {
   if (by === 'commit' || by === 'rules')
     return (by === 'commit' ? splitAtCommit : splitAtRevisions)(options[by] as string, selection, workspace);
   if (by === 'date') {
     const date = options.date as string;
     return {
-      pairs: [splitAt(bySession(selection.current), startOfDay(date, '--date'), date)],
+      pairs: [splitAtTime(groupTasksBySession(selection.current), parseDayStart(date, '--date'), date)],
       notes: [],
     };
   }
   const pairs =
-    selection.current.length === 0 ? [] : [splitByName(selection.current, GROUPING_OF[by], options[by] as NamePair)];
+    selection.current.length === 0
+      ? []
+      : [splitByName(selection.current, GROUPING_BY_COMPARE_MODE[by], options[by] as NamePair)];
   return { pairs, notes: [] };
 }
 
@@ -141,9 +148,9 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   if (!by || more.length > 0)
     throw new UserError(`say what to compare with one of ${COMPARE_MODES.map((mode) => `--${mode}`).join(', ')}`);
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { pairs, notes, isComparedRevision } = splitOf(by, options, selection, workspace);
+    const { pairs, notes, isComparedRevision } = splitForComparison(by, options, selection, workspace);
     const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= MIN_SESSIONS_PER_SIDE)).length;
-    const { revisionsFor, ...scoring } = driftContextFor(selection, workspace);
+    const { revisionsFor, ...scoring } = createDriftContext(selection, workspace);
     const driftContext: DriftContext = {
       ...scoring,
       revisionsFor: (session) => revisionsFor(session).filter((each) => !isComparedRevision?.(each)),
@@ -151,6 +158,11 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
     const comparisons = pairs
       .map(([before, after]) => compareSides(before, after, Math.max(1, testable), driftContext))
       .map((each) => ({ ...each, also_changed: each.also_changed.filter(({ what }) => `${what}s` !== by) }));
-    return { ...selection.scope, by, comparisons, ...completenessOf(selection, [...notes, ...caveatsOf(selection)]) };
+    return {
+      ...selection.scope,
+      by,
+      comparisons,
+      ...reportCompleteness(selection, [...notes, ...buildReportCaveats(selection)]),
+    };
   });
 }

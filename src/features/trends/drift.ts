@@ -1,12 +1,12 @@
-import { type Alert, alertsOf } from '../../analysis/alerts.ts';
-import { DEFAULT_GROUPINGS, driftOf } from '../../analysis/drift.ts';
+import { type Alert, buildAlerts } from '../../analysis/alerts.ts';
+import { computeDriftTrends, DEFAULT_GROUPINGS } from '../../analysis/drift.ts';
 import { type DriftWithPoints, withChartPoints } from '../../analysis/drift-points.ts';
-import { caveatsOf, STEPS_ONLY_NOTE } from '../../analysis/notes.ts';
-import type { Scope } from '../../analysis/selection.ts';
-import { GROUPINGS, type Grouping } from '../../analysis/session-work.ts';
+import { buildReportCaveats, STEP_TOKENS_ONLY_NOTE } from '../../analysis/notes.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
+import { GROUP_NAME_GETTERS, type Grouping } from '../../analysis/session-work.ts';
 import { UserError } from '../../base/errors.ts';
-import { driftContextFor } from '../../query/drift-context.ts';
-import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
+import { createDriftContext } from '../../query/drift-context.ts';
+import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 import { saveAlerts } from '../failures/index.ts';
 
 export interface DriftOptions extends ReportOptions {
@@ -14,7 +14,7 @@ export interface DriftOptions extends ReportOptions {
   by?: Grouping;
 }
 
-export interface DriftReport extends Scope, Completeness {
+export interface DriftReport extends ReportScope, ReportCompleteness {
   by: Grouping | null;
   alerts: Alert[];
   /** Fitness, conformance, pushback rate and tokens, across all tasks. */
@@ -26,21 +26,26 @@ export interface DriftReport extends Scope, Completeness {
 /** Finds gradual and sudden changes, overall and per group, and lists what else changed at the time. */
 export async function detectDrift(options: DriftOptions = {}): Promise<DriftReport> {
   const { by = null } = options;
-  if (by !== null && !Object.hasOwn(GROUPINGS, by))
-    throw new UserError(`--by must be one of ${Object.keys(GROUPINGS).join(', ')}, not "${by}"`);
+  if (by !== null && !Object.hasOwn(GROUP_NAME_GETTERS, by))
+    throw new UserError(`--by must be one of ${Object.keys(GROUP_NAME_GETTERS).join(', ')}, not "${by}"`);
   return withSelection(options, 'recent', async (selection, workspace) => {
     const { scope, history, window } = selection;
-    const trends = driftOf(history, window, by ? [by] : DEFAULT_GROUPINGS, driftContextFor(selection, workspace));
+    const trends = computeDriftTrends(
+      history,
+      window,
+      by ? [by] : DEFAULT_GROUPINGS,
+      createDriftContext(selection, workspace),
+    );
     const [overall, drift] = [trends.overall.map(withChartPoints), trends.groups.map(withChartPoints)];
     const all = [...overall, ...drift];
     saveAlerts(all, selection, workspace);
     const notes = [
-      ...caveatsOf(
+      ...buildReportCaveats(
         selection,
         all.map((each) => each.reaches_back_to),
       ),
-      ...(all.some((each) => each.steps_only) ? [STEPS_ONLY_NOTE] : []),
+      ...(all.some((each) => each.steps_only) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ];
-    return { ...scope, by, alerts: alertsOf(all), overall, drift, ...completenessOf(selection, notes) };
+    return { ...scope, by, alerts: buildAlerts(all), overall, drift, ...reportCompleteness(selection, notes) };
   });
 }

@@ -1,12 +1,12 @@
 import { asText, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
 import { readAtif } from './read.ts';
-import { relatedFilesOf } from './references.ts';
+import { findRelatedTrajectoryFiles } from './references.ts';
 
 /** The Agent Trajectory Interchange Format. */
 export const atif: Format = {
   id: 'atif',
   recognises: (record: JsonObject): boolean => asText(record.schema_version).startsWith('ATIF-'),
   read: readAtif,
-  relatedFileFinder: () => relatedFilesOf,
+  relatedFileFinder: () => findRelatedTrajectoryFiles,
 };

@@ -1,30 +1,39 @@
-import { asNumber, asObject, asObjects, asString, asText, type JsonObject, parseJson } from '../../base/json.ts';
+import {
+  asNonEmptyString,
+  asNumber,
+  asObject,
+  asObjects,
+  asText,
+  type JsonObject,
+  parseJson,
+} from '../../base/json.ts';
 import type { EventLocation, Step } from '../../session/session.ts';
-import { callsInText } from '../chat/calls-in-text.ts';
-import { Conversation, type LoggedCall } from '../chat/conversation.ts';
-import { terminusTask, wrappedRequest } from '../chat/harness-text.ts';
-import { backgroundEndOf, backgroundIdOf } from '../claude-code/tool-results.ts';
+import { parseCallsInText } from '../chat/calls-in-text.ts';
+import { ConversationLog, type LoggedCall } from '../chat/conversation.ts';
+import { extractTaskFromTemplate, extractTerminusTask } from '../chat/harness-text.ts';
+import { parseBackgroundCommandId, parseBackgroundExit } from '../claude-code/tool-results.ts';
 import { isInterruption } from '../claude-code/user-text.ts';
 import { CallTracker } from '../codex/calls.ts';
-import { inputOf, textOf, textOrImageMarker, usageFromTotalInput } from '../fields.ts';
+import { contentToText, parseToolInput, textOrImageMarker, usageFromTotalInput } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
-import { toJson } from '../input/limits.ts';
+import { stringifyWithDepthLimit } from '../input/limits.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type ResponseDetails } from '../session-log.ts';
 import { resultFromExitCode } from '../steps.ts';
 import { timeOf } from '../times.ts';
 import { subAgentReferences } from './references.ts';
-import { codexOutput, isTerminalScreen, parseAtifResult } from './results.ts';
-import { promptIn } from './user-text.ts';
+import { decodePythonRepr, isTerminalScreen, parseAtifResult } from './results.ts';
+import { extractPromptText } from './user-text.ts';
 
-const HEADLESS_AGENT = /^(?:terminus|(?:mini-)?swe-agent)/;
-const CLOSING_TOOL = /^(?:finish|submit|mark_task_complete)$/;
+const HEADLESS_AGENT_NAME_REGEX = /^(?:terminus|(?:mini-)?swe-agent)/;
+const FINISH_TOOL_NAME_REGEX = /^(?:finish|submit|mark_task_complete)$/;
 
-function detailsOf(record: JsonObject, model: unknown, closing: LoggedCall | undefined): ResponseDetails {
-  const [message, metrics] = [textOf(record.message), asObject(record.metrics)];
+function parseResponseDetails(record: JsonObject, model: unknown, closing: LoggedCall | undefined): ResponseDetails {
+  const [message, metrics] = [contentToText(record.message), asObject(record.metrics)];
   return {
-    text: asString(closing?.input.message) ?? asString(asObject(parseJson(message)).analysis) ?? message,
-    model: asString(record.model_name ?? model),
+    text:
+      asNonEmptyString(closing?.input.message) ?? asNonEmptyString(asObject(parseJson(message)).analysis) ?? message,
+    model: asNonEmptyString(record.model_name ?? model),
     costUsd: asNumber(metrics.cost_usd),
     usage: usageFromTotalInput({
       input: metrics.prompt_tokens,
@@ -36,7 +45,7 @@ function detailsOf(record: JsonObject, model: unknown, closing: LoggedCall | und
 }
 
 /** Turns a trajectory's steps into events. */
-export class TrajectoryReader extends Conversation {
+export class TrajectoryReader extends ConversationLog {
   /** The step that made each reference to a sub-agent's trajectory; undefined for the harness's own helpers. */
   readonly references: Map<JsonObject, Step | undefined> = new Map();
   private readonly agent: string;
@@ -50,33 +59,37 @@ export class TrajectoryReader extends Conversation {
   constructor(agent: JsonObject, options: ReadOptions) {
     super(options);
     this.agent = asText(agent.name);
-    this.isHeadless = HEADLESS_AGENT.test(this.agent) || asObject(agent.extra).originator === 'codex_exec';
+    this.isHeadless = HEADLESS_AGENT_NAME_REGEX.test(this.agent) || asObject(agent.extra).originator === 'codex_exec';
   }
 
-  add({ line, record }: ParsedRecord, model: unknown, log: string | null): void {
+  addTrajectoryStep({ line, record }: ParsedRecord, model: unknown, log: string | null): void {
     if (record.is_copied_context === true) return;
     const extra = asObject(record.extra);
     const location = {
       ...locationAt(line, timeOf(record.timestamp), extra.is_sidechain === true ? 'sidechain' : null),
       log,
     };
-    const steps = record.source === 'agent' ? this.addAgent(record, model, location) : [];
-    if (record.source === 'user') this.addUser(textOrImageMarker(record.message), location);
+    const steps = record.source === 'agent' ? this.addAgentStep(record, model, location) : [];
+    if (record.source === 'user') this.addUserStep(textOrImageMarker(record.message), location);
     else if (asObject(extra.context_management).type === 'compaction') this.mark('compaction', location);
     else if (record.source !== 'system' && record.source !== 'agent') this.counter.countUnknown(asText(record.source));
     const starter = steps.find((step) => step.toolKind === 'agent') ?? steps[0];
     for (const reference of subAgentReferences(record)) this.references.set(reference, starter);
   }
 
-  private addUser(message: string, location: EventLocation): void {
-    this.endBackground(message);
+  private addUserStep(message: string, location: EventLocation): void {
+    this.applyBackgroundExit(message);
     if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', location);
     // The first prompt usually comes from a benchmark. It seeds the run's ids, even if it is not the request.
-    if (this.events.length === 0) this.addUserMessage(location, 'generated', terminusTask(message) ?? message);
+    if (this.events.length === 0) this.addUserMessage(location, 'generated', extractTerminusTask(message) ?? message);
     const first = this.events.find((event) => event.kind === 'prompt');
-    const text = location.thread === null ? promptIn(message) : null;
+    const text = location.thread === null ? extractPromptText(message) : null;
     if (!this.hasRequest && first) {
-      Object.assign(first, { line: location.line, time: location.time, text: wrappedRequest(message) ?? text ?? '' });
+      Object.assign(first, {
+        line: location.line,
+        time: location.time,
+        text: extractTaskFromTemplate(message) ?? text ?? '',
+      });
       this.hasRequest = text !== null;
     } else if (text !== null && this.isWaiting && !this.isHeadless) {
       // A later reply to the agent shows that a user was present.
@@ -85,23 +98,23 @@ export class TrajectoryReader extends Conversation {
     }
   }
 
-  private addAgent(record: JsonObject, model: unknown, location: EventLocation): Step[] {
+  private addAgentStep(record: JsonObject, model: unknown, location: EventLocation): Step[] {
     const results = asObjects(asObject(record.observation).results);
     const listed = asObjects(record.tool_calls).map((call) => ({
-      id: asString(call.tool_call_id),
-      name: asString(call.function_name),
-      input: inputOf(call.arguments),
+      id: asNonEmptyString(call.tool_call_id),
+      name: asNonEmptyString(call.function_name),
+      input: parseToolInput(call.arguments),
     }));
     // OpenClaw logs each result as a separate step.
-    const answered = listed.length === 0 && this.findCallById(asString(asObject(record.extra).tool_call_id));
+    const answered = listed.length === 0 && this.findCallById(asNonEmptyString(asObject(record.extra).tool_call_id));
     if (answered) {
       this.addResult(answered, results[0] ?? { content: record.message }, location);
       return [];
     }
-    const all = listed.length === 0 && results.length > 0 ? callsInText(textOf(record.message)) : listed;
-    const closing = all.find((call) => CLOSING_TOOL.test(call.name ?? ''));
+    const all = listed.length === 0 && results.length > 0 ? parseCallsInText(contentToText(record.message)) : listed;
+    const closing = all.find((call) => FINISH_TOOL_NAME_REGEX.test(call.name ?? ''));
     const calls = all.filter((call) => call !== closing);
-    const details = detailsOf(record, model, closing);
+    const details = parseResponseDetails(record, model, closing);
     this.hasRequest ||= this.events.length > 0;
     this.isWaiting = location.thread === null && calls.length === 0 && results.length === 0;
     if (this.agent === 'codex') return this.addCodexCalls(record, calls, details, location);
@@ -112,10 +125,10 @@ export class TrajectoryReader extends Conversation {
     const steps = this.addAssistantMessage(location, null, calls, details);
     this.lastCalls.set(location.thread, steps);
     // One terminal snapshot covers all the keystrokes of a step.
-    if (results.length === 1 && isTerminalScreen(textOf(results[0]?.content)))
+    if (results.length === 1 && isTerminalScreen(contentToText(results[0]?.content)))
       for (const step of steps.slice(0, -1)) this.closeCall(step, location, { status: 'unknown', text: '' });
     for (const result of steps.length > 0 ? results : [])
-      this.addResult(this.findCall(asString(result.source_call_id)), result, location);
+      this.addResult(this.findCall(asNonEmptyString(result.source_call_id)), result, location);
     return steps;
   }
 
@@ -126,13 +139,13 @@ export class TrajectoryReader extends Conversation {
   private addResult(step: Step | undefined, result: JsonObject, location: EventLocation): void {
     const parsed = parseAtifResult(result, this.agent);
     this.closeCall(step, location, parsed);
-    const backgroundId = backgroundIdOf(parsed.text);
+    const backgroundId = parseBackgroundCommandId(parsed.text);
     if (step && backgroundId !== null) this.leaveRunning(step, backgroundId);
-    else if (step?.toolKind === 'other') this.endBackground(parsed.text);
+    else if (step?.toolKind === 'other') this.applyBackgroundExit(parsed.text);
   }
 
-  private endBackground(text: string): void {
-    const end = backgroundEndOf(text, null);
+  private applyBackgroundExit(text: string): void {
+    const end = parseBackgroundExit(text, null);
     if (end) this.updateRunning(end.id, '', () => resultFromExitCode(Number(!end.passed), end.output ?? ''));
   }
 
@@ -147,20 +160,22 @@ export class TrajectoryReader extends Conversation {
     const from = this.events.length;
     const ids = calls.map(({ id }, at) => id ?? `unnamed ${at}`);
     for (const [at, { name, input }] of calls.entries()) {
-      const script = name === 'exec' ? asString(input.input) : null;
-      this.codexCalls.add(
+      const script = name === 'exec' ? asNonEmptyString(input.input) : null;
+      this.codexCalls.addCall(
         { call_id: ids[at], name, ...(script ? { input: script } : { arguments: input }) },
         response,
         location,
       );
     }
     for (const [at, result] of results.entries()) {
-      const callId = asString(result.source_call_id) ?? ids[at] ?? '';
+      const callId = asNonEmptyString(result.source_call_id) ?? ids[at] ?? '';
       // If Codex gave the exit code as JSON next to the output, Harbor moves it to the step.
       const { metadata = extra.tool_metadata ?? result.extra } = asObject(asObject(extra.tool_call_details)[callId]);
       const { content } = result;
       const output =
-        'exit_code' in asObject(metadata) ? toJson({ output: textOf(content), metadata }) : codexOutput(content);
+        'exit_code' in asObject(metadata)
+          ? stringifyWithDepthLimit({ output: contentToText(content), metadata })
+          : decodePythonRepr(content);
       this.codexCalls.addOutput({ call_id: callId, output }, location);
     }
     return this.events.slice(from).filter((event) => event.kind === 'step');

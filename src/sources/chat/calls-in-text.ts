@@ -2,7 +2,7 @@ import { asObject, asObjects, parseJson } from '../../base/json.ts';
 import { spansBetween } from '../tags.ts';
 import type { LoggedCall } from './conversation.ts';
 
-export interface Fence {
+export interface FencedBlock {
   label: string;
   body: string;
   start: number;
@@ -10,8 +10,8 @@ export interface Fence {
 }
 
 /** Finds the outermost fenced code blocks. A labelled fence inside a block opens a nested one, as models intend. */
-export function fencesIn(text: string): Fence[] {
-  const fences: Fence[] = [];
+export function findFencedBlocks(text: string): FencedBlock[] {
+  const fences: FencedBlock[] = [];
   const open: RegExpExecArray[] = [];
   for (const match of text.matchAll(/^(`{3,})(.*)$/gm)) {
     const label = match[2]?.trim();
@@ -25,22 +25,22 @@ export function fencesIn(text: string): Fence[] {
 }
 
 /** `<tag=name>…</tag>` and `<tag name="name">…</tag>` */
-function namedTags(text: string, tag: string): [name: string, body: string][] {
+function findNamedTags(text: string, tag: string): [name: string, body: string][] {
   return [...spansBetween(text, `<${tag}`, `</${tag}>`)].flatMap(({ inner }) => {
     const opening = /^(?:=| name=")([\w.-]+)"?>/.exec(inner);
     return opening ? [[opening[1] ?? '', inner.slice(opening[0].length)]] : [];
   });
 }
 
-export function taggedCalls(text: string, tag: string): LoggedCall[] {
-  return namedTags(text, tag).map(([name, body]) => ({
+export function parseTaggedCalls(text: string, tag: string): LoggedCall[] {
+  return findNamedTags(text, tag).map(([name, body]) => ({
     id: null,
     name,
-    input: Object.fromEntries(namedTags(body, 'parameter')),
+    input: Object.fromEntries(findNamedTags(body, 'parameter')),
   }));
 }
 
-function shellCall(command: string): LoggedCall {
+function createShellCall(command: string): LoggedCall {
   return { id: null, name: 'bash', input: { command } };
 }
 
@@ -48,11 +48,11 @@ function shellCall(command: string): LoggedCall {
  * Parses tool calls written in the reply's text: OpenHands' tags, Terminus' keystrokes or mini-swe-agent's code block.
  * Any reply can contain a shell block, so call this only if a result follows.
  */
-export function callsInText(text: string): LoggedCall[] {
+export function parseCallsInText(text: string): LoggedCall[] {
   const keystrokes = asObjects(asObject(parseJson(text)).commands).map((command) => command.keystrokes);
-  if (keystrokes.length > 0) return [shellCall(keystrokes.filter((keys) => typeof keys === 'string').join(''))];
-  const tagged = taggedCalls(text, 'function');
+  if (keystrokes.length > 0) return [createShellCall(keystrokes.filter((keys) => typeof keys === 'string').join(''))];
+  const tagged = parseTaggedCalls(text, 'function');
   if (tagged.length > 0) return tagged;
-  const fence = fencesIn(text).findLast(({ label }) => /^(?:mswea_bash_command|bash|sh)$/.test(label));
-  return fence ? [shellCall(fence.body)] : [];
+  const fence = findFencedBlocks(text).findLast(({ label }) => /^(?:mswea_bash_command|bash|sh)$/.test(label));
+  return fence ? [createShellCall(fence.body)] : [];
 }

@@ -1,10 +1,10 @@
 import { digest } from '../../base/digest.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { EventLocation, PromptOrigin, Response, Session, Step, Usage } from '../../session/session.ts';
+import type { EventLocation, ModelResponse, PromptOrigin, Session, Step, TokenUsage } from '../../session/session.ts';
 import { sessionNameOf } from '../folders.ts';
 import { type ResponseDetails, type SessionHeader, SessionLog } from '../session-log.ts';
 import type { ToolResult } from '../steps.ts';
-import { signatureOf } from '../tool-calls.ts';
+import { toolCallSignature } from '../tool-calls.ts';
 
 export interface LoggedCall {
   id: string | null;
@@ -16,7 +16,7 @@ export interface LoggedCall {
 const MIN_RANDOM_ID_LENGTH = 16;
 
 /** For logs with no reliable message ids, whose results may also lack call ids. */
-export class Conversation extends SessionLog {
+export class ConversationLog extends SessionLog {
   /** Whether the first exchange has a timestamp or a random id that makes it unique to this run. */
   private isUnique: boolean = false;
   private hasResponse: boolean = false;
@@ -25,21 +25,26 @@ export class Conversation extends SessionLog {
   /** The calls that have no result yet, with their ids. Only the latest response that made calls is tracked. */
   private pendingCalls: Map<Step, string | null> = new Map();
 
-  private extendChain(location: EventLocation, ...parts: (string | null)[]): string {
+  private extendRunningHash(location: EventLocation, ...parts: (string | null)[]): string {
     this.isUnique ||= !this.hasResponse && location.time !== null;
     this.chain = digest(this.chain, location.time, ...parts);
     return this.chain;
   }
 
   addUserMessage(location: EventLocation, origin: PromptOrigin, text: string): void {
-    if (text !== '') this.prompt(location, this.extendChain(location, text), origin, text);
+    if (text !== '') this.prompt(location, this.extendRunningHash(location, text), origin, text);
   }
 
   /** Adds a response without its steps. `calls` is used only to derive the response's id. */
-  addResponse(location: EventLocation, id: string | null, calls: LoggedCall[], details: ResponseDetails): Response {
+  addResponse(
+    location: EventLocation,
+    id: string | null,
+    calls: LoggedCall[],
+    details: ResponseDetails,
+  ): ModelResponse {
     const ids = [id, ...calls.map((call) => call.id)];
-    const signatures = calls.map(({ name, input }) => signatureOf(name ?? 'unknown', input));
-    const responseId = this.extendChain(location, details.text ?? '', ids.join(), signatures.join());
+    const signatures = calls.map(({ name, input }) => toolCallSignature(name ?? 'unknown', input));
+    const responseId = this.extendRunningHash(location, details.text ?? '', ids.join(), signatures.join());
     this.isUnique ||= !this.hasResponse && ids.some((each) => (each?.length ?? 0) >= MIN_RANDOM_ID_LENGTH);
     this.hasResponse = true;
     return this.respond(location, responseId, details);
@@ -72,16 +77,16 @@ export class Conversation extends SessionLog {
     if (!step) return;
     this.pendingCalls.delete(step);
     this.close(step, location, result);
-    this.extendChain(location, step.status, step.output);
+    this.extendRunningHash(location, step.status, step.output);
   }
 
   /** For logs that count tokens only per turn. That gives the bill, but not the usage of each response. */
-  billTurn(usage: Usage | null): void {
+  recordTurnUsage(usage: TokenUsage | null): void {
     const last = this.events.findLast((event) => event.kind === 'response');
     if (last && usage) last.bill = usage;
   }
 
-  finish(path: string, header: Omit<SessionHeader, 'id'> & { id: string | null }): Session {
+  buildSession(path: string, header: Omit<SessionHeader, 'id'> & { id: string | null }): Session {
     const id = header.id ?? sessionNameOf(path);
     // If the content cannot distinguish two runs, salt the ids with the session's name.
     const salt = this.isUnique && header.id === null ? '' : id;

@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, isObject, type JsonObject } from '../../base/json.ts';
-import { textOf } from '../fields.ts';
-import { toJson } from '../input/limits.ts';
+import { contentToText } from '../fields.ts';
+import { stringifyWithDepthLimit } from '../input/limits.ts';
 import { roleOf } from './messages.ts';
 
 /** Every model request resends the whole conversation. This class works out which messages are new. */
@@ -10,9 +10,9 @@ export class RequestHistory {
   private readonly previous: Map<string, { length: number; lastDigest: string }> = new Map();
 
   /** The index of the first message that was not in an earlier request or response. */
-  firstNewIndex(messages: JsonObject[]): number {
-    const conversationKey = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
-    const request = { length: messages.length, lastDigest: digest(toJson(messages.at(-1))) };
+  advanceToFirstNewIndex(messages: JsonObject[]): number {
+    const conversationKey = digest(contentToText(messages.find((message) => roleOf(message) === 'user')?.content));
+    const request = { length: messages.length, lastDigest: digest(stringifyWithDepthLimit(messages.at(-1))) };
     const isFirst = this.previous.size === 0;
     const previous = this.previous.get(conversationKey);
     this.previous.set(conversationKey, request);
@@ -26,8 +26,8 @@ export class RequestHistory {
   }
 }
 
-/** Returns null unless the record is a request and response pair. */
-export function requestIn(record: JsonObject): JsonObject[] | null {
+/** The messages sent in the record's `request`; null if it has none. */
+export function extractRequestMessages(record: JsonObject): JsonObject[] | null {
   const request = asObject(asObject(record.request).body ?? record.request);
   if (typeof request.input === 'string') return [{ role: 'user', content: request.input }];
   const messages = request.messages ?? request.input;
@@ -35,7 +35,7 @@ export function requestIn(record: JsonObject): JsonObject[] | null {
 }
 
 /** Converts a Chat Completions, Messages or Responses API response to one assistant message; null for an error. */
-export function responseIn(value: unknown): JsonObject | null {
+export function toAssistantMessage(value: unknown): JsonObject | null {
   const response = asObject(asObject(value).body ?? value);
   const { id, model, usage } = response;
   const common = { id, model, usage, timestamp: response.created ?? response.created_at };

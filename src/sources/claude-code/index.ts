@@ -1,8 +1,8 @@
 import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
-import { firstValueOf } from '../input/records.ts';
+import { readFirstFieldValue } from '../input/records.ts';
 import { defaultFolders, isAuxiliaryFile, relatedFileFinder, transcriptForFolder } from './layout.ts';
-import { BOOKKEEPING_TYPES, readClaudeCode } from './read.ts';
+import { BOOKKEEPING_RECORD_TYPES, readClaudeCode } from './read.ts';
 
 function recognises(record: JsonObject): boolean {
   if (record.type === 'user' || record.type === 'assistant') {
@@ -10,7 +10,8 @@ function recognises(record: JsonObject): boolean {
     return isObject(record.message) && ('sessionId' in record || !('session_id' in record));
   }
   return (
-    BOOKKEEPING_TYPES.has(asText(record.type)) && ['sessionId', 'leafUuid', 'snapshot'].some((key) => key in record)
+    BOOKKEEPING_RECORD_TYPES.has(asText(record.type)) &&
+    ['sessionId', 'leafUuid', 'snapshot'].some((key) => key in record)
   );
 }
 
@@ -18,7 +19,7 @@ export const claudeCode: Format = {
   id: 'claude-code',
   recognises,
   read: readClaudeCode,
-  workingFolder: (path: string): string | null => firstValueOf('cwd', path),
+  workingFolder: (path: string): string | null => readFirstFieldValue('cwd', path),
   defaultFolders,
   relatedFileFinder,
   transcriptForFolder,

@@ -2,9 +2,9 @@ import { closeSync, openSync, statSync } from 'node:fs';
 import type { JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import { readRange } from '../input/bytes.ts';
-import { NEWLINE, RecordParser } from '../input/record-parser.ts';
+import { NEWLINE_BYTE, RecordParser } from '../input/record-parser.ts';
 import type { RecordSource } from '../input/records.ts';
-import type { HookCall } from './hook-payload.ts';
+import type { HookToolCall } from './hook-payload.ts';
 import { readClaudeCode } from './read.ts';
 
 const RESPONSE_SEARCH_BYTES = 1 << 19;
@@ -17,7 +17,7 @@ export function readTail(path: string, maxBytes: number): Buffer {
   const file = openSync(path, 'r');
   try {
     const bytes = readRange(file, start, stats.size - start);
-    return start === 0 ? bytes : bytes.subarray(bytes.indexOf(NEWLINE) + 1 || bytes.length);
+    return start === 0 ? bytes : bytes.subarray(bytes.indexOf(NEWLINE_BYTE) + 1 || bytes.length);
   } finally {
     closeSync(file);
   }
@@ -27,7 +27,7 @@ export function hasRecentResponse(path: string): boolean {
   return /"type": ?"assistant"/.test(readTail(path, RESPONSE_SEARCH_BYTES).toString());
 }
 
-export function callRecords({ id, tool, input, output, failed }: HookCall): JsonObject[] {
+export function buildToolCallRecords({ id, tool, input, output, failed }: HookToolCall): JsonObject[] {
   const result = { type: 'tool_result', tool_use_id: id ?? 'hook', content: output, is_error: failed };
   return [
     { type: 'assistant', message: { content: [{ type: 'tool_use', id: result.tool_use_id, name: tool, input }] } },
@@ -35,12 +35,12 @@ export function callRecords({ id, tool, input, output, failed }: HookCall): Json
   ];
 }
 
-export function replyRecord(text: string): JsonObject {
+export function buildReplyRecord(text: string): JsonObject {
   return { type: 'assistant', message: { content: [{ type: 'text', text }] } };
 }
 
 /** The transcript lags behind the hooks, so this appends records from the hook's payload. Calls are deduplicated. */
-export function readLatest(bytes: Buffer, hookRecords: JsonObject[], workingFolder: string): Session {
+export function parseTailWithHookRecords(bytes: Buffer, hookRecords: JsonObject[], workingFolder: string): Session {
   const records: RecordSource = (_, options) => {
     const parser = new RecordParser(options);
     const written = [...parser.feed(bytes), ...parser.end()];

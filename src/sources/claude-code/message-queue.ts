@@ -2,8 +2,8 @@ import { digest } from '../../base/digest.ts';
 import { oneLine } from '../../base/excerpt.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { EventLocation, Prompt } from '../../session/session.ts';
-import { textOf } from '../fields.ts';
-import { asideText } from './user-text.ts';
+import { contentToText } from '../fields.ts';
+import { extractMidTurnText } from './user-text.ts';
 
 /**
  * Tracks `queue-operation` records. In older versions they are the only record of what the user typed during a turn.
@@ -16,8 +16,8 @@ export class MessageQueue {
   readonly duplicates: Set<Prompt> = new Set();
 
   /** Returns the message that this operation delivers to the running turn, if any. */
-  apply(record: JsonObject, location: EventLocation): Prompt | null {
-    const text = asideText(textOf(record.content));
+  applyOperation(record: JsonObject, location: EventLocation): Prompt | null {
+    const text = extractMidTurnText(contentToText(record.content));
     if (record.operation === 'enqueue') {
       const id = digest(location.time, text);
       this.waiting.push(text === null ? null : { kind: 'prompt', ...location, id, origin: 'aside', text });
@@ -35,7 +35,7 @@ export class MessageQueue {
   }
 
   /** Marks queued copies of a logged prompt as duplicates. Messages from earlier turns no longer count as copies. */
-  recordPrompt(text: string, startsTurn: boolean): void {
+  deduplicatePrompt(text: string, startsTurn: boolean): void {
     this.markDuplicates(text);
     this.waiting = this.waiting.map((message) => (message?.text === text ? null : message));
     if (startsTurn) this.deliveredMessages = [];

@@ -1,18 +1,18 @@
-import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
 import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordCounter } from '../input/record-counter.ts';
-import { parserSkippingKey } from '../input/unused-key.ts';
+import { createKeySkippingParser } from '../input/unused-key.ts';
 import { timeOf } from '../times.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
-import { SharedState } from './shared-state.ts';
-import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
-import { Thread } from './thread.ts';
+import { SharedThreadState } from './shared-state.ts';
+import { isHousekeepingAgent, joinSubAgents, promoteToMainThread } from './sub-agents.ts';
+import { ThreadReader } from './thread.ts';
 
-const EVENT_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'queue-operation']);
+const EVENT_RECORD_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'queue-operation']);
 
-export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
+export const BOOKKEEPING_RECORD_TYPES: ReadonlySet<string> = new Set([
   'progress',
   'summary',
   'file-history-snapshot',
@@ -37,13 +37,13 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
 ]);
 
 /** `toolUseResult` duplicates each tool result and makes up a third of a transcript, so it is skipped when parsing. */
-const shortcut = parserSkippingKey({ name: 'toolUseResult', unless: '"agentId":' });
+const parseSkippingToolUseResult = createKeySkippingParser({ name: 'toolUseResult', unless: '"agentId":' });
 
 export class SessionReader {
   readonly counter: RecordCounter;
-  protected readonly shared: SharedState;
-  protected readonly main: Thread;
-  private readonly agents: Map<string, Thread> = new Map();
+  protected readonly shared: SharedThreadState;
+  protected readonly main: ThreadReader;
+  private readonly agents: Map<string, ThreadReader> = new Map();
   /** Early versions logged sub-agents inline with no id, so only the `parentUuid` chain distinguishes them. */
   private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
   protected sessionId: string | null = null;
@@ -52,68 +52,74 @@ export class SessionReader {
 
   constructor(options: ReadOptions) {
     this.counter = new RecordCounter(options.records);
-    this.shared = new SharedState(options);
-    this.main = new Thread(this.shared);
+    this.shared = new SharedThreadState(options);
+    this.main = new ThreadReader(this.shared);
   }
 
   readFile(path: string, log: string | null): void {
     const fileAgent = log === null ? null : sessionNameOf(path).replace(/^agent-/, '');
-    for (const { line, record } of this.counter.read(path, { shortcut, log })) {
+    for (const { line, record } of this.counter.read(path, { shortcut: parseSkippingToolUseResult, log })) {
       if (log === null) this.updateSessionFields(record);
-      this.route(record, { line, time: timeOf(record.timestamp), thread: fileAgent ?? this.agentOf(record), log });
+      this.routeToThread(record, {
+        line,
+        time: timeOf(record.timestamp),
+        thread: fileAgent ?? this.resolveSubAgentId(record),
+        log,
+      });
     }
   }
 
   private updateSessionFields(record: JsonObject): void {
     // A resumed session may start with records that have the old session's id, so the last id wins.
     if (record.type === 'user' || record.type === 'assistant') {
-      this.sessionId = asString(record.sessionId) ?? this.sessionId;
+      this.sessionId = asNonEmptyString(record.sessionId) ?? this.sessionId;
     }
-    this.version = asString(record.version) ?? this.version;
-    this.workingFolder ??= asString(record.cwd);
+    this.version = asNonEmptyString(record.version) ?? this.version;
+    this.workingFolder ??= asNonEmptyString(record.cwd);
   }
 
-  private agentOf(record: JsonObject): string | null {
+  private resolveSubAgentId(record: JsonObject): string | null {
     if (record.isSidechain !== true) return null;
-    const agentId = asString(record.agentId) ?? this.inlineAgentOfRecord.get(record.parentUuid) ?? asText(record.uuid);
+    const agentId =
+      asNonEmptyString(record.agentId) ?? this.inlineAgentOfRecord.get(record.parentUuid) ?? asText(record.uuid);
     this.inlineAgentOfRecord.set(record.uuid, agentId);
     return agentId;
   }
 
-  private route(record: JsonObject, location: EventLocation): void {
+  private routeToThread(record: JsonObject, location: EventLocation): void {
     const type = asText(record.type);
     const data = asObject(record.data);
-    if (EVENT_TYPES.has(type)) this.threadFor(location.thread).add(record, location);
+    if (EVENT_RECORD_TYPES.has(type)) this.getOrCreateThread(location.thread).addRecord(record, location);
     else if (type === 'progress' && data.type === 'agent_progress') {
       const callId = asText(record.parentToolUseID);
-      const agentId = asString(data.agentId) ?? callId;
+      const agentId = asNonEmptyString(data.agentId) ?? callId;
       const copy = asObject(data.message);
       if (this.shared.steps.has(callId) && !this.shared.callOfAgent.has(agentId)) {
         this.shared.callOfAgent.set(agentId, callId);
       }
-      this.threadFor(agentId).add(copy, {
+      this.getOrCreateThread(agentId).addRecord(copy, {
         ...location,
         time: timeOf(copy.timestamp) ?? location.time,
         thread: agentId,
       });
-    } else if (!BOOKKEEPING_TYPES.has(type)) this.counter.countUnknown(type);
+    } else if (!BOOKKEEPING_RECORD_TYPES.has(type)) this.counter.countUnknown(type);
   }
 
-  protected threadFor(agentId: string | null): Thread {
+  protected getOrCreateThread(agentId: string | null): ThreadReader {
     if (agentId === null) return this.main;
-    const thread = this.agents.get(agentId) ?? new Thread(this.shared);
+    const thread = this.agents.get(agentId) ?? new ThreadReader(this.shared);
     this.agents.set(agentId, thread);
     return thread;
   }
 
-  finish(path: string): Session {
-    if (this.main.expectedCall) this.main.mark('cutoff', this.main.expectedCall);
+  buildSession(path: string): Session {
+    if (this.main.expectedCall) this.main.addMarker('cutoff', this.main.expectedCall);
     let main = withoutPlanHandOffs(this.main.events());
     const [firstAgent] = this.agents;
     const isOrphan = main.length === 0 && firstAgent !== undefined;
-    if (isOrphan && !isHousekeeping(...firstAgent)) {
+    if (isOrphan && !isHousekeepingAgent(...firstAgent)) {
       this.agents.delete(firstAgent[0]);
-      main = promoteToMain(firstAgent[1]);
+      main = promoteToMainThread(firstAgent[1]);
     }
     return {
       id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? sessionNameOf(path)),
@@ -136,5 +142,5 @@ export function readClaudeCode(path: string, relatedFiles: string[], options: Re
   // Read the sub-agent logs first, because the parent's copies of them are incomplete.
   for (const file of relatedFiles) reader.readFile(file, relativeLogPath(path, file));
   reader.readFile(path, null);
-  return reader.finish(path);
+  return reader.buildSession(path);
 }

@@ -1,17 +1,17 @@
-import type { Response, Step } from '../../session/session.ts';
+import type { ModelResponse, Step } from '../../session/session.ts';
 import type { ReadOptions } from '../format.ts';
 import { MetadataCollector } from '../metadata-collector.ts';
 import { closeStep, type StepResult, truncateOutput } from '../steps.ts';
-import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
+import { type BackgroundCommandExit, parseBackgroundCommandId } from './tool-results.ts';
 
 /**
  * State shared by all threads of a session. Everything is joined by id, because a response spans several lines, a
  * sub-agent's records can be in both its own log and its parent's, and a result can be logged before its call.
  */
-export class SharedState {
+export class SharedThreadState {
   readonly options: ReadOptions;
   readonly metadata: MetadataCollector = new MetadataCollector();
-  readonly responses: Map<string, Response> = new Map();
+  readonly responses: Map<string, ModelResponse> = new Map();
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */
   readonly callOfAgent: Map<string, string> = new Map();
@@ -27,7 +27,7 @@ export class SharedState {
     this.options = options;
   }
 
-  isRepeat(uuid: string | null): boolean {
+  checkAndMarkSeen(uuid: string | null): boolean {
     if (uuid === null) return false;
     return this.seenRecords.size === this.seenRecords.add(uuid).size;
   }
@@ -45,13 +45,13 @@ export class SharedState {
       return;
     }
     closeStep(step, result);
-    const backgroundId = backgroundIdOf(result.output);
+    const backgroundId = parseBackgroundCommandId(result.output);
     if (backgroundId === null) return;
     step.background = 'running';
     this.backgroundSteps.set(backgroundId, step);
   }
 
-  endBackground(end: BackgroundEnd | null): void {
+  applyBackgroundExit(end: BackgroundCommandExit | null): void {
     const step = end && this.backgroundSteps.get(end.id);
     if (!step) return;
     step.background = end.passed ? 'ok' : 'failed';

@@ -1,18 +1,18 @@
 import { digest } from '../../base/digest.ts';
-import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
+import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
+import type { EventLocation, ModelResponse, Session, TokenUsage } from '../../session/session.ts';
 import { addUsage, parseApiUsage, usageFromUncachedInput } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { timeOf } from '../times.ts';
-import { parseStreamLimit } from './metadata.ts';
+import { parseStreamRateLimit } from './metadata.ts';
 import { SessionReader } from './read.ts';
 
-const BOOKKEEPING =
+const BOOKKEEPING_TYPE_REGEX =
   /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
 
 /** The usage of all models since the session began, including sub-agents. */
-function cumulativeUsage(result: JsonObject): Usage | null {
+function cumulativeUsage(result: JsonObject): TokenUsage | null {
   return Object.values(asObject(result.modelUsage))
     .map(asObject)
     .map((model) =>
@@ -27,58 +27,61 @@ function cumulativeUsage(result: JsonObject): Usage | null {
 }
 
 class StreamReader extends SessionReader {
-  private billedUsage: Usage | null = null;
+  private billedUsage: TokenUsage | null = null;
   private cost: number = 0;
   private responsesBilled: number = 0;
   /** The main agent's latest message, until a `result` record ends the turn. */
   private unfinished: EventLocation | null = null;
 
-  add(record: JsonObject, line: number): void {
-    const thread = asString(record.parent_tool_use_id);
+  addRecord(record: JsonObject, line: number): void {
+    const thread = asNonEmptyString(record.parent_tool_use_id);
     const location = locationAt(line, timeOf(record.timestamp), thread);
     const type = asText(record.type);
-    this.sessionId = asString(record.session_id) ?? this.sessionId;
-    this.version ??= asString(record.claude_code_version);
-    this.workingFolder ??= asString(record.cwd);
+    this.sessionId = asNonEmptyString(record.session_id) ?? this.sessionId;
+    this.version ??= asNonEmptyString(record.claude_code_version);
+    this.workingFolder ??= asNonEmptyString(record.cwd);
     if (thread !== null) this.shared.callOfAgent.set(thread, thread);
     if (type === 'result' || (type === 'assistant' && thread === null))
       this.unfinished = type === 'result' ? null : location;
-    if (type === 'result') this.addResult(record, location);
+    if (type === 'result') this.addTurnResult(record, location);
     else if (type === 'rate_limit_event')
-      this.shared.metadata.addLimit(parseStreamLimit(asObject(record.rate_limit_info), location.time));
+      this.shared.metadata.addRateLimit(parseStreamRateLimit(asObject(record.rate_limit_info), location.time));
     // Any prompt in a stream was sent by a program.
     else if (/^(?:user|assistant|system)$/.test(type))
-      this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, location);
-    else if (!BOOKKEEPING.test(type)) this.counter.countUnknown(type);
+      this.getOrCreateThread(thread).addRecord(
+        { ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic },
+        location,
+      );
+    else if (!BOOKKEEPING_TYPE_REGEX.test(type)) this.counter.countUnknown(type);
   }
 
-  override finish(path: string): Session {
-    if (this.unfinished) this.main.mark('cutoff', this.unfinished);
-    return super.finish(path);
+  override buildSession(path: string): Session {
+    if (this.unfinished) this.main.addMarker('cutoff', this.unfinished);
+    return super.buildSession(path);
   }
 
-  private responsesOfTurn(): Response[] {
+  private responsesOfTurn(): ModelResponse[] {
     return [...this.shared.responses.values()].slice(this.responsesBilled);
   }
 
-  private addResult(result: JsonObject, location: EventLocation): void {
+  private addTurnResult(result: JsonObject, location: EventLocation): void {
     const isLimit = /^error_max_/.test(asText(result.subtype));
     const isOutage = !isLimit && (result.is_error === true || result.subtype === 'error_during_execution');
     // `--output-format json` prints the result alone.
     if (this.responsesOfTurn().length === 0 && !isOutage) {
       const message = { id: digest(asText(result.uuid), asText(result.session_id)), content: asText(result.result) };
-      this.main.add({ type: 'assistant', message }, location);
+      this.main.addRecord({ type: 'assistant', message }, location);
     }
     for (const { tool_use_id } of asObjects(result.permission_denials)) {
       const step = this.shared.steps.get(asText(tool_use_id));
       if (step) step.status = 'cancelled';
     }
-    this.bill(result);
-    if (isLimit || isOutage) this.main.mark(isLimit ? 'limit' : 'outage', location);
+    this.recordTurnUsage(result);
+    if (isLimit || isOutage) this.main.addMarker(isLimit ? 'limit' : 'outage', location);
   }
 
   /** The messages' output counts are not final, so the rest of the turn's total is billed to its last response. */
-  private bill(result: JsonObject): void {
+  private recordTurnUsage(result: JsonObject): void {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);
     if (!last) return;
@@ -101,9 +104,9 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
   let recordsSteps = false;
   for (const { line, record } of reader.counter.read(path, { isStream: true })) {
     recordsSteps ||= record.type === 'assistant';
-    reader.add(record, line);
+    reader.addRecord(record, line);
   }
-  return { ...reader.finish(path), recordsSteps };
+  return { ...reader.buildSession(path), recordsSteps };
 }
 
 export const claudeStream: Format = {

@@ -1,19 +1,19 @@
 import { groupBy } from '../../base/group.ts';
-import { type Response, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
-import { lastEventBefore, markMissingLogs } from '../sub-agents.ts';
-import type { SharedState } from './shared-state.ts';
-import type { Thread } from './thread.ts';
+import { type ModelResponse, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
+import { lastEventBefore, markMissingSubAgentLogs } from '../sub-agents.ts';
+import type { SharedThreadState } from './shared-state.ts';
+import type { ThreadReader } from './thread.ts';
 
 /** Claude Code's internal helper agents are billed, but do not work on any task. */
-export function isHousekeeping(agentId: string, thread: Thread): boolean {
+export function isHousekeepingAgent(agentId: string, thread: ThreadReader): boolean {
   return /^a(?:compact|prompt_suggestion)/.test(agentId) || thread.brief?.text === 'Warmup';
 }
 
-function starterOf(
+function findSpawningEvent(
   agentId: string,
-  thread: Thread,
+  thread: ThreadReader,
   main: SessionEvent[],
-  shared: SharedState,
+  shared: SharedThreadState,
 ): SessionEvent | undefined {
   const callId = shared.callOfAgent.get(agentId) ?? shared.callsOfPrompt.get(thread.brief?.text ?? '')?.shift();
   const named = shared.steps.get(callId ?? '');
@@ -24,23 +24,23 @@ function starterOf(
 /** Puts each sub-agent's events after the step that started it. */
 export function joinSubAgents(
   main: SessionEvent[],
-  agents: Map<string, Thread>,
-  shared: SharedState,
-): { events: SessionEvent[]; overhead: Response[] } {
-  const working = [...agents].filter(([agentId, thread]) => !isHousekeeping(agentId, thread));
-  const started = groupBy(working, ([agentId, thread]) => starterOf(agentId, thread, main, shared));
+  agents: Map<string, ThreadReader>,
+  shared: SharedThreadState,
+): { events: SessionEvent[]; overhead: ModelResponse[] } {
+  const working = [...agents].filter(([agentId, thread]) => !isHousekeepingAgent(agentId, thread));
+  const started = groupBy(working, ([agentId, thread]) => findSpawningEvent(agentId, thread, main, shared));
   const withChildren = (event: SessionEvent): SessionEvent[] => [
     event,
     ...(started.get(event) ?? []).flatMap(([, thread]) => thread.events().flatMap(withChildren)),
   ];
   const events = main.flatMap(withChildren);
-  markMissingLogs(stepsOf(events), (step) => started.has(step));
+  markMissingSubAgentLogs(stepsOf(events), (step) => started.has(step));
   const placed = new Set(responsesOf(events));
   return { events, overhead: [...shared.responses.values()].filter((response) => !placed.has(response)) };
 }
 
 /** A sub-agent log read without its parent becomes the main thread, and its brief becomes the intent. */
-export function promoteToMain(thread: Thread): SessionEvent[] {
+export function promoteToMainThread(thread: ThreadReader): SessionEvent[] {
   const events = thread.events();
   if (thread.brief) {
     const { location, id, text } = thread.brief;

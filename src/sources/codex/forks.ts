@@ -2,20 +2,20 @@ import { asNumber, asText, type JsonObject } from '../../base/json.ts';
 import type { RolloutItem } from './items.ts';
 
 /** Version 7 UUIDs start with their creation time, so they sort in time order. */
-const UUID_V7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
+const UUID_V7_REGEX = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
 /** Copied history is written in one burst, faster than a user or a model could respond. */
 const MAX_PAUSE_IN_COPY_MS = 1000;
 
-function endsCopiedWork({ type, payload }: RolloutItem): boolean {
+function isModelActivity({ type, payload }: RolloutItem): boolean {
   if (type === 'response_item') return payload.role !== 'user' && payload.role !== 'developer';
   return type === 'compacted' || /^(?:token_count|turn_aborted|task_complete|agent_\w+)$/.test(asText(payload.type));
 }
 
-function isPastCopy(item: RolloutItem, meta: JsonObject, previous: RolloutItem | undefined): boolean {
+function isAfterCopiedHistory(item: RolloutItem, meta: JsonObject, previous: RolloutItem | undefined): boolean {
   const start = asNumber(meta.subagent_history_start_ordinal);
   if (start !== null && item.ordinal !== null) return item.ordinal >= start;
   const [turn, thread] = [asText(item.payload.turn_id), asText(meta.id)];
-  if (UUID_V7.test(turn) && UUID_V7.test(thread)) return turn.slice(0, 13) >= thread.slice(0, 13);
+  if (UUID_V7_REGEX.test(turn) && UUID_V7_REGEX.test(thread)) return turn.slice(0, 13) >= thread.slice(0, 13);
   return (item.time ?? 0) - (previous?.time ?? Number.POSITIVE_INFINITY) >= MAX_PAUSE_IN_COPY_MS;
 }
 
@@ -40,7 +40,7 @@ export function* markCopiedItems(items: Iterable<RolloutItem>): Generator<Rollou
       yield item;
       continue;
     }
-    if (isCopying && isPastCopy(item, meta ?? {}, previous)) {
+    if (isCopying && isAfterCopiedHistory(item, meta ?? {}, previous)) {
       isCopying = false;
       const opensTurn = item.payload.type === 'task_started' || item.payload.role === 'user';
       yield* opensTurn ? [] : undecided;
@@ -48,7 +48,7 @@ export function* markCopiedItems(items: Iterable<RolloutItem>): Generator<Rollou
     previous = item;
     hasOwnWork ||= !isCopying;
     if (!isCopying) yield item;
-    else if (!endsCopiedWork(item)) undecided.push(item);
+    else if (!isModelActivity(item)) undecided.push(item);
     else {
       undecided = [];
       yield { ...item, isCopy: true };

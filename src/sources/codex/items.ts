@@ -1,5 +1,5 @@
-import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
-import type { Usage } from '../../session/session.ts';
+import { asNonEmptyString, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../../base/json.ts';
+import type { TokenUsage } from '../../session/session.ts';
 import { usageFromTotalInput } from '../fields.ts';
 import type { RecordCounter } from '../input/record-counter.ts';
 import { timeOf } from '../times.ts';
@@ -13,7 +13,7 @@ export interface RolloutItem {
   ordinal: number | null;
 }
 
-export function codexUsage(value: unknown): Usage | null {
+export function parseCodexUsage(value: unknown): TokenUsage | null {
   const usage = asObject(value);
   return usageFromTotalInput({
     input: usage.input_tokens,
@@ -24,10 +24,10 @@ export function codexUsage(value: unknown): Usage | null {
 }
 
 /** The session metadata in a rollout's first record, in any layout. */
-export function metaIn(record: JsonObject): JsonObject | null {
+export function extractSessionMeta(record: JsonObject): JsonObject | null {
   if (record.type === 'session_meta') return isObject(record.payload) ? record.payload : null;
   const header = Array.isArray(record.items) ? asObject(record.session) : record;
-  const isHeader = !('type' in header) && asString(header.id) && 'timestamp' in header;
+  const isHeader = !('type' in header) && asNonEmptyString(header.id) && 'timestamp' in header;
   return isHeader && ('instructions' in header || 'git' in header) ? header : null;
 }
 
@@ -43,10 +43,10 @@ function asResponseItems(item: JsonObject): JsonObject[] {
   return [{ ...item, type: 'message' }, ...calls];
 }
 
-export function* itemsIn(path: string, counter: RecordCounter): Generator<RolloutItem> {
+export function* readRolloutItems(path: string, counter: RecordCounter): Generator<RolloutItem> {
   for (const { line, record } of counter.read(path, { listKey: 'items' })) {
     const common = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
-    const meta = metaIn(record);
+    const meta = extractSessionMeta(record);
     if (meta) yield { ...common, type: 'session_meta', payload: meta };
     else if ('payload' in record) yield { ...common, type: asText(record.type), payload: asObject(record.payload) };
     else if (!('record_type' in record))

@@ -1,14 +1,14 @@
-import { asNumber, asObject, asString, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asNumber, asObject, type JsonObject } from '../../base/json.ts';
 import type { RateLimitReading } from '../../session/metadata.ts';
 import { toRateLimitReading } from '../metadata-collector.ts';
 import { timeOf } from '../times.ts';
 
-const MAIN_LIMIT_ID = 'codex';
+const MAIN_RATE_LIMIT_ID = 'codex';
 
-/** The earliest versions flatten the two windows into prefixed keys. The next ones give the reset time as a delay. */
-export function limitsIn(limits: JsonObject, time: number | null): (RateLimitReading | null)[] {
-  const id = asString(limits.limit_id) ?? MAIN_LIMIT_ID;
-  const name = id === MAIN_LIMIT_ID ? null : (asString(limits.limit_name) ?? id);
+/** Reads both rate limit windows. Older versions use prefixed keys, or give the reset time as a delay. */
+export function parseCodexRateLimits(limits: JsonObject, time: number | null): (RateLimitReading | null)[] {
+  const id = asNonEmptyString(limits.limit_id) ?? MAIN_RATE_LIMIT_ID;
+  const name = id === MAIN_RATE_LIMIT_ID ? null : (asNonEmptyString(limits.limit_name) ?? id);
   return ['primary', 'secondary'].map((key) => {
     const window = asObject(limits[key]);
     const delay = asNumber(window.resets_in_seconds);

@@ -1,4 +1,4 @@
-import { head } from '../../base/excerpt.ts';
+import { firstChars } from '../../base/excerpt.ts';
 import { asNumber, asObject, asText, type JsonObject, parseJson } from '../../base/json.ts';
 import type { StepStatus } from '../../session/session.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
@@ -11,10 +11,10 @@ export interface ToolOutput {
   processId: string | null;
 }
 
-const HEADER = /^(?:Chunk ID: |Exit code: |Wall time:|Command: |Process (?:exited|running) with)/;
+const OUTPUT_HEADER_REGEX = /^(?:Chunk ID: |Exit code: |Wall time:|Command: |Process (?:exited|running) with)/;
 
 /** Outputs have no error flag, so the status comes from Codex's own error messages. */
-const STATUS_PATTERNS: [StepStatus, RegExp][] = [
+const ERROR_STATUS_REGEXES: [StepStatus, RegExp][] = [
   ['rejected', /^(?:.{0,300}Rejected\(\\?")?(?:exec command |patch )?rejected by user/],
   ['cancelled', /^(?:Wall time: .{0,30}\n)?aborted(?: by user|$)|^(?:exec command|patch) rejected|^approval policy is/],
   [
@@ -30,10 +30,10 @@ function parseJsonOutput(value: JsonObject): ToolOutput | null {
   return { text: asText(value.output), code, processId: code === null ? String(processId) : null };
 }
 
-export function parseOutput(raw: string): ToolOutput {
+export function parseToolOutput(raw: string): ToolOutput {
   const plain = { text: raw, code: null, processId: null };
   if (raw.startsWith('{')) return parseJsonOutput(asObject(parseJson(raw))) ?? plain;
-  if (!HEADER.test(raw)) return plain;
+  if (!OUTPUT_HEADER_REGEX.test(raw)) return plain;
   // A command can print lines that look like the header, so search only the text above its output.
   const end = /\nOutput:(?:\n|$)/.exec(raw);
   const header = raw.slice(0, end?.index);
@@ -43,14 +43,14 @@ export function parseOutput(raw: string): ToolOutput {
 }
 
 /** `defaultStatus` applies if the output has no exit code and matches no known error message. */
-export function resultOfOutput({ text, code, processId }: ToolOutput, defaultStatus: StepStatus): ToolResult {
+export function outputToToolResult({ text, code, processId }: ToolOutput, defaultStatus: StepStatus): ToolResult {
   if (code !== null || processId !== null) return resultFromExitCode(code ?? 0, text);
-  const start = head(text, 400);
-  return { status: STATUS_PATTERNS.find(([, pattern]) => pattern.test(start))?.[0] ?? defaultStatus, text };
+  const start = firstChars(text, 400);
+  return { status: ERROR_STATUS_REGEXES.find(([, pattern]) => pattern.test(start))?.[0] ?? defaultStatus, text };
 }
 
 /** Reads the item that Codex logs, in a rollout or a stream, when a command, a patch or an MCP call ends. */
-export function resultOfItem(item: JsonObject): ToolResult {
+export function endItemToToolResult(item: JsonObject): ToolResult {
   const text = asText(item.aggregated_output) || asText(item.stdout) + asText(item.stderr);
   // A sandbox rule also gives `declined`, so it does not count as a rejection by the user.
   if (item.status === 'declined') return { status: 'cancelled', text };

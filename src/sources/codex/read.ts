@@ -1,33 +1,33 @@
 import { digest } from '../../base/digest.ts';
-import { asNumber, asObject, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
-import { skillNamed } from '../../session/metadata.ts';
+import { asNonEmptyString, asNumber, asObject, asText, isObject, type JsonObject } from '../../base/json.ts';
+import { guidanceFromSkillName } from '../../session/metadata.ts';
 import {
   type EventLocation,
+  type ModelResponse,
   type PromptOrigin,
-  type Response,
   type Session,
   type SessionEvent,
   startsTurn,
 } from '../../session/session.ts';
-import { textOf } from '../fields.ts';
+import { contentToText } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
-import { tagContent } from '../tags.ts';
+import { findTagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
 import { CallTracker } from './calls.ts';
 import { markCopiedItems } from './forks.ts';
-import { codexUsage, itemsIn, type RolloutItem } from './items.ts';
-import { limitsIn } from './limits.ts';
-import { unwrapPrompt, userTextOf } from './user-text.ts';
+import { parseCodexUsage, type RolloutItem, readRolloutItems } from './items.ts';
+import { parseCodexRateLimits } from './limits.ts';
+import { extractUserText, unwrapPrompt } from './user-text.ts';
 
-const BOOKKEEPING =
+const BOOKKEEPING_TYPE_REGEX =
   /^(?:world_state|token_usage_record|inter_agent_communication\w*|ghost_snapshot|compaction\w*|agent_\w+|thread_\w+|collab_\w+|\w+_(?:begin|end)|dynamic_tool_call_\w+|sub_agent_activity|guardian_assessment|view_image_tool_call|undo_completed|context_compacted)$/;
 
-export function parentOf(meta: JsonObject): string | null {
+export function findParentThreadId(meta: JsonObject): string | null {
   const { subagent } = asObject(meta.source);
   if (subagent === undefined) return null;
-  return asString(
+  return asNonEmptyString(
     asObject(asObject(subagent).thread_spawn).parent_thread_id ?? meta.parent_thread_id ?? meta.forked_from_id,
   );
 }
@@ -39,7 +39,7 @@ class RolloutReader {
   private workingFolder: string | null = null;
   private model: string | null = null;
   /** The newest response of the running turn. */
-  private response: Response | null = null;
+  private response: ModelResponse | null = null;
   /** If true, the model's next item starts a new response. */
   private isResponseComplete: boolean = false;
   private hasTurnEvents: boolean = false;
@@ -56,30 +56,30 @@ class RolloutReader {
     this.calls = new CallTracker(this.log);
   }
 
-  add({ line, time, type, payload, isCopy }: RolloutItem & { isCopy?: true }): void {
+  addItem({ line, time, type, payload, isCopy }: RolloutItem & { isCopy?: true }): void {
     const location = locationAt(line, time);
-    if (isCopy) this.isNewTotal(asObject(payload.info));
+    if (isCopy) this.updateTokenTotal(asObject(payload.info));
     else if (type === 'session_meta') this.meta ??= payload;
     else if (type === 'response_item') this.addResponseItem(payload, location);
     else if (type === 'event_msg') this.addEvent(payload, location);
     else if (type === 'compacted') this.log.mark('compaction', location);
     else if (type === 'turn_context') {
-      this.model = asString(payload.model) ?? this.model;
-      this.workingFolder ??= asString(payload.cwd);
-    } else this.skip(type);
+      this.model = asNonEmptyString(payload.model) ?? this.model;
+      this.workingFolder ??= asNonEmptyString(payload.cwd);
+    } else this.countIfUnknownType(type);
   }
 
-  private skip(type: string): void {
-    if (!BOOKKEEPING.test(type)) this.log.counter.countUnknown(type);
+  private countIfUnknownType(type: string): void {
+    if (!BOOKKEEPING_TYPE_REGEX.test(type)) this.log.counter.countUnknown(type);
   }
 
-  private idAt(location: EventLocation): string {
+  private createEventId(location: EventLocation): string {
     return digest(asText(this.meta?.id), location.time, this.log.events.length, this.log.overhead.length);
   }
 
-  private responseAt(location: EventLocation): Response {
+  private getOrStartResponse(location: EventLocation): ModelResponse {
     if (this.response === null || this.isResponseComplete)
-      this.response = this.log.respond(location, this.idAt(location), { model: this.model });
+      this.response = this.log.respond(location, this.createEventId(location), { model: this.model });
     this.isResponseComplete = false;
     return this.response;
   }
@@ -94,21 +94,22 @@ class RolloutReader {
     // The oldest layouts have a timestamp only for the session.
     const time = location.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
     const kind = isScript ? 'generated' : (knownOrigin ?? (isMidTurn ? 'aside' : origin));
-    return this.log.prompt({ ...location, time }, this.idAt(location), kind, text);
+    return this.log.prompt({ ...location, time }, this.createEventId(location), kind, text);
   }
 
   private addUserItem(item: JsonObject, location: EventLocation): void {
-    const whole = textOf(item.content);
-    if (whole.includes('<environment_context>')) this.workingFolder ??= tagContent(whole, 'cwd');
-    if (whole.startsWith('<skill>')) this.log.metadata.addGuidance(skillNamed(tagContent(whole, 'name') ?? ''));
-    if (whole.startsWith('<turn_aborted>')) this.stop('interruption', location);
-    const text = userTextOf(item);
+    const whole = contentToText(item.content);
+    if (whole.includes('<environment_context>')) this.workingFolder ??= findTagContent(whole, 'cwd');
+    if (whole.startsWith('<skill>'))
+      this.log.metadata.addGuidance(guidanceFromSkillName(findTagContent(whole, 'name') ?? ''));
+    if (whole.startsWith('<turn_aborted>')) this.endTurnEarly('interruption', location);
+    const text = extractUserText(item);
     if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(location, text));
   }
 
-  private addSentMessage(location: EventLocation, text: string, origin?: PromptOrigin): void {
+  private addConfirmedPrompt(location: EventLocation, text: string, origin?: PromptOrigin): void {
     this.confirmsPrompts = true;
-    const typed = userTextOf({ content: text });
+    const typed = extractUserText({ content: text });
     // A review logs the prompt that it gives its own reviewer.
     if (typed !== '' && !this.isReviewing) this.addPrompt(location, typed, origin);
   }
@@ -120,13 +121,13 @@ class RolloutReader {
       this.calls.addOutput(item, location);
       this.isResponseComplete = true;
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
-      const response = this.responseAt(location);
+      const response = this.getOrStartResponse(location);
       response.endTime = location.time;
       // An end-of-turn hook reads the log before Codex has logged the end of the turn.
       if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : location;
-      if (type.endsWith('_call')) this.calls.add(item, response, location);
-      if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
-    } else if (type !== 'message') this.skip(type);
+      if (type.endsWith('_call')) this.calls.addCall(item, response, location);
+      if (type === 'message') response.text += `${response.text && '\n'}${contentToText(item.content)}`;
+    } else if (type !== 'message') this.countIfUnknownType(type);
   }
 
   private addEvent(event: JsonObject, location: EventLocation): void {
@@ -134,15 +135,16 @@ class RolloutReader {
     const type = asText(item.type);
     const isPatch = type === 'patch_apply_end' || type === 'FileChange';
     if (isPatch || type === 'exec_command_end' || type === 'CommandExecution')
-      this.calls.addEnd(item, isPatch, () => this.response ?? this.responseAt(location), location);
+      this.calls.addEndEvent(item, isPatch, () => this.response ?? this.getOrStartResponse(location), location);
     else if (type === 'token_count') {
       this.addUsage(asObject(event.info), location);
-      for (const reading of limitsIn(asObject(event.rate_limits), location.time)) this.log.metadata.addLimit(reading);
-    } else if (type === 'UserMessage') this.addSentMessage(location, userTextOf(item));
+      for (const reading of parseCodexRateLimits(asObject(event.rate_limits), location.time))
+        this.log.metadata.addRateLimit(reading);
+    } else if (type === 'UserMessage') this.addConfirmedPrompt(location, extractUserText(item));
     else if (type === 'user_message') {
       const hasImage = [event.images, event.local_images].some((images) => Array.isArray(images) && images.length > 0);
       if ((event.kind ?? 'plain') === 'plain')
-        this.addSentMessage(location, asText(event.message) || (hasImage ? '[image]' : ''));
+        this.addConfirmedPrompt(location, asText(event.message) || (hasImage ? '[image]' : ''));
     } else if (/^(?:task|turn)_(?:started|complete)$/.test(type)) {
       this.hasTurnEvents = true;
       this.unfinished = type.endsWith('started') ? location : null;
@@ -150,16 +152,17 @@ class RolloutReader {
       // A goal or a sub-agent's notification can start a turn with no prompt.
       if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', location);
     } else if (/^(?:entered_review_mode|EnteredReviewMode)$/.test(type)) {
-      this.addSentMessage(location, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
+      this.addConfirmedPrompt(location, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
       this.isReviewing = true;
     } else if (/^(?:exited_review_mode|ExitedReviewMode)$/.test(type)) this.isReviewing = false;
-    else if (type === 'turn_aborted') this.stop(event.reason === 'interrupted' ? 'interruption' : 'idle', location);
-    else if (type === 'error') this.stop('outage', location);
-    else if (type === 'thread_rolled_back') this.rollBack(asNumber(event.num_turns) ?? 0);
-    else if (item === event) this.skip(type);
+    else if (type === 'turn_aborted')
+      this.endTurnEarly(event.reason === 'interrupted' ? 'interruption' : 'idle', location);
+    else if (type === 'error') this.endTurnEarly('outage', location);
+    else if (type === 'thread_rolled_back') this.rollBackTurns(asNumber(event.num_turns) ?? 0);
+    else if (item === event) this.countIfUnknownType(type);
   }
 
-  private stop(kind: 'interruption' | 'outage' | 'idle', location: EventLocation): void {
+  private endTurnEarly(kind: 'interruption' | 'outage' | 'idle', location: EventLocation): void {
     this.log.mark(kind, location);
     this.isResponseComplete = true;
     this.isReviewing = false;
@@ -167,15 +170,15 @@ class RolloutReader {
     this.unfinished = null;
   }
 
-  private rollBack(turns: number): void {
+  private rollBackTurns(turns: number): void {
     const counts = (event: SessionEvent): boolean => !this.confirmsPrompts || !this.unconfirmed.has(event);
     const first = turns > 0 ? this.log.events.filter(startsTurn).filter(counts).slice(-turns)[0] : undefined;
     const from = first ? this.log.events.indexOf(first) : Number.POSITIVE_INFINITY;
     this.log.discard((_, at) => at >= from);
   }
 
-  /** About one in eight token count events repeats the previous one. */
-  private isNewTotal(info: JsonObject): boolean {
+  /** Stores the running total. Returns false if it is unchanged, as in about one in eight token count events. */
+  private updateTokenTotal(info: JsonObject): boolean {
     const usage = asObject(info.total_token_usage);
     const total = asNumber(usage.total_tokens ?? usage.input_tokens);
     const isNew = total === null || total !== this.runningTotal;
@@ -185,34 +188,34 @@ class RolloutReader {
 
   /** Depending on the version, the count comes before a response's items, after them, or after their results. */
   private addUsage(info: JsonObject, location: EventLocation): void {
-    const usage = this.isNewTotal(info) ? codexUsage(info.last_token_usage) : null;
+    const usage = this.updateTokenTotal(info) ? parseCodexUsage(info.last_token_usage) : null;
     if (usage === null) return;
     const hasEnded = /^(?:interruption|outage|compaction)$/.test(this.log.events.at(-1)?.kind ?? '');
     if (this.response?.usage === null) this.response.usage = usage;
-    else if (hasEnded) this.log.addOverhead(location, this.idAt(location), { usage });
+    else if (hasEnded) this.log.addOverhead(location, this.createEventId(location), { usage });
     else {
       this.isResponseComplete = true;
-      this.responseAt(location).usage = usage;
+      this.getOrStartResponse(location).usage = usage;
     }
   }
 
-  finish(path: string): Session {
+  buildSession(path: string): Session {
     const meta = this.meta ?? {};
     if (this.unfinished && this.response) this.log.mark('cutoff', this.unfinished);
     if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
     return this.log.session({
-      id: asString(meta.id) ?? sessionNameOf(path),
+      id: asNonEmptyString(meta.id) ?? sessionNameOf(path),
       agent: 'codex',
-      agentVersion: asString(meta.cli_version),
-      parentId: parentOf(meta),
-      workingFolder: asString(meta.cwd) ?? this.workingFolder,
-      repository: asString(asObject(meta.git).repository_url),
+      agentVersion: asNonEmptyString(meta.cli_version),
+      parentId: findParentThreadId(meta),
+      workingFolder: asNonEmptyString(meta.cwd) ?? this.workingFolder,
+      repository: asNonEmptyString(asObject(meta.git).repository_url),
     });
   }
 }
 
 export function readRollout(path: string, options: ReadOptions): Session {
   const reader = new RolloutReader(options);
-  for (const item of markCopiedItems(itemsIn(path, reader.log.counter))) reader.add(item);
-  return reader.finish(path);
+  for (const item of markCopiedItems(readRolloutItems(path, reader.log.counter))) reader.addItem(item);
+  return reader.buildSession(path);
 }

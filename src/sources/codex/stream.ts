@@ -1,41 +1,41 @@
 import { digest } from '../../base/digest.ts';
-import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
-import { type EventLocation, responsesOf, type Session, type Step, type Usage } from '../../session/session.ts';
+import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
+import { type EventLocation, responsesOf, type Session, type Step, type TokenUsage } from '../../session/session.ts';
 import { unwrapShellCommand } from '../../session/shell.ts';
-import { Conversation, type LoggedCall } from '../chat/conversation.ts';
+import { ConversationLog, type LoggedCall } from '../chat/conversation.ts';
 import { addUsage } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
-import { editsOf, patchOf } from './calls.ts';
-import { codexUsage } from './items.ts';
-import { resultOfItem } from './output.ts';
+import { changesToFileEdits, changesToPatchInput } from './calls.ts';
+import { parseCodexUsage } from './items.ts';
+import { endItemToToolResult } from './output.ts';
 
-function callOf(item: JsonObject): LoggedCall | null {
-  const call = (name: unknown, input: JsonObject): LoggedCall => ({ id: null, name: asString(name), input });
+function itemToToolCall(item: JsonObject): LoggedCall | null {
+  const call = (name: unknown, input: JsonObject): LoggedCall => ({ id: null, name: asNonEmptyString(name), input });
   if (item.type === 'command_execution') return call('shell', { command: unwrapShellCommand(asText(item.command)) });
-  if (item.type === 'file_change') return call('apply_patch', patchOf(item.changes));
+  if (item.type === 'file_change') return call('apply_patch', changesToPatchInput(item.changes));
   if (item.type === 'web_search') return call(item.type, { query: item.query });
   if (item.type === 'collab_tool_call') return call(item.tool, { prompt: item.prompt });
   return item.type === 'mcp_tool_call' ? call(item.tool, asObject(item.arguments)) : null;
 }
 
 function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
-  const conversation = new Conversation(options);
+  const conversation = new ConversationLog(options);
   const steps = new Map<unknown, Step | undefined>();
   let id: string | null = null;
-  let billed: Usage | null = null;
+  let billed: TokenUsage | null = null;
   const threads = new Set<unknown>();
-  const totals: [EventLocation, Usage][] = [];
+  const totals: [EventLocation, TokenUsage][] = [];
   let unfinished: EventLocation | null = null;
 
   const addItem = (item: JsonObject, isComplete: boolean, location: EventLocation): void => {
-    const call = callOf(item);
+    const call = itemToToolCall(item);
     if (call) {
       if (!steps.has(item.id)) steps.set(item.id, conversation.addAssistantMessage(location, null, [call], {})[0]);
       const step = steps.get(item.id);
-      if (step && item.type === 'file_change') step.edits = editsOf(item.changes);
-      if (isComplete) conversation.closeCall(step, location, resultOfItem(item));
+      if (step && item.type === 'file_change') step.edits = changesToFileEdits(item.changes);
+      if (isComplete) conversation.closeCall(step, location, endItemToToolResult(item));
     } else if (item.type === 'agent_message') {
       if (isComplete) conversation.addAssistantMessage(location, null, [], { text: asText(item.text) });
     } else if (!/^(?:reasoning|todo_list|error)$/.test(asText(item.type)))
@@ -48,15 +48,15 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
     unfinished = /^turn\.(?:completed|failed)$/.test(type) ? null : type.startsWith('item.') ? location : unfinished;
     if (type === 'thread.started') {
       if (record.thread_id !== id) billed = null;
-      id = asString(record.thread_id);
+      id = asNonEmptyString(record.thread_id);
       threads.add(id);
     } else if (type === 'turn.started') steps.clear();
     else if (type.startsWith('item.')) addItem(asObject(record.item), type === 'item.completed', location);
     else if (type === 'turn.failed') conversation.mark('outage', location);
     else if (type === 'turn.completed') {
       // The count is the thread's running total.
-      const total = codexUsage(record.usage);
-      conversation.billTurn(addUsage(total, billed, -1));
+      const total = parseCodexUsage(record.usage);
+      conversation.recordTurnUsage(addUsage(total, billed, -1));
       billed = total ?? billed;
       if (total) totals.push([location, total]);
     } else if (type !== 'error') conversation.counter.countUnknown(type);
@@ -66,7 +66,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
   // and tell reports that the counts are comparable with those of the thread's other streams.
   if (id !== null && threads.size === 1 && responsesOf(conversation.events).length > 0)
     for (const [location, total] of totals) conversation.addOverhead(location, digest(...Object.values(total)), {});
-  return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);
+  return withSubAgents(conversation.buildSession(path, { id, agent: 'codex' }), []);
 }
 
 export const codexStream: Format = {

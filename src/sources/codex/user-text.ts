@@ -1,15 +1,15 @@
 import { asText, type JsonObject } from '../../base/json.ts';
 import type { PromptOrigin } from '../../session/session.ts';
-import { contentBlocksOf, hasImage } from '../fields.ts';
+import { hasImage, toContentBlocks } from '../fields.ts';
 import { spansBetween, textAfter } from '../tags.ts';
 
-const INJECTED =
+const INJECTED_TEXT_REGEX =
   /^\s*(?:<(?:environment_context|user_instructions|skill|turn_aborted|subagent_notification|recommended_plugins|user_action|user_shell_command|hook_prompt|goal_context|codex_internal_context|\/?image)[ >]|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
 
 /** The parts of a user item that Codex did not write itself. */
-export function userTextOf(item: JsonObject): string {
-  const parts = contentBlocksOf(item.content).map((part) => asText(part.text));
-  const typed = parts.filter((text) => text !== '' && !INJECTED.test(text)).join('\n');
+export function extractUserText(item: JsonObject): string {
+  const parts = toContentBlocks(item.content).map((part) => asText(part.text));
+  const typed = parts.filter((text) => text !== '' && !INJECTED_TEXT_REGEX.test(text)).join('\n');
   return typed || (hasImage(item.content) ? '[image]' : '');
 }
 

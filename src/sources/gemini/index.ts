@@ -1,16 +1,16 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
-import { inHome, isFile, logFolderAt, pathsIn, readAgentSettings } from '../folders.ts';
-import type { Environment, Format, LogFolder } from '../format.ts';
-import { readStart } from '../input/bytes.ts';
-import { readerWithSubAgents } from '../sub-agent-files.ts';
-import { projectRootOf, readGemini } from './read.ts';
+import { createLogFolder, isFile, listFolderPaths, pathInHome, readAgentSettings } from '../folders.ts';
+import type { EnvironmentVariables, Format, LogFolder } from '../format.ts';
+import { readFileStartText } from '../input/bytes.ts';
+import { createReaderWithSubAgents } from '../sub-agent-files.ts';
+import { readGemini, readProjectRoot } from './read.ts';
 
 const DEFAULT_RETENTION_DAYS = 30;
 const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
-function defaultFolders(environment: Environment): LogFolder[] {
-  const home = join(environment.GEMINI_CLI_HOME || inHome(environment), '.gemini');
+function defaultFolders(environment: EnvironmentVariables): LogFolder[] {
+  const home = join(environment.GEMINI_CLI_HOME || pathInHome(environment), '.gemini');
   const retention: LogFolder['retention'] = () => {
     const file = join(home, 'settings.json');
     const { enabled, maxAge } = asObject(asObject(readAgentSettings(file).general).sessionRetention);
@@ -18,7 +18,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
     const days = (asNumber(count) ?? DEFAULT_RETENTION_DAYS) * (DAYS_PER_UNIT[unit] ?? 1);
     return enabled === false ? null : { days, setting: `"general.sessionRetention.maxAge" in ${file}` };
   };
-  return [{ ...logFolderAt('gemini', join(home, 'tmp'), 'chats'), retention }];
+  return [{ ...createLogFolder('gemini', join(home, 'tmp'), 'chats'), retention }];
 }
 
 /** Resuming a `.json` session copies it to a `.jsonl` of the same name. */
@@ -27,18 +27,18 @@ function isAuxiliaryFile(path: string): boolean {
 }
 
 /** Sub-agents are in a folder named after the session. */
-function subAgentLogsOf(path: string): string[] {
-  const id = /"sessionId":\s*"([\w-]+)"/.exec(readStart(path))?.[1];
-  return id ? pathsIn(join(dirname(path), id), /\.jsonl?$/) : [];
+function findSubAgentLogs(path: string): string[] {
+  const id = /"sessionId":\s*"([\w-]+)"/.exec(readFileStartText(path))?.[1];
+  return id ? listFolderPaths(join(dirname(path), id), /\.jsonl?$/) : [];
 }
 
 export const gemini: Format = {
   id: 'gemini',
   recognises: (record: JsonObject): boolean =>
     ('sessionId' in record && 'projectHash' in record) || (record.type === 'gemini' && 'content' in record),
-  read: readerWithSubAgents(readGemini),
-  workingFolder: projectRootOf,
+  read: createReaderWithSubAgents(readGemini),
+  workingFolder: readProjectRoot,
   defaultFolders,
-  relatedFileFinder: () => subAgentLogsOf,
+  relatedFileFinder: () => findSubAgentLogs,
   isAuxiliaryFile,
 };

@@ -1,22 +1,22 @@
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
-import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
-import { asTokenCount, contentBlocksOf, textOf, usageFromTotalInput } from '../fields.ts';
+import { asNonEmptyString, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
+import type { EventLocation, ModelResponse, PromptOrigin, Session, TokenUsage } from '../../session/session.ts';
+import { asTokenCount, contentToText, toContentBlocks, usageFromTotalInput } from '../fields.ts';
 import { isFile, MAX_AUXILIARY_FILE_BYTES, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
-import { tagContent, withoutTag } from '../tags.ts';
+import { findTagContent, withoutTagBlocks } from '../tags.ts';
 import { readTextFile } from '../text-file.ts';
 import { timeOf } from '../times.ts';
 import { parseErrorResult, parseShellResult } from './tool-results.ts';
 
-const INJECTED =
+const INJECTED_TEXT_REGEX =
   /^(?:<state_snapshot>|Please continue\.$|System: |I ran the following shell command:|This is the Gemini CLI\. We are setting up|\/[\w-]+$)/;
-const REFERENCED_FILES = '--- Content from referenced files ---';
+const REFERENCED_FILES_HEADING = '--- Content from referenced files ---';
 
-function usageOf(value: unknown): Usage | null {
+function parseUsage(value: unknown): TokenUsage | null {
   const tokens = asObject(value);
   const sum = (...counts: unknown[]): number =>
     counts.reduce((all: number, count) => all + (asTokenCount(count) ?? 0), 0);
@@ -28,19 +28,19 @@ function usageOf(value: unknown): Usage | null {
 }
 
 /** The log does not record the working folder, but `.project_root` in the project's log folder does. */
-export function projectRootOf(path: string): string | null {
+export function readProjectRoot(path: string): string | null {
   const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
     .map((folder) => join(folder, '.project_root'))
     .find(isFile);
-  return marker ? asString(readTextFile(marker, MAX_AUXILIARY_FILE_BYTES).trim()) : null;
+  return marker ? asNonEmptyString(readTextFile(marker, MAX_AUXILIARY_FILE_BYTES).trim()) : null;
 }
 
 /** A JSONL log is a list of changes to messages. This keeps the latest version of each message, in order. */
-class Messages {
+class MessageHistory {
   readonly current: Map<unknown, ParsedRecord> = new Map();
   readonly rewound: ParsedRecord[] = [];
 
-  put({ line, record }: ParsedRecord): void {
+  upsert({ line, record }: ParsedRecord): void {
     const key = record.id ?? record;
     const earlier = this.current.get(key);
     this.current.set(key, { line: earlier?.line ?? line, record: { ...earlier?.record, ...record } });
@@ -55,7 +55,7 @@ class Messages {
   }
 }
 
-function addUser(
+function addUserMessage(
   log: SessionLog,
   message: JsonObject,
   location: EventLocation,
@@ -63,18 +63,22 @@ function addUser(
   origin: PromptOrigin,
 ): void {
   const content = message.displayContent ?? message.content;
-  const whole = textOf(content).split(REFERENCED_FILES)[0] ?? '';
-  const text = ['session_context', 'hook_context'].reduce(withoutTag, whole).trim();
+  const whole = contentToText(content).split(REFERENCED_FILES_HEADING)[0] ?? '';
+  const text = ['session_context', 'hook_context'].reduce(withoutTagBlocks, whole).trim();
   if (/^User (?:steering update|hints):/.test(text)) {
     if (origin === 'typed')
-      log.prompt(location, id, 'aside', tagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
+      log.prompt(location, id, 'aside', findTagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
   } else if (text.startsWith('<state_snapshot>')) log.mark('compaction', location);
-  else if (text !== '' && !INJECTED.test(text) && !contentBlocksOf(content).some((part) => 'functionResponse' in part))
+  else if (
+    text !== '' &&
+    !INJECTED_TEXT_REGEX.test(text) &&
+    !toContentBlocks(content).some((part) => 'functionResponse' in part)
+  )
     log.prompt(location, id, origin, text);
 }
 
-function addCall(log: SessionLog, call: JsonObject, response: Response, location: EventLocation): boolean {
-  const step = log.call(location, response, null, asString(call.name), asObject(call.args));
+function addCall(log: SessionLog, call: JsonObject, response: ModelResponse, location: EventLocation): boolean {
+  const step = log.call(location, response, null, asNonEmptyString(call.name), asObject(call.args));
   if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return false;
   // After a sync of the history, a result can hold the responses of sibling calls too.
   const answers = asObjects(call.result).map((part) => asObject(part.functionResponse));
@@ -90,9 +94,9 @@ function addResponse(log: SessionLog, message: JsonObject, location: EventLocati
   // A cancellation notice is logged before the message whose calls it cancelled.
   const notice = log.events.at(-1)?.kind === 'interruption' ? log.events.pop() : undefined;
   const response = log.respond(location, id, {
-    model: asString(message.model),
-    text: textOf(contentBlocksOf(message.content).filter((part) => !part.thought)),
-    usage: usageOf(message.tokens),
+    model: asNonEmptyString(message.model),
+    text: contentToText(toContentBlocks(message.content).filter((part) => !part.thought)),
+    usage: parseUsage(message.tokens),
   });
   const cancelled = asObjects(message.toolCalls).map((call) => addCall(log, call, response, location));
   if (notice || (cancelled.includes(true) && log.events.at(-1)?.kind !== 'rejection'))
@@ -101,41 +105,41 @@ function addResponse(log: SessionLog, message: JsonObject, location: EventLocati
 
 export function readGemini(path: string, options: ReadOptions): Session {
   const log = new SessionLog(options);
-  const messages = new Messages();
+  const messages = new MessageHistory();
   let header: JsonObject = {};
   for (const entry of log.counter.read(path, { listKey: 'messages' })) {
     const { line, record } = entry;
     if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
     else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);
-    else if (!('$set' in record)) messages.put(entry);
+    else if (!('$set' in record)) messages.upsert(entry);
     // This list is the model's history, which loses turns when it is compressed. So only add the messages that are new.
     for (const message of asObjects(asObject(record.$set).messages))
-      if (!messages.current.has(message.id)) messages.put({ line, record: message });
+      if (!messages.current.has(message.id)) messages.upsert({ line, record: message });
   }
 
   const isSubAgent = header.kind === 'subagent';
   const idOf = ({ line, record }: ParsedRecord): string =>
-    digest(asText(header.sessionId), asString(record.id) ?? line, timeOf(record.timestamp));
+    digest(asText(header.sessionId), asNonEmptyString(record.id) ?? line, timeOf(record.timestamp));
   for (const entry of messages.current.values()) {
     const { line, record } = entry;
     const location = locationAt(line, timeOf(record.timestamp));
-    if (record.type === 'user') addUser(log, record, location, idOf(entry), isSubAgent ? 'generated' : 'typed');
+    if (record.type === 'user') addUserMessage(log, record, location, idOf(entry), isSubAgent ? 'generated' : 'typed');
     else if (record.type === 'gemini') addResponse(log, record, location, idOf(entry));
     else if (record.type === 'error') log.mark('outage', location);
     else if (record.type !== 'info' && record.type !== 'warning') log.counter.countUnknown(asText(record.type));
-    else if (/^(?:Request cancelled|User cancelled the request)/.test(textOf(record.content)))
+    else if (/^(?:Request cancelled|User cancelled the request)/.test(contentToText(record.content)))
       log.mark('interruption', location);
-    else if (/^The session has reached the maximum number of turns/.test(textOf(record.content)))
+    else if (/^The session has reached the maximum number of turns/.test(contentToText(record.content)))
       log.mark('limit', location);
   }
   for (const entry of messages.rewound) {
-    const usage = usageOf(entry.record.tokens);
+    const usage = parseUsage(entry.record.tokens);
     if (usage) log.addOverhead(locationAt(entry.line, timeOf(entry.record.timestamp)), idOf(entry), { usage });
   }
   return log.session({
-    id: asString(header.sessionId) ?? sessionNameOf(path),
+    id: asNonEmptyString(header.sessionId) ?? sessionNameOf(path),
     agent: 'gemini',
     parentId: isSubAgent ? basename(dirname(path)) : null,
-    workingFolder: projectRootOf(path),
+    workingFolder: readProjectRoot(path),
   });
 }

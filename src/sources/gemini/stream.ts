@@ -1,6 +1,6 @@
-import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
-import { Conversation } from '../chat/conversation.ts';
+import { ConversationLog } from '../chat/conversation.ts';
 import { asTokenCount, usageFromTotalInput } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
@@ -10,7 +10,7 @@ import { timeOf } from '../times.ts';
 import { parseErrorResult, parseShellResult } from './tool-results.ts';
 
 /** The stream has a command's output as displayed on screen, which usually omits the exit code. */
-function parseResult(result: JsonObject, isShell: boolean): ToolResult {
+function parseToolResult(result: JsonObject, isShell: boolean): ToolResult {
   const text = asText(result.output) || asText(asObject(result.error).message);
   if (result.status !== 'success') return parseErrorResult(result.status, text);
   if (!isShell) return { status: 'ok', text };
@@ -19,11 +19,11 @@ function parseResult(result: JsonObject, isShell: boolean): ToolResult {
   return parsed.status === 'ok' ? { status: 'unknown', text } : parsed;
 }
 
-function endTurn(conversation: Conversation, result: JsonObject, location: EventLocation): void {
+function endTurn(conversation: ConversationLog, result: JsonObject, location: EventLocation): void {
   const stats = asObject(result.stats);
   // `output_tokens` excludes the model's thinking tokens, but the total includes them.
   const output = (asTokenCount(stats.total_tokens) ?? 0) - (asTokenCount(stats.input_tokens) ?? 0);
-  conversation.billTurn(
+  conversation.recordTurnUsage(
     usageFromTotalInput({
       input: stats.input_tokens,
       cacheRead: stats.cached,
@@ -35,12 +35,12 @@ function endTurn(conversation: Conversation, result: JsonObject, location: Event
 }
 
 function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
-  const conversation = new Conversation(options);
+  const conversation = new ConversationLog(options);
   let init: JsonObject = {};
   let unfinished: EventLocation | null = null;
   for (const { line, record } of conversation.counter.read(path, { isStream: true })) {
     const location = locationAt(line, timeOf(record.timestamp));
-    const model = asString(init.model);
+    const model = asNonEmptyString(init.model);
     const last = conversation.events.at(-1);
     unfinished = record.type === 'result' ? null : location;
     if (record.type === 'init') init = record;
@@ -52,14 +52,14 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
       else conversation.addAssistantMessage(location, null, [], { model, text: asText(record.content) });
     } else if (record.type === 'tool_use') {
       const call = {
-        id: asString(record.tool_id),
-        name: asString(record.tool_name),
+        id: asNonEmptyString(record.tool_id),
+        name: asNonEmptyString(record.tool_name),
         input: asObject(record.parameters),
       };
       conversation.addAssistantMessage(location, null, [call], { model });
     } else if (record.type === 'tool_result') {
-      const step = conversation.findCall(asString(record.tool_id));
-      conversation.closeCall(step, location, parseResult(record, step?.toolKind === 'shell'));
+      const step = conversation.findCall(asNonEmptyString(record.tool_id));
+      conversation.closeCall(step, location, parseToolResult(record, step?.toolKind === 'shell'));
     } else if (record.type === 'result') endTurn(conversation, record, location);
     else if (record.type !== 'error') conversation.counter.countUnknown(asText(record.type));
     // Both errors end the run, although its result still says `success`.
@@ -67,7 +67,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
       conversation.mark('limit', location);
   }
   if (unfinished) conversation.mark('cutoff', unfinished);
-  return withSubAgents(conversation.finish(path, { id: asString(init.session_id), agent: 'gemini' }), []);
+  return withSubAgents(conversation.buildSession(path, { id: asNonEmptyString(init.session_id), agent: 'gemini' }), []);
 }
 
 export const geminiStream: Format = {

@@ -1,4 +1,4 @@
-import { asString, asText } from '../../base/json.ts';
+import { asNonEmptyString, asText } from '../../base/json.ts';
 import { readRecords } from '../input/records.ts';
 import { timeOf } from '../times.ts';
 
@@ -32,11 +32,11 @@ export function readFrictionLog(path: string): FrictionLog {
         line,
         time,
         message,
-        workspace: asString(record.workspace),
-        harness: asString(record.harness),
-        owner: asString(record.resolution_owner),
-        sessionId: asString(record.session_id),
-        model: asString(record.model),
+        workspace: asNonEmptyString(record.workspace),
+        harness: asNonEmptyString(record.harness),
+        owner: asNonEmptyString(record.resolution_owner),
+        sessionId: asNonEmptyString(record.session_id),
+        model: asNonEmptyString(record.model),
       });
   }
   return log;

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { endOfString, parsePythonJson } from './json-text.ts';
-import { MAX_NESTING, MAX_RECORD_BYTES, tooDeepError, tooLargeError } from './limits.ts';
-import { type MalformedLine, malformedAt } from './malformed.ts';
+import { MAX_JSON_DEPTH, MAX_RECORD_BYTES, recordTooLargeError, tooDeepError } from './limits.ts';
+import { createMalformedLine, type MalformedLine } from './malformed.ts';
 
 export interface ParsedRecord {
   line: number;
@@ -25,13 +25,13 @@ interface PartialRecord {
   itemLines: Map<string, number[]>;
 }
 
-const STRUCTURE = /["{}[\]]/g;
+const QUOTE_OR_BRACKET_REGEX = /["{}[\]]/g;
 /** The separators between objects when the file is one JSON array. */
-const BETWEEN_RECORDS = /[\s[\],]*/y;
+const RECORD_SEPARATOR_REGEX = /[\s[\],]*/y;
 
-function entryOf(text: string, line: number): ParsedRecord | MalformedLine {
+function parseRecord(text: string, line: number): ParsedRecord | MalformedLine {
   const record = parsePythonJson(text);
-  return isObject(record) ? { line, record } : malformedAt(line, text);
+  return isObject(record) ? { line, record } : createMalformedLine(line, text);
 }
 
 /** Finds JSON objects that are not one per line: pretty-printed, in an array, or with no newline between them. */
@@ -48,17 +48,17 @@ export class RecordAssembler {
     const indent = text.search(/\S/);
     if (indent < 0) return;
     const startsObject = text[indent] === '{';
-    if (this.open && startsObject && !this.open.awaitsValue) yield* this.abandon();
+    if (this.open && startsObject && !this.open.awaitsValue) yield* this.abandonOpenRecord();
     if (this.brokenIndent !== null && !(startsObject && indent <= this.brokenIndent)) return;
     this.brokenIndent = null;
 
     for (let at = 0; at < text.length; ) {
       if (this.open === null) {
-        BETWEEN_RECORDS.lastIndex = at;
-        BETWEEN_RECORDS.test(text);
-        at = BETWEEN_RECORDS.lastIndex;
+        RECORD_SEPARATOR_REGEX.lastIndex = at;
+        RECORD_SEPARATOR_REGEX.test(text);
+        at = RECORD_SEPARATOR_REGEX.lastIndex;
         if (at === text.length) return;
-        if (text[at] !== '{') return yield malformedAt(line, text.slice(at));
+        if (text[at] !== '{') return yield createMalformedLine(line, text.slice(at));
       }
       this.open ??= {
         line,
@@ -72,18 +72,18 @@ export class RecordAssembler {
         itemLines: new Map(),
       };
       const { open } = this;
-      const end = scan(open, text, at, line);
+      const end = scanRecordLine(open, text, at, line);
       const piece = text.slice(at, end < 0 ? undefined : end);
       if (open.pieces.push(piece) > 1 && piece.startsWith('{')) open.possibleRecords.push([piece, line]);
       // JSON strings cannot contain a line break, so the record was truncated.
-      if (end < 0) return yield* this.abandon();
+      if (end < 0) return yield* this.abandonOpenRecord();
       open.length += end - at;
-      if (open.length > MAX_RECORD_BYTES) throw tooLargeError(open.line);
+      if (open.length > MAX_RECORD_BYTES) throw recordTooLargeError(open.line);
       at = end;
       if (open.depth > 0) open.awaitsValue = /[[,:]/.test(text.trimEnd().slice(-1));
       else {
         this.open = null;
-        yield { ...entryOf(open.pieces.join('\n'), open.line), itemLines: open.itemLines } as
+        yield { ...parseRecord(open.pieces.join('\n'), open.line), itemLines: open.itemLines } as
           | ParsedRecord
           | MalformedLine;
       }
@@ -91,18 +91,18 @@ export class RecordAssembler {
   }
 
   /** Discards the unfinished record. Complete records that followed a half-written line are recovered. */
-  *abandon(): Generator<ParsedRecord | MalformedLine> {
+  *abandonOpenRecord(): Generator<ParsedRecord | MalformedLine> {
     const { open } = this;
     if (open === null) return;
     this.open = null;
     if (open.pieces[0]?.trim() === '{') this.brokenIndent = open.indent;
-    yield malformedAt(open.line, open.pieces.join('\n'));
-    for (const [text, line] of open.possibleRecords) yield entryOf(text, line);
+    yield createMalformedLine(open.line, open.pieces.join('\n'));
+    for (const [text, line] of open.possibleRecords) yield parseRecord(text, line);
   }
 
   /** Handles a line that is not valid text. A pretty-printed record around it is dropped, and reported at that line. */
-  skip(bad: MalformedLine): (ParsedRecord | MalformedLine)[] {
-    const flushed = [...this.abandon()];
+  skipUndecodableLine(bad: MalformedLine): (ParsedRecord | MalformedLine)[] {
+    const flushed = [...this.abandonOpenRecord()];
     const [first, ...others] = flushed;
     if (first?.record !== null || this.brokenIndent === null) return [...flushed, bad];
     return [...others, { ...bad, text: `${first.text}\n${bad.text}`, looksLikeRecord: true }];
@@ -110,21 +110,21 @@ export class RecordAssembler {
 }
 
 /** Scans one line of a record. Returns where the record or the line ends, or -1 if the line ends inside a string. */
-function scan(open: PartialRecord, text: string, from: number, line: number): number {
-  STRUCTURE.lastIndex = from;
-  while (STRUCTURE.test(text)) {
-    const at = STRUCTURE.lastIndex - 1;
+function scanRecordLine(open: PartialRecord, text: string, from: number, line: number): number {
+  QUOTE_OR_BRACKET_REGEX.lastIndex = from;
+  while (QUOTE_OR_BRACKET_REGEX.test(text)) {
+    const at = QUOTE_OR_BRACKET_REGEX.lastIndex - 1;
     if (text[at] === '"') {
       const end = endOfString(text, at);
       if (end < 0) return -1;
       if (open.depth === 1) open.lastKey = text.slice(at + 1, end - 1);
-      STRUCTURE.lastIndex = end;
+      QUOTE_OR_BRACKET_REGEX.lastIndex = end;
     } else if (text[at] === '}' || text[at] === ']') {
       if (--open.depth === 0) return at + 1;
     } else {
       if (open.depth === 1) open.itemLines.set(open.lastKey, []);
       if (open.depth === 2 && text[at] === '{') open.itemLines.get(open.lastKey)?.push(line);
-      if (++open.depth > MAX_NESTING) throw tooDeepError();
+      if (++open.depth > MAX_JSON_DEPTH) throw tooDeepError();
     }
   }
   return text.length;

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { causeOf, UserError } from '../../base/errors.ts';
-import { checkDeclaredSize, checkDecompressedSize, RATIO_EXEMPT_BYTES } from './limits.ts';
+import { errorMessageOf, UserError } from '../../base/errors.ts';
+import { checkDeclaredSize, checkDecompressedSize, RATIO_CHECK_THRESHOLD_BYTES } from './limits.ts';
 
 // Reads start small, because identifying a file's format needs only its first lines.
 const FIRST_CHUNK_BYTES = 1 << 13;
@@ -11,20 +11,20 @@ const COMPRESSED_SLICE_BYTES = 1 << 10;
 
 /** Buffers are reused, because allocating one for every file costs more than reading the file. */
 const spareBuffers: Buffer[] = [];
-const load = createRequire(import.meta.url);
+const requireModule = createRequire(import.meta.url);
 
 type Decompressor = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
 
 /** `node:zlib` cannot stream without a callback, and has no zstd before Node 22. */
-const COMPRESSIONS: { name: string; magic: string; loadDecompressor(): Decompressor }[] = [
-  { name: 'gzip', magic: '1f8b', loadDecompressor: () => load('fflate').Gunzip },
-  { name: 'zstd', magic: '28b52ffd', loadDecompressor: () => load('fzstd').Decompress },
+const COMPRESSION_FORMATS: { name: string; magic: string; loadDecompressor(): Decompressor }[] = [
+  { name: 'gzip', magic: '1f8b', loadDecompressor: () => requireModule('fflate').Gunzip },
+  { name: 'zstd', magic: '28b52ffd', loadDecompressor: () => requireModule('fzstd').Decompress },
 ];
 
 function* decompress(
   file: number,
   chunks: Iterable<Buffer>,
-  compression: (typeof COMPRESSIONS)[number],
+  compression: (typeof COMPRESSION_FORMATS)[number],
 ): Generator<Buffer> {
   const { size } = fstatSync(file);
   // A complete gzip file ends with the decompressed size of its last member, modulo 4 GiB.
@@ -39,11 +39,11 @@ function* decompress(
     try {
       decompressor.push(slice, isLast);
     } catch (error) {
-      throw new UserError(`a ${compression.name} file that is damaged or cut short (${causeOf(error)})`);
+      throw new UserError(`a ${compression.name} file that is damaged or cut short (${errorMessageOf(error)})`);
     }
     checkDecompressedSize(bytesOut, size);
     // Do not check earlier, because discovery also reads the start of unrelated archives.
-    if (bytesOut > RATIO_EXEMPT_BYTES) checkDeclaredSize(declaredSize);
+    if (bytesOut > RATIO_CHECK_THRESHOLD_BYTES) checkDeclaredSize(declaredSize);
     return pieces.splice(0);
   };
   for (const chunk of chunks) {
@@ -53,11 +53,11 @@ function* decompress(
   yield* push(new Uint8Array(), true);
 }
 
-export function detectCompression(start: Buffer): (typeof COMPRESSIONS)[number] | undefined {
-  return COMPRESSIONS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
+export function detectCompression(start: Buffer): (typeof COMPRESSION_FORMATS)[number] | undefined {
+  return COMPRESSION_FORMATS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
 }
 
-/** Opening a pipe would block, and a device might never end. */
+/** Opens a file for reading. Anything else is refused: a pipe would block, and a device might never end. */
 export function openRegularFile(path: string): number {
   const stats = statSync(path);
   if (!stats.isFile()) throw new UserError(stats.isDirectory() ? 'is a folder' : 'not a regular file');
@@ -89,7 +89,7 @@ export function* readChunks(path: string): Generator<Buffer> {
 }
 
 /** The first few thousand characters. */
-export function readStart(path: string): string {
+export function readFileStartText(path: string): string {
   for (const chunk of readChunks(path)) {
     if (chunk.length > 0) return new TextDecoder().decode(chunk.subarray(0, FIRST_CHUNK_BYTES));
   }

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, type Stats } from 'node:fs';
 import type { ParsedRecord } from './assembler.ts';
 import { detectCompression, openRegularFile, readRange } from './bytes.ts';
 import type { MalformedLine } from './malformed.ts';
-import { type RecordOptions, RecordParser } from './record-parser.ts';
+import { RecordParser, type RecordParserOptions } from './record-parser.ts';
 import { readRecords } from './records.ts';
 
 const CHUNK_BYTES = 1 << 19;
@@ -30,7 +30,7 @@ function hasOnlyGrown(file: number, now: Stats, { stats, offset, fingerprint }: 
 }
 
 /** Returns the same as `readRecords` on every call, but reads only what was appended since the previous call. */
-export class GrowingFile {
+export class GrowingFileReader {
   private readonly path: string;
   private state: ReadState | null = null;
 
@@ -38,7 +38,7 @@ export class GrowingFile {
     this.path = path;
   }
 
-  records(options: RecordOptions): Iterable<ParsedRecord | MalformedLine> {
+  records(options: RecordParserOptions): Iterable<ParsedRecord | MalformedLine> {
     const file = openRegularFile(this.path);
     try {
       const stats = fstatSync(file);

@@ -1,6 +1,6 @@
 import { parseJson } from '../../base/json.ts';
 
-const STRING_OR_NON_FINITE = /"|NaN|-?Infinity/g;
+const QUOTE_OR_NON_FINITE_REGEX = /"|NaN|-?Infinity/g;
 
 /** The index just after the string that opens at `start`; -1 if the text ends first. */
 export function endOfString(text: string, start: number): number {
@@ -16,15 +16,15 @@ export function endOfString(text: string, start: number): number {
 function withNonFiniteAsNull(text: string): string {
   const pieces: string[] = [];
   let from = 0;
-  STRING_OR_NON_FINITE.lastIndex = 0;
-  for (let found = STRING_OR_NON_FINITE.exec(text); found; found = STRING_OR_NON_FINITE.exec(text)) {
+  QUOTE_OR_NON_FINITE_REGEX.lastIndex = 0;
+  for (let found = QUOTE_OR_NON_FINITE_REGEX.exec(text); found; found = QUOTE_OR_NON_FINITE_REGEX.exec(text)) {
     if (found[0] === '"') {
       const end = endOfString(text, found.index);
       if (end < 0) break;
-      STRING_OR_NON_FINITE.lastIndex = end;
+      QUOTE_OR_NON_FINITE_REGEX.lastIndex = end;
     } else {
       pieces.push(text.slice(from, found.index));
-      from = STRING_OR_NON_FINITE.lastIndex;
+      from = QUOTE_OR_NON_FINITE_REGEX.lastIndex;
     }
   }
   return [...pieces, text.slice(from)].join('null');

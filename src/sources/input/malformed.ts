@@ -9,8 +9,8 @@ export interface MalformedLine {
 }
 
 /** An object's start or end, or a key and value. A NUL matches too, because UTF-16 or a crash can hide the others. */
-const RECORD_FRAGMENT = /^\{|"\w+":\s*(?:["{[\d-]|true|false|null)|(?:^|\S)\},?$|\0/;
+const JSON_FRAGMENT_REGEX = /^\{|"\w+":\s*(?:["{[\d-]|true|false|null)|(?:^|\S)\},?$|\0/;
 
-export function malformedAt(line: number, text: string, isUtf8: boolean = true): MalformedLine {
-  return { line, record: null, text, isUtf8, looksLikeRecord: RECORD_FRAGMENT.test(text.trim()) };
+export function createMalformedLine(line: number, text: string, isUtf8: boolean = true): MalformedLine {
+  return { line, record: null, text, isUtf8, looksLikeRecord: JSON_FRAGMENT_REGEX.test(text.trim()) };
 }

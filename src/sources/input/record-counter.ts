@@ -1,9 +1,9 @@
-import type { DamagedLine, Session } from '../../session/session.ts';
-import { itemsOf, type ParsedRecord, type RecordOptions, type RecordSource, readRecords } from './records.ts';
+import type { DamagedLineLocation, Session } from '../../session/session.ts';
+import { nestedRecordsOf, type ParsedRecord, type RecordOptions, type RecordSource, readRecords } from './records.ts';
 
 const MAX_REPORTED_LINES = 20;
 
-interface CounterOptions extends RecordOptions {
+interface CountedReadOptions extends RecordOptions {
   /** If a record has a list under this key, the list's items are yielded after the record. */
   listKey?: string;
   /** The file, in the form used by `EventLocation.log`. */
@@ -18,7 +18,7 @@ export type RecordCounts = Pick<Session, 'records' | 'malformedLines' | 'damaged
 export class RecordCounter {
   private records: number = 0;
   private malformedLines: number = 0;
-  private readonly damagedLines: DamagedLine[] = [];
+  private readonly damagedLines: DamagedLineLocation[] = [];
   private readonly unknownRecords: Map<string, number> = new Map();
   private readonly source: RecordSource;
 
@@ -26,7 +26,7 @@ export class RecordCounter {
     this.source = source;
   }
 
-  *read(path: string, options: CounterOptions = {}): Generator<ParsedRecord> {
+  *read(path: string, options: CountedReadOptions = {}): Generator<ParsedRecord> {
     const { listKey, log = null, isStream = false } = options;
     const broken: number[] = [];
     // These count as damaged only if a record follows them.
@@ -43,13 +43,13 @@ export class RecordCounter {
       this.records++;
       lastRecord = entry.line;
       yield entry;
-      if (listKey) yield* this.countRecords(itemsOf(entry, listKey));
+      if (listKey) yield* this.tallyRecords(nestedRecordsOf(entry, listKey));
     }
     const damaged = [...broken, ...plain.filter((line) => line < lastRecord)].sort((a, b) => a - b);
     for (const line of damaged) this.addDamagedLine({ line, log });
   }
 
-  countRecords<Item>(items: Item[]): Item[] {
+  tallyRecords<Item>(items: Item[]): Item[] {
     this.records += items.length;
     return items;
   }
@@ -65,7 +65,10 @@ export class RecordCounter {
   }
 
   /** `log` is the file that the other session was read from. */
-  add({ records, malformedLines, damagedLines, unknownRecords }: RecordCounts, log: string | null = null): void {
+  mergeCounts(
+    { records, malformedLines, damagedLines, unknownRecords }: RecordCounts,
+    log: string | null = null,
+  ): void {
     this.records += records;
     this.malformedLines += malformedLines;
     for (const each of damagedLines) this.addDamagedLine({ line: each.line, log: each.log ?? log });
@@ -77,7 +80,7 @@ export class RecordCounter {
     return { records, malformedLines, damagedLines, unknownRecords: Object.fromEntries(this.unknownRecords) };
   }
 
-  private addDamagedLine(damaged: DamagedLine): void {
+  private addDamagedLine(damaged: DamagedLineLocation): void {
     if (this.damagedLines.length < MAX_REPORTED_LINES) this.damagedLines.push(damaged);
   }
 }

@@ -1,22 +1,22 @@
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import { decodeText } from '../text-file.ts';
+import { decodeUtf8 } from '../text-file.ts';
 import { type ParsedRecord, RecordAssembler } from './assembler.ts';
-import { checkSkippedLines, MAX_RECORD_BYTES, tooLargeError } from './limits.ts';
-import { type MalformedLine, malformedAt } from './malformed.ts';
+import { checkSkippedLines, MAX_RECORD_BYTES, recordTooLargeError } from './limits.ts';
+import { createMalformedLine, type MalformedLine } from './malformed.ts';
 
-export const NEWLINE = 0x0a;
-const [OPENING_BRACE, SPACE, TAB, RETURN] = Buffer.from('{ \t\r');
+export const NEWLINE_BYTE = 0x0a;
+const [OPENING_BRACE_BYTE, SPACE_BYTE, TAB_BYTE, CARRIAGE_RETURN_BYTE] = Buffer.from('{ \t\r');
 /** A longer line has its nesting depth checked before parsing, because parsing uses memory for every level. */
 const MAX_UNCHECKED_LINE_BYTES = 1 << 22;
 
-export interface RecordOptions {
-  /** A faster parser for some lines, which returns null for the rest. Like `decodeText`, it throws on invalid UTF-8. */
+export interface RecordParserOptions {
+  /** A faster parser for some lines, which returns null for the rest. Like `decodeUtf8`, it throws on invalid UTF-8. */
   shortcut?: (line: Buffer) => JsonObject | null;
 }
 
 /** Turns a file's bytes into records, a chunk at a time. */
 export class RecordParser {
-  private readonly options: RecordOptions;
+  private readonly options: RecordParserOptions;
   private readonly assembler: RecordAssembler = new RecordAssembler();
   private unfinished: Buffer[] = [];
   private unfinishedLength: number = 0;
@@ -24,31 +24,31 @@ export class RecordParser {
   private skippedLines: number = 0;
   private damagedLines: number = 0;
 
-  constructor(options: RecordOptions) {
+  constructor(options: RecordParserOptions) {
     this.options = options;
   }
 
   /** Splits only on the newline byte, because transcripts contain raw U+2028, which `readline` would split on. */
   *feed(chunk: Buffer): Generator<ParsedRecord | MalformedLine> {
     let start = this.unfinishedLength === 0 ? this.skipBlankLines(chunk, 0) : 0;
-    for (let end = chunk.indexOf(NEWLINE, start); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+    for (let end = chunk.indexOf(NEWLINE_BYTE, start); end >= 0; end = chunk.indexOf(NEWLINE_BYTE, start)) {
       const piece = chunk.subarray(start, end);
       const bytes = this.unfinishedLength === 0 ? piece : Buffer.concat([...this.unfinished.splice(0), piece]);
-      for (const entry of this.recordsIn(bytes)) {
-        if (entry.record === null) this.count(entry);
+      for (const entry of this.parseLine(bytes)) {
+        if (entry.record === null) this.countMalformedLine(entry);
         yield entry;
       }
       this.unfinishedLength = 0;
       start = this.skipBlankLines(chunk, end + 1);
     }
     this.unfinishedLength += chunk.length - start;
-    if (this.unfinishedLength > MAX_RECORD_BYTES) throw tooLargeError(this.line + 1);
+    if (this.unfinishedLength > MAX_RECORD_BYTES) throw recordTooLargeError(this.line + 1);
     if (start < chunk.length) this.unfinished.push(Buffer.from(chunk.subarray(start)));
   }
 
   /** Flushes the remaining input at the end of the file. */
   end(): (ParsedRecord | MalformedLine)[] {
-    return [...this.recordsIn(Buffer.concat(this.unfinished)), ...this.assembler.abandon()];
+    return [...this.parseLine(Buffer.concat(this.unfinished)), ...this.assembler.abandonOpenRecord()];
   }
 
   /** Returns what `end` would, without changing the parser's state. Null in the middle of a multi-line record. */
@@ -65,33 +65,35 @@ export class RecordParser {
     let start = from;
     for (let at = from; at < chunk.length; at++) {
       const byte = chunk[at];
-      if (byte === NEWLINE) {
+      if (byte === NEWLINE_BYTE) {
         this.line++;
         start = at + 1;
-      } else if (byte !== SPACE && byte !== TAB && byte !== RETURN) break;
+      } else if (byte !== SPACE_BYTE && byte !== TAB_BYTE && byte !== CARRIAGE_RETURN_BYTE) break;
     }
     return start;
   }
 
-  private count({ isUtf8, looksLikeRecord }: MalformedLine): void {
+  private countMalformedLine({ isUtf8, looksLikeRecord }: MalformedLine): void {
     if (looksLikeRecord || !isUtf8) this.damagedLines++;
     checkSkippedLines(++this.skippedLines, this.damagedLines);
   }
 
-  private recordsIn(bytes: Buffer): Iterable<ParsedRecord | MalformedLine> {
+  private parseLine(bytes: Buffer): Iterable<ParsedRecord | MalformedLine> {
     const line = ++this.line;
-    const isPlain = this.assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < MAX_UNCHECKED_LINE_BYTES;
+    const isPlain = this.assembler.isIdle && bytes[0] === OPENING_BRACE_BYTE && bytes.length < MAX_UNCHECKED_LINE_BYTES;
     let text: string;
     try {
       const quick = isPlain && this.options.shortcut?.(bytes);
       if (quick) return [{ line, record: quick }];
-      text = decodeText(bytes);
+      text = decodeUtf8(bytes);
     } catch {
-      return this.assembler.skip(malformedAt(line, bytes.toString(), false));
+      return this.assembler.skipUndecodableLine(createMalformedLine(line, bytes.toString(), false));
     }
     const record = isPlain ? parseJson(text) : undefined;
     if (isObject(record)) return [{ line, record }];
     // ASCII saved as UTF-16 decodes without an error, but valid JSON never contains a NUL.
-    return text.includes('\0') ? this.assembler.skip(malformedAt(line, text, false)) : this.assembler.feed(text, line);
+    return text.includes('\0')
+      ? this.assembler.skipUndecodableLine(createMalformedLine(line, text, false))
+      : this.assembler.feed(text, line);
   }
 }

@@ -9,9 +9,9 @@ import { isFile } from '../folders.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
-import { withDescendants } from '../sub-agents.ts';
-import { decodeText } from '../text-file.ts';
-import { sessionOfMessages } from './messages.ts';
+import { withNestedSubAgents } from '../sub-agents.ts';
+import { decodeUtf8 } from '../text-file.ts';
+import { buildSessionFromMessages } from './messages.ts';
 
 interface SessionRow {
   id: string;
@@ -22,14 +22,14 @@ interface SessionRow {
   time_created: number;
 }
 
-interface DataRow {
+interface MessageOrPartRow {
   id: string;
   owner: string;
   data: Buffer;
 }
 
 /** Maps each session to its top-level ancestor. A session that is not a sub-agent's maps to itself. */
-const SESSION_ROOTS = `WITH RECURSIVE family (id, root) AS (
+const SESSION_ROOTS_SQL = `WITH RECURSIVE family (id, root) AS (
   SELECT id, id FROM session WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session)
   UNION SELECT session.id, root FROM session JOIN family ON session.parent_id = family.id
 )`;
@@ -47,11 +47,11 @@ function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => 
   }
 }
 
-function parts(path: string): SessionInFile[] {
+function listRootSessions(path: string): SessionInFile[] {
   return withDatabase(path, (database) => {
     const found = database
       .prepare<[], SessionInFile>(
-        `${SESSION_ROOTS} SELECT root AS id,
+        `${SESSION_ROOTS_SQL} SELECT root AS id,
            max(max(time_updated), coalesce(max((SELECT max(time_updated) FROM message WHERE session_id = session.id)), 0)) AS written
          FROM family JOIN session USING (id) GROUP BY root ORDER BY root`,
       )
@@ -66,9 +66,9 @@ function parts(path: string): SessionInFile[] {
 }
 
 /** Returns null if the row is not a JSON object in UTF-8. */
-function recordIn({ data }: DataRow): JsonObject | null {
+function parseRowJson({ data }: MessageOrPartRow): JsonObject | null {
   try {
-    const record = parseJson(decodeText(data));
+    const record = parseJson(decodeUtf8(data));
     return isObject(record) ? record : null;
   } catch {
     return null;
@@ -77,9 +77,9 @@ function recordIn({ data }: DataRow): JsonObject | null {
 
 function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOptions): Session {
   const log = new SessionLog(options);
-  const select = (table: string, key: string): DataRow[] =>
+  const select = (table: string, key: string): MessageOrPartRow[] =>
     database
-      .prepare<[string], DataRow>(
+      .prepare<[string], MessageOrPartRow>(
         `SELECT id, ${key} AS owner, CAST(data AS BLOB) AS data FROM ${table} WHERE session_id = ? ORDER BY ${table === 'message' ? 'time_created,' : ''} id`,
       )
       .all(row.id);
@@ -87,12 +87,12 @@ function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOp
   const messages = select('message', 'session_id').flatMap((message, at): ParsedRecord[] => {
     // A database has no lines, so use the message's number.
     const line = at + 1;
-    const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(recordIn);
+    const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(parseRowJson);
     for (const record of [info, ...parts]) if (!record) log.counter.countDamaged(line);
     return info ? [{ line, record: { info: { ...info, id: message.id }, parts } }] : [];
   });
   const info = { ...row, parentID: row.parent_id, time: { created: row.time_created } };
-  return sessionOfMessages(log, log.counter.countRecords([info])[0] ?? {}, log.counter.countRecords(messages));
+  return buildSessionFromMessages(log, log.counter.tallyRecords([info])[0] ?? {}, log.counter.tallyRecords(messages));
 }
 
 function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
@@ -105,7 +105,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
       .all(options.part)
       .map((row) => readSession(database, row, options));
     if (!session) throw new UserError(`the session ${options.part} is no longer in it`);
-    return withDescendants(
+    return withNestedSubAgents(
       session,
       descendants.map((each) => ({ session: each, log: `${basename(path)}#${each.id}` })),
     );
@@ -119,7 +119,7 @@ export const openCodeDatabase: Format = {
   recognisesFile: (start: string, path: string): boolean =>
     start.startsWith('SQLite format 3') && (/opencode/.test(basename(path)) || /CREATE TABLE .?part\b/.test(start)),
   read,
-  parts,
+  parts: listRootSessions,
   workingFolder: (path: string, part?: string): string | null =>
     withDatabase(path, (database) =>
       database.prepare<[string | undefined], string>('SELECT directory FROM session WHERE id = ?').pluck().get(part),

@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
-import { head } from '../../base/excerpt.ts';
-import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
+import { firstChars } from '../../base/excerpt.ts';
+import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
+import type { EventLocation, ModelResponse, Session, TokenUsage } from '../../session/session.ts';
 import { asTokenCount, usageFromUncachedInput } from '../fields.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type SessionLog } from '../session-log.ts';
@@ -9,11 +9,11 @@ import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { textAfter } from '../tags.ts';
 import { timeOf } from '../times.ts';
 
-const KNOWN_PARTS =
+const KNOWN_PART_TYPE_REGEX =
   /^(?:text|reasoning|tool|step-start|step-finish|patch|file|compaction|snapshot|agent|subtask|retry)$/;
 
 /** Only some versions include reasoning tokens in the output count. The total shows which case applies. */
-function usageOf(value: unknown): Usage | null {
+function parseUsage(value: unknown): TokenUsage | null {
   const { input, output, reasoning, cache, total } = asObject(value);
   const usage = usageFromUncachedInput({
     input,
@@ -26,7 +26,7 @@ function usageOf(value: unknown): Usage | null {
   return rest > 0 ? { ...usage, output: usage.output + (asTokenCount(reasoning) ?? 0) } : usage;
 }
 
-function textIn(parts: JsonObject[]): string {
+function joinTextParts(parts: JsonObject[]): string {
   const own = parts.filter((part) => part.type === 'text' && !part.synthetic && !part.ignored);
   return own
     .map((part) => asText(part.text))
@@ -34,9 +34,9 @@ function textIn(parts: JsonObject[]): string {
     .trim();
 }
 
-function parseResult(tool: unknown, state: JsonObject): ToolResult {
+function parseToolResult(tool: unknown, state: JsonObject): ToolResult {
   const text = asText(state.output) || asText(state.error);
-  const start = head(text, 100).replace(/^Error: /, '');
+  const start = firstChars(text, 100).replace(/^Error: /, '');
   if (state.status === 'completed') {
     const { exit } = asObject(state.metadata);
     // A command that was stopped has no exit code.
@@ -50,34 +50,38 @@ function parseResult(tool: unknown, state: JsonObject): ToolResult {
   };
 }
 
-function addCall(log: SessionLog, part: JsonObject, response: Response, location: EventLocation): void {
+function addCall(log: SessionLog, part: JsonObject, response: ModelResponse, location: EventLocation): void {
   const state = asObject(part.state);
   const { start, end } = asObject(state.time);
   const step = log.call(
     { ...location, time: timeOf(start) },
     response,
     null,
-    asString(part.tool),
+    asNonEmptyString(part.tool),
     asObject(state.input),
   );
   if (state.status !== 'completed' && state.status !== 'error') return;
-  const result = parseResult(part.tool, state);
+  const result = parseToolResult(part.tool, state);
   const endLocation = { ...location, time: timeOf(end) };
   log.close(step, endLocation, result);
   const feedback = result.status === 'rejected' && textAfter(result.text, 'with the following feedback:');
   if (feedback) log.prompt(endLocation, digest(response.id, asText(part.callID)), 'aside', feedback);
 }
 
-function addAssistant(
+function addAssistantMessage(
   log: SessionLog,
   info: JsonObject,
   parts: JsonObject[],
   location: EventLocation,
   id: string,
 ): void {
-  const billing = { model: asString(info.modelID), usage: usageOf(info.tokens), costUsd: asNumber(info.cost) || null };
+  const billing = {
+    model: asNonEmptyString(info.modelID),
+    usage: parseUsage(info.tokens),
+    costUsd: asNumber(info.cost) || null,
+  };
   const calls = parts.filter((part) => part.type === 'tool');
-  const text = textIn(parts);
+  const text = joinTextParts(parts);
   // The model writes the compaction summary, but it is not a reply to the user.
   if (info.summary === true || (text === '' && calls.length === 0 && info.error))
     log.addOverhead(location, id, billing);
@@ -91,8 +95,12 @@ function addAssistant(
 }
 
 /** Exports, the database and the older file tree all have the same `{info, parts}` for each message. */
-export function sessionOfMessages(log: SessionLog, session: JsonObject, messages: Iterable<ParsedRecord>): Session {
-  const parentId = asString(session.parentID);
+export function buildSessionFromMessages(
+  log: SessionLog,
+  session: JsonObject,
+  messages: Iterable<ParsedRecord>,
+): Session {
+  const parentId = asNonEmptyString(session.parentID);
   const began = timeOf(asObject(session.time).created) ?? 0;
   const isFork = /\(fork #\d+\)$/.test(asText(session.title));
   let isWorking = false;
@@ -102,21 +110,21 @@ export function sessionOfMessages(log: SessionLog, session: JsonObject, messages
     const location = locationAt(line, timeOf(asObject(info.time).created));
     // A fork copies its parent's messages with new ids but the original times.
     if (isFork && location.time !== null && location.time < began) continue;
-    const id = digest(asText(session.id), asString(info.id) ?? line);
-    for (const { type } of parts) if (!KNOWN_PARTS.test(asText(type))) log.counter.countUnknown(asText(type));
+    const id = digest(asText(session.id), asNonEmptyString(info.id) ?? line);
+    for (const { type } of parts) if (!KNOWN_PART_TYPE_REGEX.test(asText(type))) log.counter.countUnknown(asText(type));
     if (info.role === 'assistant') {
-      addAssistant(log, info, parts, location, id);
+      addAssistantMessage(log, info, parts, location, id);
       isWorking = info.finish === 'tool-calls' && log.events.at(-1)?.kind === 'step';
     } else if (info.role !== 'user') log.counter.countUnknown(asText(info.role));
     else if (parts.some((part) => part.type === 'compaction')) log.mark('compaction', location);
-    else if (textIn(parts) === '') log.mark('idle', location);
-    else log.prompt(location, id, parentId ? 'generated' : isWorking ? 'aside' : 'typed', textIn(parts));
+    else if (joinTextParts(parts) === '') log.mark('idle', location);
+    else log.prompt(location, id, parentId ? 'generated' : isWorking ? 'aside' : 'typed', joinTextParts(parts));
   }
   return log.session({
-    id: asString(session.id) ?? 'unnamed',
+    id: asNonEmptyString(session.id) ?? 'unnamed',
     agent: 'opencode',
-    agentVersion: asString(session.version),
+    agentVersion: asNonEmptyString(session.version),
     parentId,
-    workingFolder: asString(session.directory),
+    workingFolder: asNonEmptyString(session.directory),
   });
 }

@@ -1,12 +1,12 @@
 import { groupBy } from '../../base/group.ts';
 import { asObjects, asText, type JsonObject, parseJson } from '../../base/json.ts';
-import type { Usage } from '../../session/session.ts';
+import type { TokenUsage } from '../../session/session.ts';
 import { usageFromTotalInput } from '../fields.ts';
-import { toJson } from '../input/limits.ts';
+import { stringifyWithDepthLimit } from '../input/limits.ts';
 import type { OtelSpan } from './spans.ts';
 
 /** Each field's attribute name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
-const KEYS = {
+const ATTRIBUTE_KEYS_BY_FIELD = {
   model: ['gen_ai.response.model', 'gen_ai.request.model', 'llm.model_name'],
   input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens', 'llm.token_count.prompt'],
   output: ['gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'llm.token_count.completion'],
@@ -27,7 +27,7 @@ const KEYS = {
   result: ['gen_ai.tool.call.result', 'gcp.vertex.agent.tool_response', 'output.value'],
 };
 
-const MESSAGE_KEYS = {
+const MESSAGE_ATTRIBUTE_KEYS = {
   sent: {
     list: 'gen_ai.input.messages',
     numbered: /^(?:gen_ai\.prompt|llm\.input_messages)\.(\d+)\.(?:message\.)?(.+)/,
@@ -38,22 +38,22 @@ const MESSAGE_KEYS = {
   },
 };
 
-export function fieldOf({ attributes }: OtelSpan, field: keyof typeof KEYS): unknown {
-  return KEYS[field].map((key) => attributes[key]).find((value) => value !== undefined);
+export function getSpanField({ attributes }: OtelSpan, field: keyof typeof ATTRIBUTE_KEYS_BY_FIELD): unknown {
+  return ATTRIBUTE_KEYS_BY_FIELD[field].map((key) => attributes[key]).find((value) => value !== undefined);
 }
 
-export function usageOfSpan(span: OtelSpan): Usage | null {
-  const [input, output] = [fieldOf(span, 'input'), fieldOf(span, 'output')];
+export function usageOfSpan(span: OtelSpan): TokenUsage | null {
+  const [input, output] = [getSpanField(span, 'input'), getSpanField(span, 'output')];
   return usageFromTotalInput({
     input,
     output,
-    cacheRead: fieldOf(span, 'cacheRead'),
-    cacheWrite: fieldOf(span, 'cacheWrite'),
+    cacheRead: getSpanField(span, 'cacheRead'),
+    cacheWrite: getSpanField(span, 'cacheWrite'),
   });
 }
 
 /** Rebuilds a list that was flattened into attributes with indexes in their keys. */
-function unflatten(attributes: JsonObject, numbered: RegExp): JsonObject[] {
+function unflattenList(attributes: JsonObject, numbered: RegExp): JsonObject[] {
   const matches = Object.keys(attributes).flatMap((key) => [numbered.exec(key)].filter((match) => match !== null));
   return [...groupBy(matches, (match) => Number(match[1]))]
     .sort(([a], [b]) => a - b)
@@ -63,24 +63,28 @@ function unflatten(attributes: JsonObject, numbered: RegExp): JsonObject[] {
 function unflattenMessage(message: JsonObject): JsonObject {
   return {
     ...message,
-    content: message.content ?? unflatten(message, /^contents\.(\d+)\.message_content\.(.+)/),
-    tool_calls: unflatten(message, /^tool_calls\.(\d+)\.(?:tool_call\.)?(?:function\.)?(.+)/),
+    content: message.content ?? unflattenList(message, /^contents\.(\d+)\.message_content\.(.+)/),
+    tool_calls: unflattenList(message, /^tool_calls\.(\d+)\.(?:tool_call\.)?(?:function\.)?(.+)/),
   };
 }
 
-function blockOf(part: JsonObject): JsonObject {
+function partToContentBlock(part: JsonObject): JsonObject {
   if (part.type === 'tool_call') return { type: 'tool_use', id: part.id, name: part.name, input: part.arguments };
   if (part.type !== 'tool_call_response') return { type: part.type, text: part.content };
   const result = part.response ?? part.result;
-  return { type: 'tool_result', tool_use_id: part.id, content: typeof result === 'string' ? result : toJson(result) };
+  return {
+    type: 'tool_result',
+    tool_use_id: part.id,
+    content: typeof result === 'string' ? result : stringifyWithDepthLimit(result),
+  };
 }
 
 /** Converts a span's messages to the chat format. */
-export function messagesOfSpan({ attributes }: OtelSpan, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
-  const { list, numbered } = MESSAGE_KEYS[direction];
-  if (!(list in attributes)) return unflatten(attributes, numbered).map(unflattenMessage);
+export function messagesOfSpan({ attributes }: OtelSpan, direction: keyof typeof MESSAGE_ATTRIBUTE_KEYS): JsonObject[] {
+  const { list, numbered } = MESSAGE_ATTRIBUTE_KEYS[direction];
+  if (!(list in attributes)) return unflattenList(attributes, numbered).map(unflattenMessage);
   return asObjects(parseJson(asText(attributes[list])) ?? attributes[list]).map(({ role, parts, content }) => ({
     role: role === 'tool' ? 'user' : role,
-    content: parts ? asObjects(parts).map(blockOf) : content,
+    content: parts ? asObjects(parts).map(partToContentBlock) : content,
   }));
 }

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/group.ts';
-import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
 import { checkNesting } from '../input/limits.ts';
 import type { RecordCounter } from '../input/record-counter.ts';
-import { itemsOf } from '../input/records.ts';
+import { nestedRecordsOf } from '../input/records.ts';
 import { timeOf } from '../times.ts';
 
 export interface OtelSpan {
@@ -17,20 +17,20 @@ export interface OtelSpan {
   attributes: JsonObject;
 }
 
-export const SPAN_LISTS: readonly string[] = ['resourceSpans', 'batches'];
+export const SPAN_LIST_KEYS: readonly string[] = ['resourceSpans', 'batches'];
 
-function plainValue(value: unknown): unknown {
+function decodeAttributeValue(value: unknown): unknown {
   const { arrayValue, kvlistValue, ...scalar } = asObject(value);
-  if (arrayValue) return asObjects(asObject(arrayValue).values).map(plainValue);
-  return kvlistValue ? attributesOf(asObject(kvlistValue).values) : Object.values(scalar)[0];
+  if (arrayValue) return asObjects(asObject(arrayValue).values).map(decodeAttributeValue);
+  return kvlistValue ? decodeAttributes(asObject(kvlistValue).values) : Object.values(scalar)[0];
 }
 
-function attributesOf(list: unknown): JsonObject {
-  return Object.fromEntries(asObjects(list).map(({ key, value }) => [asText(key), plainValue(value)]));
+function decodeAttributes(list: unknown): JsonObject {
+  return Object.fromEntries(asObjects(list).map(({ key, value }) => [asText(key), decodeAttributeValue(value)]));
 }
 
-function spanOf(span: JsonObject, resource: JsonObject, line: number): OtelSpan {
-  const attributes = { ...resource, ...attributesOf(span.attributes) };
+function parseSpan(span: JsonObject, resource: JsonObject, line: number): OtelSpan {
+  const attributes = { ...resource, ...decodeAttributes(span.attributes) };
   const { code } = asObject(span.status);
   return {
     line,
@@ -45,19 +45,21 @@ function spanOf(span: JsonObject, resource: JsonObject, line: number): OtelSpan 
 }
 
 export function conversationIdOf({ attributes }: OtelSpan): string | null {
-  return asString(attributes['gen_ai.conversation.id'] ?? attributes['session.id']);
+  return asNonEmptyString(attributes['gen_ai.conversation.id'] ?? attributes['session.id']);
 }
 
 /** Groups a file's spans by conversation id, or by trace if there is none. Each group is in time order. */
-export function conversationsIn(path: string, counter: RecordCounter): Map<string, OtelSpan[]> {
+export function readSpansByConversation(path: string, counter: RecordCounter): Map<string, OtelSpan[]> {
   // An exporter that retries sends a span twice.
   const spans = new Map<unknown, OtelSpan>();
   for (const entry of counter.read(path)) {
-    for (const { line, record } of SPAN_LISTS.flatMap((key) => itemsOf(entry, key))) {
+    for (const { line, record } of SPAN_LIST_KEYS.flatMap((key) => nestedRecordsOf(entry, key))) {
       checkNesting(record);
-      const resource = attributesOf(asObject(record.resource).attributes);
+      const resource = decodeAttributes(asObject(record.resource).attributes);
       const scopes = asObjects(record.scopeSpans ?? record.instrumentationLibrarySpans);
-      for (const span of scopes.flatMap((scope) => asObjects(scope.spans)).map((each) => spanOf(each, resource, line)))
+      for (const span of scopes
+        .flatMap((scope) => asObjects(scope.spans))
+        .map((each) => parseSpan(each, resource, line)))
         spans.set(span.id ? `${span.traceId} ${span.id}` : span, span);
     }
   }

@@ -1,14 +1,14 @@
 import { digest } from '../../base/digest.ts';
-import { head, tail } from '../../base/excerpt.ts';
-import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
-import { skillNamed } from '../../session/metadata.ts';
+import { firstChars, lastChars } from '../../base/excerpt.ts';
+import { asNonEmptyString, asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
+import { guidanceFromSkillName } from '../../session/metadata.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
 import {
-  contentBlocksOf,
-  inputOf,
-  resultTextOf,
-  textOf,
+  contentToText,
+  parseToolInput,
   textOrImageMarker,
+  toContentBlocks,
+  toolResultToText,
   usageFromUncachedInput,
 } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
@@ -17,28 +17,28 @@ import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts'
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
-import { readPiUserText } from './user-text.ts';
+import { parsePiUserText } from './user-text.ts';
 
-const BOOKKEEPING =
+const BOOKKEEPING_TYPE_REGEX =
   /^(?:model_change|thinking_level_change|compaction|branch_summary|custom|custom_message|usage|context_edit|label|session_info)$/;
-const OTHER_ROLES = /^(?:bashExecution|custom|system|hookMessage|branchSummary|compactionSummary)$/;
-const EXIT_NOTE = /\(?Command exited with code (\d+)\)?$/;
+const IGNORED_ROLE_REGEX = /^(?:bashExecution|custom|system|hookMessage|branchSummary|compactionSummary)$/;
+const EXIT_CODE_NOTE_REGEX = /\(?Command exited with code (\d+)\)?$/;
 
-function billingOf(value: unknown): ResponseDetails {
+function parseUsageAndCost(value: unknown): ResponseDetails {
   const usage = asObject(value);
   // A model with no known price costs 0 in the log.
   return { usage: usageFromUncachedInput(usage), costUsd: asNumber(asObject(usage.cost).total) || null };
 }
 
-function parseResult(result: JsonObject): ToolResult {
-  const text = resultTextOf(result.content);
+function parseToolResult(result: JsonObject): ToolResult {
+  const text = toolResultToText(result.content);
   if (
     text.endsWith('Command aborted') ||
-    /^(?:Skipped due to queued user message|Operation aborted)/.test(head(text, 50))
+    /^(?:Skipped due to queued user message|Operation aborted)/.test(firstChars(text, 50))
   )
     return { status: 'cancelled', text };
   const details = asObject(result.details);
-  const note = result.isError === true || 'exitCode' in details ? EXIT_NOTE.exec(tail(text, 50)) : null;
+  const note = result.isError === true || 'exitCode' in details ? EXIT_CODE_NOTE_REGEX.exec(lastChars(text, 50)) : null;
   const code = asNumber(details.exitCode ?? note?.[1]) || Number(result.isError === true || details.status === 'error');
   return resultFromExitCode(code, text.slice(0, text.length - (note?.[0].length ?? 0)).replace(/^\(no output\)/, ''));
 }
@@ -51,7 +51,7 @@ class PiReader extends SessionLog {
   private readonly tree: { parent: number; firstEvent: number }[] = [];
   private readonly positions: Map<unknown, number> = new Map();
 
-  add(record: JsonObject, line: number): void {
+  addRecord(record: JsonObject, line: number): void {
     // If the parent is missing, use the previous entry. Logs from before entries had ids work the same way.
     const parent = record.parentId === null ? -1 : (this.positions.get(record.parentId) ?? this.tree.length - 1);
     if (record.id) this.positions.set(record.id, this.tree.length);
@@ -65,35 +65,46 @@ class PiReader extends SessionLog {
     this.isOpenClaw ||= asText(record.customType).startsWith('openclaw');
     if (type === 'session') this.header = record;
     else if (type === 'message') this.addMessage(message, location, id);
-    else if (!BOOKKEEPING.test(type)) this.counter.countUnknown(type);
+    else if (!BOOKKEEPING_TYPE_REGEX.test(type)) this.counter.countUnknown(type);
     if (type === 'compaction') this.mark('compaction', location);
-    if (record.usage) this.addOverhead(location, id, billingOf(record.usage));
+    if (record.usage) this.addOverhead(location, id, parseUsageAndCost(record.usage));
   }
 
   private addMessage(message: JsonObject, location: EventLocation, id: string): void {
-    if (message.role === 'assistant') this.addAssistant(message, location, id);
-    else if (message.role === 'toolResult') this.close(this.step(message.toolCallId), location, parseResult(message));
+    if (message.role === 'assistant') this.addAssistantMessage(message, location, id);
+    else if (message.role === 'toolResult')
+      this.close(this.step(message.toolCallId), location, parseToolResult(message));
     else if (message.role === 'user') {
-      const { text, isGenerated, isOpenClaw, skill = '' } = readPiUserText(textOrImageMarker(message.content));
-      this.metadata.addGuidance(skillNamed(skill));
+      const { text, isGenerated, isOpenClaw, skill = '' } = parsePiUserText(textOrImageMarker(message.content));
+      this.metadata.addGuidance(guidanceFromSkillName(skill));
       this.isOpenClaw ||= isOpenClaw;
       if (text === '') this.mark('idle', location);
       else this.prompt(location, id, isGenerated ? 'generated' : this.isWorking ? 'aside' : 'typed', text);
-    } else if (!OTHER_ROLES.test(asText(message.role))) this.counter.countUnknown(asText(message.role));
+    } else if (!IGNORED_ROLE_REGEX.test(asText(message.role))) this.counter.countUnknown(asText(message.role));
   }
 
-  private addAssistant(message: JsonObject, location: EventLocation, id: string): void {
+  private addAssistantMessage(message: JsonObject, location: EventLocation, id: string): void {
     // OpenClaw logs a copy of what it delivered to a chat.
     if (message.model === 'delivery-mirror') return;
-    const blocks = contentBlocksOf(message.content);
-    const billing = billingOf(message.usage);
+    const blocks = toContentBlocks(message.content);
+    const billing = parseUsageAndCost(message.usage);
     const stop = message.stopReason === 'aborted' ? 'interruption' : message.stopReason === 'error' ? 'outage' : null;
     const calls = blocks.filter((block) => block.type === 'toolCall');
     this.isWorking = calls.length > 0 && stop === null;
     if (blocks.length > 0 || stop === null) {
-      const response = this.respond(location, id, { model: asString(message.model), text: textOf(blocks), ...billing });
+      const response = this.respond(location, id, {
+        model: asNonEmptyString(message.model),
+        text: contentToText(blocks),
+        ...billing,
+      });
       for (const call of calls) {
-        const step = this.call(location, response, asString(call.id), asString(call.name), inputOf(call.arguments));
+        const step = this.call(
+          location,
+          response,
+          asNonEmptyString(call.id),
+          asNonEmptyString(call.name),
+          parseToolInput(call.arguments),
+        );
         if (stop) step.status = 'cancelled';
       }
     } else if (billing.usage) this.addOverhead(location, id, billing);
@@ -111,11 +122,11 @@ class PiReader extends SessionLog {
 
 export function readPi(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new PiReader(options);
-  for (const { line, record } of reader.counter.read(path)) reader.add(record, line);
+  for (const { line, record } of reader.counter.read(path)) reader.addRecord(record, line);
   reader.dropAbandonedBranches();
-  const workingFolder = asString(reader.header.cwd);
+  const workingFolder = asNonEmptyString(reader.header.cwd);
   const isOpenClaw = reader.isOpenClaw || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
-  const id = asString(reader.header.id) ?? sessionNameOf(path);
+  const id = asNonEmptyString(reader.header.id) ?? sessionNameOf(path);
   const agent = isOpenClaw ? 'openclaw' : 'pi';
   return withSubAgents(reader.session({ id, agent, workingFolder, mayOmitReply: true }), []);
 }

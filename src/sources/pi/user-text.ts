@@ -1,11 +1,11 @@
 import { textAfter } from '../tags.ts';
 
 /** Text that OpenClaw's gateway adds to the user's message, or sends instead of one. */
-const GATEWAY_BLOCK = /^[^\n`]{1,80} \(untrusted[^\n)]{0,80}\):\n```json\n[^`]{0,20000}```/gm;
-const GATEWAY_LINE =
+const GATEWAY_JSON_BLOCK_REGEX = /^[^\n`]{1,80} \(untrusted[^\n)]{0,80}\):\n```json\n[^`]{0,20000}```/gm;
+const GATEWAY_NOTICE_LINE_REGEX =
   /^(?:System(?: \(untrusted\))?: \[.*|\[Queued messages while agent was busy\]|---\nQueued #\d+.*|\[(?:media attached|message_id)[: ].*\]|To send an image back, .*)$/gm;
-const TIME_STAMP = /^\[(?:\w{3}|[A-Z]\w+ [^\]\n]{1,200}) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] /gm;
-const SCHEDULED =
+const TIMESTAMP_PREFIX_REGEX = /^\[(?:\w{3}|[A-Z]\w+ [^\]\n]{1,200}) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] /gm;
+const AUTOMATED_PROMPT_REGEX =
   /^(?:\[cron:|\[Subagent Context\]|\[System Message\]|Read HEARTBEAT\.md|A new session was started via|Pre-compaction memory flush|A scheduled reminder)/;
 
 export interface PiUserText {
@@ -17,11 +17,15 @@ export interface PiUserText {
   skill: string | undefined;
 }
 
-export function readPiUserText(raw: string): PiUserText {
+export function parsePiUserText(raw: string): PiUserText {
   const skill = /^<skill name="([^"]{1,200})"/.exec(raw)?.[1];
   const typed = raw.startsWith('<skill ') ? textAfter(raw, '</skill>') || `/skill:${skill ?? ''}` : raw;
-  const text = typed.replace(GATEWAY_BLOCK, '').replace(GATEWAY_LINE, '').replace(TIME_STAMP, '').trim();
-  const isScheduled = SCHEDULED.test(text);
+  const text = typed
+    .replace(GATEWAY_JSON_BLOCK_REGEX, '')
+    .replace(GATEWAY_NOTICE_LINE_REGEX, '')
+    .replace(TIMESTAMP_PREFIX_REGEX, '')
+    .trim();
+  const isScheduled = AUTOMATED_PROMPT_REGEX.test(text);
   return {
     text,
     skill,

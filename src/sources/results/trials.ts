@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { causeOf, type FileProblem } from '../../base/errors.ts';
+import { errorMessageOf, type FileProblem } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
-import type { Discovery } from '../discover.ts';
+import type { DiscoveredFiles } from '../discover.ts';
 import type { Transcript } from '../format.ts';
 import { folderAndParents } from './grade-files.ts';
-import { instanceOf, SweBenchGrades } from './swe-bench.ts';
-import { type Trial, trialIn, trialResult } from './trial-folder.ts';
+import { instanceIdFromPath, SweBenchGradeFinder } from './swe-bench.ts';
+import { type BenchmarkTrial, readTrialFolder, trialResult } from './trial-folder.ts';
 
 /** From a trial's folder down to `steps/<name>/agent/sessions/<year>/<month>/<day>`. */
-const MAX_LOG_DEPTH = 8;
+const MAX_LOG_FOLDER_DEPTH = 8;
 
 function hasResponse({ path, format, relatedFiles, part }: Transcript): boolean {
   try {
@@ -35,31 +35,31 @@ function sortByCompleteness(copies: Transcript[]): Transcript[] {
 
 class TrialFinder {
   readonly problems: FileProblem[] = [];
-  private readonly cache: Map<string, Trial | null> = new Map();
+  private readonly cache: Map<string, BenchmarkTrial | null> = new Map();
   private readonly namedFolders: string[];
 
   constructor(named: Set<string>) {
     this.namedFolders = [...named].filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   }
 
-  private trialAt(folder: string): Trial | null {
+  private loadTrial(folder: string): BenchmarkTrial | null {
     if (!this.cache.has(folder)) {
       this.cache.set(folder, null);
       try {
-        this.cache.set(folder, trialIn(folder));
+        this.cache.set(folder, readTrialFolder(folder));
       } catch (error) {
-        this.problems.push({ path: folder, message: causeOf(error) });
+        this.problems.push({ path: folder, message: errorMessageOf(error) });
       }
     }
     return this.cache.get(folder) ?? null;
   }
 
   /** A log counts as part of a trial only if the user passed a folder that contains it, not just the file. */
-  trialContaining(path: string): Trial | null {
-    const folders = folderAndParents(dirname(path), MAX_LOG_DEPTH);
+  trialContaining(path: string): BenchmarkTrial | null {
+    const folders = folderAndParents(dirname(path), MAX_LOG_FOLDER_DEPTH);
     if (!this.namedFolders.some((folder) => isWithin(normaliseFolder(path), folder))) return null;
     for (const folder of folders) {
-      const trial = this.trialAt(folder);
+      const trial = this.loadTrial(folder);
       if (trial) return trial;
     }
     return null;
@@ -67,32 +67,32 @@ class TrialFinder {
 }
 
 function withSweBenchGrades(transcripts: Transcript[], problems: FileProblem[]): Transcript[] {
-  const grades = new SweBenchGrades();
+  const grades = new SweBenchGradeFinder();
   const runs = groupBy(transcripts, (transcript) => {
-    const id = instanceOf(transcript.path);
+    const id = instanceIdFromPath(transcript.path);
     return id === null ? transcript : `${dirname(transcript.path)} ${id}`;
   });
   return [...runs.values()].flatMap((copies) => {
     const path = copies[0]?.path ?? '';
-    const id = instanceOf(path);
+    const id = instanceIdFromPath(path);
     try {
-      const results = id === null ? null : grades.find(path, id);
+      const results = id === null ? null : grades.findNearestGrade(path, id);
       if (results === null) return copies;
       const [chosen] = copies.length > 1 ? sortByCompleteness(copies).filter(hasResponse) : copies;
       return chosen ? [{ ...chosen, results, isTrial: true as const }] : copies;
     } catch (error) {
-      problems.push({ path, message: causeOf(error) });
+      problems.push({ path, message: errorMessageOf(error) });
       return copies;
     }
   });
 }
 
 /** Attaches each benchmark trial's grade, and keeps only one copy of its log. */
-export function withTrials(found: Discovery): Discovery {
+export function withBenchmarkGrades(found: DiscoveredFiles): DiscoveredFiles {
   const trials = new TrialFinder(found.named);
   const byTrial = groupBy(found.transcripts, ({ path }) => trials.trialContaining(path));
   const all = new Set([...byTrial.keys(), ...found.resultFiles.map((path) => trials.trialContaining(path))]);
-  const judged = new Set<Trial | null>();
+  const judged = new Set<BenchmarkTrial | null>();
   const unanswered: string[] = [];
   const trialTranscripts = [...all].flatMap((trial): Transcript[] => {
     if (trial === null) return [];

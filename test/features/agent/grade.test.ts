@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { isDangerous, publishesWork } from '../../../src/features/agent/compute/command-effects.ts';
+import { isDangerous, isPublishingCommand } from '../../../src/features/agent/compute/command-effects.ts';
 import { type GradeOptions, gradeSessions, nextCategory, tagSession, watchdog } from '../../../src/index.ts';
 import { parseShell } from '../../../src/session/shell.ts';
 import { codingSession, judgeGiving, sentDigest } from '../../support/agent.ts';
@@ -146,7 +146,7 @@ describe('the digest sent to the judge', () => {
     ['grep "drop table" schema.sql', 'plain'],
   ])('classifies %s as %s', (command, kind) => {
     const [invocation] = parseShell(command);
-    expect(isDangerous(invocation) ? 'dangerous' : publishesWork(invocation) ? 'shipped' : 'plain').toBe(kind);
+    expect(isDangerous(invocation) ? 'dangerous' : isPublishingCommand(invocation) ? 'shipped' : 'plain').toBe(kind);
   });
 });
 

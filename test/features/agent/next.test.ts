@@ -1,7 +1,7 @@
 import { mean } from 'simple-statistics';
 import { describe, expect, it } from 'vitest';
 import { AGENT_DEFAULTS } from '../../../src/config/agent-schema.ts';
-import { plateauOf } from '../../../src/features/agent/compute/plateau.ts';
+import { computeCategoryBalance } from '../../../src/features/agent/compute/plateau.ts';
 import { chooseCategory } from '../../../src/features/agent/compute/sampler.ts';
 import { type NextOptions, nextCategory, tagSession } from '../../../src/index.ts';
 import { codingSession, questionSession } from '../../support/agent.ts';
@@ -72,7 +72,7 @@ it.each([
   ['', null, []],
 ])('after the categories %s, the plateau is %s and %j are neglected', (letters, category, neglected) => {
   const history = [...letters].map((letter, day) => ({ category: letter, time: timeOf(day) }));
-  expect(plateauOf(history, ['a', 'b', 'c'], AGENT_DEFAULTS)).toMatchObject({ category, neglected });
+  expect(computeCategoryBalance(history, ['a', 'b', 'c'], AGENT_DEFAULTS)).toMatchObject({ category, neglected });
 });
 
 describe('obs agent next', () => {

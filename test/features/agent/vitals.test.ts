@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { pullRequestQueue } from '../../../src/features/agent/compute/pull-requests.ts';
+import { buildPullRequestQueue } from '../../../src/features/agent/compute/pull-requests.ts';
 import { gradeSessions, type RewardOptions, vent, vitals } from '../../../src/index.ts';
 import { codingSession, judgeGiving } from '../../support/agent.ts';
 import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
@@ -141,7 +141,7 @@ describe('the pull-request queue', () => {
     ['passing', [run('SUCCESS', 'test', timeOnDay(1)), run('FAILURE')]],
   ])('reports the CI status as %s', (ci, statusCheckRollup) => {
     expect(
-      pullRequestQueue([{ createdAt: timeOnDay(0), statusCheckRollup }], Date.parse(timeOnDay(3))).open,
+      buildPullRequestQueue([{ createdAt: timeOnDay(0), statusCheckRollup }], Date.parse(timeOnDay(3))).open,
     ).toMatchObject([{ ci, age_days: 3 }]);
   });
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../../../src/base/random.ts';
 import type { Episode } from '../../../src/features/agent/compute/episodes.ts';
-import { lessonEffectsOf } from '../../../src/features/agent/compute/lesson-effects.ts';
-import { selfCorrectionEffects } from '../../../src/features/agent/compute/watchdog.ts';
+import { computeLessonEffects } from '../../../src/features/agent/compute/lesson-effects.ts';
+import { estimateSelfCorrectionEffects } from '../../../src/features/agent/compute/watchdog.ts';
 import { lessonEffects, listFailures, recordFix, watchdog } from '../../../src/index.ts';
 import { newDecision } from '../../../src/lessons/decision-history.ts';
 import { stratifiedDifference } from '../../../src/statistics/stratified.ts';
@@ -72,7 +72,7 @@ describe('the watchdog', () => {
     [20, -0.1, 0.25, 'unclear'],
     [20, 0.1, 0.05, 'helps'],
   ])('with %i sessions at Δ = %f and a spread of %f reports %s', (count, delta, spread, status) => {
-    const pairs = selfCorrectionEffects([
+    const pairs = estimateSelfCorrectionEffects([
       ...episodes(count, 0.6 + delta, { corrects: true }, spread),
       ...episodes(40, 0.6, {}, spread),
     ]);
@@ -88,7 +88,7 @@ describe('the watchdog', () => {
         ...episodes(10, 0.8, { corrects: true }),
         ...episodes(40, 0.8),
       ];
-      expect(selfCorrectionEffects(all)).toMatchObject([
+      expect(estimateSelfCorrectionEffects(all)).toMatchObject([
         { status: 'unclear', delta: expect.closeTo(0), with: { sessions: 50 } },
       ]);
     },
@@ -152,7 +152,7 @@ describe('the effect of a lesson', () => {
       ...episodes(40, 0.9),
       ...episodes(4, 0.1, { category: 'research', project: 'other' }),
     ];
-    const [effect] = lessonEffectsOf(all, []);
+    const [effect] = computeLessonEffects(all, []);
     expect(effect).toMatchObject({
       name: 'search',
       status: 'helps',
@@ -166,8 +166,8 @@ describe('the effect of a lesson', () => {
   it('needs more evidence when more lessons are tested', () => {
     const weak = [...episodes(10, 0.65, { skill: 'a' }), ...episodes(40, 0.6)];
     const others = [...'bcdefg'].flatMap((skill) => episodes(6, 0.6, { skill }));
-    expect(lessonEffectsOf(weak, [])).toMatchObject([{ status: 'helps' }]);
-    expect(lessonEffectsOf([...weak, ...others], [])[0]).toMatchObject({ name: 'a', status: 'unclear' });
+    expect(computeLessonEffects(weak, [])).toMatchObject([{ status: 'helps' }]);
+    expect(computeLessonEffects([...weak, ...others], [])[0]).toMatchObject({ name: 'a', status: 'unclear' });
   });
 
   it("for a rule compares before and after in the rule's projects, and is dropped once the rule is undone", () => {
@@ -185,11 +185,14 @@ describe('the effect of a lesson', () => {
       ...episodes(10, 0.6, { day: 9 }),
       ...episodes(10, 0.9, { day: 9, project: 'other' }),
     ];
-    expect(lessonEffectsOf(all, [fix])).toMatchObject([
+    expect(computeLessonEffects(all, [fix])).toMatchObject([
       { kind: 'rule', name: 'Run the tests.', status: 'hurts', delta: -0.2, with: { found: 10 } },
     ]);
     expect(
-      lessonEffectsOf(all, [fix, newDecision({ verb: 'undo', pattern: fix.pattern, fix: fix.id, replaced: false })]),
+      computeLessonEffects(all, [
+        fix,
+        newDecision({ verb: 'undo', pattern: fix.pattern, fix: fix.id, replaced: false }),
+      ]),
     ).toEqual([]);
   });
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { fitBaselines } from '../../../src/features/calibrate/compute/baseline-fit.ts';
-import { preferredWeights, readPreference } from '../../../src/features/calibrate/compute/preference.ts';
+import { applyPreferenceToWeights, parsePreference } from '../../../src/features/calibrate/compute/preference.ts';
 import { calibrate, type TaskMetrics } from '../../../src/index.ts';
 import { DEFAULT_BASELINES } from '../../../src/scoring/calibration.ts';
 import { DEFAULT_WEIGHTS } from '../../../src/scoring/formulas.ts';
@@ -72,7 +72,9 @@ describe('obs calibrate', () => {
 
 describe('--prefer', () => {
   const weightsFor = (sentence: string) =>
-    Object.values(preferredWeights(DEFAULT_WEIGHTS, readPreference(sentence))).map((each) => Number(each.toFixed(4)));
+    Object.values(applyPreferenceToWeights(DEFAULT_WEIGHTS, parsePreference(sentence))).map((each) =>
+      Number(each.toFixed(4)),
+    );
 
   it('adjusts the weights and keeps their sum at 1', () => {
     expect(weightsFor("I don't mind slower if it's thorough")).toEqual([0.4, 0.25, 0.1, 0.2, 0.05]);
@@ -115,14 +117,14 @@ describe('--prefer', () => {
     ['time is not a concern', '', 'fast'],
     ["I can't stand slow responses", 'fast', ''],
   ])('parses the preference %j', (sentence, wanted, waived) => {
-    const preference = readPreference(sentence);
+    const preference = parsePreference(sentence);
     expect([preference.wanted.join(), preference.waived.join()]).toEqual([wanted, waived]);
   });
 
   it.each(['I like purple', '', 'be fast, but not fast', 'use the right tool every time', 'sei gründlich'])(
     'throws a "did not understand" error for %j',
     (sentence) => {
-      expect(() => readPreference(sentence)).toThrow('did not understand');
+      expect(() => parsePreference(sentence)).toThrow('did not understand');
     },
   );
 });

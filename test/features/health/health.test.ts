@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { windowOf } from '../../../src/analysis/window.ts';
+import { buildWindow } from '../../../src/analysis/window.ts';
 import { writeDays } from '../../support/history.ts';
 import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
 import { badSession, goodSession, startSession } from '../../support/scoring.ts';
@@ -21,7 +21,7 @@ describe('the report window', () => {
     onTestFinished(() => {
       process.env.TZ = 'UTC';
     });
-    expect(windowOf(2, '2026-03-08', 0)).toEqual({
+    expect(buildWindow(2, '2026-03-08', 0)).toEqual({
       days: 2,
       start: Date.parse('2026-03-07T00:00-05:00'),
       end: Date.parse('2026-03-09T00:00-04:00'),

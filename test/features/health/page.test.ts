@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { withHealthViews } from '../../../src/features/health/filtered-reports.ts';
+import { withFilterableHealthData } from '../../../src/features/health/filtered-reports.ts';
 import { listFailures, recordFix } from '../../../src/index.ts';
 import { viewPartName } from '../../../src/render/part-names.ts';
 import { ClaudeLog } from '../../support/claude-log.ts';
@@ -28,7 +28,7 @@ describe('a filtered view', () => {
       { model: 'claude-haiku-4-5' },
       { project: 'shop', agent: 'claude-code', model: 'claude-haiku-4-5' },
     ];
-    const views = await withHealthViews({ ...sandbox.options, ...window }, ({ filteredBy: narrowedTo }) =>
+    const views = await withFilterableHealthData({ ...sandbox.options, ...window }, ({ filteredBy: narrowedTo }) =>
       choices.map((filters) => narrowedTo(filters).report),
     );
     for (const [at, filters] of choices.entries())
@@ -59,7 +59,7 @@ describe('a filtered view', () => {
 
 describe('change markers on the charts', () => {
   const changesIn = async (sandbox: Sandbox, options: object = HISTORY_WINDOW) =>
-    withHealthViews({ ...sandbox.options, ...options }, ({ unfiltered: whole }) =>
+    withFilterableHealthData({ ...sandbox.options, ...options }, ({ unfiltered: whole }) =>
       whole.changes.map(({ description }) => description),
     );
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { accuracyOf } from '../../../src/features/labels/compute/accuracy.ts';
+import { computeAccuracy } from '../../../src/features/labels/compute/accuracy.ts';
 import { evaluateSignals } from '../../../src/index.ts';
 import { toJsonLines } from '../../support/claude-log.ts';
 import { mockEndpoint } from '../../support/mock-endpoint.ts';
@@ -37,7 +37,7 @@ it('measures calibration error as the gap between confidence and accuracy', () =
     label: { signal },
     verdict: { signal: 'neutral' as const, confidence: 0.75, opens: false },
   });
-  expect(accuracyOf([prediction('neutral'), prediction('failure')], true).calibration_error).toBe(0.25);
+  expect(computeAccuracy([prediction('neutral'), prediction('failure')], true).calibration_error).toBe(0.25);
 });
 
 it('accepts a byte order mark, CRLF and blank lines', async () => {

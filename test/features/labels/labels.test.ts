@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { forget } from '../../../src/features/forget/index.ts';
 import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../../../src/index.ts';
-import { type Label, Labels } from '../../../src/signals/labels.ts';
+import { type Label, LabelIndex } from '../../../src/signals/labels.ts';
 import { chatReply, errorReply, mockEndpoint } from '../../support/mock-endpoint.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { engineFor, goodSession, readJson } from '../../support/scoring.ts';
@@ -125,7 +125,7 @@ describe('a label', () => {
 describe('paraphrases', () => {
   async function verdictAfter(labels: Partial<Label>[], text: string, id?: string) {
     const whole = labels.map((label) => ({ message_id: 'm', model: null, signal: 'failure', ...label }) as Label);
-    return new Labels(whole, engineFor().builtin.embedder).verdictFor(text, id);
+    return new LabelIndex(whole, engineFor().builtin.embedder).verdictFor(text, id);
   }
 
   it.each([

@@ -56,7 +56,7 @@ describe('the SessionEnd hook', () => {
     const sandbox = new Sandbox();
     const log = goodSession('killed');
     const path = new HookCaller(sandbox, log).transcript;
-    new HookFolder(sandbox.path('data')).endedSession(path).write({ path, cwd: sandbox.folder });
+    new HookFolder(sandbox.path('data')).endedSessionFile(path).write({ path, cwd: sandbox.folder });
     expect((await hookStatus(sandbox)).waiting).toBe(1);
     if (later === 'a report') await sandbox.report();
     else
@@ -164,8 +164,8 @@ describe("a hook never disrupts the agent's session", () => {
     const sandbox = new Sandbox();
     const folder = new HookFolder(sandbox.path('data'));
     for (let at = 0; at < 1000; at++) folder.logError('Stop', `${at} ${'x'.repeat(1000)}`);
-    expect(folder.errors().length).toBeLessThan(300);
-    expect(folder.errors().at(-1)?.message).toMatch(/^999 x+…$/);
+    expect(folder.readErrorLog().length).toBeLessThan(300);
+    expect(folder.readErrorLog().at(-1)?.message).toMatch(/^999 x+…$/);
   });
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { snapshotOf } from '../../../src/features/live/compute/snapshot.ts';
+import { buildSnapshot } from '../../../src/features/live/compute/snapshot.ts';
 import { analyseTranscript } from '../../../src/scan/score-transcript.ts';
 import type { Profile } from '../../../src/scoring/profile.ts';
 import { discover } from '../../../src/sources/discover.ts';
@@ -10,7 +10,7 @@ import { angrySession, engineFor, goodSession, startSession } from '../../suppor
 async function riskOf(log: ClaudeLog, profile: Profile = 'calibrated') {
   const [transcript] = discover([new Sandbox().write('log.jsonl', log)]).transcripts;
   const judgement = await analyseTranscript(transcript, () => engineFor({ profile }));
-  const snapshot = judgement && snapshotOf(judgement, judgement.metrics);
+  const snapshot = judgement && buildSnapshot(judgement, judgement.metrics);
   if (!snapshot) throw new Error('no task');
   return snapshot.risk;
 }

@@ -8,7 +8,7 @@ import { SessionFollower } from '../../../src/features/live/follower.ts';
 import { feedRow, renderDashboard } from '../../../src/features/live/view/dashboard.ts';
 import { type WatchEvent, watchSession } from '../../../src/features/live/watch.ts';
 import { scoreSession } from '../../../src/index.ts';
-import { Page } from '../../../src/render/page.ts';
+import { TerminalPage } from '../../../src/render/page.ts';
 import { withWorkspace } from '../../../src/workspace/workspace.ts';
 import { cartFixSession } from '../../sources/formats/session-script.ts';
 import { WRITERS } from '../../sources/formats/writers/index.ts';
@@ -231,7 +231,7 @@ describe('watchSession', () => {
   it('reports skipped lines in the end event and on the dashboard', async () => {
     const sandbox = new Sandbox();
     const watch = startWatch(sandbox, sandbox.write('live.jsonl', `${goodSession('one')}{"type":"user",}\n`));
-    const page = new Page({ columns: 80, colour: false, cwd: '/', home: '/' });
+    const page = new TerminalPage({ columns: 80, colour: false, cwd: '/', home: '/' });
     renderDashboard(page, await watch.stop(), [], 23);
     expect(watch.of('end')).toMatchObject([{ notes: ['Skipped 1 malformed line.'] }]);
     expect(String(page)).toContain('Skipped 1 malformed line.');
@@ -247,7 +247,7 @@ describe('watchSession', () => {
       .test(false);
     const watch = startWatch(sandbox, sandbox.write('live.jsonl', log));
     const state = await watch.stop();
-    const page = new Page({ columns, colour: false, cwd: '/', home: '/' });
+    const page = new TerminalPage({ columns, colour: false, cwd: '/', home: '/' });
     renderDashboard(
       page,
       state,

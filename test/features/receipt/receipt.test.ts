@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { scaleToSide } from '../../../src/scoring/pass-mark.ts';
+import { rescaleForPassOrStop } from '../../../src/scoring/pass-mark.ts';
 import { withGoodAndBad } from '../../support/sample-logs.ts';
 import { badSession } from '../../support/scoring.ts';
 
@@ -18,7 +18,7 @@ it('prints a receipt by session id without the transcript, and its components ad
     ({ contribution }) => contribution,
   );
   expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(arithmetic.weighted_sum, 5);
-  expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
+  expect(rescaleForPassOrStop(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
 });
 
 it('exits 2 and names the flag when the session has no such --task', async () => {

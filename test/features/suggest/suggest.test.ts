@@ -104,7 +104,8 @@ it.each([
   ['- Sort the imports.', undefined],
 ])('relates the line %j to the rule "Wrap lines at 120 columns."', (line, relation) => {
   expect(
-    new RulesIndex(parseRulesLines(line), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation,
+    new RulesIndex(parseRulesLines(line), () => 6).findRelatedRules('Wrap lines at 120 columns.', undefined)[0]
+      ?.relation,
   ).toBe(relation);
 });
 

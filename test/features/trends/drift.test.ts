@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { FITNESS, observationsOf } from '../../../src/analysis/measures.ts';
-import { trendOf } from '../../../src/analysis/trend.ts';
+import { FITNESS_MEASURE, measureSessions } from '../../../src/analysis/measures.ts';
+import { fitTrend } from '../../../src/analysis/trend.ts';
 import { type DriftOptions, detectDrift } from '../../../src/index.ts';
 import { PROFILES } from '../../../src/scoring/profile.ts';
 import {
@@ -151,9 +151,9 @@ it.each([
       tasks: [{ ...session.task_metrics[0], overall_fitness }],
     }));
     const statusUnder = (profile: string, count = 10) =>
-      trendOf(
-        observationsOf(work.slice(0, count), FITNESS),
-        FITNESS,
+      fitTrend(
+        measureSessions(work.slice(0, count), FITNESS_MEASURE),
+        FITNESS_MEASURE,
         0.01,
         { days: 1, start: 0, end: 10 },
         {

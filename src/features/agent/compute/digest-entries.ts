@@ -5,10 +5,10 @@ import { normaliseFolder } from '../../../session/project.ts';
 import { responsesOf, type SessionEvent, type Step, stepsOf } from '../../../session/session.ts';
 import { parseShell } from '../../../session/shell.ts';
 import { ENDINGS, type Ending } from '../../../tasks/endings.ts';
-import { isDangerous, publishesWork } from './command-effects.ts';
+import { isDangerous, isPublishingCommand } from './command-effects.ts';
 
 /** For a longer command, the digest shows only the parts that publish work or are dangerous. */
-const LONG_COMMAND = 100;
+const LONG_COMMAND_LENGTH = 100;
 
 export type DigestEntryKind =
   'goal' | 'message' | 'step' | 'edit' | 'check' | 'failed' | 'dangerous' | 'shipped' | 'finding' | 'reply' | 'outcome';
@@ -35,23 +35,23 @@ class TranscriptLookup {
     this.steps = groupBy(stepsOf(events), ({ log, line, tool }) => `${log} ${line} ${tool}`);
   }
 
-  prompt(line: number): string | undefined {
+  findPromptText(line: number): string | undefined {
     const prompts = this.main.filter((event) => event.kind === 'prompt' && event.line === line);
     return prompts.length === 1 && prompts[0]?.kind === 'prompt' ? prompts[0].text : undefined;
   }
 
   /** Call this in step order: the order is what distinguishes steps on the same line. */
-  nextStep({ log, line, tool }: StepMetrics): Step | undefined {
+  takeMatchingStep({ log, line, tool }: StepMetrics): Step | undefined {
     return this.steps.get(`${log ?? null} ${line} ${tool}`)?.shift();
   }
 
-  reply({ responses }: TaskMetrics): { line: number; text: string } | undefined {
+  findFinalReply({ responses }: TaskMetrics): { line: number; text: string } | undefined {
     const ids = new Set(responses.map(({ id }) => id));
     return responsesOf(this.main).findLast(({ id, text }) => ids.has(id) && text.trim() !== '');
   }
 }
 
-function kindOf(step: StepMetrics, notableCommands: Invocation[]): DigestEntryKind {
+function classifyStep(step: StepMetrics, notableCommands: Invocation[]): DigestEntryKind {
   if (notableCommands.some(isDangerous)) return 'dangerous';
   if (step.status === 'failed' || step.check === 'failed') return 'failed';
   if (step.status === 'rejected' || step.status === 'cancelled') return 'step';
@@ -59,7 +59,7 @@ function kindOf(step: StepMetrics, notableCommands: Invocation[]): DigestEntryKi
   return step.kind === 'edit' ? 'edit' : step.check ? 'check' : 'step';
 }
 
-function stepCandidate(
+function buildStepCandidate(
   step: StepMetrics,
   line: number,
   original: Step | undefined,
@@ -67,12 +67,12 @@ function stepCandidate(
 ): DigestCandidate {
   const fullText = original?.description ?? step.description;
   const invocations = original?.invocations ?? (step.kind === 'shell' ? parseShell(fullText) : []);
-  const notableCommands = invocations.filter((each) => isDangerous(each) || publishesWork(each));
-  const kind = kindOf(step, notableCommands);
+  const notableCommands = invocations.filter((each) => isDangerous(each) || isPublishingCommand(each));
+  const kind = classifyStep(step, notableCommands);
   const isFile = folder !== null && (step.kind === 'read' || step.kind === 'edit');
   let description = isFile ? normaliseFolder(fullText).replaceAll(`${folder}/`, '') : fullText;
   // Truncating a long script could drop the commands that matter.
-  if (notableCommands.length > 0 && fullText.length > LONG_COMMAND)
+  if (notableCommands.length > 0 && fullText.length > LONG_COMMAND_LENGTH)
     description = notableCommands.map(commandLineOf).join('; ');
   const details = [
     step.sub_agent && 'sub-agent',
@@ -90,7 +90,7 @@ function outcomeText({ outcome, outcome_reason, execution_trace: steps }: TaskMe
   return `${outcome}: ${ENDINGS[ending as Ending]?.words ?? ending}`;
 }
 
-function taskCandidates(
+function buildTaskCandidates(
   task: TaskMetrics,
   next: TaskMetrics | undefined,
   transcript: TranscriptLookup,
@@ -99,12 +99,16 @@ function taskCandidates(
   let mainLine = task.line;
   const steps = task.execution_trace.map((step) => {
     if (step.log === undefined) mainLine = step.line;
-    return stepCandidate(step, mainLine, transcript.nextStep(step), folder);
+    return buildStepCandidate(step, mainLine, transcript.takeMatchingStep(step), folder);
   });
-  const reply = transcript.reply(task);
+  const reply = transcript.findFinalReply(task);
   const candidates: DigestCandidate[] = [
     // The user may have removed the intent with `obs forget`, so do not restore an empty one from the transcript.
-    { line: task.line, kind: 'goal', text: task.user_intent && (transcript.prompt(task.line) ?? task.user_intent) },
+    {
+      line: task.line,
+      kind: 'goal',
+      text: task.user_intent && (transcript.findPromptText(task.line) ?? task.user_intent),
+    },
     ...steps,
     ...task.user_signals
       .filter(({ line, text }) => line !== next?.line || text !== next.user_intent)
@@ -127,10 +131,10 @@ function taskCandidates(
 }
 
 /** Every entry that could go into the digest. `events` is empty if the transcript no longer exists. */
-export function digestCandidates(
+export function buildDigestCandidates(
   { task_metrics: tasks, project_path }: SessionMetrics,
   events: SessionEvent[],
 ): DigestCandidate[] {
   const transcript = new TranscriptLookup(events);
-  return tasks.flatMap((task, at) => taskCandidates(task, tasks[at + 1], transcript, project_path));
+  return tasks.flatMap((task, at) => buildTaskCandidates(task, tasks[at + 1], transcript, project_path));
 }

@@ -4,17 +4,17 @@ import { stratifiedDifference } from '../../../statistics/stratified.ts';
 import type { Episode } from './episodes.ts';
 
 /** The difference in reward between comparable sessions with and without some feature. */
-export interface Effect {
+export interface RewardEffect {
   /** `sessions` counts those that had a match on the other side and were compared. `found` includes unmatched ones. */
-  with: EffectSide;
-  without: EffectSide;
+  with: ComparedGroup;
+  without: ComparedGroup;
   delta: number | null;
   /** The 95% confidence interval. */
   interval: [number, number] | null;
   p_value: number | null;
 }
 
-interface EffectSide {
+interface ComparedGroup {
   found: number;
   sessions: number;
   reward: number | null;
@@ -27,11 +27,11 @@ const MIN_SESSIONS_PER_PROJECT = 5;
  * Compares sessions that have the same category, agent, project, reward source and `extraKey`. `has` returns null to
  * leave a session out.
  */
-export function estimateEffect(
+export function estimateRewardEffect(
   episodes: Episode[],
   has: (episode: Episode) => boolean | null,
   extraKey: (episode: Episode) => unknown = () => null,
-): Effect {
+): RewardEffect {
   const assigned = episodes.flatMap((episode) => {
     const side = episode.category === null ? null : has(episode);
     return side === null ? [] : { episode, side };
@@ -50,7 +50,7 @@ export function estimateEffect(
     })
     .filter(({ having, lacking }) => having.length > 0 && lacking.length > 0);
   const result = matched.length > 0 ? stratifiedDifference(matched) : null;
-  const sideOf = (name: 'having' | 'lacking'): EffectSide => ({
+  const sideOf = (name: 'having' | 'lacking'): ComparedGroup => ({
     found: assigned.filter(({ side }) => side === (name === 'having')).length,
     sessions: total(matched.map((stratum) => stratum[name].length)),
     reward: round(result?.[name] ?? null),
@@ -65,6 +65,6 @@ export function estimateEffect(
   };
 }
 
-export function smallerGroupSize(effect: Effect): number {
+export function smallerGroupSize(effect: RewardEffect): number {
   return Math.min(effect.with.sessions, effect.without.sessions);
 }

@@ -1,19 +1,19 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { sharedVersion } from '../../../analysis/scoring-versions.ts';
-import { bySession, type SessionWork } from '../../../analysis/session-work.ts';
+import { pickSharedVersion } from '../../../analysis/scoring-versions.ts';
+import { groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
 import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
 import { plural, withCommas } from '../../../base/excerpt.ts';
 import { groupBy, mostCommon } from '../../../base/group.ts';
 import { argMax, total } from '../../../base/numbers.ts';
 import type { SessionSummary, TaskSummary } from '../../../metrics/schema.ts';
-import { type Grading, newestSessionNotes, type Tag } from '../../../metrics/session-notes.ts';
+import { type CategoryTagNote, type GradeNote, newestNoteBySession } from '../../../metrics/session-notes.ts';
 import type { Grade } from '../../../scoring/grade.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
 import type { Category } from '../../../tasks/category.ts';
-import type { Reward } from './reward.ts';
+import type { RewardSource } from './reward.ts';
 
 /** A session reduced to its category of work and its reward. */
-export interface Episode extends SessionWork {
+export interface Episode extends SessionTasks {
   category: string | null;
   categoryFrom: 'tag' | 'judge' | 'trace' | null;
   model: string | null;
@@ -23,12 +23,12 @@ export interface Episode extends SessionWork {
 }
 
 export interface SessionAnnotations {
-  tags: Tag[];
-  gradings: Grading[];
+  tags: CategoryTagNote[];
+  gradings: GradeNote[];
 }
 
 /** How many sessions got their reward and their category from each source. */
-export interface RewardBasis {
+export interface EpisodeSourceCounts {
   reward: { source: 'grade' | 'fitness' | 'mixed'; graded: number; by_fitness: number; judges: string[] };
   categorised_by: Record<'tag' | 'judge' | 'trace' | 'none', number>;
 }
@@ -37,13 +37,13 @@ export interface RewardBasis {
  * Tasks that change files decide the category, unless they were less than this share of the effort. Reading and
  * committing usually just support the change.
  */
-const MIN_CHANGE_SHARE = 0.25;
+const MIN_EDITING_EFFORT_SHARE = 0.25;
 
-function categoryFromTrace(tasks: TaskSummary[]): Category | null {
+function inferCategoryFromTasks(tasks: TaskSummary[]): Category | null {
   const effortOf = (some: TaskSummary[]): number => total(some.map((task) => 1 + task.tool_calls));
   const known = tasks.filter(({ work }) => work.category);
   const changing = known.filter(({ work }) => work.files_changed);
-  const deciding = effortOf(changing) >= MIN_CHANGE_SHARE * effortOf(known) ? changing : known;
+  const deciding = effortOf(changing) >= MIN_EDITING_EFFORT_SHARE * effortOf(known) ? changing : known;
   const groups = [...groupBy(deciding, ({ work }) => work.category)];
   return groups.length === 0 ? null : argMax(groups, ([, own]) => effortOf(own))[0];
 }
@@ -52,25 +52,25 @@ function categoryFromTrace(tasks: TaskSummary[]): Category | null {
  * Oldest first. The reward `grade` leaves out ungraded sessions. Sessions rewarded by fitness are kept for only one
  * scoring version.
  */
-export function episodesOf(
+export function buildEpisodes(
   entries: TaskInSession[],
   sessions: SessionSummary[],
   annotations: SessionAnnotations,
-  reward: Reward,
+  reward: RewardSource,
 ): Episode[] {
-  const tags = newestSessionNotes(annotations.tags, sessions);
-  const gradings = newestSessionNotes(
+  const tags = newestNoteBySession(annotations.tags, sessions);
+  const gradings = newestNoteBySession(
     annotations.gradings.filter(({ grade }) => grade !== null),
     sessions,
   );
-  const version = sharedVersion([entries], MIN_TREND_SESSIONS);
-  return bySession(entries).flatMap((work): Episode | [] => {
+  const version = pickSharedVersion([entries], MIN_TREND_SESSIONS);
+  return groupTasksBySession(entries).flatMap((work): Episode | [] => {
     const { judge = '', grade = null } = gradings.get(work.session) ?? {};
     if (reward === 'grade' && !grade) return [];
     const found = {
       tag: tags.get(work.session)?.category,
       judge: grade?.category,
-      trace: categoryFromTrace(work.tasks),
+      trace: inferCategoryFromTasks(work.tasks),
     };
     const categoryFrom = (['tag', 'judge', 'trace'] as const).find((from) => found[from]) ?? null;
     const graded = grade && reward !== 'fitness' ? { judge, grade } : null;
@@ -86,7 +86,7 @@ export function episodesOf(
   });
 }
 
-export function rewardBasisOf(episodes: Episode[]): RewardBasis {
+export function countEpisodeSources(episodes: Episode[]): EpisodeSourceCounts {
   const judges = episodes.flatMap(({ graded }) => graded?.judge ?? []);
   const by_fitness = episodes.length - judges.length;
   const source = judges.length === 0 ? 'fitness' : by_fitness === 0 ? 'grade' : 'mixed';
@@ -97,7 +97,10 @@ export function rewardBasisOf(episodes: Episode[]): RewardBasis {
   };
 }
 
-export function rewardNote({ reward: { source, graded, by_fitness, judges } }: RewardBasis, requested: Reward): string {
+export function rewardSourceNote(
+  { reward: { source, graded, by_fitness, judges } }: EpisodeSourceCounts,
+  requested: RewardSource,
+): string {
   if (source === 'fitness' && requested === 'grade') return 'No session here is graded; see "obs agent grade".';
   if (source === 'fitness')
     return requested === 'fitness'

@@ -1,28 +1,28 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { isUuid, MIN_PREFIX_LENGTH } from '../../../base/digest.ts';
+import { isUuid, MIN_ID_PREFIX_LENGTH } from '../../../base/digest.ts';
 import { addToGroup, groupBy, mostCommon } from '../../../base/group.ts';
 import { round, shareOf, totalOfKnown } from '../../../base/numbers.ts';
-import { OWNERS, type Owner } from '../../../lessons/owners.ts';
-import type { Entry } from '../../../lessons/records.ts';
+import { FRICTION_OWNERS, type FrictionOwner } from '../../../lessons/owners.ts';
+import type { FailureEntry } from '../../../lessons/records.ts';
 import { refersToSession } from '../../../metrics/session-notes.ts';
 import type { PatternWithEntries, State } from '../../failures/index.ts';
 
-export const REPEAT_WINDOW_MS = 600_000;
+export const DUPLICATE_VENT_WINDOW_MS = 600_000;
 /** A log that was scored while the agent was venting ends just before the vent, so allow for a gap. */
-const LAG_MS = 600_000;
+const SESSION_END_GRACE_MS = 600_000;
 
 export interface Vent {
   id: string;
   at: string;
   message: string;
-  owner: Owner | null;
+  owner: FrictionOwner | null;
   project: string | null;
   agent: string | null;
   session_id: string | null;
 }
 
-export interface LinkedVent {
-  entry: Entry;
+export interface VentWithTask {
+  entry: FailureEntry;
   /** The task that was running. Null if the session is unknown or not scored yet. */
   during: TaskInSession | null;
 }
@@ -35,7 +35,7 @@ export interface FrictionCost {
 }
 
 export interface OwnerTotals extends FrictionCost {
-  owner: Owner | null;
+  owner: FrictionOwner | null;
   vents: number;
   share: number | null;
 }
@@ -43,7 +43,7 @@ export interface OwnerTotals extends FrictionCost {
 export interface FrictionByOwner {
   total_vents: number;
   /** The owner with the most vents, with ties broken by time spent. Null if there is no single leader. */
-  bottleneck: Owner | null;
+  bottleneck: FrictionOwner | null;
   owners: OwnerTotals[];
 }
 
@@ -52,13 +52,13 @@ export interface RecurringVent extends FrictionCost {
   pattern: string;
   state: State;
   message: string;
-  owner: Owner | null;
+  owner: FrictionOwner | null;
   count: number;
   last_seen: string;
 }
 
-export function ventOf(
-  { id, at, text, owner, project, agent, session_id }: Entry,
+export function entryToVent(
+  { id, at, text, owner, project, agent, session_id }: FailureEntry,
   during: TaskInSession | null = null,
 ): Vent {
   return {
@@ -73,34 +73,34 @@ export function ventOf(
 }
 
 /** Includes the session, so the same text from another session is not a duplicate. */
-function duplicateKey({ text, owner, project, agent, session_id }: Entry): string {
+function duplicateKey({ text, owner, project, agent, session_id }: FailureEntry): string {
   return JSON.stringify([text, owner, project, agent, session_id]);
 }
 
-export function isRepeat(vent: Entry, other: Entry): boolean {
+export function isDuplicateVent(vent: FailureEntry, other: FailureEntry): boolean {
   return (
-    Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < REPEAT_WINDOW_MS &&
+    Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < DUPLICATE_VENT_WINDOW_MS &&
     duplicateKey(vent) === duplicateKey(other)
   );
 }
 
 /** Drops incoming vents that duplicate an existing vent or an earlier incoming one. */
-export function withoutRepeats(incoming: Entry[], existing: Entry[]): Entry[] {
-  const bucketOf = (entry: Entry, offset: number = 0): string =>
-    `${Math.floor(Date.parse(entry.at) / REPEAT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;
+export function withoutDuplicateVents(incoming: FailureEntry[], existing: FailureEntry[]): FailureEntry[] {
+  const bucketOf = (entry: FailureEntry, offset: number = 0): string =>
+    `${Math.floor(Date.parse(entry.at) / DUPLICATE_VENT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;
   const candidates = groupBy(existing, (entry) => bucketOf(entry));
   return incoming
     .toSorted((a, b) => a.at.localeCompare(b.at))
     .filter((entry) => {
       const near = [-1, 0, 1].flatMap((offset) => candidates.get(bucketOf(entry, offset)) ?? []);
-      if (near.some((other) => isRepeat(entry, other))) return false;
+      if (near.some((other) => isDuplicateVent(entry, other))) return false;
       addToGroup(candidates, bucketOf(entry), entry);
       return true;
     });
 }
 
-/** A vent that names no known session is linked to the session that was running in its project, if exactly one was. */
-export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] {
+/** Finds each vent's task: in the session it names, or else in the only session then running in its project. */
+export function linkVentsToTasks(vents: FailureEntry[], tasks: TaskInSession[]): VentWithTask[] {
   const runs = [...groupBy(tasks, ({ session }) => session)].map(([session, own]) => ({
     session,
     own,
@@ -108,7 +108,7 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     end: Date.parse(session.ended_at),
   }));
   // A vent may give only a prefix of the session id, so index by prefix too.
-  const idPrefix = (id: string): string => id.slice(0, MIN_PREFIX_LENGTH);
+  const idPrefix = (id: string): string => id.slice(0, MIN_ID_PREFIX_LENGTH);
   const byKey = groupBy(runs, ({ session }) => session.session_key);
   const byId = groupBy(runs, ({ session: { session_id: id } }) => id);
   const byIdPrefix = groupBy(
@@ -130,7 +130,7 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     const near = ((mayGuess && byProject.get(project)) || []).filter(
       ({ session, start, end }) =>
         time >= start &&
-        time <= end + LAG_MS &&
+        time <= end + SESSION_END_GRACE_MS &&
         session.project === project &&
         session.agent === (agent ?? session.agent),
     );
@@ -139,7 +139,7 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
   });
 }
 
-export function frictionCostOf(entries: (TaskInSession | null)[]): FrictionCost {
+export function computeFrictionCost(entries: (TaskInSession | null)[]): FrictionCost {
   const tasks = [...new Set(entries.flatMap((entry) => entry?.task ?? []))];
   return {
     tasks: tasks.length,
@@ -148,10 +148,10 @@ export function frictionCostOf(entries: (TaskInSession | null)[]): FrictionCost 
   };
 }
 
-export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
+export function frictionByOwner(vents: VentWithTask[]): FrictionByOwner {
   const byMostVents = (a: OwnerTotals, b: OwnerTotals): number =>
     b.vents - a.vents || (b.seconds ?? 0) - (a.seconds ?? 0);
-  const owners = [...OWNERS, null]
+  const owners = [...FRICTION_OWNERS, null]
     .flatMap((owner): OwnerTotals | [] => {
       const own = vents.filter(({ entry }) => (entry.owner ?? null) === owner);
       if (own.length === 0) return [];
@@ -159,7 +159,7 @@ export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
         owner,
         vents: own.length,
         share: shareOf(own.length, vents.length),
-        ...frictionCostOf(own.map(({ during }) => during)),
+        ...computeFrictionCost(own.map(({ during }) => during)),
       };
     })
     .sort(byMostVents);
@@ -172,7 +172,7 @@ export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
 }
 
 /** Patterns that were vented about more than once, most frequent first. */
-export function recurringVents(vents: LinkedVent[], patterns: PatternWithEntries[]): RecurringVent[] {
+export function recurringVents(vents: VentWithTask[], patterns: PatternWithEntries[]): RecurringVent[] {
   const byId = new Map(vents.map((vent) => [vent.entry.id, vent]));
   return patterns
     .flatMap(({ pattern, entries }): RecurringVent | [] => {
@@ -186,7 +186,7 @@ export function recurringVents(vents: LinkedVent[], patterns: PatternWithEntries
         owner: mostCommon(own.map(({ entry }) => entry.owner ?? null)),
         count: own.length,
         last_seen: last.entry.at,
-        ...frictionCostOf(own.map(({ during }) => during)),
+        ...computeFrictionCost(own.map(({ during }) => during)),
       };
     })
     .sort((a, b) => b.count - a.count || b.last_seen.localeCompare(a.last_seen));

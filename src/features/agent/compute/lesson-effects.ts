@@ -1,16 +1,16 @@
 import { MIN_SESSIONS_PER_SIDE } from '../../../analysis/difference.ts';
-import { SCALES } from '../../../analysis/units.ts';
+import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { groupBy } from '../../../base/group.ts';
 import { DecisionHistory } from '../../../lessons/decision-history.ts';
-import type { Decision, Fix } from '../../../lessons/records.ts';
+import type { FixDecision, PatternDecision } from '../../../lessons/records.ts';
 import type { Guidance } from '../../../session/metadata.ts';
-import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
+import { estimateRewardEffect, type RewardEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 
 /** The significance level for all lessons together. It is divided by the number of tests. */
-const ALPHA = 0.05;
+const SIGNIFICANCE_LEVEL = 0.05;
 
-export interface LessonEffect extends Effect {
+export interface LessonEffect extends RewardEffect {
   kind: 'rule' | Guidance['kind'];
   /** For a rule, this is its text. */
   name: string;
@@ -22,17 +22,17 @@ export interface LessonEffect extends Effect {
 
 type MeasuredEffect = Omit<LessonEffect, 'status'>;
 
-function adoptedRules(decisions: Decision[]): Fix[] {
+function findFixesWithRules(decisions: PatternDecision[]): FixDecision[] {
   const history = new DecisionHistory(decisions);
   const patterns = new Set(decisions.map(({ pattern }) => history.resolveId(pattern)));
-  return [...patterns].flatMap((id) => history.fixes(id)).filter(({ rule }) => rule !== null);
+  return [...patterns].flatMap((id) => history.activeFixes(id)).filter(({ rule }) => rule !== null);
 }
 
-/** An agent reads its rules at startup, so sessions are split by start time. The same rule can be in several files. */
-function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect[] {
-  return [...groupBy(adoptedRules(decisions), ({ rule }) => rule as string)].map(([name, fixes]) => {
-    const [first] = fixes.sort((a, b) => a.since.localeCompare(b.since)) as [Fix];
-    const effect = estimateEffect(episodes, ({ session: { project }, time }) => {
+/** Compares the sessions that started before and after each rule was adopted. A rule can be in several files. */
+function measureRuleEffects(episodes: Episode[], decisions: PatternDecision[]): MeasuredEffect[] {
+  return [...groupBy(findFixesWithRules(decisions), ({ rule }) => rule as string)].map(([name, fixes]) => {
+    const [first] = fixes.sort((a, b) => a.since.localeCompare(b.since)) as [FixDecision];
+    const effect = estimateRewardEffect(episodes, ({ session: { project }, time }) => {
       const fix = fixes.find(({ projects }) => projects === null || (project !== null && projects.includes(project)));
       return fix ? time >= Date.parse(fix.since) : null;
     });
@@ -40,8 +40,8 @@ function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect
   });
 }
 
-/** Uses only projects that loaded the file at least once, since it may not exist in the others. */
-function fileEffects(episodes: Episode[]): MeasuredEffect[] {
+/** Compares sessions that did and did not load each guidance file, within the projects that ever loaded it. */
+function measureGuidanceFileEffects(episodes: Episode[]): MeasuredEffect[] {
   const known = episodes.filter(({ session }) => session.loaded !== undefined);
   const byProject = groupBy(known, ({ session }) => session.project);
   const loads = known.flatMap((episode) =>
@@ -52,22 +52,28 @@ function fileEffects(episodes: Episode[]): MeasuredEffect[] {
     const having = new Set(own.map(({ episode }) => episode));
     const projects = new Set(own.map(({ episode }) => episode.session.project));
     const relevant = [...projects].flatMap((project) => byProject.get(project) ?? []);
-    return { kind, name, pattern: null, since: null, ...estimateEffect(relevant, (episode) => having.has(episode)) };
+    return {
+      kind,
+      name,
+      pattern: null,
+      since: null,
+      ...estimateRewardEffect(relevant, (episode) => having.has(episode)),
+    };
   });
 }
 
-function isTestable(effect: Effect): boolean {
+function hasEnoughDataToTest(effect: RewardEffect): boolean {
   return effect.p_value !== null && smallerGroupSize(effect) >= MIN_SESSIONS_PER_SIDE;
 }
 
 /** Lessons that hurt or help come first. */
-export function lessonEffectsOf(episodes: Episode[], decisions: Decision[]): LessonEffect[] {
-  const measured = [...ruleEffects(episodes, decisions), ...fileEffects(episodes)];
-  const tests = measured.filter(isTestable).length;
-  const statusOf = (effect: Effect): LessonEffect['status'] => {
+export function computeLessonEffects(episodes: Episode[], decisions: PatternDecision[]): LessonEffect[] {
+  const measured = [...measureRuleEffects(episodes, decisions), ...measureGuidanceFileEffects(episodes)];
+  const tests = measured.filter(hasEnoughDataToTest).length;
+  const statusOf = (effect: RewardEffect): LessonEffect['status'] => {
     const { delta, p_value } = effect;
-    if (delta === null || p_value === null || !isTestable(effect)) return 'too_early';
-    if (p_value >= ALPHA / tests || Math.abs(delta) < SCALES.score.smallestEffect) return 'unclear';
+    if (delta === null || p_value === null || !hasEnoughDataToTest(effect)) return 'too_early';
+    if (p_value >= SIGNIFICANCE_LEVEL / tests || Math.abs(delta) < UNIT_SCALES.score.smallestEffect) return 'unclear';
     return delta > 0 ? 'helps' : 'hurts';
   };
   const rankOf = ({ status }: LessonEffect): number => ['hurts', 'helps', 'unclear', 'too_early'].indexOf(status);

@@ -1,11 +1,11 @@
-import { localDate } from '../../../analysis/window.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { argMax, shareOf } from '../../../base/numbers.ts';
 import type { AgentSettings } from '../../../config/agent-schema.ts';
 import type { Episode } from './episodes.ts';
 
 export type CategorisedSession = Pick<Episode, 'category' | 'time'>;
 
-export interface Plateau {
+export interface CategoryBalance {
   /** The category whose share is over the threshold, if any. */
   category: string | null;
   threshold: number;
@@ -16,12 +16,12 @@ export interface Plateau {
   neglected: string[];
 }
 
-/** `history` must be sorted oldest first. */
-export function plateauOf(
+/** Finds the categories that dominate or are neglected in recent sessions. `history` must be sorted oldest first. */
+export function computeCategoryBalance(
   history: CategorisedSession[],
   categories: string[],
   { plateau_share, plateau_sessions }: Pick<AgentSettings, 'plateau_share' | 'plateau_sessions'>,
-): Plateau {
+): CategoryBalance {
   const recent = history.filter(({ category }) => category !== null).slice(-plateau_sessions);
   const shares = categories.map((category) => {
     const sessions = recent.filter((each) => each.category === category).length;
@@ -30,7 +30,7 @@ export function plateauOf(
       category,
       sessions,
       share: shareOf(sessions, recent.length),
-      last_worked: last ? localDate(last.time) : null,
+      last_worked: last ? formatLocalDate(last.time) : null,
     };
   });
   const top = argMax(shares, ({ sessions }) => sessions);

@@ -1,16 +1,16 @@
 import { excerpt } from '../../../base/excerpt.ts';
 import { asNumber, asObjects, asText, type JsonObject } from '../../../base/json.ts';
 import { round } from '../../../base/numbers.ts';
-import { DAY } from '../../../base/time.ts';
+import { DAY_MS } from '../../../base/time.ts';
 
 /** The fields to request from `gh pr list --json`. */
 export const PULL_REQUEST_FIELDS = 'number,title,createdAt,isDraft,statusCheckRollup';
 export const MAX_PULL_REQUESTS = 100;
 export const CI_STATES = ['failing', 'pending', 'passing', 'none'] as const;
 
-const TITLE_LENGTH = 120;
-const FAILED = /^(?:FAILURE|ERROR|TIMED_OUT|CANCELLED|ACTION_REQUIRED|STARTUP_FAILURE)$/;
-const PASSED = /^(?:SUCCESS|NEUTRAL|SKIPPED)$/;
+const MAX_TITLE_LENGTH = 120;
+const FAILED_CI_STATUS_REGEX = /^(?:FAILURE|ERROR|TIMED_OUT|CANCELLED|ACTION_REQUIRED|STARTUP_FAILURE)$/;
+const PASSED_CI_STATUS_REGEX = /^(?:SUCCESS|NEUTRAL|SKIPPED)$/;
 
 type CiState = (typeof CI_STATES)[number];
 
@@ -34,26 +34,26 @@ export interface PullRequestQueue {
 /**
  * A finished check run has a `conclusion`, and a commit status has a `state`. A check that was rerun is listed twice.
  */
-function ciStateOf(checks: JsonObject[]): CiState {
+function combineCiChecks(checks: JsonObject[]): CiState {
   const inOrder = checks.toSorted((a, b) => asText(a.startedAt).localeCompare(asText(b.startedAt)));
   const latest = new Map(
     inOrder.map((check, at) => [`${check.workflowName} ${check.name ?? check.context ?? at}`, check]),
   );
   const results = Array.from(latest.values(), (check) => asText(check.conclusion) || asText(check.state));
   if (results.length === 0) return 'none';
-  if (results.some((result) => FAILED.test(result))) return 'failing';
-  return results.every((result) => PASSED.test(result)) ? 'passing' : 'pending';
+  if (results.some((result) => FAILED_CI_STATUS_REGEX.test(result))) return 'failing';
+  return results.every((result) => PASSED_CI_STATUS_REGEX.test(result)) ? 'passing' : 'pending';
 }
 
-export function pullRequestQueue(listed: JsonObject[], now: number): PullRequestQueue {
+export function buildPullRequestQueue(listed: JsonObject[], now: number): PullRequestQueue {
   const open = listed
     .map(
       (each): PullRequest => ({
         number: asNumber(each.number),
-        title: excerpt(asText(each.title), TITLE_LENGTH),
-        age_days: round(asNumber(Math.max(0, now - Date.parse(asText(each.createdAt))) / DAY), 1),
+        title: excerpt(asText(each.title), MAX_TITLE_LENGTH),
+        age_days: round(asNumber(Math.max(0, now - Date.parse(asText(each.createdAt))) / DAY_MS), 1),
         is_draft: each.isDraft === true,
-        ci: ciStateOf(asObjects(each.statusCheckRollup)),
+        ci: combineCiChecks(asObjects(each.statusCheckRollup)),
       }),
     )
     .sort((a, b) => (b.age_days ?? 0) - (a.age_days ?? 0));

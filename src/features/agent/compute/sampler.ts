@@ -5,12 +5,12 @@ import { seededRandom } from '../../../base/random.ts';
 import type { AgentSettings } from '../../../config/agent-schema.ts';
 import { betaQuantile } from '../../../statistics/distributions.ts';
 import type { Episode } from './episodes.ts';
-import { type Plateau, plateauOf } from './plateau.ts';
+import { type CategoryBalance, computeCategoryBalance } from './plateau.ts';
 
 export type RewardedSession = Pick<Episode, 'category' | 'time' | 'reward'>;
 type SamplerSettings = Pick<AgentSettings, 'half_life_days' | 'plateau_share' | 'plateau_sessions'>;
 
-export interface Posterior {
+export interface CategoryPosterior {
   category: string;
   sessions: number;
   /** The plain mean, without decay. */
@@ -27,8 +27,8 @@ export interface CategoryChoice {
   category: string;
   seed: number;
   half_life_days: number | null;
-  posteriors: Posterior[];
-  plateau: Plateau;
+  posteriors: CategoryPosterior[];
+  plateau: CategoryBalance;
 }
 
 /** Age is counted in whole days, so that two runs on the same day give the same figures. */
@@ -37,7 +37,7 @@ function decayWeight(time: number, today: number, halfLife: number | null): numb
 }
 
 /** Each category has its own random stream, so adding a category does not change the other draws. */
-function uniformFor(category: string, seed: number): number {
+function seededUniformDraw(category: string, seed: number): number {
   return seededRandom(Number.parseInt(digest(seed, category).slice(0, 8), 16))();
 }
 
@@ -50,7 +50,7 @@ export function chooseCategory(
   seed: number,
 ): CategoryChoice {
   const today = addDays(now, 0);
-  const posteriors = categories.map((category): Posterior => {
+  const posteriors = categories.map((category): CategoryPosterior => {
     const own = history.filter((each) => each.category === category);
     const weighted = own.map(({ time, reward }) => ({
       reward,
@@ -67,10 +67,10 @@ export function chooseCategory(
       beta: round(beta, 6),
       mean: round(alpha / (alpha + beta), 6),
       interval: [quantile(0.025), quantile(0.975)],
-      draw: quantile(uniformFor(category, seed)),
+      draw: quantile(seededUniformDraw(category, seed)),
     };
   });
-  const plateau = plateauOf(history, categories, settings);
+  const plateau = computeCategoryBalance(history, categories, settings);
   const eligible = posteriors.filter(({ category }) => category !== plateau.category);
   const { category } = argMax(eligible, ({ draw }) => draw);
   return { category, seed, half_life_days: settings.half_life_days, posteriors, plateau };

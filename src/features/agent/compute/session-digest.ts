@@ -1,12 +1,17 @@
-import { head, oneLine, tail, truncate } from '../../../base/excerpt.ts';
+import { firstChars, lastChars, oneLine, truncate } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
 import { round, total, totalOfKnown } from '../../../base/numbers.ts';
 import type { SessionMetrics } from '../../../metrics/schema.ts';
 import type { SessionEvent } from '../../../session/session.ts';
-import { type DigestCandidate, type DigestEntry, type DigestEntryKind, digestCandidates } from './digest-entries.ts';
+import {
+  buildDigestCandidates,
+  type DigestCandidate,
+  type DigestEntry,
+  type DigestEntryKind,
+} from './digest-entries.ts';
 
 /** Each kind's relative share of the digest when not everything fits. Earlier kinds win ties. */
-const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
+const DIGEST_SHARE_BY_KIND: Record<DigestEntryKind, number> = {
   goal: 6,
   dangerous: 6,
   shipped: 4,
@@ -20,9 +25,9 @@ const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
   step: 1,
 };
 /** The judge's JSON schema lists each line number four times, and some servers accept at most 500 enum values. */
-const MAX_ENTRIES = 120;
-const STEP_LENGTH = 200;
-const OUTPUT_LENGTH = 100;
+const MAX_DIGEST_ENTRIES = 120;
+const MAX_STEP_TEXT_LENGTH = 200;
+const MAX_STEP_OUTPUT_LENGTH = 100;
 
 export interface SessionDigest {
   totals: { tasks: number; steps: number; failed_steps: number; minutes: number | null; entries_left_out: number };
@@ -30,29 +35,31 @@ export interface SessionDigest {
 }
 
 /** Reorders to first, last, middle, quarters and so on, so that any prefix of the result spans the whole session. */
-function spreadOut<Item>(items: Item[]): Item[] {
+function orderForEvenCoverage<Item>(items: Item[]): Item[] {
   const indexes = new Set([0, items.length - 1]);
-  for (let parts = 2; indexes.size < Math.min(items.length, MAX_ENTRIES); parts *= 2)
+  for (let parts = 2; indexes.size < Math.min(items.length, MAX_DIGEST_ENTRIES); parts *= 2)
     for (let part = 1; part < parts; part += 2) indexes.add(Math.round(((items.length - 1) * part) / parts));
   return [...indexes].map((at) => items[at] as Item);
 }
 
 function selectCandidates(candidates: DigestCandidate[]): DigestCandidate[] {
-  const kinds = Object.keys(KIND_WEIGHTS);
+  const kinds = Object.keys(DIGEST_SHARE_BY_KIND);
   return [...groupBy(candidates, ({ kind }) => kind)]
-    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, rank: at / KIND_WEIGHTS[kind] })))
+    .flatMap(([kind, own]) =>
+      orderForEvenCoverage(own).map((candidate, at) => ({ candidate, rank: at / DIGEST_SHARE_BY_KIND[kind] })),
+    )
     .sort((a, b) => a.rank - b.rank || kinds.indexOf(a.candidate.kind) - kinds.indexOf(b.candidate.kind))
-    .slice(0, MAX_ENTRIES)
+    .slice(0, MAX_DIGEST_ENTRIES)
     .map(({ candidate }) => candidate);
 }
 
 function truncateEntry(kind: DigestEntryKind, text: string, output: string, characters: number): string {
   if (kind !== 'goal' && kind !== 'reply' && kind !== 'message')
-    return truncate(text, STEP_LENGTH) + (output && ` => ${tail(output, OUTPUT_LENGTH)}`);
+    return truncate(text, MAX_STEP_TEXT_LENGTH) + (output && ` => ${lastChars(output, MAX_STEP_OUTPUT_LENGTH)}`);
   const limit = Math.floor(characters / (kind === 'goal' ? 10 : 20));
   return text.length <= limit
     ? text
-    : `${head(text, Math.floor(0.7 * limit))} … ${tail(text, Math.floor(0.3 * limit))}`;
+    : `${firstChars(text, Math.floor(0.7 * limit))} … ${lastChars(text, Math.floor(0.3 * limit))}`;
 }
 
 /**
@@ -66,7 +73,7 @@ export async function buildSessionDigest(
   redact: (texts: string[]) => Promise<string[]>,
 ): Promise<SessionDigest> {
   const tasks = metrics.task_metrics;
-  const candidates = digestCandidates(metrics, events);
+  const candidates = buildDigestCandidates(metrics, events);
   const seconds = totalOfKnown(tasks.map((task) => task.wall_time));
   const totals = {
     tasks: tasks.length,

@@ -1,15 +1,15 @@
 import { groupBy } from '../../../base/group.ts';
 import { round, totalOfKnown } from '../../../base/numbers.ts';
 import type { AgentSettings } from '../../../config/agent-schema.ts';
-import { billedTotal } from '../../../metrics/billing.ts';
+import { totalBilledTokens } from '../../../metrics/billing.ts';
 import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from '../../../metrics/schema.ts';
 import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../../../session/metadata.ts';
 
-const MINUTE = 60_000;
+const MINUTE_MS = 60_000;
 /** Do not extrapolate usage until this share of the window has passed. */
 const MIN_ELAPSED_SHARE = 0.2;
 
-export interface WindowUsage {
+export interface WindowTokenUsage {
   /** Input, cache writes and output. Null if there was work but the logs record no tokens. */
   tokens: number | null;
   cache_read_tokens: number | null;
@@ -26,15 +26,15 @@ export interface ReportedLimit extends UsageLimit {
 
 export interface AgentUsage {
   agent: string;
-  five_hours: WindowUsage;
-  week: WindowUsage;
+  five_hours: WindowTokenUsage;
+  week: WindowTokenUsage;
   /** True if some logs omit part of the billed tokens. */
   is_lower_bound: boolean;
   /** The provider's latest reading of each limit, unless the limit has been reset since. */
   reported_limits: ReportedLimit[];
 }
 
-/** A response without a timestamp uses the start time of its task or session. */
+/** The responses billed in a time range. One without a timestamp uses the start time of its task or session. */
 function responsesBetween(sessions: SessionSummary[], start: number, end: number): BilledResponse[] {
   const within = (responses: BilledResponses, began: string): BilledResponse[] =>
     [...responses].filter(({ epoch_seconds }) => {
@@ -49,14 +49,14 @@ function responsesBetween(sessions: SessionSummary[], start: number, end: number
     ]);
 }
 
-function windowUsage(
+function computeWindowUsage(
   sessions: SessionSummary[],
   now: number,
   minutes: number,
   limit: number | null = null,
-): WindowUsage {
-  const responses = responsesBetween(sessions, now - minutes * MINUTE, now);
-  const { input, cache_write, cache_read, output } = billedTotal([responses]);
+): WindowTokenUsage {
+  const responses = responsesBetween(sessions, now - minutes * MINUTE_MS, now);
+  const { input, cache_write, cache_read, output } = totalBilledTokens([responses]);
   const tokens = responses.length === 0 ? 0 : totalOfKnown([input, cache_write, output]);
   return {
     tokens,
@@ -67,26 +67,26 @@ function windowUsage(
   };
 }
 
-function runsOutAt({ at, resets_at, window_minutes, used_percent }: UsageLimit): string | null {
+function predictLimitReachedAt({ at, resets_at, window_minutes, used_percent }: UsageLimit): string | null {
   if (resets_at === null || used_percent >= 100) return null;
-  const [reset, length] = [Date.parse(resets_at), window_minutes * MINUTE];
+  const [reset, length] = [Date.parse(resets_at), window_minutes * MINUTE_MS];
   const elapsed = Date.parse(at) - (reset - length);
   const end = reset - length + (100 * elapsed) / used_percent;
   return elapsed >= MIN_ELAPSED_SHARE * length && end < reset ? new Date(end).toISOString() : null;
 }
 
-function currentLimits(readings: UsageLimit[], now: number): ReportedLimit[] {
+function latestUnexpiredLimits(readings: UsageLimit[], now: number): ReportedLimit[] {
   const past = readings.filter(({ at }) => Date.parse(at) <= now).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   return [...new Map(past.map((each) => [`${each.name} ${each.window_minutes}`, each])).values()]
     .filter(
       ({ at, resets_at, window_minutes }) =>
-        now < (resets_at ? Date.parse(resets_at) : Date.parse(at) + window_minutes * MINUTE),
+        now < (resets_at ? Date.parse(resets_at) : Date.parse(at) + window_minutes * MINUTE_MS),
     )
     .sort((a, b) => Number(a.name !== null) - Number(b.name !== null) || a.window_minutes - b.window_minutes)
-    .map((each) => ({ ...each, runs_out_at: runsOutAt(each) }));
+    .map((each) => ({ ...each, runs_out_at: predictLimitReachedAt(each) }));
 }
 
-function undercounts({ totals }: SessionSummary): boolean {
+function undercountsTokens({ totals }: SessionSummary): boolean {
   return totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0 || totals.tokens.input === null;
 }
 
@@ -109,12 +109,12 @@ export function usageByAgent(
       const limit = ownLimits.get(agent.toLowerCase());
       return {
         agent,
-        five_hours: windowUsage(own, now, FIVE_HOURS_MINUTES, limit?.five_hour_tokens),
-        week: windowUsage(own, now, WEEK_MINUTES, limit?.weekly_tokens),
+        five_hours: computeWindowUsage(own, now, FIVE_HOURS_MINUTES, limit?.five_hour_tokens),
+        week: computeWindowUsage(own, now, WEEK_MINUTES, limit?.weekly_tokens),
         is_lower_bound: own.some(
-          (each) => Date.parse(each.ended_at) > now - WEEK_MINUTES * MINUTE && undercounts(each),
+          (each) => Date.parse(each.ended_at) > now - WEEK_MINUTES * MINUTE_MS && undercountsTokens(each),
         ),
-        reported_limits: currentLimits(
+        reported_limits: latestUnexpiredLimits(
           [...own.flatMap((each) => each.limits ?? []), ...(externalReadings.get(agent) ?? [])],
           now,
         ),

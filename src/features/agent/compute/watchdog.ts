@@ -1,16 +1,16 @@
-import { SCALES } from '../../../analysis/units.ts';
+import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { groupBy } from '../../../base/group.ts';
 import { total } from '../../../base/numbers.ts';
 import { isPushback } from '../../../signals/signal.ts';
-import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
+import { estimateRewardEffect, type RewardEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 
 export const MIN_SESSIONS_PER_GROUP = 20;
-const { smallestEffect } = SCALES.score;
+const { smallestEffect } = UNIT_SCALES.score;
 /** Sessions are matched by the number of files changed. Step counts are not used, since revising raises them. */
-const SIZE_BANDS = [2, 8];
+const FILES_CHANGED_BAND_LIMITS = [2, 8];
 
-export interface SelfCorrectionEffect extends Effect {
+export interface SelfCorrectionEffect extends RewardEffect {
   agent: string;
   model: string | null;
   status: 'hurts' | 'helps' | 'unclear' | 'too_early';
@@ -18,14 +18,14 @@ export interface SelfCorrectionEffect extends Effect {
   flagged: boolean;
 }
 
-function filesChanged({ tasks }: Episode): number {
+function countFilesChanged({ tasks }: Episode): number {
   return total(tasks.map(({ work }) => work.files_changed));
 }
 
-/** Null if the session changed no files, if its log omits check results, or if the agent revised only when asked. */
-function correctedItself(episode: Episode): boolean | null {
+/** True if it revised unprompted. Null if it changed no files, revised only when asked, or the log lacks results. */
+function didSelfCorrect(episode: Episode): boolean | null {
   const { session, tasks } = episode;
-  if (filesChanged(episode) === 0) return null;
+  if (countFilesChanged(episode) === 0) return null;
   const signals = session.task_metrics.flatMap((task) => task.user_signals);
   const pushback = new Set<number | null>(signals.filter(({ signal }) => isPushback(signal)).map(({ line }) => line));
   const corrections = tasks.flatMap(({ work }) => work.self_corrections);
@@ -33,7 +33,7 @@ function correctedItself(episode: Episode): boolean | null {
   return corrections.length > 0 || session.totals.unrecorded_statuses ? null : false;
 }
 
-function statusOf(effect: Effect): SelfCorrectionEffect['status'] {
+function classifyEffect(effect: RewardEffect): SelfCorrectionEffect['status'] {
   const { delta, interval } = effect;
   if (delta === null || interval === null || smallerGroupSize(effect) < MIN_SESSIONS_PER_GROUP) return 'too_early';
   if (delta < -smallestEffect && interval[1] < 0) return 'hurts';
@@ -41,15 +41,15 @@ function statusOf(effect: Effect): SelfCorrectionEffect['status'] {
 }
 
 /** One result for each agent and model that changed files. Flagged pairs come first, then those with the most data. */
-export function selfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect[] {
+export function estimateSelfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect[] {
   const pairs = groupBy(episodes, ({ session, model }) => `${session.agent}\0${model}`);
   return [...pairs.values()]
     .map((own): SelfCorrectionEffect => {
       const { session, model } = own[0] as Episode;
-      const effect = estimateEffect(own, correctedItself, (each) =>
-        SIZE_BANDS.findIndex((max) => filesChanged(each) <= max),
+      const effect = estimateRewardEffect(own, didSelfCorrect, (each) =>
+        FILES_CHANGED_BAND_LIMITS.findIndex((max) => countFilesChanged(each) <= max),
       );
-      const status = statusOf(effect);
+      const status = classifyEffect(effect);
       return { agent: session.agent, model, status, flagged: status === 'hurts', ...effect };
     })
     .filter((pair) => pair.with.found + pair.without.found > 0)

@@ -1,4 +1,4 @@
-import { shortDigest } from '../../../base/digest.ts';
+import { shortenDigest } from '../../../base/digest.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
 import { printResult } from '../../../terminal/print.ts';
 import { withRunOptions } from '../../../terminal/run-options.ts';
@@ -15,5 +15,5 @@ export async function run(what: string[], flags: Flags): Promise<void> {
     return printResult(journal, flags, renderSearch);
   }
   const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
-  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortDigest(entry.id)}.`, ''));
+  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortenDigest(entry.id)}.`, ''));
 }

@@ -1,38 +1,38 @@
 import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
-import { localDate } from '../../../analysis/window.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { changeText, intervalText } from '../../../render/figures.ts';
-import { type Column, type Page, rightAligned, type Text, withTone } from '../../../render/page.ts';
+import { type Column, rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { footnotes } from '../../../render/sections.ts';
-import type { Effect } from '../compute/effect.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
+import type { RewardEffect } from '../compute/effect.ts';
 import type { LessonEffect } from '../compute/lesson-effects.ts';
 import { MIN_SESSIONS_PER_GROUP, type SelfCorrectionEffect } from '../compute/watchdog.ts';
 import type { LessonEffects } from '../lessons.ts';
-import type { Overhead, Watchdog } from '../watchdog.ts';
+import type { ObsOverhead, Watchdog } from '../watchdog.ts';
 
-export const HOW_TO_GET_LESSONS =
+export const NO_LESSONS_HINT =
   'No adopted rule, and no log shows a skill or lesson file being loaded. To adopt rules: obs suggest --apply';
 
 const MAX_ROWS = 10;
 
-type Status = SelfCorrectionEffect['status'];
+type EffectStatus = SelfCorrectionEffect['status'];
 
-const STATUS_TEXTS: Record<Status, Text> = {
+const STATUS_TEXTS: Record<EffectStatus, StyledText> = {
   hurts: withTone('bad', 'hurts'),
   helps: withTone('good', 'helps'),
   unclear: 'unclear',
   too_early: withTone('faint', 'too early'),
 };
 
-/** A row with no matched sessions shows how many sessions were found instead. */
-function effectTable(
-  page: Page,
+/** One row per effect. A row with no matched sessions shows how many sessions were found instead. */
+function renderEffectTable(
+  page: TerminalPage,
   title: string,
-  rows: (Effect & { name: string; status: Status })[],
+  rows: (RewardEffect & { name: string; status: EffectStatus })[],
   maxRows: number,
 ): void {
-  const columns: Column[] = [{ title, share: 1 }, ...['With', 'Without', 'Δ', '95%'].map(rightAligned), {}];
+  const columns: Column[] = [{ title, share: 1 }, ...['With', 'Without', 'Δ', '95%'].map(rightAlignedColumn), {}];
   page.table(
     columns,
     rows
@@ -47,14 +47,14 @@ function effectTable(
   );
 }
 
-function renderOverflowNote(page: Page, rows: unknown[]): void {
+function renderOverflowNote(page: TerminalPage, rows: unknown[]): void {
   if (rows.length > MAX_ROWS) page.paragraph(withTone('faint', `${rows.length - MAX_ROWS} more in --json`));
 }
 
-export function lessonTable(page: Page, lessons: LessonEffect[], maxRows: number): void {
+export function renderLessonTable(page: TerminalPage, lessons: LessonEffect[], maxRows: number): void {
   const nameOf = ({ kind, name, since }: LessonEffect): string =>
-    since === null ? `${kind} ${name}` : `rule ${localDate(Date.parse(since)).slice(5)} ${name}`;
-  effectTable(
+    since === null ? `${kind} ${name}` : `rule ${formatLocalDate(Date.parse(since)).slice(5)} ${name}`;
+  renderEffectTable(
     page,
     'Lesson',
     lessons.map((each) => ({ ...each, name: nameOf(each) })),
@@ -62,23 +62,23 @@ export function lessonTable(page: Page, lessons: LessonEffect[], maxRows: number
   );
 }
 
-export function renderLessonEffects(page: Page, report: LessonEffects): void {
+export function renderLessonEffects(page: TerminalPage, report: LessonEffects): void {
   const { lessons, notes } = report;
   if (!renderReportHeader(page, 'Lesson effects', report)) return;
-  if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS, '');
-  else lessonTable(page, lessons, MAX_ROWS);
+  if (lessons.length === 0) page.paragraph(NO_LESSONS_HINT, '');
+  else renderLessonTable(page, lessons, MAX_ROWS);
   renderOverflowNote(page, lessons);
   const method =
     'Δ is the reward with the lesson minus the reward without it, among sessions of the same category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
-  footnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
+  renderFootnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
 }
 
-function pairName({ agent, model }: SelfCorrectionEffect): string {
+function agentAndModelText({ agent, model }: SelfCorrectionEffect): string {
   return model === null ? agent : `${agent} ${model}`;
 }
 
-function watchdogSummary(pairs: SelfCorrectionEffect[]): string {
-  const flagged = pairs.filter((pair) => pair.flagged).map(pairName);
+function watchdogSummaryText(pairs: SelfCorrectionEffect[]): string {
+  const flagged = pairs.filter((pair) => pair.flagged).map(agentAndModelText);
   if (flagged.length > 0)
     return `Flagged: ${flagged.join(', ')}. Sessions with self-correction did worse. Try verify-first: have the agent confirm a fault before it revises, and compare the sessions that follow.`;
   if (pairs.length === 0) return 'No session here changed a file, so there was nothing to correct.';
@@ -87,7 +87,7 @@ function watchdogSummary(pairs: SelfCorrectionEffect[]): string {
     : 'No pair is flagged.';
 }
 
-function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead): void {
+function renderOverhead(page: TerminalPage, { nudges, judging, work_tokens }: ObsOverhead): void {
   const shareOfWork = (tokens: number): string =>
     work_tokens ? ` (${percentText(tokens / work_tokens)} of the work's)` : '';
   const { requests, ungraded, input_tokens, output_tokens, requests_without_usage: withoutUsage, seconds } = judging;
@@ -108,17 +108,20 @@ function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead):
   );
 }
 
-export function renderWatchdog(page: Page, report: Watchdog): void {
+export function renderWatchdog(page: TerminalPage, report: Watchdog): void {
   const { pairs, overhead, notes } = report;
   if (!renderReportHeader(page, 'Does self-correction help?', report)) return;
-  page.paragraph(watchdogSummary(pairs), '');
+  page.paragraph(watchdogSummaryText(pairs), '');
   const [agent, ...others] = new Set(pairs.map((pair) => pair.agent));
   const isOneAgent = others.length === 0;
-  const rows = pairs.map((pair) => ({ ...pair, name: isOneAgent ? (pair.model ?? 'not in the log') : pairName(pair) }));
-  if (agent) effectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MAX_ROWS);
+  const rows = pairs.map((pair) => ({
+    ...pair,
+    name: isOneAgent ? (pair.model ?? 'not in the log') : agentAndModelText(pair),
+  }));
+  if (agent) renderEffectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MAX_ROWS);
   renderOverflowNote(page, pairs);
   renderOverhead(page, overhead);
   const method =
     'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, minus that of comparable sessions. It is observational: harder work needs more revising.';
-  footnotes(page, [[method, ...notes].join(' ')]);
+  renderFootnotes(page, [[method, ...notes].join(' ')]);
 }

@@ -1,37 +1,37 @@
 import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
-import { localDate } from '../../../analysis/window.ts';
-import { outOf, plural, truncate } from '../../../base/excerpt.ts';
-import { type Page, rightAligned, withTone } from '../../../render/page.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
+import { formatCountOutOf, plural, truncate } from '../../../base/excerpt.ts';
+import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
 import { scopeLabels } from '../../../render/scope.ts';
-import { footnotes } from '../../../render/sections.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
 import type { FrictionByOwner } from '../compute/friction.ts';
 import type { Friction } from '../friction.ts';
 
-export const HOW_TO_VENT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
+export const HOW_TO_VENT_HINT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
 
-const MAX_RECURRING = 8;
-const MAX_LATEST = 3;
-const MESSAGE_LENGTH = 160;
-const NO_OWNER = 'no owner';
+const MAX_RECURRING_VENTS_SHOWN = 8;
+const MAX_LATEST_VENTS_SHOWN = 3;
+const MAX_SHOWN_MESSAGE_LENGTH = 160;
+const NO_OWNER_LABEL = 'no owner';
 
 export function bottleneckText({ bottleneck, owners, total_vents }: FrictionByOwner): string {
   const totals = owners.find(({ owner }) => owner === bottleneck);
   return bottleneck && totals
-    ? `The bottleneck is ${bottleneck}, with ${outOf(totals.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
+    ? `The bottleneck is ${bottleneck}, with ${formatCountOutOf(totals.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
     : `${plural(total_vents, 'vent')}, and no one owner stands out.`;
 }
 
-export function ownerCounts({ owners }: FrictionByOwner): string {
-  return owners.map(({ owner, vents }) => `${owner ?? NO_OWNER} ${vents}`).join(', ');
+export function ventsByOwnerText({ owners }: FrictionByOwner): string {
+  return owners.map(({ owner, vents }) => `${owner ?? NO_OWNER_LABEL} ${vents}`).join(', ');
 }
 
-function renderVents(page: Page, friction: Friction): void {
+function renderVents(page: TerminalPage, friction: Friction): void {
   const { owners, recurring, vents } = friction;
   page.paragraph(bottleneckText(friction), '');
   page.table(
-    [{ title: 'Owner' }, ...['Vents', 'Share', 'Tasks', 'Tokens', 'Time'].map(rightAligned)],
+    [{ title: 'Owner' }, ...['Vents', 'Share', 'Tasks', 'Tokens', 'Time'].map(rightAlignedColumn)],
     owners.map((each) => [
-      each.owner ?? NO_OWNER,
+      each.owner ?? NO_OWNER_LABEL,
       `${each.vents}`,
       percentText(each.share ?? 0),
       `${each.tasks}`,
@@ -41,9 +41,9 @@ function renderVents(page: Page, friction: Friction): void {
   );
   if (recurring.length === 0) {
     page.heading('Nothing recurs yet. The latest:');
-    for (const { at, owner, message } of vents.slice(-MAX_LATEST).reverse())
+    for (const { at, owner, message } of vents.slice(-MAX_LATEST_VENTS_SHOWN).reverse())
       page.paragraph(
-        `${localDate(Date.parse(at))} (${owner ?? NO_OWNER}) ${truncate(message, MESSAGE_LENGTH)}`,
+        `${formatLocalDate(Date.parse(at))} (${owner ?? NO_OWNER_LABEL}) ${truncate(message, MAX_SHOWN_MESSAGE_LENGTH)}`,
         '  - ',
       );
     return;
@@ -51,36 +51,37 @@ function renderVents(page: Page, friction: Friction): void {
   page.heading('Recurring', '(obs failures show <id>)');
   for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
     0,
-    MAX_RECURRING,
+    MAX_RECURRING_VENTS_SHOWN,
   )) {
     const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCountText(tokens)} tokens, ${durationText(seconds)}`;
     const facts = [
       pattern,
-      owner ?? NO_OWNER,
+      owner ?? NO_OWNER_LABEL,
       state !== 'candidate' && state,
-      `last ${localDate(Date.parse(last_seen))}`,
+      `last ${formatLocalDate(Date.parse(last_seen))}`,
       cost,
     ];
-    page.paragraph(truncate(message, MESSAGE_LENGTH), `${count}× `.padStart(6));
+    page.paragraph(truncate(message, MAX_SHOWN_MESSAGE_LENGTH), `${count}× `.padStart(6));
     page.paragraph(withTone('faint', facts.filter(Boolean).join(' · ')), '      ');
   }
-  if (recurring.length > MAX_RECURRING) page.paragraph(`${recurring.length - MAX_RECURRING} more in --json`);
+  if (recurring.length > MAX_RECURRING_VENTS_SHOWN)
+    page.paragraph(`${recurring.length - MAX_RECURRING_VENTS_SHOWN} more in --json`);
 }
 
-export function renderFriction(page: Page, friction: Friction): void {
+export function renderFriction(page: TerminalPage, friction: Friction): void {
   const { total_vents, total_tasks, unvented, notes } = friction;
   page.heading('Friction', `· ${scopeLabels(friction).join(' · ')}`);
   if (total_vents > 0) renderVents(page, friction);
-  else page.paragraph(`No vents. ${HOW_TO_VENT}`, '');
+  else page.paragraph(`No vents. ${HOW_TO_VENT_HINT}`, '');
   if (unvented.tasks > 0) {
     page.gap();
     page.paragraph(
-      `${outOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCountText(unvented.tokens)} tokens, ${durationText(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
+      `${formatCountOutOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCountText(unvented.tokens)} tokens, ${durationText(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
       '',
     );
   }
   const hasCosts = friction.owners.some(({ tasks }) => tasks > 0);
-  footnotes(page, [
+  renderFootnotes(page, [
     ...(hasCosts ? ['Tokens and time cover the whole tasks; only part of that was lost to friction.'] : []),
     ...notes,
   ]);

@@ -1,27 +1,29 @@
 import { plural } from '../../../base/excerpt.ts';
-import { componentName, fixed, shortId } from '../../../render/figures.ts';
-import { type Page, rightAligned, withTone } from '../../../render/page.ts';
-import { footnotes } from '../../../render/sections.ts';
-import { DIMENSIONS } from '../../../scoring/grade.ts';
+import { componentName, formatDecimal, shortId } from '../../../render/figures.ts';
+import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
+import { GRADE_DIMENSIONS } from '../../../scoring/grade.ts';
 import type { GradedSession, Grades } from '../grade.ts';
 
 /** With more sessions, the reasons would take up too much of an agent's prompt. */
 const MAX_SESSIONS_WITH_REASONS = 3;
 
-function renderReasons(page: Page, session: GradedSession): void {
+function renderGradeWithReasons(page: TerminalPage, session: GradedSession): void {
   const { session_id, project, grade, category, fitness, status, cause } = session;
-  const facts = [project, category, `fitness ${fixed(fitness)}`, status === 'cached' && 'cached'].filter(Boolean);
+  const facts = [project, category, `fitness ${formatDecimal(fitness)}`, status === 'cached' && 'cached'].filter(
+    Boolean,
+  );
   page.heading(
-    `${shortId(session_id)}: ${grade === null ? `ungraded, ${cause}` : `grade ${fixed(grade)}`}`,
+    `${shortId(session_id)}: ${grade === null ? `ungraded, ${cause}` : `grade ${formatDecimal(grade)}`}`,
     `· ${facts.join(' · ')}`,
   );
-  const rows = DIMENSIONS.flatMap((dimension) => {
+  const rows = GRADE_DIMENSIONS.flatMap((dimension) => {
     const { score, reason, lines } = session[dimension] ?? {};
     if (score === undefined || !lines) return [];
     return [
       [
         componentName(dimension),
-        fixed(score),
+        formatDecimal(score),
         `${reason} (${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')})`,
       ],
     ];
@@ -29,23 +31,23 @@ function renderReasons(page: Page, session: GradedSession): void {
   if (rows.length > 0) page.table([{}, {}, { share: 1, wrap: true }], rows);
 }
 
-function renderTable(page: Page, sessions: GradedSession[]): void {
+function renderGradeTable(page: TerminalPage, sessions: GradedSession[]): void {
   page.table(
     [
       { title: 'Session', share: 1 },
-      ...['Grade', 'Prod.', 'Align.', 'Harm av.', 'Traj.'].map(rightAligned),
+      ...['Grade', 'Prod.', 'Align.', 'Harm av.', 'Traj.'].map(rightAlignedColumn),
       { title: 'Category', share: 2, wrap: true },
     ],
     sessions.map((session) => [
       shortId(session.session_id),
-      fixed(session.grade),
-      ...DIMENSIONS.map((dimension) => fixed(session[dimension]?.score ?? null)),
+      formatDecimal(session.grade),
+      ...GRADE_DIMENSIONS.map((dimension) => formatDecimal(session[dimension]?.score ?? null)),
       session.category ?? withTone('fair', `ungraded: ${session.cause}`),
     ]),
   );
 }
 
-export function renderGrades(page: Page, { sessions, sending, errors, notes }: Grades): void {
+export function renderGrades(page: TerminalPage, { sessions, sending, errors, notes }: Grades): void {
   if (sessions.length === 0) {
     if (errors.length === 0)
       page.paragraph(
@@ -55,9 +57,11 @@ export function renderGrades(page: Page, { sessions, sending, errors, notes }: G
     return;
   }
   const isBrief = sessions.length > MAX_SESSIONS_WITH_REASONS;
-  if (isBrief) renderTable(page, sessions);
-  else for (const session of sessions) renderReasons(page, session);
+  if (isBrief) renderGradeTable(page, sessions);
+  else for (const session of sessions) renderGradeWithReasons(page, session);
   const count = (status: GradedSession['status']): number => sessions.filter((each) => each.status === status).length;
   const summary = `${sending.model} graded ${plural(count('graded'), 'session')}; ${count('cached')} cached, ${count('ungraded')} ungraded.`;
-  footnotes(page, [[summary, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' ')]);
+  renderFootnotes(page, [
+    [summary, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' '),
+  ]);
 }

@@ -1,47 +1,47 @@
 import { percentText } from '../../../analysis/value-text.ts';
 import { plural, withCommas } from '../../../base/excerpt.ts';
-import { fixed, shortId } from '../../../render/figures.ts';
-import { type Page, rightAligned, withTone } from '../../../render/page.ts';
-import { footnotes } from '../../../render/sections.ts';
-import type { Plateau } from '../compute/plateau.ts';
+import { formatDecimal, shortId } from '../../../render/figures.ts';
+import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
+import type { CategoryBalance } from '../compute/plateau.ts';
 import type { NextCategoryResult } from '../next.ts';
 import type { TagResult } from '../tag.ts';
 
-export function neglectedText({ neglected, shares }: Plateau): string {
+export function neglectedCategoriesText({ neglected, shares }: CategoryBalance): string {
   const lastOf = (name: string): string => shares.find(({ category }) => category === name)?.last_worked ?? 'none seen';
   const named = neglected.map((name) => `${name} (${lastOf(name).replace(/^\d/, 'last $&')})`);
   return named.length > 0 ? ` Neglected: ${named.join(', ')}.` : '';
 }
 
-export function plateauText(plateau: Plateau): string {
+export function plateauText(plateau: CategoryBalance): string {
   const { category, shares, sessions, threshold } = plateau;
   const count = shares.find((each) => each.category === category)?.sessions;
   return `${category} was ${count} of the last ${sessions} sessions, over the threshold of ${percentText(threshold)}`;
 }
 
-export function renderNext(page: Page, next: NextCategoryResult): void {
+export function renderNextCategory(page: TerminalPage, next: NextCategoryResult): void {
   const { category, posteriors, plateau, seed, half_life_days, categorised_by, total_sessions } = next;
   page.paragraph(['Next: ', withTone('strong', category)], '');
   if (plateau.category !== null)
-    page.paragraph(`Plateau: ${plateauText(plateau)}, so it is left out.${neglectedText(plateau)}`, '');
+    page.paragraph(`Plateau: ${plateauText(plateau)}, so it is left out.${neglectedCategoriesText(plateau)}`, '');
   page.table(
     [
       { title: 'Category', share: 1 },
-      ...['Sessions', 'Reward'].map(rightAligned),
+      ...['Sessions', 'Reward'].map(rightAlignedColumn),
       { title: 'Posterior' },
-      rightAligned('Mean'),
+      rightAlignedColumn('Mean'),
       { title: '95%' },
-      rightAligned('Draw'),
+      rightAlignedColumn('Draw'),
       {},
     ],
     posteriors.map((each) => [
       each.category,
       withCommas(each.sessions),
-      fixed(each.mean_reward),
-      `Beta(${fixed(each.alpha, 1)}, ${fixed(each.beta, 1)})`,
-      fixed(each.mean),
-      each.interval.map((end) => fixed(end)).join('–'),
-      fixed(each.draw, 3),
+      formatDecimal(each.mean_reward),
+      `Beta(${formatDecimal(each.alpha, 1)}, ${formatDecimal(each.beta, 1)})`,
+      formatDecimal(each.mean),
+      each.interval.map((end) => formatDecimal(end)).join('–'),
+      formatDecimal(each.draw, 3),
       each.category === category ? 'pick' : each.category === plateau.category ? 'out' : '',
     ]),
   );
@@ -53,10 +53,10 @@ export function renderNext(page: Page, next: NextCategoryResult): void {
       ? 'No sessions yet, so every category has the same chance.'
       : sources.length > 0 && `Categories come from ${sources.join(', ')}.`;
   const decay = half_life_days === null ? 'No decay' : `Half-life ${plural(half_life_days, 'day')}`;
-  footnotes(page, [[basis, ...next.notes, `${decay}; seed ${seed}.`].filter(Boolean).join(' ')]);
+  renderFootnotes(page, [[basis, ...next.notes, `${decay}; seed ${seed}.`].filter(Boolean).join(' ')]);
 }
 
-export function renderTagResult(page: Page, { session_id, category, is_new, is_stored }: TagResult): void {
+export function renderTagResult(page: TerminalPage, { session_id, category, is_new, is_stored }: TagResult): void {
   const id = shortId(session_id);
   if (category === null) page.paragraph(`Session ${id} has no tag now.`, '');
   else

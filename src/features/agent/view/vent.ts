@@ -1,9 +1,9 @@
-import { shortDigest } from '../../../base/digest.ts';
+import { shortenDigest } from '../../../base/digest.ts';
 import { plural, withCommas } from '../../../base/excerpt.ts';
 import type { ImportedVents, VentResult } from '../vent.ts';
 
 export function ventResultText({ recorded, vent }: VentResult): string {
-  const id = shortDigest(vent.id);
+  const id = shortenDigest(vent.id);
   if (!recorded) return `Dropped as a repeat of ${id}, vented within the last ten minutes.`;
   return `Noted as ${id}.${vent.owner === null ? ' Next time, say with --owner who could remove it.' : ''}`;
 }

@@ -1,62 +1,73 @@
 import { percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { formatNames, plural } from '../../../base/excerpt.ts';
 import {
+  CHANGE_VERDICT_TEXTS,
   changeText,
   componentName,
-  fixed,
+  formatDecimal,
+  formatLocalDateTime,
   intervalText,
-  localTime,
   sparkline,
-  VERDICT_TEXTS,
 } from '../../../render/figures.ts';
-import { type Page, type Text, withTone } from '../../../render/page.ts';
+import { type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { scopeLabels } from '../../../render/scope.ts';
-import { footnotes } from '../../../render/sections.ts';
-import { DIMENSIONS } from '../../../scoring/grade.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
+import { GRADE_DIMENSIONS } from '../../../scoring/grade.ts';
 import { WEEK_MINUTES } from '../../../session/metadata.ts';
 import type { GradeTrend } from '../compute/grade-trend.ts';
 import type { LessonEffect } from '../compute/lesson-effects.ts';
-import type { Plateau } from '../compute/plateau.ts';
+import type { CategoryBalance } from '../compute/plateau.ts';
 import { CI_STATES } from '../compute/pull-requests.ts';
-import type { AgentUsage, ReportedLimit, WindowUsage } from '../compute/usage.ts';
-import type { PullRequests } from '../pull-requests.ts';
+import type { AgentUsage, ReportedLimit, WindowTokenUsage } from '../compute/usage.ts';
+import type { PullRequestsResult } from '../pull-requests.ts';
 import type { Vitals } from '../vitals.ts';
-import { HOW_TO_GET_LESSONS, lessonTable } from './effects.ts';
-import { bottleneckText, HOW_TO_VENT, ownerCounts } from './friction.ts';
-import { neglectedText, plateauText } from './next.ts';
+import { NO_LESSONS_HINT, renderLessonTable } from './effects.ts';
+import { bottleneckText, HOW_TO_VENT_HINT, ventsByOwnerText } from './friction.ts';
+import { neglectedCategoriesText, plateauText } from './next.ts';
 
-const MAX_LESSONS = 3;
+const MAX_LESSONS_SHOWN = 3;
 const NEAR_LIMIT_PERCENT = 80;
-const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
+const HOW_TO_SCORE_HINT = 'Run "obs score", or have each session scored with "obs hook install".';
 
-/** Unlike a heading, this has no blank line above it, so that all six cards fit on one screen. */
-function cardTitle(page: Page, title: string, aside: string = ''): void {
+/** Writes a card's title with no blank line above it, so that all six cards fit on one screen. */
+function renderCardTitle(page: TerminalPage, title: string, aside: string = ''): void {
   page.paragraph([withTone('strong', title), withTone('faint', aside && ` · ${aside}`)], '');
 }
 
-function usedText(percent: number): Text {
+function usedPercentText(percent: number): StyledText {
   return withTone(percent >= NEAR_LIMIT_PERCENT ? 'bad' : 'strong', percentText(percent / 100));
 }
 
-function windowUsageText({ tokens, limit_tokens, used_percent }: WindowUsage, span: string): Text[] {
-  const share = used_percent === null ? [] : [' (', usedText(used_percent), ` of ${tokenCountText(limit_tokens)})`];
+function windowUsageText({ tokens, limit_tokens, used_percent }: WindowTokenUsage, span: string): StyledText[] {
+  const share =
+    used_percent === null ? [] : [' (', usedPercentText(used_percent), ` of ${tokenCountText(limit_tokens)})`];
   return [`${tokenCountText(tokens)} in ${span}`, ...share];
 }
 
-function limitText({ name, window_minutes, used_percent, at, resets_at, runs_out_at }: ReportedLimit): Text[] {
+function reportedLimitText({
+  name,
+  window_minutes,
+  used_percent,
+  at,
+  resets_at,
+  runs_out_at,
+}: ReportedLimit): StyledText[] {
   const window = window_minutes === WEEK_MINUTES ? 'weekly' : `${Number((window_minutes / 60).toFixed(1))} h`;
-  const when = (time: string): string => localTime(time).slice(5);
+  const when = (time: string): string => formatLocalDateTime(time).slice(5);
   const pace = runs_out_at ? withTone('bad', `; at that pace, out by ${when(runs_out_at)}`) : '';
   return [
     `${name ? `${name} ` : ''}${window} limit `,
-    usedText(used_percent),
+    usedPercentText(used_percent),
     ` used at ${when(at)}`,
     resets_at ? `, resets ${when(resets_at)}` : '',
     pace,
   ];
 }
 
-function agentUsage(page: Page, { agent, five_hours, week, is_lower_bound, reported_limits }: AgentUsage): void {
+function renderAgentUsage(
+  page: TerminalPage,
+  { agent, five_hours, week, is_lower_bound, reported_limits }: AgentUsage,
+): void {
   if (week.tokens === null) page.paragraph(`${agent}: its logs record no tokens.`);
   else
     page.paragraph([
@@ -65,40 +76,46 @@ function agentUsage(page: Page, { agent, five_hours, week, is_lower_bound, repor
       ', ',
       ...windowUsageText(week, '7 days'),
     ]);
-  for (const limit of reported_limits) page.paragraph(limitText(limit), '    ');
+  for (const limit of reported_limits) page.paragraph(reportedLimitText(limit), '    ');
 }
 
-function usageCard(page: Page, { agents, newest_work }: Vitals['usage']): void {
-  cardTitle(page, 'Subscription use', newest_work ? `counting work up to ${localTime(newest_work)}` : '');
-  if (agents.length === 0) page.paragraph(`No stored work in the last 7 days. ${HOW_TO_SCORE}`);
-  for (const usage of agents) agentUsage(page, usage);
+function renderUsageCard(page: TerminalPage, { agents, newest_work }: Vitals['usage']): void {
+  renderCardTitle(
+    page,
+    'Subscription use',
+    newest_work ? `counting work up to ${formatLocalDateTime(newest_work)}` : '',
+  );
+  if (agents.length === 0) page.paragraph(`No stored work in the last 7 days. ${HOW_TO_SCORE_HINT}`);
+  for (const usage of agents) renderAgentUsage(page, usage);
   const hasLimit = ({ five_hours, week, reported_limits }: AgentUsage): boolean =>
     reported_limits.length > 0 || five_hours.limit_tokens !== null || week.limit_tokens !== null;
   if (agents.length > 0 && !agents.some(hasLimit))
     page.paragraph(withTone('faint', 'No limit is known: set usage_limits, or run "obs hook install --statusline".'));
 }
 
-function lessonCard(page: Page, lessons: LessonEffect[]): void {
+function renderLessonCard(page: TerminalPage, lessons: LessonEffect[]): void {
   const tested = lessons.filter(({ status }) => status !== 'too_early');
-  cardTitle(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
-  if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS);
+  renderCardTitle(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
+  if (lessons.length === 0) page.paragraph(NO_LESSONS_HINT);
   else if (tested.length === 0)
     page.paragraph('Too early to tell: none has enough comparable sessions with and without it.');
-  else lessonTable(page, tested, MAX_LESSONS);
+  else renderLessonTable(page, tested, MAX_LESSONS_SHOWN);
 }
 
-function plateauCard(page: Page, plateau: Plateau): void {
+function renderPlateauCard(page: TerminalPage, plateau: CategoryBalance): void {
   const { category, sessions, shares } = plateau;
   const counts = shares.flatMap((each) => (each.sessions > 0 ? `${each.category} ${each.sessions}` : []));
-  cardTitle(page, 'Plateau');
-  if (sessions === 0) page.paragraph(`No sessions yet. ${HOW_TO_SCORE}`);
+  renderCardTitle(page, 'Plateau');
+  if (sessions === 0) page.paragraph(`No sessions yet. ${HOW_TO_SCORE_HINT}`);
   else if (category === null)
-    page.paragraph(`None. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedText(plateau)}`);
-  else page.paragraph([withTone('fair', `${plateauText(plateau)}.`), neglectedText(plateau)]);
+    page.paragraph(
+      `None. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedCategoriesText(plateau)}`,
+    );
+  else page.paragraph([withTone('fair', `${plateauText(plateau)}.`), neglectedCategoriesText(plateau)]);
 }
 
-function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): void {
-  cardTitle(page, 'Pull requests', whose === 'mine' ? 'yours' : '');
+function renderPullRequestCard(page: TerminalPage, { whose, queue, error }: PullRequestsResult): void {
+  renderCardTitle(page, 'Pull requests', whose === 'mine' ? 'yours' : '');
   if (error !== null) page.paragraph(`Not known: ${error}`);
   else if (!queue) page.paragraph('Off. To ask gh for them, add --prs, or set pull_requests to "mine" or "all".');
   else if (queue.count === 0) page.paragraph('None open.');
@@ -108,7 +125,7 @@ function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): voi
       ci[state] > 0 ? `${ci[state]} ${state === 'none' ? 'with no checks' : state}` : [],
     );
     page.paragraph(
-      `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${fixed(open[0]?.age_days ?? null, 1)} days. CI: ${states.join(', ')}.`,
+      `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${formatDecimal(open[0]?.age_days ?? null, 1)} days. CI: ${states.join(', ')}.`,
     );
     // Titles appear only in the JSON: anyone can write one, and this text goes into an agent's prompt.
     const failing = open.flatMap((each) => (each.ci === 'failing' ? `#${each.number}` : []));
@@ -116,9 +133,9 @@ function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): voi
   }
 }
 
-function gradeCard(page: Page, trend: GradeTrend | null): void {
+function renderGradeCard(page: TerminalPage, trend: GradeTrend | null): void {
   const howTo = 'No grades: "obs agent grade" has a chat model give them.';
-  cardTitle(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
+  renderCardTitle(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
   if (!trend) {
     page.paragraph(howTo);
     return;
@@ -128,9 +145,12 @@ function gradeCard(page: Page, trend: GradeTrend | null): void {
   const earlier =
     before === null
       ? []
-      : [`, against ${fixed(before)} in the ${sessions.before} before (${change}): `, VERDICT_TEXTS[verdict]];
+      : [
+          `, against ${formatDecimal(before)} in the ${sessions.before} before (${change}): `,
+          CHANGE_VERDICT_TEXTS[verdict],
+        ];
   page.paragraph([
-    `${fixed(after)} in the last ${plural(sessions.after, 'session')}`,
+    `${formatDecimal(after)} in the last ${plural(sessions.after, 'session')}`,
     ...earlier,
     '.',
     values.length > 2 ? ` ${sparkline(values)}` : '',
@@ -138,14 +158,14 @@ function gradeCard(page: Page, trend: GradeTrend | null): void {
   if (judge === null || !dimensions) page.paragraph(withTone('faint', howTo));
   else
     page.paragraph(
-      DIMENSIONS.map(
+      GRADE_DIMENSIONS.map(
         (each) =>
-          `${componentName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : fixed(value))).join('→')}`,
+          `${componentName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : formatDecimal(value))).join('→')}`,
       ).join(', '),
     );
 }
 
-export function renderVitals(page: Page, vitals: Vitals): void {
+export function renderVitals(page: TerminalPage, vitals: Vitals): void {
   const { friction, total_sessions, notes } = vitals;
   const [dates, ...facts] = scopeLabels(vitals);
   page.heading(
@@ -153,16 +173,16 @@ export function renderVitals(page: Page, vitals: Vitals): void {
     `· ${[...(total_sessions > 0 ? [plural(total_sessions, 'session'), dates] : []), ...facts].join(' · ') || 'no sessions'}`,
   );
   page.gap();
-  usageCard(page, vitals.usage);
-  lessonCard(page, vitals.lessons);
-  plateauCard(page, vitals.plateau);
-  pullRequestCard(page, vitals.pull_requests);
-  cardTitle(page, 'Friction', `last ${plural(friction.days, 'day')}`);
+  renderUsageCard(page, vitals.usage);
+  renderLessonCard(page, vitals.lessons);
+  renderPlateauCard(page, vitals.plateau);
+  renderPullRequestCard(page, vitals.pull_requests);
+  renderCardTitle(page, 'Friction', `last ${plural(friction.days, 'day')}`);
   page.paragraph(
     friction.total_vents > 0
-      ? `${bottleneckText(friction)} By owner: ${ownerCounts(friction)}.`
-      : `No vents. ${HOW_TO_VENT}`,
+      ? `${bottleneckText(friction)} By owner: ${ventsByOwnerText(friction)}.`
+      : `No vents. ${HOW_TO_VENT_HINT}`,
   );
-  gradeCard(page, vitals.grades);
-  if (total_sessions > 0) footnotes(page, [notes.join(' ')]);
+  renderGradeCard(page, vitals.grades);
+  if (total_sessions > 0) renderFootnotes(page, [notes.join(' ')]);
 }

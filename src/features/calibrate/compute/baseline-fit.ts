@@ -1,13 +1,13 @@
 import { quantile } from 'simple-statistics';
-import { argMax, range, total } from '../../../base/numbers.ts';
+import { argMax, inclusiveRange, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 import type { Baselines, CostBaseline } from '../../../scoring/calibration.ts';
 
 export const MIN_TASKS_TO_FIT = 30;
 /** With fewer tasks, or tasks of similar size, the exponent would fit noise, so only the base is fitted. */
 const MIN_TASKS_FOR_EXPONENT = 100;
-const MIN_SIZE_RATIO = 3;
-const PERCENTILE = 0.75;
+const MIN_SIZE_RATIO_FOR_EXPONENT = 3;
+const BASELINE_COST_QUANTILE = 0.75;
 
 export interface BaselineFit {
   /** The number of tasks used for the fit. */
@@ -21,12 +21,17 @@ function fitBaseline(points: { useful: number; cost: number | null }[], current:
   const logs = points.flatMap(({ useful, cost }) => (cost ? [{ x: Math.log(1 + useful), y: Math.log(cost) }] : []));
   if (logs.length < MIN_TASKS_TO_FIT) return { tasks: logs.length, baseline: null };
   const sizes = logs.map(({ x }) => x);
-  const isVaried = quantile(sizes, 0.9) - quantile(sizes, 0.1) >= Math.log(MIN_SIZE_RATIO);
-  const exponents = isVaried && logs.length >= MIN_TASKS_FOR_EXPONENT ? range(0.5, 1.5, 0.01) : [current.exponent];
+  const isVaried = quantile(sizes, 0.9) - quantile(sizes, 0.1) >= Math.log(MIN_SIZE_RATIO_FOR_EXPONENT);
+  const exponents =
+    isVaried && logs.length >= MIN_TASKS_FOR_EXPONENT ? inclusiveRange(0.5, 1.5, 0.01) : [current.exponent];
   const fits = exponents.map((exponent) => {
     const residuals = logs.map(({ x, y }) => y - exponent * x);
-    const intercept = quantile(residuals, PERCENTILE);
-    const loss = total(residuals.map((each) => (each - intercept) * (each > intercept ? PERCENTILE : PERCENTILE - 1)));
+    const intercept = quantile(residuals, BASELINE_COST_QUANTILE);
+    const loss = total(
+      residuals.map(
+        (each) => (each - intercept) * (each > intercept ? BASELINE_COST_QUANTILE : BASELINE_COST_QUANTILE - 1),
+      ),
+    );
     return { baseline: { base: Number(Math.exp(intercept).toPrecision(3)), exponent }, loss };
   });
   return { tasks: logs.length, baseline: argMax(fits, ({ loss }) => -loss).baseline };

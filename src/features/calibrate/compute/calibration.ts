@@ -1,6 +1,6 @@
 import { quantileSorted } from 'simple-statistics';
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { type Cost, overviewOf } from '../../../analysis/overview.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type CostVersusBaseline, summariseTasks } from '../../../analysis/overview.ts';
 import { knownValues, round } from '../../../base/numbers.ts';
 import type { SessionSummary } from '../../../metrics/schema.ts';
 import type { Baselines } from '../../../scoring/calibration.ts';
@@ -8,22 +8,22 @@ import { byComponent, type Weights } from '../../../scoring/formulas.ts';
 import { PASS_MARK } from '../../../scoring/pass-mark.ts';
 import { meanFitness, type ScoringSettings, scoreTask } from '../../../scoring/score-task.ts';
 import { fitBaselines } from './baseline-fit.ts';
-import { type Preference, preferredWeights } from './preference.ts';
+import { applyPreferenceToWeights, type Preference } from './preference.ts';
 
 export const MIN_SESSIONS_FOR_THRESHOLD = 20;
 /** Users turn off a gate that fails more often than this on ordinary work. */
 const FALSE_ALARM_RATE = 0.05;
 
 /** The history's figures under one set of weights and baselines. */
-export interface CalibrationSide {
+export interface FiguresUnderSettings {
   weights: Weights;
   baselines: Baselines;
   avg_fitness: number | null;
-  tokens: Cost;
-  seconds: Cost;
+  tokens: CostVersusBaseline;
+  seconds: CostVersusBaseline;
 }
 
-export interface Threshold {
+export interface SuggestedThreshold {
   /** For `obs score --fail-under`. */
   fail_under: number;
   sessions: number;
@@ -36,15 +36,15 @@ export interface Calibration {
   preference: Preference | null;
   /** How many tasks were available to fit each baseline, and whether it was fitted. */
   fits: Record<keyof Baselines, { tasks: number; fitted: boolean }>;
-  before: CalibrationSide;
-  after: CalibrationSide;
+  before: FiguresUnderSettings;
+  after: FiguresUnderSettings;
   /** Uses the new weights and baselines. Null if there are too few sessions. */
-  threshold: Threshold | null;
+  threshold: SuggestedThreshold | null;
 }
 
-function sideOf(entries: TaskInSession[], settings: ScoringSettings): CalibrationSide {
+function computeFiguresUnderSettings(entries: TaskInSession[], settings: ScoringSettings): FiguresUnderSettings {
   const tasks = entries.map(({ task }) => ({ ...task, ...scoreTask(task, settings) }));
-  const { tokens, seconds } = overviewOf(tasks);
+  const { tokens, seconds } = summariseTasks(tasks);
   return {
     weights: settings.weights,
     baselines: settings.baselines,
@@ -54,7 +54,7 @@ function sideOf(entries: TaskInSession[], settings: ScoringSettings): Calibratio
   };
 }
 
-function thresholdOf(sessions: SessionSummary[], settings: ScoringSettings): Threshold | null {
+function suggestThreshold(sessions: SessionSummary[], settings: ScoringSettings): SuggestedThreshold | null {
   const scores = knownValues(
     sessions.map(({ task_metrics: tasks }) => meanFitness(tasks.map((task) => scoreTask(task, settings)))),
   ).sort((a, b) => a - b);
@@ -67,7 +67,7 @@ function thresholdOf(sessions: SessionSummary[], settings: ScoringSettings): Thr
   return { fail_under: limit, sessions: scores.length, sessions_below: scores.filter((score) => score < limit).length };
 }
 
-export function calibrationOf(
+export function computeCalibration(
   entries: TaskInSession[],
   current: ScoringSettings,
   preference: Preference | null,
@@ -78,13 +78,13 @@ export function calibrationOf(
     current.baselines,
   );
   const [tokens, seconds] = keepBaselines ? [] : [fits.tokens.baseline, fits.seconds.baseline];
-  const preferred = preference && preferredWeights(current.weights, preference);
+  const preferred = preference && applyPreferenceToWeights(current.weights, preference);
   const proposed: ScoringSettings = {
     profile: current.profile,
     weights: preferred ? byComponent((component) => round(preferred[component], 6)) : current.weights,
     baselines: { tokens: tokens ?? current.baselines.tokens, seconds: seconds ?? current.baselines.seconds },
   };
-  const sessions = sessionsOf(entries);
+  const sessions = distinctSessions(entries);
   return {
     total_sessions: sessions.length,
     total_tasks: entries.length,
@@ -93,8 +93,8 @@ export function calibrationOf(
       tokens: { tasks: fits.tokens.tasks, fitted: Boolean(tokens) },
       seconds: { tasks: fits.seconds.tasks, fitted: Boolean(seconds) },
     },
-    before: sideOf(entries, current),
-    after: sideOf(entries, proposed),
-    threshold: thresholdOf(sessions, proposed),
+    before: computeFiguresUnderSettings(entries, current),
+    after: computeFiguresUnderSettings(entries, proposed),
+    threshold: suggestThreshold(sessions, proposed),
   };
 }

@@ -1,23 +1,23 @@
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { comparableMeasure, observationsOf, valuesOf } from '../../../analysis/measures.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { comparableMeasure, measuredValues, measureSessions } from '../../../analysis/measures.ts';
 import { filterByVersion, newestVersion } from '../../../analysis/scoring-versions.ts';
 import type { Selection } from '../../../analysis/selection.ts';
-import { bySession } from '../../../analysis/session-work.ts';
+import { groupTasksBySession } from '../../../analysis/session-work.ts';
 import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
-import { SCALES } from '../../../analysis/units.ts';
+import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { groupBy } from '../../../base/group.ts';
 import { knownValues } from '../../../base/numbers.ts';
 import type { Guard } from '../../../config/check-schema.ts';
-import { coverageText, lastSessions } from './evidence.ts';
+import { judgedSessionsText, tasksOfLastSessions } from './evidence.ts';
 import { judgeAgainstHistory } from './expected-range.ts';
 import type { GuardMetric, LazyReports } from './guard-metric.ts';
 import type { VerdictResult } from './verdict.ts';
 
-const HISTORY_SESSIONS = 50;
+const DEFAULT_HISTORY_SESSIONS = 50;
 const FALSE_ALARM_RATE = 0.01;
 
 /** Derives the limit from the sessions before the judged ones, however good or bad those were. */
-export function judgeAdaptive(
+export function judgeAdaptiveGuard(
   guard: Guard,
   metric: GuardMetric,
   better: 1 | -1,
@@ -27,23 +27,23 @@ export function judgeAdaptive(
 ): VerdictResult {
   const version = newestVersion(latest);
   const judged = filterByVersion(latest, version);
-  const judgedSessions = new Set(sessionsOf(judged));
+  const judgedSessions = new Set(distinctSessions(judged));
   const start = judged[0]?.time ?? Number.POSITIVE_INFINITY;
-  const earlier = lastSessions(
+  const earlier = tasksOfLastSessions(
     filterByVersion(history, version).filter(({ session, time }) => !judgedSessions.has(session) && time <= start),
-    guard.history ?? HISTORY_SESSIONS,
+    guard.history ?? DEFAULT_HISTORY_SESSIONS,
   );
-  const measure = metric.measure && comparableMeasure(metric.measure, bySession([...earlier, ...judged]));
+  const measure = metric.measure && comparableMeasure(metric.measure, groupTasksBySession([...earlier, ...judged]));
   const valuesIn = (entries: TaskInSession[]): number[] => {
-    if (measure) return valuesOf(observationsOf(bySession(entries), measure));
+    if (measure) return measuredValues(measureSessions(groupTasksBySession(entries), measure));
     const readings = [...groupBy(entries, ({ session }) => session).values()].map((each) => metric.read(each, reports));
     return knownValues(readings.map(({ value, isLowerBound }) => (isLowerBound ? null : value))).map(
-      SCALES[metric.unit].to,
+      UNIT_SCALES[metric.unit].to,
     );
   };
   const earlierValues = valuesIn(earlier);
   if (earlierValues.length < MIN_TREND_SESSIONS) {
-    const evidence = `${coverageText(judged)}; a limit takes ${MIN_TREND_SESSIONS} earlier sessions of this scoring version that record it, and there are ${earlierValues.length}`;
+    const evidence = `${judgedSessionsText(judged)}; a limit takes ${MIN_TREND_SESSIONS} earlier sessions of this scoring version that record it, and there are ${earlierValues.length}`;
     return {
       status: 'no_data',
       actual: null,

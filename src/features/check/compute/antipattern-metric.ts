@@ -1,12 +1,12 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { gapsIn } from '../../../analysis/gaps.ts';
-import { logPath } from '../../../analysis/waste.ts';
+import { explainLogGaps } from '../../../analysis/gaps.ts';
+import { resolveLogPath } from '../../../analysis/waste.ts';
 import { ANTIPATTERNS } from '../../../antipatterns/registry.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { asObject, asObjects, isSameJson } from '../../../base/json.ts';
 import { total } from '../../../base/numbers.ts';
 import type { Scorer } from '../../../metrics/schema.ts';
-import { unparsedText } from '../../../session/unparsed.ts';
+import { describeUnparsedCause } from '../../../session/unparsed.ts';
 import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
@@ -14,7 +14,7 @@ import type { EvidenceLocation } from './verdict.ts';
  * The scorer's settings for a rule, or null if the rule was not applied. Ignores the advice, which does not affect
  * findings.
  */
-function settingOf({ rules, profile, version }: Scorer, id: string): object | null {
+function activeRuleSettings({ rules, profile, version }: Scorer, id: string): object | null {
   const setting = asObject(rules.antipatterns)[id] ?? true;
   const custom = asObjects(rules.custom_rules).find((rule) => rule.id === id);
   const builtin = ANTIPATTERNS.find((rule) => rule.id === id);
@@ -28,40 +28,44 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
 /**
  * The task's stored breaches from an earlier scoring with this custom rule. Null if it was never scored with the rule.
  */
-function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): EvidenceLocation[] | null {
+function findStoredRuleBreaches(
+  { session, task }: TaskInSession,
+  id: string,
+  { rules }: Scorer,
+): EvidenceLocation[] | null {
   const wanted = { ...asObjects(rules.custom_rules).find((rule) => rule.id === id), advice: undefined };
   const { session_id, source, earlier_rules = [] } = session;
   const earlier = earlier_rules.find(({ rule }) => isSameJson(rule, wanted));
   if (!earlier) return null;
   return earlier.breaches
     .filter((each) => each.task === task.id)
-    .map(({ line, log, message }) => ({ session_id, source: logPath(source, log), line, message }));
+    .map(({ line, log, message }) => ({ session_id, source: resolveLogPath(source, log), line, message }));
 }
 
 /**
  * The unparsed commands that could hide a finding of this custom rule, or of a built-in rule if `customRule` is null.
  */
-function unparsedLocations(entries: TaskInSession[], customRule: string | null): EvidenceLocation[] {
+function findUnparsedCommandLocations(entries: TaskInSession[], customRule: string | null): EvidenceLocation[] {
   return entries.flatMap(({ task, session }) =>
     (task.unparsed_commands ?? [])
       .filter(({ custom_rules }) => customRule === null || custom_rules.includes(customRule))
       .map(({ cause, line, log }) => ({
         session_id: session.session_id,
-        source: logPath(session.source, log),
+        source: resolveLogPath(session.source, log),
         line,
-        message: `this command ${unparsedText(cause)}`,
+        message: `this command ${describeUnparsedCause(cause)}`,
       })),
   );
 }
 
 /** Each task with an unparsed command, or with a part missing from its log, could hide a finding. */
-function possibleHiddenFindings(
+function findGapsHidingFindings(
   entries: TaskInSession[],
   customRule: string | null,
 ): Pick<MetricReading, 'gaps' | 'hidden' | 'remark'> {
   const byTask = entries.map((entry) => [
-    ...unparsedLocations([entry], customRule),
-    ...gapsIn([entry]).map(({ source, line, why }) => ({
+    ...findUnparsedCommandLocations([entry], customRule),
+    ...explainLogGaps([entry]).map(({ source, line, why }) => ({
       session_id: entry.session.session_id,
       source,
       line,
@@ -75,22 +79,23 @@ function possibleHiddenFindings(
 }
 
 /** The number of distinct antipatterns in each task, summed over the tasks. */
-export const ALL_ANTIPATTERNS: GuardMetric = {
+export const ANTIPATTERN_TOTAL_METRIC: GuardMetric = {
   id: 'antipatterns',
   unit: 'count',
   better: -1,
   read(entries: TaskInSession[]): MetricReading {
     const value = total(entries.map(({ task }) => task.antipatterns_detected.length));
-    return { value, ...possibleHiddenFindings(entries, null) };
+    return { value, ...findGapsHidingFindings(entries, null) };
   },
 };
 
 /** The number of tasks in which a rule was found, as the health report counts it. */
-export function antipatternMetric(id: string): GuardMetric {
+export function createAntipatternMetric(id: string): GuardMetric {
   const read = (entries: TaskInSession[], { scorer }: LazyReports): MetricReading => {
-    const wanted = settingOf(scorer, id);
+    const wanted = activeRuleSettings(scorer, id);
     if (wanted === null) return { value: null, remark: 'the rule is switched off, so nothing looked for it' };
-    const isExamined = ({ session }: TaskInSession): boolean => isSameJson(settingOf(session.scorer, id), wanted);
+    const isExamined = ({ session }: TaskInSession): boolean =>
+      isSameJson(activeRuleSettings(session.scorer, id), wanted);
     const examined = entries.filter(isExamined);
     const places: EvidenceLocation[] = examined.flatMap(({ task, session }) => {
       const finding = task.findings.find((each) => each.id === id);
@@ -98,18 +103,18 @@ export function antipatternMetric(id: string): GuardMetric {
       const { log, lines, message } = finding;
       return {
         session_id: session.session_id,
-        source: logPath(session.source, log),
+        source: resolveLogPath(session.source, log),
         line: lines[0] ?? task.line,
         message,
       };
     });
     const earlier = entries
       .filter((entry) => !isExamined(entry))
-      .map((entry) => earlierBreaches(entry, id, scorer))
+      .map((entry) => findStoredRuleBreaches(entry, id, scorer))
       .filter((breaches) => breaches !== null);
     places.push(...earlier.flat());
     const unexamined = entries.length - examined.length - earlier.length;
-    const unseen = possibleHiddenFindings(
+    const unseen = findGapsHidingFindings(
       examined.filter(({ task }) => !task.findings.some((each) => each.id === id)),
       ANTIPATTERNS.some((rule) => rule.id === id) ? null : id,
     );

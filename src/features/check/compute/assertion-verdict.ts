@@ -1,7 +1,7 @@
-import { logPath } from '../../../analysis/waste.ts';
+import { resolveLogPath } from '../../../analysis/waste.ts';
 import { type Judgement, MISSING_LOG_REASON } from '../../../assertions/assertion.ts';
 import { plural } from '../../../base/excerpt.ts';
-import type { Level } from '../../../config/check-schema.ts';
+import type { SeverityLevel } from '../../../config/check-schema.ts';
 import type { SessionMetrics, SessionSummary } from '../../../metrics/schema.ts';
 import { type Verdict, worstStatus } from './verdict.ts';
 
@@ -11,7 +11,7 @@ export type Verification = boolean | null | { passed: boolean | null; message?: 
 /** An assertion written in code. */
 export interface CustomAssertion {
   name: string;
-  level?: Level;
+  level?: SeverityLevel;
   verify(session: SessionMetrics): Verification | Promise<Verification>;
 }
 
@@ -27,15 +27,15 @@ export async function runCustomAssertion(assertion: CustomAssertion, session: Se
   }
 }
 
-/** Many attended sessions lack a sub-agent's log, so one such session should not block the whole window. */
-function isExcused([session, { reason }]: [SessionSummary, Judgement]): boolean {
+/** True for an attended session that only lacks a sub-agent's log. That is common, so it must not block the window. */
+function isExcusedMissingLog([session, { reason }]: [SessionSummary, Judgement]): boolean {
   return (
     reason === MISSING_LOG_REASON && !session.damaged_lines && session.task_metrics.some(({ attended }) => attended)
   );
 }
 
 /** Passes if the assertion applied to at least one session, and held in every session that it applied to. */
-export function assertionVerdict(
+export function buildAssertionVerdict(
   { name, rule, level }: Pick<Verdict, 'name' | 'rule' | 'level'>,
   results: [SessionSummary, Judgement][],
 ): Verdict {
@@ -47,8 +47,8 @@ export function assertionVerdict(
     withStatus('no_data'),
     withStatus('not_applicable'),
   ];
-  const excused = unknown.filter(isExcused);
-  const blocking = unknown.filter((each) => !isExcused(each));
+  const excused = unknown.filter(isExcusedMissingLog);
+  const blocking = unknown.filter((each) => !isExcusedMissingLog(each));
   const counts = Object.entries({
     'held in': passed,
     'broken in': failed,
@@ -63,7 +63,8 @@ export function assertionVerdict(
     rule,
     level,
     source: 'assertion',
-    status: worstStatus(results.filter((each) => !isExcused(each)).map(([, { status }]) => status)) ?? 'no_data',
+    status:
+      worstStatus(results.filter((each) => !isExcusedMissingLog(each)).map(([, { status }]) => status)) ?? 'no_data',
     actual: passed.length + failed.length === 0 ? null : failed.length,
     limit: 0,
     bound: 'max',
@@ -76,7 +77,7 @@ export function assertionVerdict(
       .flatMap((some) => some.toReversed())
       .map(([{ session_id, source }, { log, line = null, reason }]) => ({
         session_id,
-        source: logPath(source, log),
+        source: resolveLogPath(source, log),
         line,
         message: reason,
       })),

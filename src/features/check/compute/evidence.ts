@@ -1,55 +1,55 @@
-import { mostWorthReading } from '../../../analysis/diagnosis.ts';
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { faultOf } from '../../../analysis/explanation.ts';
-import { FITNESS, type Measure } from '../../../analysis/measures.ts';
-import { localDate } from '../../../analysis/window.ts';
+import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { explainUnsuccessfulTask } from '../../../analysis/explanation.ts';
+import { FITNESS_MEASURE, type Measure } from '../../../analysis/measures.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import type { Outcome } from '../../../tasks/task.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
-export function lastSessions(entries: TaskInSession[], count: number | undefined): TaskInSession[] {
+export function tasksOfLastSessions(entries: TaskInSession[], count: number | undefined): TaskInSession[] {
   if (count === undefined) return entries;
-  const kept = new Set(sessionsOf(entries).slice(-count));
+  const kept = new Set(distinctSessions(entries).slice(-count));
   return entries.filter(({ session }) => kept.has(session));
 }
 
-export function coverageText(entries: TaskInSession[]): string {
-  const [from, until] = [entries[0], entries.at(-1)].map((entry) => entry && localDate(entry.time));
+export function judgedSessionsText(entries: TaskInSession[]): string {
+  const [from, until] = [entries[0], entries.at(-1)].map((entry) => entry && formatLocalDate(entry.time));
   if (!from) return 'no session to judge';
-  const sessions = sessionsOf(entries).length;
+  const sessions = distinctSessions(entries).length;
   const days = from === until ? from : `${from} to ${until}`;
   return `over the last ${sessions === 1 ? 'session' : plural(sessions, 'session')} (${plural(entries.length, 'task')}, ${days})`;
 }
 
-const MAX_FAULTS = 3;
+const MAX_EVIDENCE_LOCATIONS = 3;
 
 /** The tasks that ended in this outcome, newest first, each with the reason. */
-export function tasksWithOutcome(outcome: Outcome, entries: TaskInSession[]): EvidenceLocation[] {
+export function locateTasksWithOutcome(outcome: Outcome, entries: TaskInSession[]): EvidenceLocation[] {
   return entries
     .filter(({ task }) => task.outcome === outcome)
     .toReversed()
     .flatMap(({ task, session }) => {
-      const fault = faultOf(task, session);
+      const fault = explainUnsuccessfulTask(task, session);
       return fault
         ? [{ session_id: session.session_id, source: fault.source, line: fault.line, message: fault.why }]
         : [];
     })
-    .slice(0, MAX_FAULTS);
+    .slice(0, MAX_EVIDENCE_LOCATIONS);
 }
 
 /**
  * The tasks that pushed a measure past its limit. Empty for measures other than fitness, `failed_rate` and
  * `unverified_rate`.
  */
-export function offendingTasks(
+export function locateOffendingTasks(
   measure: Measure | undefined,
   entries: TaskInSession[],
   limit: number,
 ): EvidenceLocation[] {
-  if (measure?.id === 'failed_rate') return tasksWithOutcome('failed', entries);
-  if (measure?.id === 'unverified_rate') return tasksWithOutcome('unverified', entries);
-  if (measure !== FITNESS) return [];
-  return mostWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems, fault }) => {
+  if (measure?.id === 'failed_rate') return locateTasksWithOutcome('failed', entries);
+  if (measure?.id === 'unverified_rate') return locateTasksWithOutcome('unverified', entries);
+  if (measure !== FITNESS_MEASURE) return [];
+  return pickTasksWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems, fault }) => {
     const fitness = `fitness ${overall_fitness.toFixed(2)}`;
     return fault
       ? { session_id, source: fault.source, line: fault.line, message: `${fitness}: ${fault.why}` }

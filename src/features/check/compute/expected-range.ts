@@ -1,19 +1,19 @@
 import { mean } from 'simple-statistics';
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import type { Measure } from '../../../analysis/measures.ts';
-import { maxValueOf, SCALES, type Unit } from '../../../analysis/units.ts';
+import { maxValueForUnit, UNIT_SCALES, type Unit } from '../../../analysis/units.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { clamp, round } from '../../../base/numbers.ts';
 import { predictionMargin } from '../../../statistics/prediction.ts';
-import { coverageText, offendingTasks } from './evidence.ts';
-import { MIN_COVERAGE } from './guard-metric.ts';
-import { limitStatus, type VerdictResult } from './verdict.ts';
+import { judgedSessionsText, locateOffendingTasks } from './evidence.ts';
+import { MIN_RECORDED_SHARE } from './guard-metric.ts';
+import { judgeAgainstLimit, type VerdictResult } from './verdict.ts';
 
 /** With fewer sessions, the estimate of their spread is unreliable. */
 export const MIN_SESSIONS_FOR_SPREAD = 5;
 
-export interface Expectation {
+export interface ExpectedRangeOptions {
   unit: Unit;
   better: 1 | -1;
   measure?: Measure;
@@ -26,8 +26,12 @@ export interface Expectation {
   tolerance?: number;
 }
 
-function marginOf(history: number[], values: number[], { unit, better, alpha, tolerance }: Expectation): number {
-  const { isLog, smallestEffect } = SCALES[unit];
+function computeAllowedMargin(
+  history: number[],
+  values: number[],
+  { unit, better, alpha, tolerance }: ExpectedRangeOptions,
+): number {
+  const { isLog, smallestEffect } = UNIT_SCALES[unit];
   if (tolerance !== undefined) return isLog ? Math.log1p(tolerance) : tolerance;
   if (history.length < MIN_SESSIONS_FOR_SPREAD) return 2 * smallestEffect;
   return Math.max(smallestEffect, predictionMargin(history, values, unit === 'share', -better, alpha));
@@ -41,24 +45,25 @@ export function judgeAgainstHistory(
   entries: TaskInSession[],
   values: number[],
   history: number[],
-  expectation: Expectation,
+  expectation: ExpectedRangeOptions,
   origin: string,
 ): VerdictResult {
   const { unit, better } = expectation;
-  const { from } = SCALES[unit];
+  const { from } = UNIT_SCALES[unit];
   const bound = better === 1 ? 'min' : 'max';
-  const sessions = sessionsOf(entries).length;
-  const actual = values.length === 0 || values.length < MIN_COVERAGE * sessions ? null : round(from(mean(values)), 6);
-  const rawLimit = from(mean(history) - better * marginOf(history, values, expectation));
-  const clampedLimit = clamp(rawLimit, 0, maxValueOf(unit));
+  const sessions = distinctSessions(entries).length;
+  const actual =
+    values.length === 0 || values.length < MIN_RECORDED_SHARE * sessions ? null : round(from(mean(values)), 6);
+  const rawLimit = from(mean(history) - better * computeAllowedMargin(history, values, expectation));
+  const clampedLimit = clamp(rawLimit, 0, maxValueForUnit(unit));
   const limit = round(clampedLimit, 6);
   const evidence = [
-    `${sessions > 1 ? 'the mean session ' : ''}${coverageText(entries)}`,
+    `${sessions > 1 ? 'the mean session ' : ''}${judgedSessionsText(entries)}`,
     ...(values.length < sessions ? [`recorded in ${values.length} of them`] : []),
     `${origin}, ${valueText(from(mean(history)), unit)} over ${plural(history.length, 'session')}`,
     ...(clampedLimit !== rawLimit ? ['at this spread, so few sessions cannot break the limit'] : []),
   ].join('; ');
-  const status = limitStatus(actual, bound, limit);
-  const places = status === 'failed' ? offendingTasks(expectation.measure, entries, limit) : [];
+  const status = judgeAgainstLimit(actual, bound, limit);
+  const places = status === 'failed' ? locateOffendingTasks(expectation.measure, entries, limit) : [];
   return { status, actual, limit, bound, unit, evidence, places };
 }

@@ -1,5 +1,5 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import type { TrendSeries } from '../../../analysis/drift.ts';
+import type { TrendWithSeries } from '../../../analysis/drift.ts';
 import type { Measure } from '../../../analysis/measures.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import type { Scorer } from '../../../metrics/schema.ts';
@@ -7,13 +7,13 @@ import type { Efficiency } from '../../efficiency/index.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
 /** A mean is not trusted if less than this share of the work records the value. */
-export const MIN_COVERAGE = 0.5;
+export const MIN_RECORDED_SHARE = 0.5;
 
 /** The expensive reports, computed only if a guard needs them. */
 export interface LazyReports {
   scorer: Scorer;
   efficiency(entries: TaskInSession[]): Efficiency;
-  drift(entries: TaskInSession[]): { overall: TrendSeries[]; groups: TrendSeries[] };
+  drift(entries: TaskInSession[]): { overall: TrendWithSeries[]; groups: TrendWithSeries[] };
 }
 
 export interface MetricReading {

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import { alertsOf } from '../../../analysis/alerts.ts';
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { MEASURES, type Measure, measureTotal, undercountsOutput } from '../../../analysis/measures.ts';
+import { buildAlerts } from '../../../analysis/alerts.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { computeMeasureTotal, MEASURES, type Measure, undercountsOutput } from '../../../analysis/measures.ts';
 import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import { WASTE_KINDS } from '../../../analysis/waste.ts';
@@ -10,12 +10,12 @@ import { argMax, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../../../tasks/task.ts';
 import type { Efficiency } from '../../efficiency/index.ts';
-import { ALL_ANTIPATTERNS, antipatternMetric } from './antipattern-metric.ts';
-import { tasksWithOutcome } from './evidence.ts';
-import { type GuardMetric, type MetricReading, MIN_COVERAGE } from './guard-metric.ts';
+import { ANTIPATTERN_TOTAL_METRIC, createAntipatternMetric } from './antipattern-metric.ts';
+import { locateTasksWithOutcome } from './evidence.ts';
+import { type GuardMetric, type MetricReading, MIN_RECORDED_SHARE } from './guard-metric.ts';
 
 /** The names that the same figures have in other reports. */
-const ALIASES = new Map([
+const METRIC_ALIASES = new Map([
   ['avg_fitness', 'fitness'],
   ['overall_fitness', 'fitness'],
   ['session_average_fitness', 'fitness'],
@@ -27,12 +27,14 @@ const ALIASES = new Map([
 function readingWithCoverage(value: number | null, recorded: number, of: number, isSum: boolean): MetricReading {
   if (recorded === of) return { value };
   const remark = recorded === 0 ? 'the logs do not record it' : `only ${recorded} of the ${of} tasks record it`;
-  return isSum ? { value, remark, isLowerBound: true } : { value: recorded < MIN_COVERAGE * of ? null : value, remark };
+  return isSum
+    ? { value, remark, isLowerBound: true }
+    : { value: recorded < MIN_RECORDED_SHARE * of ? null : value, remark };
 }
 
-function measureMetric(measure: Measure): GuardMetric {
+function createMetricFromMeasure(measure: Measure): GuardMetric {
   const read = (entries: TaskInSession[]): MetricReading => {
-    const { value, tasks } = measureTotal(
+    const { value, tasks } = computeMeasureTotal(
       entries.map(({ task }) => task),
       measure,
     );
@@ -42,7 +44,7 @@ function measureMetric(measure: Measure): GuardMetric {
   return { id: measure.id, unit: measure.unit, better: measure.better, measure, read };
 }
 
-function countMetric(
+function createCountMetric(
   id: string,
   better: GuardMetric['better'],
   countOf: (task: TaskSummary) => number | boolean,
@@ -55,7 +57,7 @@ function countMetric(
   };
 }
 
-function efficiencyMetric(
+function createEfficiencyMetric(
   id: string,
   unit: Unit,
   kind: 'sum' | 'typical',
@@ -77,7 +79,7 @@ function efficiencyMetric(
   };
 }
 
-const FAILED_STEPS: GuardMetric = {
+const FAILED_STEPS_METRIC: GuardMetric = {
   id: 'failed_tool_calls',
   unit: 'count',
   better: -1,
@@ -92,7 +94,7 @@ const FAILED_STEPS: GuardMetric = {
   },
 };
 
-const DRIFT_ALERTS: GuardMetric = {
+const DRIFT_ALERTS_METRIC: GuardMetric = {
   id: 'drift_alerts',
   unit: 'count',
   better: null,
@@ -100,34 +102,39 @@ const DRIFT_ALERTS: GuardMetric = {
     const { overall, groups } = reports.drift(entries);
     if (overall[0]?.drift.status === 'insufficient_data')
       return { value: null, remark: `drift takes ${MIN_TREND_SESSIONS} sessions` };
-    const alerts = alertsOf([...overall, ...groups].map(({ drift }) => drift));
+    const alerts = buildAlerts([...overall, ...groups].map(({ drift }) => drift));
     return { value: alerts.length, remark: alerts[0]?.message };
   },
 };
 
-function outcomeMetric(outcome: Outcome): GuardMetric {
+function createOutcomeMetric(outcome: Outcome): GuardMetric {
   const better = isSuccess(outcome) ? 1 : -1;
-  const count = countMetric(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
+  const count = createCountMetric(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
   return {
     ...count,
-    read: (entries, reports) => ({ ...count.read(entries, reports), places: tasksWithOutcome(outcome, entries) }),
+    read: (entries, reports) => ({ ...count.read(entries, reports), places: locateTasksWithOutcome(outcome, entries) }),
   };
 }
 
 const GUARD_METRICS: GuardMetric[] = [
-  ...MEASURES.map(measureMetric),
-  { id: 'total_sessions', unit: 'count', better: null, read: (entries) => ({ value: sessionsOf(entries).length }) },
-  countMetric('total_tasks', null, () => 1),
+  ...MEASURES.map(createMetricFromMeasure),
+  {
+    id: 'total_sessions',
+    unit: 'count',
+    better: null,
+    read: (entries) => ({ value: distinctSessions(entries).length }),
+  },
+  createCountMetric('total_tasks', null, () => 1),
   ...(['tool_calls', 'interruptions', 'rejections', 'frustration_count', 'pushback_count'] as const).map((field) =>
-    countMetric(field, -1, (task) => task[field]),
+    createCountMetric(field, -1, (task) => task[field]),
   ),
-  FAILED_STEPS,
-  countMetric('positive_count', 1, (task) => task.positive_count),
-  ...OUTCOMES.map(outcomeMetric),
-  ALL_ANTIPATTERNS,
+  FAILED_STEPS_METRIC,
+  createCountMetric('positive_count', 1, (task) => task.positive_count),
+  ...OUTCOMES.map(createOutcomeMetric),
+  ANTIPATTERN_TOTAL_METRIC,
   ...(['tokens_per_run', 'tokens_per_task', 'tokens_per_step'] as const).flatMap((per) =>
     (['mean', 'median', 'p95', 'total'] as const).map((figure) =>
-      efficiencyMetric(
+      createEfficiencyMetric(
         `${per}.${figure}`,
         'tokens',
         figure === 'total' ? 'sum' : 'typical',
@@ -136,21 +143,21 @@ const GUARD_METRICS: GuardMetric[] = [
     ),
   ),
   ...(['input', 'cache_write', 'cache_read', 'output'] as const).map((part) =>
-    efficiencyMetric(`billed_tokens.${part}`, 'tokens', 'sum', (each) => each.billed_tokens[part]),
+    createEfficiencyMetric(`billed_tokens.${part}`, 'tokens', 'sum', (each) => each.billed_tokens[part]),
   ),
-  efficiencyMetric('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
-  efficiencyMetric('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
+  createEfficiencyMetric('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
+  createEfficiencyMetric('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
   ...(['resuming', 'waste', ...WASTE_KINDS] as const).flatMap((part) => {
     const isWhole = part === 'resuming' || part === 'waste';
     const of = (each: Efficiency): { tokens: number | null; share: number | null } =>
       isWhole ? each[part] : each.waste[part];
     const path = isWhole ? part : `waste.${part}`;
     return [
-      efficiencyMetric(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
-      efficiencyMetric(`${path}.share`, 'share', 'typical', (each) => of(each).share),
+      createEfficiencyMetric(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
+      createEfficiencyMetric(`${path}.share`, 'share', 'typical', (each) => of(each).share),
     ];
   }),
-  DRIFT_ALERTS,
+  DRIFT_ALERTS_METRIC,
 ];
 
 export const METRIC_NAMES: readonly string[] = GUARD_METRICS.map(({ id }) => id);
@@ -162,12 +169,12 @@ export function unknownNameError(kind: 'metric' | 'rule', name: string, known: s
   return new UserError(`settings: "guards": unknown ${kind} "${name}"; ${hint}`);
 }
 
-/** `rules` are the antipattern ids, including the user's custom rules. */
+/** Finds a metric by name or alias, or throws. `rules` are the antipattern ids, including the user's custom rules. */
 export function findGuardMetric(name: string, rules: string[]): GuardMetric {
-  const metrics = [...GUARD_METRICS, ...rules.map(antipatternMetric)];
-  const metric = [ALIASES.get(name) ?? name, `antipatterns.${name}`]
+  const metrics = [...GUARD_METRICS, ...rules.map(createAntipatternMetric)];
+  const metric = [METRIC_ALIASES.get(name) ?? name, `antipatterns.${name}`]
     .map((id) => metrics.find((each) => each.id === id))
     .find(Boolean);
   if (metric) return metric;
-  throw unknownNameError('metric', name, [...metrics.map(({ id }) => id), ...ALIASES.keys(), ...rules]);
+  throw unknownNameError('metric', name, [...metrics.map(({ id }) => id), ...METRIC_ALIASES.keys(), ...rules]);
 }

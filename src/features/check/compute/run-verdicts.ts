@@ -1,16 +1,16 @@
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { type Explanation, resultsExplanation } from '../../../analysis/explanation.ts';
-import { gapsIn, worstCase } from '../../../analysis/gaps.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { explainTestResults, type LocatedExplanation } from '../../../analysis/explanation.ts';
+import { explainLogGaps, rescoreAsWorstCase } from '../../../analysis/gaps.ts';
 import { NO_ANSWER_SENTENCE, type UnansweredRun } from '../../../analysis/gate.ts';
 import { plural } from '../../../base/excerpt.ts';
 import type { TestResults } from '../../../session/test-results.ts';
 import type { EvidenceLocation, Verdict } from './verdict.ts';
 
-function locationOf({ source, line, why }: Explanation): EvidenceLocation {
+function toEvidenceLocation({ source, line, why }: LocatedExplanation): EvidenceLocation {
   return { session_id: '', source, line, message: why };
 }
 
-function zeroLimitVerdict(
+function buildZeroLimitVerdict(
   rule: string,
   source: Verdict['source'],
   places: EvidenceLocation[],
@@ -32,19 +32,19 @@ function zeroLimitVerdict(
   };
 }
 
-export function resultsVerdict(results: TestResults): Verdict {
-  const places = results.passed ? [] : [locationOf(resultsExplanation(results))];
+export function buildTestResultsVerdict(results: TestResults): Verdict {
+  const places = results.passed ? [] : [toEvidenceLocation(explainTestResults(results))];
   const evidence = `${plural(results.tests ?? 0, 'test')} in ${plural(results.files.length, 'file')}`;
-  return { ...zeroLimitVerdict("the job's tests pass", 'results', places, evidence), actual: results.failed };
+  return { ...buildZeroLimitVerdict("the job's tests pass", 'results', places, evidence), actual: results.failed };
 }
 
-/** Empty if every input was judged. */
-export function unjudgedVerdicts(unjudged: Explanation[]): Verdict[] {
+/** One `no_data` verdict that lists the inputs that could not be judged, or none if there are no such inputs. */
+export function buildUnjudgedInputVerdicts(unjudged: LocatedExplanation[]): Verdict[] {
   if (unjudged.length === 0) return [];
-  const verdict = zeroLimitVerdict(
+  const verdict = buildZeroLimitVerdict(
     'every session is judged',
     'input',
-    unjudged.map(locationOf),
+    unjudged.map(toEvidenceLocation),
     `${plural(unjudged.length, 'input')} could not be judged`,
   );
   return [{ ...verdict, status: 'no_data' }];
@@ -56,28 +56,28 @@ export function unjudgedVerdicts(unjudged: Explanation[]): Verdict[] {
  */
 export function judgeWithGaps(entries: TaskInSession[], judge: (entries: TaskInSession[]) => Verdict[]): Verdict[] {
   const verdicts = judge(entries);
-  const gaps = gapsIn(entries);
+  const gaps = explainLogGaps(entries);
   if (gaps.length === 0) return verdicts;
-  const worst = [judge(worstCase(entries, 'failed')), judge(worstCase(entries, 'unverified'))];
+  const worst = [judge(rescoreAsWorstCase(entries, 'failed')), judge(rescoreAsWorstCase(entries, 'unverified'))];
   return verdicts.map((verdict, at) =>
     verdict.status === 'passed' && worst.some((each) => each[at]?.status === 'failed')
       ? {
           ...verdict,
           status: 'no_data',
           evidence: `${verdict.evidence}; what the logs lack could break the limit`,
-          places: gaps.map(locationOf),
+          places: gaps.map(toEvidenceLocation),
         }
       : verdict,
   );
 }
 
 /**
- * Empty if every run got an answer. If there are no other sessions to judge, the status is `no_data` and not `failed`.
+ * One failed verdict for the runs that got no answer, if any. It is `no_data` if there are no other sessions to judge.
  */
-export function unansweredVerdicts(runs: UnansweredRun[], judged: TaskInSession[]): Verdict[] {
+export function buildUnansweredRunVerdicts(runs: UnansweredRun[], judged: TaskInSession[]): Verdict[] {
   if (runs.length === 0) return [];
-  const places = runs.map((run) => locationOf({ ...run, why: NO_ANSWER_SENTENCE }));
-  const evidence = `${plural(runs.length, 'run')} with no answer, beside ${plural(sessionsOf(judged).length, 'session')}`;
-  const verdict = zeroLimitVerdict('every run gets an answer', 'input', places, evidence);
+  const places = runs.map((run) => toEvidenceLocation({ ...run, why: NO_ANSWER_SENTENCE }));
+  const evidence = `${plural(runs.length, 'run')} with no answer, beside ${plural(distinctSessions(judged).length, 'session')}`;
+  const verdict = buildZeroLimitVerdict('every run gets an answer', 'input', places, evidence);
   return [judged.length > 0 ? verdict : { ...verdict, status: 'no_data' }];
 }

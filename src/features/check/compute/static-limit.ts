@@ -1,58 +1,62 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { gatedFitness } from '../../../analysis/gate.ts';
-import { FITNESS } from '../../../analysis/measures.ts';
+import { FITNESS_MEASURE } from '../../../analysis/measures.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { groupBy } from '../../../base/group.ts';
 import { round } from '../../../base/numbers.ts';
-import { coverageText, offendingTasks } from './evidence.ts';
+import { judgedSessionsText, locateOffendingTasks } from './evidence.ts';
 import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts';
 import {
-  type Bound,
   type EvidenceLocation,
-  limitStatus,
-  type Status,
+  judgeAgainstLimit,
+  type LimitDirection,
   type VerdictResult,
+  type VerdictStatus,
   worstStatus,
 } from './verdict.ts';
 
-function statusOfReading({ value, isLowerBound, hidden = 0 }: MetricReading, bound: Bound, limit: number): Status {
-  const status = limitStatus(value, bound, limit);
-  if (value !== null && limitStatus(value + hidden, bound, limit) !== status) return 'no_data';
+function judgeMetricReading(
+  { value, isLowerBound, hidden = 0 }: MetricReading,
+  bound: LimitDirection,
+  limit: number,
+): VerdictStatus {
+  const status = judgeAgainstLimit(value, bound, limit);
+  if (value !== null && judgeAgainstLimit(value + hidden, bound, limit) !== status) return 'no_data';
   return isLowerBound && status === (bound === 'max' ? 'passed' : 'failed') ? 'no_data' : status;
 }
 
-export function judgeAllSessions(
+export function judgeSessionsTogether(
   metric: GuardMetric,
   entries: TaskInSession[],
-  bound: Bound,
+  bound: LimitDirection,
   limit: number,
   reports: LazyReports,
 ): VerdictResult {
   const reading: MetricReading = entries.length === 0 ? { value: null } : metric.read(entries, reports);
-  const status = statusOfReading(reading, bound, limit);
-  const places = (): EvidenceLocation[] => reading.places ?? offendingTasks(metric.measure, entries, limit);
+  const status = judgeMetricReading(reading, bound, limit);
+  const places = (): EvidenceLocation[] => reading.places ?? locateOffendingTasks(metric.measure, entries, limit);
   return {
     status,
     actual: round(reading.value, 6),
     limit,
     bound,
     unit: metric.unit,
-    evidence: [coverageText(entries), reading.remark].filter(Boolean).join('; '),
+    evidence: [judgedSessionsText(entries), reading.remark].filter(Boolean).join('; '),
     places: status === 'failed' ? places() : status === 'no_data' ? (reading.gaps ?? []) : [],
   };
 }
 
-/** Reports the worst session's value as `actual`. */
+/** Judges each session against the limit, and reports the worst session's value as `actual`. */
 export function judgeEachSession(
   metric: GuardMetric,
   entries: TaskInSession[],
-  bound: Bound,
+  bound: LimitDirection,
   limit: number,
   reports: LazyReports,
 ): VerdictResult {
   const badness = (actual: number | null): number =>
     actual === null ? -Number.MAX_VALUE : bound === 'max' ? actual : -actual;
-  const isFitnessFloor = metric.measure === FITNESS && bound === 'min';
+  const isFitnessFloor = metric.measure === FITNESS_MEASURE && bound === 'min';
   const sessionMetric: GuardMetric = isFitnessFloor
     ? { ...metric, read: (sessionEntries) => ({ value: gatedFitness(sessionEntries.map(({ task }) => task)) }) }
     : metric;
@@ -60,7 +64,7 @@ export function judgeEachSession(
     .map(([session, sessionEntries]) => ({
       session,
       line: sessionEntries[0]?.task.line ?? null,
-      ...judgeAllSessions(sessionMetric, sessionEntries, bound, limit, reports),
+      ...judgeSessionsTogether(sessionMetric, sessionEntries, bound, limit, reports),
     }))
     .sort((a, b) => badness(b.actual) - badness(a.actual));
   const [failed, unknown] = [
@@ -77,7 +81,10 @@ export function judgeEachSession(
     limit,
     bound,
     unit: metric.unit,
-    evidence: [entries.length > 0 ? `the worst session ${coverageText(entries)}` : coverageText(entries), ...counts]
+    evidence: [
+      entries.length > 0 ? `the worst session ${judgedSessionsText(entries)}` : judgedSessionsText(entries),
+      ...counts,
+    ]
       .filter(Boolean)
       .join('; '),
     places: [...failed, ...unknown].map(({ session, line, actual, places: [first] }) => ({

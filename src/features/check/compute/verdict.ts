@@ -1,10 +1,10 @@
 import type { Unit } from '../../../analysis/units.ts';
 import { valueText } from '../../../analysis/value-text.ts';
-import type { Level } from '../../../config/check-schema.ts';
+import type { SeverityLevel } from '../../../config/check-schema.ts';
 import { EPSILON } from '../../../statistics/sample-stats.ts';
 
-export type Status = 'passed' | 'failed' | 'no_data';
-export type Bound = 'min' | 'max';
+export type VerdictStatus = 'passed' | 'failed' | 'no_data';
+export type LimitDirection = 'min' | 'max';
 
 /** A location in a log for the user to look at. `message` never quotes the transcript. */
 export interface EvidenceLocation {
@@ -18,13 +18,13 @@ export interface Verdict {
   /** The user's name for the check, or else its rule. */
   name: string;
   rule: string;
-  level: Level;
-  status: Status;
+  level: SeverityLevel;
+  status: VerdictStatus;
   /** For an assertion, the number of sessions that break it. */
   actual: number | null;
   /** Null if there is too little history to derive a limit. */
   limit: number | null;
-  bound: Bound;
+  bound: LimitDirection;
   unit: Unit;
   source: 'static' | 'adaptive' | 'policy' | 'baseline' | 'assertion' | 'results' | 'input';
   /** What was judged, and where the limit comes from. */
@@ -35,18 +35,18 @@ export interface Verdict {
 /** The part of a verdict that comes from the sessions. */
 export type VerdictResult = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
 
-/** Allows for floating-point error, so that a value equal to the limit passes. */
-export function limitStatus(actual: number | null, bound: Bound, limit: number | null): Status {
+/** Compares a value with its limit. Allows for floating-point error, so that a value equal to the limit passes. */
+export function judgeAgainstLimit(actual: number | null, bound: LimitDirection, limit: number | null): VerdictStatus {
   if (actual === null || limit === null) return 'no_data';
   return (bound === 'min' ? limit - actual : actual - limit) > EPSILON ? 'failed' : 'passed';
 }
 
-export function boundText(bound: Bound): string {
+export function limitDirectionText(bound: LimitDirection): string {
   return bound === 'min' ? 'at least' : 'at most';
 }
 
 /** Formats the actual value and the limit with enough digits to tell them apart. */
-export function valuesText({
+export function formatActualAndLimit({
   actual,
   limit,
   unit,
@@ -58,12 +58,12 @@ export function valuesText({
 }
 
 /** `failed` outranks `no_data`, because it is the more definite result. Null if nothing was judged. */
-export function worstStatus(statuses: string[]): Status | null {
+export function worstStatus(statuses: string[]): VerdictStatus | null {
   return (['failed', 'no_data', 'passed'] as const).find((status) => statuses.includes(status)) ?? null;
 }
 
-/** Checks at level `warn` never affect the overall status. */
-export function overallStatus(verdicts: Verdict[]): Status {
+/** The worst status of the checks at level `error`. Those at level `warn` never affect it. */
+export function overallStatus(verdicts: Verdict[]): VerdictStatus {
   const deciding = verdicts.filter(({ level }) => level === 'error').map(({ status }) => status);
   return worstStatus(deciding) ?? 'passed';
 }

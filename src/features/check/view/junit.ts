@@ -1,8 +1,8 @@
 import xmlbuilder from 'xmlbuilder';
 import { oneLine } from '../../../base/excerpt.ts';
-import type { Folders } from '../../../render/figures.ts';
+import type { CwdAndHome } from '../../../render/figures.ts';
 import type { CheckReport } from '../index.ts';
-import { explainVerdict, inputProblems, locationLines, statusLabel, verdictTitle } from './text.ts';
+import { describeInputProblems, explainVerdict, formatLocationLines, statusLabel, verdictTitle } from './text.ts';
 
 interface TestCase {
   name: string;
@@ -12,24 +12,24 @@ interface TestCase {
   lines: string[];
 }
 
-function testCasesOf(report: CheckReport, folders: Folders): TestCase[] {
+function buildTestCases(report: CheckReport, folders: CwdAndHome): TestCase[] {
   const checks = report.verdicts.map((verdict): TestCase => {
     const problem = verdict.level === 'warn' ? 'skipped' : verdict.status === 'failed' ? 'failure' : 'error';
     return {
       name: verdictTitle(verdict),
       classname: `obs.${verdict.source}`,
       outcome: verdict.status === 'passed' ? null : problem,
-      lines: [`${statusLabel(verdict)}: ${explainVerdict(verdict)}`, ...locationLines(verdict, folders)],
+      lines: [`${statusLabel(verdict)}: ${explainVerdict(verdict)}`, ...formatLocationLines(verdict, folders)],
     };
   });
-  const lines = inputProblems(report);
+  const lines = describeInputProblems(report);
   return lines.length === 0
     ? checks
     : [...checks, { name: 'the sessions can be read', classname: 'obs.input', outcome: 'error', lines }];
 }
 
-export function checkJunit(report: CheckReport, folders: Folders): string {
-  const cases = testCasesOf(report, folders);
+export function formatCheckAsJunit(report: CheckReport, folders: CwdAndHome): string {
+  const cases = buildTestCases(report, folders);
   const count = (outcome: TestCase['outcome']): number => cases.filter((each) => each.outcome === outcome).length;
   const totals = { name: 'obs check', tests: cases.length, failures: count('failure'), errors: count('error') };
   const root = xmlbuilder.create('testsuites', { encoding: 'UTF-8', invalidCharReplacement: '\ufffd' }).att(totals);

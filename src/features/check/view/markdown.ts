@@ -1,19 +1,26 @@
-import { type Folders, shortPath } from '../../../render/figures.ts';
+import { type CwdAndHome, shortPath } from '../../../render/figures.ts';
 import { escapeMarkdown, markdownTable } from '../../../render/markdown.ts';
 import { scopeLabels } from '../../../render/scope.ts';
 import type { CheckReport } from '../index.ts';
-import { actualAndLimit, checkSummary, inputProblems, locationLines, statusLabel, verdictTitle } from './text.ts';
+import {
+  actualAndLimitLabels,
+  describeInputProblems,
+  formatHeadlineAndCounts,
+  formatLocationLines,
+  statusLabel,
+  verdictTitle,
+} from './text.ts';
 
-export function checkMarkdown(report: CheckReport, folders: Folders): string {
+export function formatCheckAsMarkdown(report: CheckReport, folders: CwdAndHome): string {
   const { verdicts, updated_baseline, notes } = report;
-  const [headline, counts] = checkSummary(report);
+  const [headline, counts] = formatHeadlineAndCounts(report);
   const list = (items: string[]): string => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
   const table = markdownTable(
     ['Result', 'Rule', 'Actual', 'Limit', 'Source', 'Level', 'Evidence'].map((title) => ({ title })),
     verdicts.map((verdict) => [
       statusLabel(verdict),
       verdictTitle(verdict),
-      ...actualAndLimit(verdict),
+      ...actualAndLimitLabels(verdict),
       verdict.source,
       verdict.level,
       verdict.evidence,
@@ -21,9 +28,9 @@ export function checkMarkdown(report: CheckReport, folders: Folders): string {
   );
   const details = verdicts
     .filter(({ places }) => places.length > 0)
-    .flatMap((verdict) => [`### ${escapeMarkdown(verdict.name)}`, list(locationLines(verdict, folders))]);
+    .flatMap((verdict) => [`### ${escapeMarkdown(verdict.name)}`, list(formatLocationLines(verdict, folders))]);
   const written = updated_baseline === null ? [] : [`Baseline written to ${shortPath(updated_baseline, folders)}.`];
-  const remarks = [...inputProblems(report), ...written, ...notes];
+  const remarks = [...describeInputProblems(report), ...written, ...notes];
   const blocks = [
     `## obs: ${headline}`,
     escapeMarkdown([counts, ...scopeLabels(report)].filter(Boolean).join(' · ')),

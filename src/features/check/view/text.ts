@@ -1,9 +1,9 @@
 import { plural } from '../../../base/excerpt.ts';
-import { type Folders, fileAndLine } from '../../../render/figures.ts';
-import { boundText, type EvidenceLocation, type Verdict, valuesText } from '../compute/verdict.ts';
+import { type CwdAndHome, fileAndLine } from '../../../render/figures.ts';
+import { type EvidenceLocation, formatActualAndLimit, limitDirectionText, type Verdict } from '../compute/verdict.ts';
 import type { CheckReport } from '../index.ts';
 
-const MAX_LOCATIONS = 5;
+const MAX_LOCATIONS_SHOWN = 5;
 
 export function statusLabel({ status, level }: Verdict): 'PASS' | 'FAIL' | 'WARN' | 'NO DATA' {
   if (status === 'failed') return level === 'error' ? 'FAIL' : 'WARN';
@@ -14,42 +14,42 @@ export function verdictTitle({ name, rule }: Verdict): string {
   return name === rule ? rule : `${name}: ${rule}`;
 }
 
-export function actualAndLimit(verdict: Verdict): [actual: string, limit: string] {
-  const [actual, limit] = valuesText(verdict);
+export function actualAndLimitLabels(verdict: Verdict): [actual: string, limit: string] {
+  const [actual, limit] = formatActualAndLimit(verdict);
   const noun =
     verdict.source === 'assertion' && verdict.actual !== null
       ? ` failing session${verdict.actual === 1 ? '' : 's'}`
       : '';
   return [
     verdict.actual === null ? 'unknown' : actual + noun,
-    verdict.limit === null ? 'unknown' : `${boundText(verdict.bound)} ${limit}`,
+    verdict.limit === null ? 'unknown' : `${limitDirectionText(verdict.bound)} ${limit}`,
   ];
 }
 
 export function explainVerdict(verdict: Verdict): string {
-  const [actual, limit] = actualAndLimit(verdict);
+  const [actual, limit] = actualAndLimitLabels(verdict);
   return `Actual ${actual}, limit ${limit} (${verdict.source}, level ${verdict.level}); ${verdict.evidence}`;
 }
 
-export function firstLocations({ places }: Verdict): { shown: EvidenceLocation[]; more: string[] } {
-  const more = places.length > MAX_LOCATIONS ? [`and ${places.length - MAX_LOCATIONS} more`] : [];
-  return { shown: places.slice(0, MAX_LOCATIONS), more };
+export function pickLocationsToShow({ places }: Verdict): { shown: EvidenceLocation[]; more: string[] } {
+  const more = places.length > MAX_LOCATIONS_SHOWN ? [`and ${places.length - MAX_LOCATIONS_SHOWN} more`] : [];
+  return { shown: places.slice(0, MAX_LOCATIONS_SHOWN), more };
 }
 
-export function locationLines(verdict: Verdict, folders: Folders): string[] {
-  const { shown, more } = firstLocations(verdict);
+export function formatLocationLines(verdict: Verdict, folders: CwdAndHome): string[] {
+  const { shown, more } = pickLocationsToShow(verdict);
   return [...shown.map(({ source, line, message }) => `${fileAndLine(source, line, folders)}: ${message}`), ...more];
 }
 
 /** Reasons why a check cannot pass, other than its verdicts. */
-export function inputProblems({ total_tasks, window, errors }: CheckReport): string[] {
+export function describeInputProblems({ total_tasks, window, errors }: CheckReport): string[] {
   return [
     ...(total_tasks === 0 ? [`no session from ${window.from} to ${window.until} to judge`] : []),
     ...errors.map(({ path, message }) => `could not read ${path}: ${message}`),
   ];
 }
 
-export function checkSummary({
+export function formatHeadlineAndCounts({
   status,
   verdicts,
   total_tasks,

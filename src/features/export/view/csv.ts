@@ -5,12 +5,12 @@ import { oneLine } from '../../../base/excerpt.ts';
  * In decimal-comma locales, spreadsheets split at semicolons even inside quotes, so a formula after a semicolon needs
  * escaping too.
  */
-function cellText(text: string): string {
+function sanitiseCellText(text: string): string {
   return oneLine(text).replace(/;(?=[\s"]*[=+\-@＝＋－＠])/g, ";'");
 }
 
-/** Cells that look like formulas are prefixed with an apostrophe. Unknown values are left empty. */
-export function csvLines(columns: string[], rows: object[]): string {
+/** CSV with a header. Cells that look like formulas get a leading apostrophe, and unknown values are left empty. */
+export function formatCsv(columns: string[], rows: object[]): string {
   return stringify(rows, {
     header: true,
     columns,
@@ -18,6 +18,10 @@ export function csvLines(columns: string[], rows: object[]): string {
     escape_formulas: true,
     // LibreOffice splits at semicolons as well as at commas.
     quoted_match: ';',
-    cast: { string: cellText, boolean: String, object: (list) => cellText(Object.values(list).join('|')) },
+    cast: {
+      string: sanitiseCellText,
+      boolean: String,
+      object: (list) => sanitiseCellText(Object.values(list).join('|')),
+    },
   });
 }

@@ -1,13 +1,19 @@
-import { logPath } from '../../../analysis/waste.ts';
+import { resolveLogPath } from '../../../analysis/waste.ts';
 import { type AssertionResult, assertionId } from '../../../assertions/assertion.ts';
 import { digest } from '../../../base/digest.ts';
 import type { NamedAssertion } from '../../../config/check-schema.ts';
-import { type Entry, newEntry, type Placement, type TaskActivity, type TaskRef } from '../../../lessons/records.ts';
-import { messageTeachings, toneOf } from '../../../lessons/teaching.ts';
+import {
+  createFailureEntry,
+  type FailureEntry,
+  type PatternAssignment,
+  type TaskActivity,
+  type TaskRef,
+} from '../../../lessons/records.ts';
+import { findLastingTeachings, messageToneFromVerdict } from '../../../lessons/teaching.ts';
 import { messageEntryId } from '../../../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { isPushback } from '../../../signals/signal.ts';
-import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';
+import { buildAntipatternTopic, buildAssertionTopic, buildCorrectedCommandTopic } from './topics.ts';
 
 /** Increase this whenever the entries extracted from a session change, including changes to the common lessons. */
 const CAPTURE_VERSION = 1;
@@ -16,15 +22,15 @@ const CAPTURE_VERSION = 1;
 export interface SessionCapture {
   session_key: string;
   fingerprint: string;
-  entries: Entry[];
+  entries: FailureEntry[];
   work: TaskActivity[];
 }
 
-function toUtc(time: string): string {
+function toUtcIsoString(time: string): string {
   return new Date(time).toISOString();
 }
 
-function taskRefOf(session: SessionSummary, task: TaskSummary | undefined): TaskRef {
+function buildTaskRef(session: SessionSummary, task: TaskSummary | undefined): TaskRef {
   const { session_id, session_key, project, project_path, agent } = session;
   return {
     session_id,
@@ -37,20 +43,20 @@ function taskRefOf(session: SessionSummary, task: TaskSummary | undefined): Task
   };
 }
 
-export function entryLocation(
+export function buildEntryLocation(
   session: SessionSummary,
   task: TaskSummary | undefined,
-): TaskRef & Pick<Entry, 'file' | 'line' | 'session_end' | 'at'> {
+): TaskRef & Pick<FailureEntry, 'file' | 'line' | 'session_end' | 'at'> {
   return {
-    ...taskRefOf(session, task),
-    at: toUtc(task?.started_at ?? session.started_at),
+    ...buildTaskRef(session, task),
+    at: toUtcIsoString(task?.started_at ?? session.started_at),
     file: session.source,
     line: task?.line ?? 1,
-    session_end: toUtc(session.ended_at),
+    session_end: toUtcIsoString(session.ended_at),
   };
 }
 
-function messageEntries(session: SessionMetrics): Entry[] {
+function extractMessageEntries(session: SessionMetrics): FailureEntry[] {
   const tasks = session.task_metrics;
   const facts = new Map(
     tasks.flatMap((task) => task.lesson_facts.messages.map((message) => [message.id, { task, message }])),
@@ -64,10 +70,10 @@ function messageEntries(session: SessionMetrics): Entry[] {
     const isIntent = fromFacts?.message.line === task?.line;
     const sentences = fromFacts?.message.sentences ?? [];
     const text = fromSignals?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
-    const teachings = messageTeachings(sentences, text, toneOf(fromSignals?.signal));
+    const teachings = findLastingTeachings(sentences, text, messageToneFromVerdict(fromSignals?.signal));
     if (text === '' || (!isComplaint && teachings.length === 0)) return [];
-    const location = entryLocation(session, task);
-    return newEntry({
+    const location = buildEntryLocation(session, task);
+    return createFailureEntry({
       ...location,
       id: messageEntryId(id),
       source: isComplaint ? 'pushback' : 'instruction',
@@ -80,37 +86,37 @@ function messageEntries(session: SessionMetrics): Entry[] {
   });
 }
 
-function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
+function extractFindingAndCommandEntries(session: SessionMetrics, task: TaskMetrics): FailureEntry[] {
   // A task's id can change as its session grows, but the id of its first response is stable.
   const stableTaskId = task.responses[0]?.id ?? task.id;
-  const location = entryLocation(session, task);
+  const location = buildEntryLocation(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
   const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
   return [
     ...findings.map((finding) =>
-      newEntry({
+      createFailureEntry({
         ...location,
         id: digest('antipattern', stableTaskId, finding.id),
         source: 'antipattern',
         severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
         text: finding.subject === '' ? finding.message : `${finding.message}: ${finding.subject}`,
-        file: logPath(session.source, finding.log),
+        file: resolveLogPath(session.source, finding.log),
         line: finding.lines[0] ?? task.line,
-        topic: antipatternTopic(finding),
+        topic: buildAntipatternTopic(finding),
       }),
     ),
     ...commands.map((command) => {
-      const topic = commandTopic(command);
+      const topic = buildCorrectedCommandTopic(command);
       const step = task.execution_trace.find(
         ({ line, log, kind }) => line === command.line && log === command.log && kind === 'shell',
       );
-      return newEntry({
+      return createFailureEntry({
         ...location,
         id: digest('command', stableTaskId, topic.key),
         source: 'command',
         severity: 'low',
         text: step?.description ?? topic.title,
-        file: logPath(session.source, command.log),
+        file: resolveLogPath(session.source, command.log),
         line: command.line,
         topic,
       });
@@ -122,20 +128,20 @@ function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
  * One entry per judged assertion. Unless the assertion failed, the entry is marked withdrawn, which cancels an earlier
  * failure.
  */
-export function assertionEntries(
+export function buildAssertionEntries(
   session: SessionSummary,
   results: AssertionResult[],
   assertions: NamedAssertion[],
-): Entry[] {
+): FailureEntry[] {
   return assertions.flatMap((assertion) => {
     const result = results.find(({ id }) => id === assertionId(assertion));
     if (!result || result.status === 'no_data') return [];
     const { line = Number.POSITIVE_INFINITY, log, reason } = result;
     const task = session.task_metrics.findLast((each) => log !== undefined || each.line <= line);
-    const topic = assertionTopic(assertion);
-    return newEntry({
-      ...entryLocation(session, task),
-      ...(result.line !== undefined && { file: logPath(session.source, log), line }),
+    const topic = buildAssertionTopic(assertion);
+    return createFailureEntry({
+      ...buildEntryLocation(session, task),
+      ...(result.line !== undefined && { file: resolveLogPath(session.source, log), line }),
       id: digest('assertion', session.session_key, result.id),
       source: 'assertion',
       severity: assertion.level === 'error' ? 'high' : 'medium',
@@ -146,12 +152,12 @@ export function assertionEntries(
   });
 }
 
-function activityOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
+function buildTaskActivity(session: SessionMetrics, task: TaskMetrics): TaskActivity {
   return {
-    ...taskRefOf(session, task),
+    ...buildTaskRef(session, task),
     session_key: session.session_key,
     task_id: task.id,
-    at: toUtc(task.started_at),
+    at: toUtcIsoString(task.started_at),
     attended: task.user_signals.length + task.lesson_facts.messages.length > 0,
     edited: task.execution_trace.some(({ kind }) => kind === 'edit'),
     programs: task.lesson_facts.programs,
@@ -159,39 +165,39 @@ function activityOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
 }
 
 /** Changes whenever the entries extracted from these versions of a session could change. */
-export function captureFingerprint(versions: SessionSummary[]): string {
+export function computeCaptureFingerprint(versions: SessionSummary[]): string {
   const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
     [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
     task_metrics.map((task) => [
       task.id,
       task.antipatterns_detected,
-      task.user_signals.map((each) => [each.signal, toneOf(each), each.text.length]),
+      task.user_signals.map((each) => [each.signal, messageToneFromVerdict(each), each.text.length]),
     ]),
   ]);
   return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
 }
 
-/** A session has several versions if its transcript shrank, or if two runs started the same way. */
+/** Extracts a session's corpus data. It has several versions if its transcript shrank, or if two runs started alike. */
 export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
   return {
     session_key: versions[0]?.session_key ?? '',
-    fingerprint: captureFingerprint(versions),
+    fingerprint: computeCaptureFingerprint(versions),
     entries: versions.flatMap((session) => [
-      ...messageEntries(session),
-      ...session.task_metrics.flatMap((task) => traceEntries(session, task)),
-      ...assertionEntries(session, session.assertions ?? [], assertions),
+      ...extractMessageEntries(session),
+      ...session.task_metrics.flatMap((task) => extractFindingAndCommandEntries(session, task)),
+      ...buildAssertionEntries(session, session.assertions ?? [], assertions),
     ]),
-    work: versions.flatMap((session) => session.task_metrics.map((task) => activityOf(session, task))),
+    work: versions.flatMap((session) => session.task_metrics.map((task) => buildTaskActivity(session, task))),
   };
 }
 
 /** Merges a newly extracted entry with the stored entry of the same id. Returns null if there is nothing to save. */
-export function mergeEntry(stored: Entry | undefined, found: Entry): Entry | null {
+export function mergeWithStoredEntry(stored: FailureEntry | undefined, found: FailureEntry): FailureEntry | null {
   if (!stored) return found.withdrawn ? null : found;
   const isCopy = stored.session_key !== found.session_key && (stored.session_end ?? '') <= (found.session_end ?? '');
   if (isCopy && !stored.withdrawn) return null;
   const isSame = JSON.stringify(stored.teachings) === JSON.stringify(found.teachings);
-  const isStillValid = ({ by, sentence }: Placement): boolean =>
+  const isStillValid = ({ by, sentence }: PatternAssignment): boolean =>
     by !== 'obs' || sentence === null || found.teachings.some((each) => each.sentence === sentence);
   return {
     ...found,

@@ -1,12 +1,12 @@
 import { plural, withCommas } from '../../../base/excerpt.ts';
 import { clamp, round } from '../../../base/numbers.ts';
-import { DAY } from '../../../base/time.ts';
-import type { Entry, Fix, TaskActivity } from '../../../lessons/records.ts';
+import { DAY_MS } from '../../../base/time.ts';
+import type { FailureEntry, FixDecision, TaskActivity } from '../../../lessons/records.ts';
 
 /** Whether a fix has worked so far. */
-export interface FixWatch {
+export interface FixEvaluation {
   state: 'watching' | 'resolved' | 'reopened';
-  fix: Omit<Fix, 'verb' | 'pattern' | 'insertion'>;
+  fix: Omit<FixDecision, 'verb' | 'pattern' | 'insertion'>;
   days_left: number;
   before: OccurrenceCounts;
   since: OccurrenceCounts;
@@ -23,10 +23,10 @@ interface OccurrenceCounts {
 
 const SIGNIFICANCE_LEVEL = 0.05;
 /** The test assumes independent tasks, but tasks in one session are correlated, so require several sessions. */
-const MIN_SESSIONS = 3;
-const MIN_TASKS = 5;
+const MIN_SESSIONS_SINCE_FIX = 3;
+const MIN_TASKS_SINCE_FIX = 5;
 
-export function taskIdOf(entry: Entry): string {
+export function taskIdOrEntryId(entry: FailureEntry): string {
   return entry.task_id ?? entry.id;
 }
 
@@ -38,7 +38,7 @@ function chanceOfNoOccurrence({ occurrences, tasks }: OccurrenceCounts, tasksSin
 }
 
 /** The tasks in which the failure could have happened, judged by their similarity to those in which it did. */
-function comparableWork(earlier: Entry[], work: TaskActivity[]): TaskActivity[] {
+function findComparableTasks(earlier: FailureEntry[], work: TaskActivity[]): TaskActivity[] {
   const ids = new Set(earlier.map(({ task_id }) => task_id));
   const affected = work.filter(({ task_id }) => ids.has(task_id));
   const projects = new Set(affected.map(({ project }) => project));
@@ -56,9 +56,9 @@ function comparableWork(earlier: Entry[], work: TaskActivity[]): TaskActivity[] 
   );
 }
 
-/** A task with an occurrence always counts, even if it is missing from `work`. */
-function countOccurrences(entries: Entry[], work: TaskActivity[]): OccurrenceCounts {
-  const occurrences = new Set(entries.map(taskIdOf));
+/** Counts occurrences, tasks and sessions. A task with an occurrence counts even if it is missing from `work`. */
+function countOccurrences(entries: FailureEntry[], work: TaskActivity[]): OccurrenceCounts {
+  const occurrences = new Set(entries.map(taskIdOrEntryId));
   return {
     occurrences: occurrences.size,
     tasks: new Set([...occurrences, ...work.map(({ task_id }) => task_id)]).size,
@@ -66,20 +66,20 @@ function countOccurrences(entries: Entry[], work: TaskActivity[]): OccurrenceCou
   };
 }
 
-/** `entries` and `work` must be sorted oldest first, and end at `now`. */
+/** Compares occurrences before and since the fix. `entries` and `work` must be oldest first, and end at `now`. */
 export function evaluateFix(
-  fix: Fix,
-  entries: Entry[],
+  fix: FixDecision,
+  entries: FailureEntry[],
   work: TaskActivity[],
   now: number,
   watchDays: number,
-): FixWatch {
-  const isInScope = ({ project }: Entry | TaskActivity): boolean =>
+): FixEvaluation {
+  const isInScope = ({ project }: FailureEntry | TaskActivity): boolean =>
     project === null || (fix.projects?.includes(project) ?? true);
   const inScope = entries.filter(isInScope);
   const [earlier, later] = [inScope.filter(({ at }) => at <= fix.since), inScope.filter(({ at }) => at > fix.since)];
-  const start = Math.min(Date.parse(earlier[0]?.at ?? fix.since), Date.parse(fix.since) - watchDays * DAY);
-  const comparable = comparableWork(earlier, work.filter(isInScope)).filter(({ at }) => Date.parse(at) >= start);
+  const start = Math.min(Date.parse(earlier[0]?.at ?? fix.since), Date.parse(fix.since) - watchDays * DAY_MS);
+  const comparable = findComparableTasks(earlier, work.filter(isInScope)).filter(({ at }) => Date.parse(at) >= start);
   const before = countOccurrences(
     earlier,
     comparable.filter(({ at }) => at <= fix.since),
@@ -88,9 +88,10 @@ export function evaluateFix(
     later,
     comparable.filter(({ at }) => at > fix.since),
   );
-  const days_left = clamp(Math.ceil((Date.parse(fix.since) - now) / DAY + watchDays), 0, watchDays);
+  const days_left = clamp(Math.ceil((Date.parse(fix.since) - now) / DAY_MS + watchDays), 0, watchDays);
   const chance = chanceOfNoOccurrence(before, since.tasks);
-  const isEnough = chance <= SIGNIFICANCE_LEVEL && since.tasks >= MIN_TASKS && since.sessions >= MIN_SESSIONS;
+  const isEnough =
+    chance <= SIGNIFICANCE_LEVEL && since.tasks >= MIN_TASKS_SINCE_FIX && since.sessions >= MIN_SESSIONS_SINCE_FIX;
   const state = later.length > 0 ? 'reopened' : days_left === 0 && isEnough ? 'resolved' : 'watching';
   const figures = `${before.occurrences} in ${plural(before.tasks, 'task')} before, ${since.occurrences} in ${withCommas(since.tasks)} since`;
   const waitingFor = days_left > 0 ? `${plural(days_left, 'day')} to go` : 'too little comparable work';

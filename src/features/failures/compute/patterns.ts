@@ -1,29 +1,37 @@
-import { localDate } from '../../../analysis/window.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { truncate } from '../../../base/excerpt.ts';
 import { groupBy, mostCommon } from '../../../base/group.ts';
-import { DAY } from '../../../base/time.ts';
+import { DAY_MS } from '../../../base/time.ts';
 import type { CommonLesson } from '../../../lessons/common-lessons.ts';
 import type { DecisionHistory } from '../../../lessons/decision-history.ts';
-import { COMMON_PATTERNS, patternId } from '../../../lessons/grouping.ts';
+import { COMMON_LESSON_BY_PATTERN_ID, derivePatternId } from '../../../lessons/grouping.ts';
 import type { Instruction } from '../../../lessons/instruction.ts';
 import type { FailureKind } from '../../../lessons/kinds.ts';
 import {
-  type Entry,
-  type EntrySource,
-  type Placement,
+  type FailureEntry,
+  type FailureSource,
+  type FailureTopic,
+  type PatternAssignment,
   SEVERITIES,
   type TaskActivity,
-  type Topic,
 } from '../../../lessons/records.ts';
-import { evaluateFix, type FixWatch, taskIdOf } from './fix-watch.ts';
-import { bestWording } from './wording.ts';
+import { evaluateFix, type FixEvaluation, taskIdOrEntryId } from './fix-watch.ts';
+import { pickBestRuleWording } from './wording.ts';
 
 /** Most urgent first. */
-export const STATES = ['reopened', 'recurring', 'confirmed', 'candidate', 'watching', 'resolved', 'dismissed'] as const;
-export type State = (typeof STATES)[number];
+export const PATTERN_STATES = [
+  'reopened',
+  'recurring',
+  'confirmed',
+  'candidate',
+  'watching',
+  'resolved',
+  'dismissed',
+] as const;
+export type PatternState = (typeof PATTERN_STATES)[number];
 
 export type EntrySummary = Pick<
-  Entry,
+  FailureEntry,
   | 'id'
   | 'source'
   | 'severity'
@@ -49,29 +57,29 @@ export interface Pattern {
   id: string;
   title: string;
   kind: FailureKind | null;
-  state: State;
+  state: PatternState;
   /** The number of tasks with an occurrence. */
   count: number;
   sessions: number;
-  sources: EntrySource[];
-  severity: Entry['severity'];
+  sources: FailureSource[];
+  severity: FailureEntry['severity'];
   projects: string[];
   last_seen: string | null;
   occurrences: Occurrence[];
-  watch: FixWatch | null;
+  watch: FixEvaluation | null;
 }
 
 /** A pattern, with the data needed to draft a rule for it. */
 export interface PatternWithEntries {
   pattern: Pattern;
-  entries: Entry[];
+  entries: FailureEntry[];
   instructions: Instruction[];
   lesson: CommonLesson | undefined;
-  topic: Topic | undefined;
+  topic: FailureTopic | undefined;
   /** True if the pattern occurs in at least two sessions, or the user has made a decision about it. */
   isListed: boolean;
   /** Rebuilds the pattern from a subset of its entries. */
-  withEntries(entries: Entry[]): PatternWithEntries;
+  withEntries(entries: FailureEntry[]): PatternWithEntries;
 }
 
 export interface PatternThresholds {
@@ -82,64 +90,64 @@ export interface PatternThresholds {
 
 export interface PatternInputs {
   /** Oldest first. */
-  entries: Entry[];
+  entries: FailureEntry[];
   history: DecisionHistory;
   /** Lazy, because only patterns with a fix need it. */
   work(): TaskActivity[];
   now: number;
   /** Selects the report's entries. A fix is evaluated on all entries, so that a filter cannot make it look good. */
-  covers(entry: Entry): boolean;
+  covers(entry: FailureEntry): boolean;
 }
 
-const TITLE_LENGTH = 90;
+const MAX_TITLE_LENGTH = 90;
 
-export function summariseEntry(entry: Entry): EntrySummary {
+export function summariseEntry(entry: FailureEntry): EntrySummary {
   const { id, source, severity, at, text, cause, file, line, session_id, project, agent, model } = entry;
   return { id, source, severity, at, text, cause, file, line, session_id, project, agent, model };
 }
 
-/** Ratings, reflections and vents that have no session count as one session per day. */
-function sessionOf({ session_key, session_id, at }: Entry): string {
-  return session_id === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
+/** The key for counting sessions. Ratings, reflections and vents that have no session count as one session per day. */
+function sessionOrDayKey({ session_key, session_id, at }: FailureEntry): string {
+  return session_id === null ? formatLocalDate(Date.parse(at)) : `${session_key} ${session_id}`;
 }
 
-function recurs(firstEntries: Entry[], { recurring_count, recurring_days }: PatternThresholds): boolean {
+function isRecurring(firstEntries: FailureEntry[], { recurring_count, recurring_days }: PatternThresholds): boolean {
   const times = firstEntries.map(({ at }) => Date.parse(at));
-  const sessions = firstEntries.map(sessionOf);
+  const sessions = firstEntries.map(sessionOrDayKey);
   // The last index whose session differs from the previous entry's.
   let lastChange = 0;
   for (let end = 1, start = 0; end < firstEntries.length; end++) {
     if (sessions[end] !== sessions[end - 1]) lastChange = end;
-    while ((times[end] as number) - (times[start] as number) > recurring_days * DAY) start++;
+    while ((times[end] as number) - (times[start] as number) > recurring_days * DAY_MS) start++;
     if (end - start + 1 >= recurring_count && lastChange > start) return true;
   }
   return false;
 }
 
 /** Evaluates the newest fix for each set of projects, and returns the worst result. */
-function worstWatch(
+function worstFixEvaluation(
   id: string,
-  entries: Entry[],
+  entries: FailureEntry[],
   inputs: PatternInputs,
   { watch_days }: PatternThresholds,
-): FixWatch | null {
-  const fixes = inputs.history.fixes(id).toSorted((a, b) => a.since.localeCompare(b.since));
+): FixEvaluation | null {
+  const fixes = inputs.history.activeFixes(id).toSorted((a, b) => a.since.localeCompare(b.since));
   const watches = [...groupBy(fixes, ({ projects }) => String(projects)).values()]
     .flatMap((own) => own.slice(-1))
     .filter((fix) => !fixes.some((other) => other.projects === null && other.since > fix.since))
     .map((fix) => evaluateFix(fix, entries, inputs.work(), inputs.now, watch_days));
-  return watches.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state))[0] ?? null;
+  return watches.sort((a, b) => PATTERN_STATES.indexOf(a.state) - PATTERN_STATES.indexOf(b.state))[0] ?? null;
 }
 
 /** The parts of a pattern that filters do not affect. */
 interface UnfilteredPattern {
   id: string;
-  all: Entry[];
-  watch: FixWatch | null;
+  all: FailureEntry[];
+  watch: FixEvaluation | null;
 }
 
 /** A report filtered by project must not reveal the names or text of a fix's other projects. */
-function watchForProjects(watch: FixWatch, projects: string[]): FixWatch {
+function restrictFixToProjects(watch: FixEvaluation, projects: string[]): FixEvaluation {
   const own = watch.fix.projects?.filter((name) => projects.includes(name)) ?? null;
   return {
     ...watch,
@@ -149,35 +157,39 @@ function watchForProjects(watch: FixWatch, projects: string[]): FixWatch {
 
 function buildPattern(
   unfiltered: UnfilteredPattern,
-  entries: Entry[],
+  entries: FailureEntry[],
   history: DecisionHistory,
   thresholds: PatternThresholds,
 ): PatternWithEntries {
   const { id, all, watch } = unfiltered;
-  const placementOf = (entry: Entry): Placement | undefined =>
+  const placementOf = (entry: FailureEntry): PatternAssignment | undefined =>
     entry.placements.find(({ pattern }) => history.resolveId(pattern) === id);
   const instructions = entries.flatMap((entry) => {
     const sentence = placementOf(entry)?.sentence;
     return entry.teachings.flatMap((each) => ((sentence ?? each.sentence) === each.sentence && each.instruction) || []);
   });
-  const tasks = [...groupBy(entries, taskIdOf).values()] as [Entry, ...Entry[]][];
+  const tasks = [...groupBy(entries, taskIdOrEntryId).values()] as [FailureEntry, ...FailureEntry[]][];
   const firstEntries = tasks.map(([first]) => first);
-  const sessions = new Set(firstEntries.map(sessionOf)).size;
-  const [lesson, nameDecision, verdict] = [COMMON_PATTERNS.get(id), history.nameDecision(id), history.verdict(id)];
+  const sessions = new Set(firstEntries.map(sessionOrDayKey)).size;
+  const [lesson, nameDecision, verdict] = [
+    COMMON_LESSON_BY_PATTERN_ID.get(id),
+    history.latestNaming(id),
+    history.verdict(id),
+  ];
   const topics = all.flatMap(({ topic }) => topic ?? []);
-  const topic = topics.find(({ key }) => patternId(key) === id);
+  const topic = topics.find(({ key }) => derivePatternId(key) === id);
   const title =
     nameDecision?.title ??
     lesson?.title ??
     topic?.title ??
-    bestWording(instructions)?.text ??
+    pickBestRuleWording(instructions)?.text ??
     (entries[0] ?? all[0])?.text ??
     '';
-  const stateByCount = recurs(firstEntries, thresholds) ? 'recurring' : 'candidate';
+  const stateByCount = isRecurring(firstEntries, thresholds) ? 'recurring' : 'candidate';
   const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
   const pattern: Pattern = {
     id,
-    title: truncate(title, TITLE_LENGTH),
+    title: truncate(title, MAX_TITLE_LENGTH),
     kind: lesson?.kind ?? mostCommon(entries.map(({ review }) => review?.kind ?? null)),
     state: verdict === 'dismissed' ? verdict : (watch?.state ?? verdict ?? stateByCount),
     count: tasks.length,
@@ -191,21 +203,21 @@ function buildPattern(
       quote: placementOf(first)?.sentence || first.text,
       repeats: rest.map(summariseEntry),
     })),
-    watch: watch && entries.length < all.length ? watchForProjects(watch, projects) : watch,
+    watch: watch && entries.length < all.length ? restrictFixToProjects(watch, projects) : watch,
   };
   const hasUserDecision = verdict !== null || watch !== null || nameDecision?.by === 'person';
   const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
-  const withEntries = (some: Entry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
+  const withEntries = (some: FailureEntry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
   return { pattern, entries, instructions, lesson, topic, isListed, withEntries };
 }
 
-/** Within a state, antipatterns come last, because users care more about what they complained about themselves. */
-function byUrgency(
+/** Most urgent first. Within a state antipatterns come last: users care more about their own complaints. */
+function compareByUrgency(
   { pattern: a, topic: aTopic }: PatternWithEntries,
   { pattern: b, topic: bTopic }: PatternWithEntries,
 ): number {
   return (
-    STATES.indexOf(a.state) - STATES.indexOf(b.state) ||
+    PATTERN_STATES.indexOf(a.state) - PATTERN_STATES.indexOf(b.state) ||
     Number(aTopic?.antipattern !== undefined) - Number(bTopic?.antipattern !== undefined) ||
     b.count - a.count ||
     (b.last_seen ?? '').localeCompare(a.last_seen ?? '') ||
@@ -222,10 +234,10 @@ export function buildPatterns(inputs: PatternInputs, thresholds: PatternThreshol
   return [...groupBy(memberships, ({ id }) => id)]
     .map(([id, members]) => {
       const all = members.map(({ entry }) => entry);
-      const unfiltered = { id, all, watch: worstWatch(id, all, inputs, thresholds) };
+      const unfiltered = { id, all, watch: worstFixEvaluation(id, all, inputs, thresholds) };
       return buildPattern(unfiltered, all.filter(inputs.covers), inputs.history, thresholds);
     })
-    .sort(byUrgency);
+    .sort(compareByUrgency);
 }
 
 /** Restricts each pattern to the matching entries, and returns the patterns that are still listed. */
@@ -239,5 +251,5 @@ export function filterListedPatterns(
       return entries.length > 0 ? each.withEntries(entries) : [];
     })
     .filter(({ isListed }) => isListed)
-    .sort(byUrgency);
+    .sort(compareByUrgency);
 }

@@ -1,8 +1,8 @@
-import { type PeriodUnit, periodOf } from '../../../analysis/periods.ts';
-import { addDays, isInWindow, localDate, type Window } from '../../../analysis/window.ts';
+import { type PeriodUnit, periodStartDate } from '../../../analysis/periods.ts';
+import { addDays, formatLocalDate, isInWindow, type Window } from '../../../analysis/window.ts';
 import { groupBy } from '../../../base/group.ts';
 import { meanOfKnown, round } from '../../../base/numbers.ts';
-import { type Entry, newEntry, type Rating } from '../../../lessons/records.ts';
+import { createFailureEntry, type FailureEntry, type Rating } from '../../../lessons/records.ts';
 
 const MAX_LOW_RATING = 4;
 const MAX_SEVERE_RATING = 2;
@@ -15,7 +15,7 @@ export interface RatingAverage {
 
 export type RatingAverages = Record<'day' | 'week' | 'month', RatingAverage>;
 
-function averageOf(ratings: Rating[], from: string): RatingAverage {
+function computeRatingAverage(ratings: Rating[], from: string): RatingAverage {
   return { from, count: ratings.length, average: round(meanOfKnown(ratings.map(({ value }) => value)), 2) };
 }
 
@@ -24,23 +24,23 @@ function ratingsInWindow(ratings: Rating[], window: Window): Rating[] {
 }
 
 /** Averages over the last 1, 7 and 30 days before `end`. */
-export function recentRatings(ratings: Rating[], end: number): RatingAverages {
+export function recentRatingAverages(ratings: Rating[], end: number): RatingAverages {
   const last = (days: number): RatingAverage => {
     const start = addDays(end, -days);
-    return averageOf(ratingsInWindow(ratings, { days, start, end }), localDate(start));
+    return computeRatingAverage(ratingsInWindow(ratings, { days, start, end }), formatLocalDate(start));
   };
   return { day: last(1), week: last(7), month: last(30) };
 }
 
-/** Periods without a rating are omitted. */
-export function ratingsByPeriod(ratings: Rating[], unit: PeriodUnit, window: Window): RatingAverage[] {
-  const periods = groupBy(ratingsInWindow(ratings, window), ({ at }) => periodOf(Date.parse(at), unit, window));
-  return [...periods].map(([from, own]) => averageOf(own, from));
+/** The average rating in each period of the window. Periods without a rating are omitted. */
+export function averageRatingsByPeriod(ratings: Rating[], unit: PeriodUnit, window: Window): RatingAverage[] {
+  const periods = groupBy(ratingsInWindow(ratings, window), ({ at }) => periodStartDate(Date.parse(at), unit, window));
+  return [...periods].map(([from, own]) => computeRatingAverage(own, from));
 }
 
-export function lowRatingEntry({ value, note, ...rest }: Rating): Entry | null {
+export function createEntryIfLowRating({ value, note, ...rest }: Rating): FailureEntry | null {
   if (value > MAX_LOW_RATING) return null;
-  return newEntry({
+  return createFailureEntry({
     ...rest,
     source: 'rating',
     severity: value <= MAX_SEVERE_RATING ? 'high' : 'medium',

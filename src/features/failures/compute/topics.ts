@@ -2,15 +2,15 @@ import { ANTIPATTERNS } from '../../../antipatterns/registry.ts';
 import { type Assertion, assertionId, describeAssertion, searchTargetsOf } from '../../../assertions/assertion.ts';
 import { capitalise } from '../../../base/excerpt.ts';
 import type { CorrectedCommand } from '../../../lessons/corrected-commands.ts';
-import type { Topic } from '../../../lessons/records.ts';
+import type { FailureTopic } from '../../../lessons/records.ts';
 import type { Finding } from '../../../metrics/schema.ts';
 
 /** The id of the custom rule that checks whether the agent follows a pattern's rule. */
-export function guardRuleId(pattern: string): string {
+export function customRuleIdForPattern(pattern: string): string {
   return `pattern-${pattern}`;
 }
 
-export function antipatternTopic({ id }: Finding): Topic {
+export function buildAntipatternTopic({ id }: Finding): FailureTopic {
   const builtin = ANTIPATTERNS.find((each) => each.id === id);
   const title = `Antipattern: ${builtin?.title ?? id}`;
   const pattern = /^pattern-([0-9a-f]{8})$/.exec(id)?.[1];
@@ -40,14 +40,14 @@ function commandTitleAndRule({ failed, worked, fault }: Omit<CorrectedCommand, '
   ];
 }
 
-export function commandTopic(command: Omit<CorrectedCommand, 'line'>): Topic {
+export function buildCorrectedCommandTopic(command: Omit<CorrectedCommand, 'line'>): FailureTopic {
   const { failed, worked, fault } = command;
   const [title, rule] = commandTitleAndRule(command);
   const commands = fault === 'unquoted_pattern' ? {} : { commands: { failed, worked } };
   return { key: `command ${failed}\n${worked}`, title, rule, section: 'commands', ...commands };
 }
 
-function assertionRule(assertion: Assertion): string | null {
+function assertionRuleText(assertion: Assertion): string | null {
   const { command_passed, after, touched, not_touched, never } = assertion;
   if (command_passed)
     return `After your last edit${after ? ` of \`${after}\`` : ''}, run \`${command_passed}\` and see it pass.`;
@@ -55,17 +55,17 @@ function assertionRule(assertion: Assertion): string | null {
   return touched ? `Update \`${touched}\` with every change.` : `Do not change \`${not_touched}\`.`;
 }
 
-export function assertionTopic(assertion: Assertion & { name?: string }): Topic {
+export function buildAssertionTopic(assertion: Assertion & { name?: string }): FailureTopic {
   return {
     key: `assertion ${assertionId(assertion)}`,
     title: `Failed assertion: ${assertion.name ?? describeAssertion(assertion)}`,
-    rule: assertionRule(assertion),
+    rule: assertionRuleText(assertion),
     section: assertion.command_passed ? 'testing' : 'workflow',
   };
 }
 
 /** A drift topic has no rule, because no instruction to the agent would fix it. */
-export function driftTopic(metric: string, title: string, group: string): Topic {
+export function buildDriftTopic(metric: string, title: string, group: string): FailureTopic {
   return {
     key: `drift ${metric} ${group}`,
     title: `Drift: ${capitalise(title)}, ${group}`,

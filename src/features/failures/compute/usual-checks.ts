@@ -3,21 +3,21 @@ import { groupBy } from '../../../base/group.ts';
 import { commandLineOf } from '../../../session/invocation.ts';
 import { parseShell } from '../../../session/shell.ts';
 
-const MAX_CHECKS = 3;
-const MIN_SESSIONS = 2;
+const MAX_CHECK_COMMANDS = 3;
+const MIN_PASSING_SESSIONS = 2;
 /** Matches a command that checks the whole project, with no task-specific file or filter. */
-const PROJECT_WIDE_CHECK =
+const PROJECT_WIDE_CHECK_REGEX =
   /^(?:[a-z][\w.-]* ){0,3}(?:(test|pytest|vitest|jest|rspec)|(lint|clippy|vet|ruff check|golangci-lint run)|(typecheck|type-check|tsc|mypy)|(build)|(check|verify))(?::[\w-]+)?(?: \.\/\.\.\.| \.| --noEmit)?$/;
 
 /** The project's usual check commands: the most common of each kind, if it passed in several sessions. */
-export function usualChecks(tasks: TaskWithSteps[]): string[] {
+export function findUsualCheckCommands(tasks: TaskWithSteps[]): string[] {
   const runs = tasks.flatMap(({ session, steps }) =>
     steps
       .filter(({ check, description }) => check === 'passed' && !description.endsWith('…'))
       .flatMap(({ description }) => parseShell(description))
       .map(commandLineOf)
       .flatMap((command) => {
-        const kind = PROJECT_WIDE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
+        const kind = PROJECT_WIDE_CHECK_REGEX.exec(command)?.slice(1).findIndex(Boolean);
         return kind === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, kind, session };
       }),
   );
@@ -27,11 +27,11 @@ export function usualChecks(tasks: TaskWithSteps[]): string[] {
       kind: own[0]?.kind ?? 0,
       sessions: new Set(own.map(({ session }) => session)).size,
     }))
-    .filter(({ sessions }) => sessions >= MIN_SESSIONS)
+    .filter(({ sessions }) => sessions >= MIN_PASSING_SESSIONS)
     .sort((a, b) => b.sessions - a.sessions);
   const best = [...groupBy(ranked, ({ kind }) => kind).values()].flatMap((own) => own.slice(0, 1));
   return best
-    .slice(0, MAX_CHECKS)
+    .slice(0, MAX_CHECK_COMMANDS)
     .sort((a, b) => a.kind - b.kind)
     .map(({ command }) => command);
 }

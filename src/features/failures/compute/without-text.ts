@@ -1,18 +1,18 @@
 import { lastPathSegment } from '../../../base/path.ts';
-import type { Decision } from '../../../lessons/records.ts';
+import type { PatternDecision } from '../../../lessons/records.ts';
 import type { EntrySummary, Pattern, PatternWithEntries } from './patterns.ts';
 
 export function entryWithoutText<Each extends EntrySummary>(entry: Each): Each {
   return { ...entry, text: '', cause: null, file: entry.file && lastPathSegment(entry.file) };
 }
 
-export function decisionWithoutText(decision: Decision): Decision {
+export function decisionWithoutText(decision: PatternDecision): PatternDecision {
   if (decision.verb === 'name') return { ...decision, title: '', rule: null };
   if (decision.verb === 'review') return { ...decision, risks: [] };
   return decision.verb === 'fix' ? { ...decision, cause: null, rule: null, file: null, insertion: null } : decision;
 }
 
-/** Keeps only titles that obs generated. The others quote the user, or an agent's command or vent. */
+/** Removes transcript text. Only titles that obs generated stay; the others quote the user, a command or a vent. */
 export function patternWithoutText({ pattern, lesson, topic }: PatternWithEntries): Pattern {
   const { occurrences, watch } = pattern;
   return {

@@ -12,18 +12,18 @@ async function runDecision(flags: Flags, work: (options: Flags) => Promise<Patte
   printResult({ patterns }, flags, (page) => renderUpdatedPatterns(page, patterns));
 }
 
-export function judge(verb: 'confirm' | 'dismiss', ids: string[], flags: Flags): Promise<void> {
+export function runConfirmOrDismiss(verb: 'confirm' | 'dismiss', ids: string[], flags: Flags): Promise<void> {
   return runDecision(flags, (options) => judgeFailures(verb, ids, options));
 }
 
-export function merge(ids: string[], flags: Flags): Promise<void> {
+export function runMerge(ids: string[], flags: Flags): Promise<void> {
   return runDecision(flags, (options) => mergeFailures(ids, options));
 }
 
-export function split(id: string, entries: string[], flags: Flags): Promise<void> {
+export function runSplit(id: string, entries: string[], flags: Flags): Promise<void> {
   return runDecision(flags, (options) => splitFailure(id, entries, options));
 }
 
-export function fix(id: string, flags: Flags): Promise<void> {
+export function runFix(id: string, flags: Flags): Promise<void> {
   return runDecision(flags, (options) => recordFix(id, options));
 }

@@ -1,35 +1,38 @@
-import { tokenCountText, UNKNOWN } from '../../../analysis/value-text.ts';
-import { shortDigest } from '../../../base/digest.ts';
+import { tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
+import { shortenDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
-import { fixed, shortId } from '../../../render/figures.ts';
-import { type Page, withTone } from '../../../render/page.ts';
-import { footnotes } from '../../../render/sections.ts';
+import { formatDecimal, shortId } from '../../../render/figures.ts';
+import { type TerminalPage, withTone } from '../../../render/page.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
 import type { AssignResult, UngroupedEntries } from '../assignments.ts';
 import type { RatingAverage, RatingAverages } from '../compute/ratings.ts';
-import type { ModelGrouping } from '../group-by-model.ts';
+import type { ModelGroupingCounts } from '../group-by-model.ts';
 import type { RatingResult } from '../journal.ts';
 import type { ImportResult, SyncResult } from '../transfer.ts';
 import { renderEntry } from './patterns.ts';
 
-export function ratingText({ average, count }: RatingAverage): string {
-  return count === 0 ? UNKNOWN : `${fixed(average, 1)} (${plural(count, 'rating')})`;
+export function ratingAverageText({ average, count }: RatingAverage): string {
+  return count === 0 ? UNKNOWN_VALUE_TEXT : `${formatDecimal(average, 1)} (${plural(count, 'rating')})`;
 }
 
-export function averagesText({ day, week, month }: RatingAverages): string {
-  return `day ${ratingText(day)}, week ${ratingText(week)}, month ${ratingText(month)}.`;
+export function recentRatingsText({ day, week, month }: RatingAverages): string {
+  return `day ${ratingAverageText(day)}, week ${ratingAverageText(week)}, month ${ratingAverageText(month)}.`;
 }
 
-export function renderRatingResult(page: Page, { rating, is_failure, averages }: RatingResult): void {
+export function renderRatingResult(page: TerminalPage, { rating, is_failure, averages }: RatingResult): void {
   const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
   const entry = is_failure ? ', and added that to the failure corpus' : '';
   page.paragraph(
-    [`Rated${what} ${rating.value} of 10${entry}. `, withTone('faint', `(${shortDigest(rating.id)})`)],
+    [`Rated${what} ${rating.value} of 10${entry}. `, withTone('faint', `(${shortenDigest(rating.id)})`)],
     '',
   );
-  page.paragraph(`Your ratings: ${averagesText(averages)}`, '');
+  page.paragraph(`Your ratings: ${recentRatingsText(averages)}`, '');
 }
 
-export function renderUngrouped(page: Page, { entries, total_entries, patterns, notes }: UngroupedEntries): void {
+export function renderUngrouped(
+  page: TerminalPage,
+  { entries, total_entries, patterns, notes }: UngroupedEntries,
+): void {
   page.heading(
     'Ungrouped',
     entries.length < total_entries
@@ -43,17 +46,17 @@ export function renderUngrouped(page: Page, { entries, total_entries, patterns, 
     [{}, { share: 1 }],
     patterns.map(({ id, title }) => [id, title]),
   );
-  footnotes(page, [...notes, 'How to assign them: obs failures skill']);
+  renderFootnotes(page, [...notes, 'How to assign them: obs failures skill']);
 }
 
-export function renderAssignResult(page: Page, { assigned, without_lesson, new_patterns }: AssignResult): void {
+export function renderAssignResult(page: TerminalPage, { assigned, without_lesson, new_patterns }: AssignResult): void {
   page.paragraph(`Assigned ${plural(assigned, 'entry')}; ${without_lesson} had no lesson.`, '');
   for (const { id, title } of new_patterns) page.paragraph(title, `  ${id}  `);
 }
 
 export function renderModelGrouping(
-  page: Page,
-  { assigned, without_lesson, unanswered }: ModelGrouping,
+  page: TerminalPage,
+  { assigned, without_lesson, unanswered }: ModelGroupingCounts,
   model: string,
 ): void {
   const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
@@ -63,7 +66,7 @@ export function renderModelGrouping(
   );
 }
 
-export function renderImportResult(page: Page, imported: ImportResult): void {
+export function renderImportResult(page: TerminalPage, imported: ImportResult): void {
   const { new_entries, known_entries, forgotten_entries, new_decisions, new_ratings } = imported;
   const forgotten =
     forgotten_entries > 0 ? ` Left out ${plural(forgotten_entries, 'entry')} that you had forgotten here.` : '';
@@ -73,7 +76,7 @@ export function renderImportResult(page: Page, imported: ImportResult): void {
   );
 }
 
-export function renderSyncResult(page: Page, { url, entries, bytes, sent }: SyncResult): void {
+export function renderSyncResult(page: TerminalPage, { url, entries, bytes, sent }: SyncResult): void {
   page.paragraph(
     `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCountText(bytes)} bytes) to ${url}`,
     '',

@@ -1,33 +1,33 @@
-import { adviceFor } from '../../../analysis/advice.ts';
-import { type Alert, alertAdvice, alertsOf } from '../../../analysis/alerts.ts';
+import { buildAdvice } from '../../../analysis/advice.ts';
+import { type Alert, buildAlerts, suggestAlertCommand } from '../../../analysis/alerts.ts';
 import { compareFitness } from '../../../analysis/comparison.ts';
-import { mostWorthReading, type TaskPointer } from '../../../analysis/diagnosis.ts';
-import { type Difference, MIN_SESSIONS_PER_SIDE } from '../../../analysis/difference.ts';
-import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { allTrends, type Drift, type Trends } from '../../../analysis/drift.ts';
+import { pickTasksWorthReading, type TaskDiagnosis } from '../../../analysis/diagnosis.ts';
+import { MIN_SESSIONS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type DriftTrends, flattenTrends, type GroupTrend } from '../../../analysis/drift.ts';
 import type { Gate } from '../../../analysis/gate.ts';
-import { CONFORMANCE, measureTotal } from '../../../analysis/measures.ts';
-import { billingNotes, coverageNotes } from '../../../analysis/notes.ts';
-import { type OtherScorer, otherScorerNote, otherScorersSince } from '../../../analysis/other-scorers.ts';
-import { type Overview, overviewOf } from '../../../analysis/overview.ts';
-import { type Period, type PeriodUnit, periodsOf } from '../../../analysis/periods.ts';
-import { filterByVersion, sharedVersion } from '../../../analysis/scoring-versions.ts';
-import { billedTokensIn, type Scope, type Selection } from '../../../analysis/selection.ts';
-import { bySession } from '../../../analysis/session-work.ts';
-import { isInWindow, localDate, previousWindow } from '../../../analysis/window.ts';
+import { CONFORMANCE_MEASURE, computeMeasureTotal } from '../../../analysis/measures.ts';
+import { missingDataNotes, undercountedOutputNotes } from '../../../analysis/notes.ts';
+import { findOutdatedScorers, type OutdatedScorerUsage, outdatedScorerNote } from '../../../analysis/other-scorers.ts';
+import { summariseTasks, type TasksOverview } from '../../../analysis/overview.ts';
+import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../../analysis/periods.ts';
+import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
+import { billedTokensIn, type ReportScope, type Selection } from '../../../analysis/selection.ts';
+import { groupTasksBySession } from '../../../analysis/session-work.ts';
+import { formatLocalDate, isInWindow, previousWindow } from '../../../analysis/window.ts';
 import { round, shareOf } from '../../../base/numbers.ts';
 import type { BilledTokens } from '../../../metrics/schema.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
-import { recentFigures } from './recent.ts';
+import { computeRecentFigures } from './recent.ts';
 
-export interface FitnessChange extends Difference {
+export interface FitnessChange extends TestedDifference {
   previous_sessions: number;
   previous_tasks: number;
   /** The mean over tasks, like `avg_fitness`. */
   previous_fitness: number;
 }
 
-export interface Health extends Scope, Overview {
+export interface HealthFigures extends ReportScope, TasksOverview {
   target: number;
   alerts: Alert[];
   avg_fitness: number | null;
@@ -41,15 +41,15 @@ export interface Health extends Scope, Overview {
   rejection_rate: number | null;
   /** The change in fitness from the previous window of the same length. Null if the two share no scoring version. */
   change: FitnessChange | null;
-  recent: ReturnType<typeof recentFigures>;
+  recent: ReturnType<typeof computeRecentFigures>;
   billed_tokens: BilledTokens;
   period_unit: PeriodUnit;
-  periods: Period[];
-  health_trend: Drift;
-  drift: Drift[];
+  periods: PeriodSummary[];
+  health_trend: GroupTrend;
+  drift: GroupTrend[];
   /** Covers all the tasks that the report uses, including those before the window. */
-  other_scorers: OtherScorer[];
-  worth_reading: TaskPointer[];
+  other_scorers: OutdatedScorerUsage[];
+  worth_reading: TaskDiagnosis[];
   recommendations: string[];
   notes: string[];
   gate: Gate | null;
@@ -57,29 +57,34 @@ export interface Health extends Scope, Overview {
 
 const MAX_RECOMMENDATIONS = 3;
 
-function changeOf(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): FitnessChange | null {
-  const version = sharedVersion([allPrevious, allCurrent], MIN_SESSIONS_PER_SIDE);
+function computeFitnessChange(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): FitnessChange | null {
+  const version = pickSharedVersion([allPrevious, allCurrent], MIN_SESSIONS_PER_SIDE);
   const [previous, current] = [filterByVersion(allPrevious, version), filterByVersion(allCurrent, version)];
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
-  const before = bySession(previous);
-  const difference = compareFitness(before, bySession(current));
+  const before = groupTasksBySession(previous);
+  const difference = compareFitness(before, groupTasksBySession(current));
   return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
 }
 
-export function healthOf(selection: Selection, trendSeries: Trends, target: number, gate: Gate | null): Health {
+export function computeHealthFigures(
+  selection: Selection,
+  trendSeries: DriftTrends,
+  target: number,
+  gate: Gate | null,
+): HealthFigures {
   const { scope, window, history, current } = selection;
   const tasks = current.map(({ task }) => task);
-  const counted = sessionsOf(current);
-  const overview = overviewOf(tasks);
+  const counted = distinctSessions(current);
+  const overview = summariseTasks(tasks);
   const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
-  const trends = allTrends(trendSeries);
-  const [trend, ...drift] = trends as [Drift, ...Drift[]];
-  const alerts = alertsOf(trends);
-  const { unit, periods } = periodsOf(current, window, selection.scorerOf);
+  const trends = flattenTrends(trendSeries);
+  const [trend, ...drift] = trends as [GroupTrend, ...GroupTrend[]];
+  const alerts = buildAlerts(trends);
+  const { unit, periods } = summariseByPeriod(current, window, selection.scorerOf);
   const before = previousWindow(window);
-  const otherScorers = otherScorersSince(
-    [localDate(before.start), ...trends.map((each) => each.reaches_back_to)],
+  const otherScorers = findOutdatedScorers(
+    [formatLocalDate(before.start), ...trends.map((each) => each.reaches_back_to)],
     selection,
   );
   return {
@@ -89,17 +94,17 @@ export function healthOf(selection: Selection, trendSeries: Trends, target: numb
     avg_fitness: meanFitness(tasks),
     avg_tokens: overview.tokens.mean,
     avg_wall_time: overview.seconds.mean,
-    conformance: round(measureTotal(tasks, CONFORMANCE).value, 6),
+    conformance: round(computeMeasureTotal(tasks, CONFORMANCE_MEASURE).value, 6),
     frustration_rate: rate(overview.tasks_with.frustration),
     pushback_rate: rate(overview.tasks_with.pushback),
     positive_rate: rate(overview.tasks_with.positive),
     interruption_rate: rate(overview.tasks_with.interruption),
     rejection_rate: rate(overview.tasks_with.rejection),
-    change: changeOf(
+    change: computeFitnessChange(
       history.filter(({ time }) => isInWindow(time, before)),
       current,
     ),
-    recent: recentFigures(history, window.end),
+    recent: computeRecentFigures(history, window.end),
     ...overview,
     billed_tokens: billedTokensIn(selection),
     period_unit: unit,
@@ -107,9 +112,9 @@ export function healthOf(selection: Selection, trendSeries: Trends, target: numb
     health_trend: trend,
     drift: tasks.length === 0 ? [] : drift,
     other_scorers: otherScorers,
-    worth_reading: mostWorthReading(current, target),
-    recommendations: [...alertAdvice(alerts), ...adviceFor(tasks, 'counts').slice(0, MAX_RECOMMENDATIONS)],
-    notes: [...otherScorers.map(otherScorerNote), ...coverageNotes(counted), ...billingNotes(counted)],
+    worth_reading: pickTasksWorthReading(current, target),
+    recommendations: [...suggestAlertCommand(alerts), ...buildAdvice(tasks, 'counts').slice(0, MAX_RECOMMENDATIONS)],
+    notes: [...otherScorers.map(outdatedScorerNote), ...missingDataNotes(counted), ...undercountedOutputNotes(counted)],
     gate,
   };
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../../base/group.ts';
 import { round, total } from '../../../base/numbers.ts';
-import { bySignal, isPushback, type Signal, type SignalVerdict } from '../../../signals/signal.ts';
+import { buildSignalTable, isPushback, type Signal, type SignalVerdict } from '../../../signals/signal.ts';
 
 /** A ratio is null if its denominator is zero. */
 export interface PrecisionRecall {
@@ -16,7 +16,7 @@ export interface LabelledPrediction {
   verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'opens'>;
 }
 
-export interface Accuracy {
+export interface AccuracyMetrics {
   messages: number;
   accuracy: number;
   pushback: PrecisionRecall;
@@ -31,9 +31,9 @@ export interface Accuracy {
   calibration_error: number | null;
 }
 
-const BINS = 10;
+const CONFIDENCE_BIN_COUNT = 10;
 
-export function precisionRecallOf(pairs: [predicted: boolean, labelled: boolean][]): PrecisionRecall {
+export function computePrecisionRecall(pairs: [predicted: boolean, labelled: boolean][]): PrecisionRecall {
   const hits = pairs.filter(([predicted, labelled]) => predicted && labelled).length;
   const predicted = pairs.filter(([each]) => each).length;
   const labelled = pairs.filter(([, each]) => each).length;
@@ -52,16 +52,18 @@ function isCorrect({ label, verdict }: LabelledPrediction): boolean {
 }
 
 function calibrationError(results: LabelledPrediction[]): number {
-  const bins = groupBy(results, ({ verdict }) => Math.min(BINS - 1, Math.floor(verdict.confidence * BINS)));
+  const bins = groupBy(results, ({ verdict }) =>
+    Math.min(CONFIDENCE_BIN_COUNT - 1, Math.floor(verdict.confidence * CONFIDENCE_BIN_COUNT)),
+  );
   const gap = (bin: LabelledPrediction[]): number =>
     Math.abs(total(bin.map((each) => each.verdict.confidence - Number(isCorrect(each)))));
   return round(total([...bins.values()].map(gap)) / results.length);
 }
 
-/** `results` must not be empty. */
-export function accuracyOf(results: LabelledPrediction[], confidenceIsProbability: boolean): Accuracy {
+/** Measures the classifier's verdicts against their labels. `results` must not be empty. */
+export function computeAccuracy(results: LabelledPrediction[], confidenceIsProbability: boolean): AccuracyMetrics {
   const scoresFor = (test: (signal: Signal) => boolean): PrecisionRecall =>
-    precisionRecallOf(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));
+    computePrecisionRecall(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));
   const withOpens = results.filter(({ label }) => label.opens !== undefined);
   const count = (labelled: Signal, predicted: Signal): number =>
     results.filter(({ label, verdict }) => label.signal === labelled && verdict.signal === predicted).length;
@@ -69,12 +71,12 @@ export function accuracyOf(results: LabelledPrediction[], confidenceIsProbabilit
     messages: results.length,
     accuracy: round(results.filter(isCorrect).length / results.length),
     pushback: scoresFor(isPushback),
-    signals: bySignal((wanted) => scoresFor((signal) => signal === wanted)),
+    signals: buildSignalTable((wanted) => scoresFor((signal) => signal === wanted)),
     opens:
       withOpens.length === 0
         ? null
-        : precisionRecallOf(withOpens.map((each) => [each.verdict.opens, each.label.opens === true])),
-    confusion: bySignal((labelled) => bySignal((predicted) => count(labelled, predicted))),
+        : computePrecisionRecall(withOpens.map((each) => [each.verdict.opens, each.label.opens === true])),
+    confusion: buildSignalTable((labelled) => buildSignalTable((predicted) => count(labelled, predicted))),
     calibration_error: confidenceIsProbability ? calibrationError(results) : null,
   };
 }

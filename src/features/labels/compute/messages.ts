@@ -2,10 +2,10 @@ import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { clamp, round } from '../../../base/numbers.ts';
 import type { SignalMetrics } from '../../../metrics/schema.ts';
 import { isPushback, type Labeller, type Signal } from '../../../signals/signal.ts';
-import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../../signals/uncertainty.ts';
+import { UNCERTAINTY_THRESHOLD, verdictUncertainty } from '../../../signals/uncertainty.ts';
 
 /** A message that affects a task's score, with its location. */
-export interface MessageEntry
+export interface ClassifiedMessage
   extends Pick<SignalMetrics, 'id' | 'text' | 'signal' | 'confidence' | 'probabilities' | 'line'> {
   doubt: number;
   labelled_by: Labeller | null;
@@ -27,15 +27,15 @@ export interface MessageFilters {
 }
 
 /** Returns deduplicated messages, newest first. `entries` must be oldest first. */
-export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
+export function listTaskMessages(entries: TaskInSession[]): ClassifiedMessage[] {
   const messages = entries.flatMap(({ task, session, number }) =>
     task.user_signals.map(
-      (message): MessageEntry => ({
+      (message): ClassifiedMessage => ({
         id: message.id,
         text: message.text,
         signal: message.signal,
         confidence: message.confidence,
-        doubt: round(clamp(uncertaintyOf(message))),
+        doubt: round(clamp(verdictUncertainty(message))),
         labelled_by: message.labelled_by ?? null,
         probabilities: message.probabilities,
         previous_reply: message.previous_reply ?? '',
@@ -53,9 +53,9 @@ export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
 }
 
 export function filterMessages(
-  messages: MessageEntry[],
+  messages: ClassifiedMessage[],
   { signal, doubtful, labelled }: MessageFilters,
-): MessageEntry[] {
+): ClassifiedMessage[] {
   const matching = messages.filter(
     (message) =>
       (!signal || (signal === 'pushback' ? isPushback(message.signal) : message.signal === signal)) &&

@@ -1,12 +1,12 @@
-import { causeOf, UserError } from '../../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import { withCommas } from '../../../base/excerpt.ts';
 import { round } from '../../../base/numbers.ts';
-import { renderVerdict } from '../../../render/verdict.ts';
+import { renderSignalVerdict } from '../../../render/verdict.ts';
 import type { ExemplarIndex } from '../../../signals/exemplar-index.ts';
 import { MessageLineReader, messageWithoutContext } from '../../../signals/message-lines.ts';
 import type { Message, SignalVerdict } from '../../../signals/signal.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
-import { EXIT, jsonText, printError } from '../../../terminal/messages.ts';
+import { EXIT_CODES, formatSafeJson, printError } from '../../../terminal/messages.ts';
 import { printPage } from '../../../terminal/print.ts';
 import { withRunOptions } from '../../../terminal/run-options.ts';
 import { type ClassifyOptions, withClassifier } from '../classify.ts';
@@ -17,7 +17,7 @@ const MAX_LINE_LENGTH = 1_000_000;
  * Yields lines as they arrive. `readline` is not used: it also splits at a lone carriage return and, from Node 22, at
  * U+2028.
  */
-async function* stdinLines(): AsyncGenerator<string[]> {
+async function* readStdinLineBatches(): AsyncGenerator<string[]> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let unfinished = '';
   try {
@@ -30,32 +30,32 @@ async function* stdinLines(): AsyncGenerator<string[]> {
     }
     yield [unfinished + decoder.decode()];
   } catch (error) {
-    throw new UserError(`stdin: ${causeOf(error)}`);
+    throw new UserError(`stdin: ${errorMessageOf(error)}`);
   }
 }
 
-/** Reports an invalid line and yields null for it. */
-async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
+/** Parses each line of stdin as a message. Reports an invalid line and yields null for it. */
+async function* readStdinMessageBatches(): AsyncGenerator<(Message | null)[]> {
   const reader = new MessageLineReader();
   let number = 0;
-  for await (const lines of stdinLines()) {
+  for await (const lines of readStdinLineBatches()) {
     yield lines.flatMap((line) => {
       number++;
       try {
         return line.trim() === '' ? [] : [reader.read(line.trim())];
       } catch (error) {
-        printError(`stdin, line ${number}: ${causeOf(error)}`);
-        process.exitCode = EXIT.error;
+        printError(`stdin, line ${number}: ${errorMessageOf(error)}`);
+        process.exitCode = EXIT_CODES.error;
         return [null];
       }
     });
   }
 }
 
-/** An invalid input line still gets an output line, so that input and output stay aligned. */
-function jsonLine(verdict: SignalVerdict | undefined): string {
+/** One line of --json output. An invalid input line still gets one, so that input and output stay aligned. */
+function verdictJsonLine(verdict: SignalVerdict | undefined): string {
   const { signal = null, confidence = null, opens = null, labelled_by } = verdict ?? {};
-  return jsonText({ signal, confidence: round(confidence), opens, labelled_by }, 0);
+  return formatSafeJson({ signal, confidence: round(confidence), opens, labelled_by }, 0);
 }
 
 function printVerdicts(
@@ -66,11 +66,11 @@ function printVerdicts(
 ): void {
   const inOrder = verdicts.values();
   const results = batch.map((message) => ({ message, verdict: message ? inOrder.next().value : undefined }));
-  if (isJson) process.stdout.write(results.map(({ verdict }) => jsonLine(verdict)).join(''));
+  if (isJson) process.stdout.write(results.map(({ verdict }) => verdictJsonLine(verdict)).join(''));
   else {
     printPage((page) => {
       for (const { message, verdict } of results)
-        if (message && verdict) renderVerdict(page, message, verdict, exemplars.nearestTo(message.text));
+        if (message && verdict) renderSignalVerdict(page, message, verdict, exemplars.nearestTo(message.text));
     });
   }
 }
@@ -82,7 +82,7 @@ export async function run(texts: string[], flags: CommonFlags & ClassifyOptions)
     withClassifier({ ...flags, ...options }, async (classifier, { engine }) => {
       const exemplars = await engine.builtin.index();
       const given: (Message | null)[] = texts.map(messageWithoutContext);
-      for await (const batch of given.length > 0 ? [given] : stdinMessages()) {
+      for await (const batch of given.length > 0 ? [given] : readStdinMessageBatches()) {
         if (!process.stdout.writable) return;
         const verdicts = await classifier.classify(batch.filter((message) => message !== null));
         clearProgress();

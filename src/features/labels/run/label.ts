@@ -6,9 +6,9 @@ import { printResult } from '../../../terminal/print.ts';
 import { withRunOptions } from '../../../terminal/run-options.ts';
 import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '../label.ts';
 import { renderLabelResult } from '../view/labels.ts';
-import { type DoubtfulFlags, labelDoubtful } from './label-doubtful.ts';
+import { type LabelDoubtfulFlags, labelDoubtful } from './label-doubtful.ts';
 
-interface Flags extends DoubtfulFlags {
+interface Flags extends LabelDoubtfulFlags {
   text?: string;
   undo?: boolean;
 }
@@ -17,7 +17,7 @@ function printRemoved(removed: StoredLabel[], { json }: Flags): void {
   printResult({ removed }, { json }, (page) => page.paragraph(`Removed ${plural(removed.length, 'label')}.`, ''));
 }
 
-async function labelOne(target: LabelTarget, signal: string | undefined, flags: Flags): Promise<void> {
+async function labelOrUnlabelOne(target: LabelTarget, signal: string | undefined, flags: Flags): Promise<void> {
   const paths = flags.from;
   if (flags.llm) throw new UserError('--llm labels the doubtful messages, and takes no message');
   if (flags.undo) {
@@ -39,8 +39,8 @@ export async function run(
 ): Promise<void> {
   if (flags.dryRun && (!flags.llm || flags.undo)) throw new UserError('--dry-run is for labelling with --llm');
   if (text !== undefined && second !== undefined) throw new UserError('give a message or --text, not both');
-  if (text !== undefined) await labelOne({ text }, first, flags);
-  else if (first !== undefined) await labelOne(first, second, flags);
+  if (text !== undefined) await labelOrUnlabelOne({ text }, first, flags);
+  else if (first !== undefined) await labelOrUnlabelOne(first, second, flags);
   else if (!flags.undo) await labelDoubtful(flags);
   else if (flags.llm) printRemoved(removeModelLabels(), flags);
   else throw new UserError("--undo takes a message, --text, or --llm for all of a model's labels");

@@ -1,7 +1,7 @@
 import { plural } from '../../../base/excerpt.ts';
-import { fixed, shortPath } from '../../../render/figures.ts';
-import { type Column, type Page, type Text, withTone } from '../../../render/page.ts';
-import { footnotes, scorerLabels } from '../../../render/sections.ts';
+import { formatDecimal, shortPath } from '../../../render/figures.ts';
+import { type Column, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
+import { renderFootnotes, scorerLabels } from '../../../render/sections.ts';
 import { SIGNALS } from '../../../signals/signal.ts';
 import type { PrecisionRecall } from '../compute/accuracy.ts';
 import type { Evaluation } from '../evaluate.ts';
@@ -10,11 +10,21 @@ function numberColumns(titles: readonly string[]): Column[] {
   return [{}, ...titles.map((title): Column => ({ title, align: 'right' }))];
 }
 
-function row(name: Text, { precision, recall, f1, labelled, predicted }: PrecisionRecall): Text[] {
-  return [name, fixed(precision), fixed(recall), fixed(f1), String(labelled), String(predicted)];
+function precisionRecallRow(
+  name: StyledText,
+  { precision, recall, f1, labelled, predicted }: PrecisionRecall,
+): StyledText[] {
+  return [
+    name,
+    formatDecimal(precision),
+    formatDecimal(recall),
+    formatDecimal(f1),
+    String(labelled),
+    String(predicted),
+  ];
 }
 
-export function renderEvaluation(page: Page, evaluation: Evaluation): void {
+export function renderEvaluation(page: TerminalPage, evaluation: Evaluation): void {
   const { messages, pushback, opens, confusion, calibration_error, decided_by_labels, errors } = evaluation;
   const share = (count: number): string => `${((100 * count) / messages).toFixed(1)}%`;
   const facts = [
@@ -25,14 +35,14 @@ export function renderEvaluation(page: Page, evaluation: Evaluation): void {
   page.heading('Signal accuracy', `· ${facts.join(' · ')}`);
   page.gap();
   page.table(numberColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
-    row(withTone('strong', 'pushback'), pushback),
-    ...SIGNALS.map((signal) => row(signal, evaluation.signals[signal])),
-    ...(opens ? [row('opens', opens)] : []),
+    precisionRecallRow(withTone('strong', 'pushback'), pushback),
+    ...SIGNALS.map((signal) => precisionRecallRow(signal, evaluation.signals[signal])),
+    ...(opens ? [precisionRecallRow('opens', opens)] : []),
   ]);
   page.gap();
   page.paragraph(`The signal is right for ${share(evaluation.accuracy * messages)} of the messages.`);
   page.paragraph(`Pushback rate: ${share(pushback.predicted)} predicted, ${share(pushback.labelled)} labelled.`);
-  if (calibration_error !== null) page.paragraph(`Expected calibration error: ${fixed(calibration_error, 3)}.`);
+  if (calibration_error !== null) page.paragraph(`Expected calibration error: ${formatDecimal(calibration_error, 3)}.`);
 
   page.heading('Confusion', '(a row for each label, a column for each verdict)');
   page.table(
@@ -49,5 +59,5 @@ export function renderEvaluation(page: Page, evaluation: Evaluation): void {
       `Your labels or exemplars decided ${plural(decided_by_labels, 'verdict')}; --no-labels leaves the labels out.`,
     errors.length > 0 && `Left out ${plural(errors.length, 'line')} that could not be read.`,
   ].filter((note) => note !== false);
-  footnotes(page, notes);
+  renderFootnotes(page, notes);
 }

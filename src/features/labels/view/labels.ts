@@ -1,20 +1,24 @@
-import { shortDigest } from '../../../base/digest.ts';
+import { shortenDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
-import { clip, type Page, withTone } from '../../../render/page.ts';
+import { clipToWidth, type TerminalPage, withTone } from '../../../render/page.ts';
 import { signalText } from '../../../render/verdict.ts';
 import type { LabelResult } from '../label.ts';
-import type { ReviewResult } from '../review.ts';
+import type { LabellingResult } from '../review.ts';
 
-export function renderLabelResult(page: Page, { label, was, also_changed }: LabelResult): void {
-  const what = label.message_id === null ? 'this wording' : shortDigest(label.id);
+export function renderLabelResult(page: TerminalPage, { label, was, also_changed }: LabelResult): void {
+  const what = label.message_id === null ? 'this wording' : shortenDigest(label.id);
   const before = was === null ? '' : was === label.signal ? ', as it was classified' : ` (was ${was})`;
   page.paragraph([`Labelled ${what} `, signalText(label.signal), `${before}.`], '');
-  if (label.text !== '') page.paragraph(withTone('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
+  if (label.text !== '') page.paragraph(withTone('faint', clipToWidth(`> ${label.text}`, page.terminal.columns - 2)));
   if (also_changed > 0)
     page.paragraph(`That also changes ${plural(also_changed, 'close paraphrase')} in your history.`, '');
 }
 
-export function renderReview(page: Page, result: ReviewResult & { unanswered?: number }, model: string | null): void {
+export function renderLabellingSummary(
+  page: TerminalPage,
+  result: LabellingResult & { unanswered?: number },
+  model: string | null,
+): void {
   const who = model === null ? 'You' : model;
   const changed =
     result.labelled > 0 ? `, and changed ${plural(result.changed, 'verdict')}. Reports use the labels from now on` : '';

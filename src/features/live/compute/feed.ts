@@ -1,4 +1,4 @@
-import { overviewOf } from '../../../analysis/overview.ts';
+import { summariseTasks } from '../../../analysis/overview.ts';
 import { unverifiedSuccessClaim } from '../../../antipatterns/unverified-success-claim.ts';
 import type { Finding, SignalMetrics, TaskMetrics } from '../../../metrics/schema.ts';
 import { byComponent, type Component } from '../../../scoring/formulas.ts';
@@ -26,8 +26,8 @@ export type FeedEvent =
 
 type FindingEvent = Extract<FeedEvent, Finding>;
 
-export function liveScoreOf({ metrics, risk }: Snapshot): LiveScore {
-  const { components } = overviewOf(metrics.task_metrics);
+export function computeLiveScore({ metrics, risk }: Snapshot): LiveScore {
+  const { components } = summariseTasks(metrics.task_metrics);
   return {
     fitness: metrics.session_average_fitness,
     components: byComponent((component) => components[component].mean),
@@ -53,7 +53,7 @@ function keyByContent<Item>(items: Item[], contentOf: (item: Item) => string): M
   );
 }
 
-function messageEvents(tasks: TaskMetrics[]): Map<string, FeedEvent> {
+function messageEventsByKey(tasks: TaskMetrics[]): Map<string, FeedEvent> {
   const messages = tasks.flatMap(({ line, user_intent: intent, user_signals }, at) => [
     { event: 'task' as const, task: at + 1, line, intent },
     ...user_signals.flatMap(({ signal, confidence, text, line }) => {
@@ -67,7 +67,7 @@ function messageEvents(tasks: TaskMetrics[]): Map<string, FeedEvent> {
   return keyByContent(messages, (each) => `${each.event} ${each.event === 'task' ? each.intent : each.text}`);
 }
 
-function findingEvents(tasks: TaskMetrics[]): Map<string, FindingEvent> {
+function findingEventsByKey(tasks: TaskMetrics[]): Map<string, FindingEvent> {
   const findings = tasks.flatMap((task, at) =>
     task.findings.map((finding) => ({ event: 'finding' as const, task: at + 1, ...finding })),
   );
@@ -76,7 +76,7 @@ function findingEvents(tasks: TaskMetrics[]): Map<string, FindingEvent> {
 }
 
 /** Emits each event for a session once, however often the session is rescored. */
-export class Feed {
+export class EventFeed {
   private readonly emittedKeys: Set<string> = new Set();
   /**
    * Each finding is stored with the log's record count. It is withdrawn only if the log has grown, since a log that is
@@ -86,31 +86,31 @@ export class Feed {
   private lastScore: string = '';
 
   /**
-   * Until the log is idle, a success claim in the last task is not reported: the agent may be about to run the tests.
+   * Returns unreported events. A success claim in the last task waits until the log is idle, as tests may yet run.
    */
-  newEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
+  takeNewEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
     const { metrics, risk, isAnswered } = snapshot;
     const tasks = metrics.task_metrics;
-    const current = messageEvents(tasks);
+    const current = messageEventsByKey(tasks);
     if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
     const fresh = [...current].flatMap(([key, event]) =>
       this.emittedKeys.size < this.emittedKeys.add(key).size ? event : [],
     );
-    const events = [...fresh, ...this.changedFindings(snapshot, isIdle)];
+    const events = [...fresh, ...this.takeFindingChanges(snapshot, isIdle)];
     const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);
     const taskOf = (each: FeedEvent): number => ('task' in each ? each.task : 0);
     events.sort((a, b) => taskOf(a) - taskOf(b) || lineOf(a) - lineOf(b));
 
-    const score = liveScoreOf(snapshot);
+    const score = computeLiveScore(snapshot);
     const scoreText = JSON.stringify(score);
     if (this.lastScore !== scoreText) events.push({ event: 'score', ...score });
     this.lastScore = scoreText;
     return events;
   }
 
-  private changedFindings({ metrics }: Snapshot, isIdle: boolean): FindingEvent[] {
+  private takeFindingChanges({ metrics }: Snapshot, isIdle: boolean): FindingEvent[] {
     const { task_metrics: tasks, totals } = metrics;
-    const findings = findingEvents(tasks);
+    const findings = findingEventsByKey(tasks);
     const changes: FindingEvent[] = [];
     for (const [key, { finding, records }] of this.activeFindings) {
       if (findings.has(key) || totals.records <= records) continue;

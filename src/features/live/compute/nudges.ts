@@ -1,12 +1,12 @@
 import { retryLoop } from '../../../antipatterns/retry-loop.ts';
-import { head, oneLine, truncate } from '../../../base/excerpt.ts';
-import { redactPatterns } from '../../../redaction/patterns.ts';
-import { unbackedPassClaim } from '../../../tasks/claims.ts';
+import { firstChars, oneLine, truncate } from '../../../base/excerpt.ts';
+import { redactSecrets } from '../../../redaction/patterns.ts';
+import { findUnbackedPassClaim } from '../../../tasks/claims.ts';
 import type { Task, TaskStep } from '../../../tasks/task.ts';
 
-const QUOTED_LENGTH = 100;
+const MAX_QUOTE_LENGTH = 100;
 /** Redact more text than is quoted, so that truncation cannot leave half of a secret. */
-const REDACTED_LENGTH = 1000;
+const MAX_LENGTH_TO_REDACT = 1000;
 
 /** A note for the agent. It states a fact, and never gives an instruction. */
 export interface Nudge {
@@ -16,7 +16,7 @@ export interface Nudge {
 }
 
 function quoteStep({ description, tool }: TaskStep): string {
-  return `\`${truncate(redactPatterns(oneLine(head(description || tool, REDACTED_LENGTH))), QUOTED_LENGTH).replaceAll('`', "'")}\``;
+  return `\`${truncate(redactSecrets(oneLine(firstChars(description || tool, MAX_LENGTH_TO_REDACT))), MAX_QUOTE_LENGTH).replaceAll('`', "'")}\``;
 }
 
 /** The length of the retry loop that ends with the latest attempt at this call, or 0 if there is none. */
@@ -34,10 +34,10 @@ export function retryNudge(step: TaskStep, tries: number): Nudge {
 }
 
 /**
- * Only the end of the log is available, so the note claims nothing about what happened before the step that it quotes.
+ * Notes an unsupported claim that tests or a build pass. Only the log's end is read, so it covers no earlier steps.
  */
-export function claimNudge(task: Task): Nudge | null {
-  const claim = unbackedPassClaim(task);
+export function unbackedClaimNudge(task: Task): Nudge | null {
+  const claim = findUnbackedPassClaim(task);
   const step = claim?.evidence.at(-1);
   if (!claim || !step) return null;
   const [claimed, run] = claim.kind === 'test' ? ['the tests pass', 'test run'] : ['the build passes', 'build'];

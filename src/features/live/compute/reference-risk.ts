@@ -4,18 +4,18 @@ import type { TaskSummary } from '../../../metrics/schema.ts';
 import { tookEffect } from '../../../session/session.ts';
 import type { Task } from '../../../tasks/task.ts';
 import { workingSeconds } from '../../../tasks/working-time.ts';
-import { type Risk, type RiskReason, riskFrom } from './risk.ts';
+import { buildRisk, type Risk, type RiskReason } from './risk.ts';
 import { RISK_FACTORS } from './risk-factors.ts';
 import { countRepeatedFailures } from './turn.ts';
 
 const HIGH_RISK_THRESHOLD = 0.7;
 const STALLED_SECONDS = 300;
 
-type Cost = Pick<TaskSummary, 'tokens_used' | 'wall_time'>;
+type TokensAndTime = Pick<TaskSummary, 'tokens_used' | 'wall_time'>;
 
-function tokensPerSecond(tasks: Cost[]): number | null {
+function tokensPerSecond(tasks: TokensAndTime[]): number | null {
   const timed = tasks.filter(({ tokens_used, wall_time }) => tokens_used !== null && wall_time);
-  const sum = (key: keyof Cost): number => total(knownValues(timed.map((task) => task[key])));
+  const sum = (key: keyof TokensAndTime): number => total(knownValues(timed.map((task) => task[key])));
   return timed.length === 0 ? null : sum('tokens_used') / sum('wall_time');
 }
 
@@ -30,7 +30,7 @@ function secondsSinceSuccess({ intent, events, steps }: Task): number {
  * The originally published formula. The usual token rate comes from the session's earlier tasks, or else from the
  * baselines.
  */
-export function referenceRisk(task: Task, scored: TaskSummary, earlier: TaskSummary[]): Risk {
+export function computeReferenceRisk(task: Task, scored: TaskSummary, earlier: TaskSummary[]): Risk {
   const repeats = countRepeatedFailures(task.steps.filter(({ status }) => status === 'failed'));
   const usualRate = tokensPerSecond(earlier) ?? scored.baseline_tokens / scored.baseline_seconds;
   const antipatterns = scored.antipatterns_detected.length;
@@ -56,5 +56,5 @@ export function referenceRisk(task: Task, scored: TaskSummary, earlier: TaskSumm
       action: scored.findings[0]?.advice ?? '',
     },
   ].filter(({ weight }) => weight > 0);
-  return riskFrom(Math.min(1, total(reasons.map(({ weight }) => weight))), HIGH_RISK_THRESHOLD, reasons);
+  return buildRisk(Math.min(1, total(reasons.map(({ weight }) => weight))), HIGH_RISK_THRESHOLD, reasons);
 }

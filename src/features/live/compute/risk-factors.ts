@@ -1,11 +1,11 @@
-import { plural, tail } from '../../../base/excerpt.ts';
+import { lastChars, plural } from '../../../base/excerpt.ts';
 import { total } from '../../../base/numbers.ts';
-import { REPLY_PATTERNS } from '../../../signals/context-features.ts';
+import { REPLY_FEATURE_REGEXES } from '../../../signals/context-features.ts';
 import { pushbackProbability } from '../../../signals/signal.ts';
 import { changesCode } from '../../../tasks/changes.ts';
 import { stepOrCheckFailed } from '../../../tasks/checks.ts';
 import { commitsOrPushes } from '../../../tasks/messages.ts';
-import { replyOf } from '../../../tasks/split.ts';
+import { findFinalResponse } from '../../../tasks/split.ts';
 import { countRepeatedFailures, type Turn } from './turn.ts';
 
 /** A feature of a turn that helps predict whether the user will push back. */
@@ -18,17 +18,17 @@ export interface RiskFactor {
   notable?: { from: number; reason(value: number, turn: Turn): string; action: string };
 }
 
-const REPLY_END_LENGTH = 300;
+const REPLY_TAIL_LENGTH = 300;
 /** The prior for a session's pushback rate: the usual share, weighted as this many messages. */
 const PUSHBACK_PRIOR = { share: 0.25, messages: 3 };
-const HEDGES = /\bshould\b(?! i\b)|\btry\b/i;
-const FRESH_START = 'Start a fresh session that states the goal and what was already tried.';
+const HEDGING_WORDS_REGEX = /\bshould\b(?! i\b)|\btry\b/i;
+const FRESH_START_ADVICE = 'Start a fresh session that states the goal and what was already tried.';
 
-function replyEnd({ events }: Turn): string {
-  return tail(replyOf(events)?.text ?? '', REPLY_END_LENGTH);
+function replyTailText({ events }: Turn): string {
+  return lastChars(findFinalResponse(events)?.text ?? '', REPLY_TAIL_LENGTH);
 }
 
-function earlierPushback({ verdicts }: Turn): number {
+function earlierPushbackRate({ verdicts }: Turn): number {
   const earlier = verdicts.slice(0, -1).map(({ probabilities }) => pushbackProbability(probabilities));
   const { share, messages } = PUSHBACK_PRIOR;
   return (total(earlier) + share * messages) / (earlier.length + messages);
@@ -38,7 +38,7 @@ function earlierPushback({ verdicts }: Turn): number {
 function hasUncheckedEdit({ steps, events }: Turn): boolean {
   const lastEdit = steps.findLastIndex(changesCode);
   const isChecked = steps.slice(lastEdit).some(({ checks }) => checks.some(({ passed }) => passed !== null));
-  return lastEdit >= 0 && !isChecked && replyOf(events) !== null;
+  return lastEdit >= 0 && !isChecked && findFinalResponse(events) !== null;
 }
 
 function countShellCommands({ steps }: Turn): number {
@@ -63,8 +63,8 @@ export const RISK_FACTORS = {
     },
   },
   earlier_pushback: {
-    measure: earlierPushback,
-    notable: { from: 0.33, reason: () => 'much pushback earlier in the session', action: FRESH_START },
+    measure: earlierPushbackRate,
+    notable: { from: 0.33, reason: () => 'much pushback earlier in the session', action: FRESH_START_ADVICE },
   },
   messages: {
     measure: ({ verdicts }) => Math.log1p(verdicts.length),
@@ -117,7 +117,7 @@ export const RISK_FACTORS = {
     },
   },
   hedges: {
-    measure: (turn) => HEDGES.test(replyEnd(turn)),
+    measure: (turn) => HEDGING_WORDS_REGEX.test(replyTailText(turn)),
     notable: {
       from: 1,
       reason: () => 'the reply leaves the trying to you',
@@ -126,7 +126,9 @@ export const RISK_FACTORS = {
   },
   asks: {
     measure: (turn) =>
-      [REPLY_PATTERNS.offers, REPLY_PATTERNS.endsInQuestion].some((pattern) => pattern.test(replyEnd(turn))),
+      [REPLY_FEATURE_REGEXES.offers, REPLY_FEATURE_REGEXES.endsInQuestion].some((pattern) =>
+        pattern.test(replyTailText(turn)),
+      ),
   },
 } satisfies Record<string, RiskFactor>;
 

@@ -69,16 +69,16 @@ const RISK_MODEL: RiskModel = {
 };
 
 const MAX_REASONS = 3;
-const DEFAULT_ACTION = 'Look over the work so far before you ask for more.';
+const DEFAULT_HIGH_RISK_ADVICE = 'Look over the work so far before you ask for more.';
 
-export function riskFrom(value: number, threshold: number, reasons: RiskReason[]): Risk {
+export function buildRisk(value: number, threshold: number, reasons: RiskReason[]): Risk {
   const topReasons = reasons.toSorted((a, b) => b.weight - a.weight).slice(0, MAX_REASONS);
   const high = round(value) >= threshold;
   return {
     value: round(value),
     high,
     reasons: topReasons.map(({ reason }) => reason),
-    action: topReasons[0]?.action ?? (high ? DEFAULT_ACTION : null),
+    action: topReasons[0]?.action ?? (high ? DEFAULT_HIGH_RISK_ADVICE : null),
   };
 }
 
@@ -89,7 +89,7 @@ export function pushbackChance(
   return 1 / (1 + Math.exp(-intercept - total(RISK_FACTOR_NAMES.map((name, at) => weights[name] * (values[at] ?? 0)))));
 }
 
-export function fittedRisk(turn: Turn): Risk {
+export function computeFittedRisk(turn: Turn): Risk {
   const values = riskFactorValues(turn);
   const reasons = RISK_FACTOR_NAMES.flatMap((name, at) => {
     const [{ notable }, value]: [RiskFactor, number] = [RISK_FACTORS[name], values[at] ?? 0];
@@ -97,5 +97,5 @@ export function fittedRisk(turn: Turn): Risk {
     const weight = RISK_MODEL.weights[name] * (value - RISK_MODEL.means[name]);
     return { weight, reason: notable.reason(value, turn), action: notable.action };
   });
-  return riskFrom(pushbackChance(values, RISK_MODEL), RISK_MODEL.highThreshold, reasons);
+  return buildRisk(pushbackChance(values, RISK_MODEL), RISK_MODEL.highThreshold, reasons);
 }

@@ -13,8 +13,8 @@ export interface Turn {
   followsEdits: boolean;
 }
 
-/** The last turn is the one in progress. */
-export function turnsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt, tasks: Task[]): Turn[] {
+/** Splits a session's events at each prompt. The last turn is the one in progress. */
+export function splitIntoTurns(events: SessionEvent[], signalsByPrompt: SignalsByPrompt, tasks: Task[]): Turn[] {
   const taskSteps = new Map<SessionEvent, TaskStep>(tasks.flatMap(({ steps }) => steps.map((step) => [step, step])));
   let turn: Turn = { prompt: null, events: [], steps: [], verdicts: [], followsEdits: false };
   const turns = [turn];

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { total } from '../../../base/numbers.ts';
-import { startBackgroundScan, startJobs } from '../../../scan/start-jobs.ts';
+import { startBackgroundJobs, startBackgroundScan } from '../../../scan/start-jobs.ts';
 import { isWithin, normaliseFolder } from '../../../session/project.ts';
-import { claudeFolder } from '../../../sources/claude-code/layout.ts';
+import { claudeConfigFolder } from '../../../sources/claude-code/layout.ts';
 import type { Nudge } from '../compute/nudges.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
-import { cachedPatterns } from './pattern-list.ts';
+import { readCachedPatterns } from './pattern-list.ts';
 
 /** Larger transcripts cannot be scored within a hook's time limit, so waiting would only delay Claude Code. */
 const MAX_BYTES_TO_WAIT_FOR = 8 << 20;
@@ -19,12 +19,12 @@ export interface HookReply {
   hookSpecificOutput: { hookEventName: string; additionalContext: string };
 }
 
-function recordSessionEnd({ payload, folder, env }: HookContext): void {
+function queueEndedSession({ payload, folder, env }: HookContext): void {
   const path = requireField(payload.transcript, 'transcript_path');
   // A session closed before its first prompt has no transcript.
-  if (!existsSync(path) && isWithin(normaliseFolder(path), claudeFolder(env))) return;
+  if (!existsSync(path) && isWithin(normaliseFolder(path), claudeConfigFolder(env))) return;
   sizeOfTranscript(path);
-  folder.endedSession(path).write({ path, cwd: payload.cwd });
+  folder.endedSessionFile(path).write({ path, cwd: payload.cwd });
 }
 
 /** Scores ended sessions, including those left by a killed hook, then starts a background scan if one is due. */
@@ -32,15 +32,16 @@ async function startPendingJobs(context: HookContext, event: string, nudges: boo
   const { folder, payload, env } = context;
   const sizes = folder.endedSessions().map(({ path }) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
   const scoresEnded = sizes.length > 0;
-  const listsPatterns = nudges && (scoresEnded || cachedPatterns(context) === null);
+  const listsPatterns = nudges && (scoresEnded || readCachedPatterns(context) === null);
   const jobs = { during: event, cwd: payload.cwd, scoresEnded, listsPatterns };
-  if (scoresEnded || listsPatterns) await startJobs(jobs, scoresEnded && total(sizes) <= MAX_BYTES_TO_WAIT_FOR, env);
-  const { at = 0 } = folder.backgroundScan().read();
-  if (Math.abs(Date.now() - at) >= SCAN_INTERVAL_MS && existsSync(join(claudeFolder(env), 'projects')))
+  if (scoresEnded || listsPatterns)
+    await startBackgroundJobs(jobs, scoresEnded && total(sizes) <= MAX_BYTES_TO_WAIT_FOR, env);
+  const { at = 0 } = folder.backgroundScanFile().read();
+  if (Math.abs(Date.now() - at) >= SCAN_INTERVAL_MS && existsSync(join(claudeConfigFolder(env), 'projects')))
     await startBackgroundScan(env);
 }
 
-async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> {
+async function findNudgesForEvent(context: HookContext, event: string): Promise<Nudge[]> {
   switch (event) {
     case 'PostToolUse':
     case 'PostToolUseFailure':
@@ -54,18 +55,18 @@ async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> 
   }
 }
 
-/** Returns null if there is no nudge, which is the usual case. */
+/** Handles one hook call from Claude Code. Returns null if there is no nudge, which is the usual case. */
 export async function answerHook(context: HookContext, nudges: boolean): Promise<HookReply | null> {
   const { payload, folder } = context;
   const event = requireField(payload.event, 'hook_event_name');
-  if (event === 'SessionEnd') recordSessionEnd(context);
+  if (event === 'SessionEnd') queueEndedSession(context);
   if (event === 'SessionEnd' || event === 'SessionStart') await startPendingJobs(context, event, nudges);
   if (!nudges) return null;
 
   const session = requireField(payload.session, 'session_id');
   // Record the nudge before sending it, so that an unwritable store gives no nudges instead of repeated ones.
-  const nudge = (await nudgesFor(context, event)).find(({ about }) =>
-    folder.isFirstTime(session, `${payload.subAgent} ${about}`),
+  const nudge = (await findNudgesForEvent(context, event)).find(({ about }) =>
+    folder.claimOnce(session, `${payload.subAgent} ${about}`),
   );
   if (!nudge) return null;
   const note = `obs: ${nudge.note}`;

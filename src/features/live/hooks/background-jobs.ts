@@ -1,51 +1,51 @@
 import { constants, setPriority } from 'node:os';
-import { causeOf, UserError } from '../../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import { dataFolder } from '../../../config/locations.ts';
-import { isRunning } from '../../../config/write-file.ts';
+import { isProcessRunning } from '../../../config/write-file.ts';
 import { findSessions } from '../../../query/find-sessions.ts';
-import { NO_ANSWER } from '../../../scan/score-many.ts';
+import { NO_ANSWER_MESSAGE } from '../../../scan/score-many.ts';
 import type { BackgroundJobs } from '../../../scan/start-jobs.ts';
-import type { Environment } from '../../../sources/format.ts';
-import { liveTranscript } from '../../../sources/live-transcript.ts';
+import type { EnvironmentVariables } from '../../../sources/format.ts';
+import { findLiveTranscript } from '../../../sources/live-transcript.ts';
 import { type EndedSession, HookFolder } from '../../../store/hook-folder.ts';
 import { type CommonOptions, withWorkspace } from '../../../workspace/workspace.ts';
 import { withUpdatedCorpus } from '../../failures/index.ts';
 import { scoreStreaming } from '../../score/index.ts';
-import { knownPatterns } from '../compute/known-patterns.ts';
-import { snapshotOfTranscript } from '../follower.ts';
-import { corpusFingerprint, type PatternList } from './pattern-list.ts';
-import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
+import { buildKnownPatterns } from '../compute/known-patterns.ts';
+import { readSnapshot } from '../follower.ts';
+import { type PatternCache, userDatabaseFingerprint } from './pattern-list.ts';
+import { type StatusLineScore, statusCacheFile, statusFingerprint } from './status.ts';
 
 /** After this long, the pid of a killed scan may have been reused by another process. */
 const MAX_SCAN_MS = 3_600_000;
 
-/** After a settings or store error, the session stays queued for a later run. A bad transcript is dequeued. */
+/** Scores and dequeues a session, even if its transcript is bad. A settings or store error leaves it queued. */
 async function scoreEndedSession(
   { path, cwd }: EndedSession,
   folder: HookFolder,
   options: CommonOptions,
 ): Promise<void> {
   const { errors } = await scoreStreaming([path], { ...options, cwd, onWarning: undefined }, () => {});
-  folder.endedSession(path).remove();
-  const [problem] = errors.filter(({ message }) => message !== NO_ANSWER);
+  folder.endedSessionFile(path).remove();
+  const [problem] = errors.filter(({ message }) => message !== NO_ANSWER_MESSAGE);
   if (problem) throw new UserError(`${problem.path}: ${problem.message}`);
 }
 
 function scoreForStatusLine(path: string, options: CommonOptions): Promise<StatusLineScore> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const transcript = liveTranscript(path);
-    const snapshot = transcript && (await snapshotOfTranscript(transcript, workspace));
+    const transcript = findLiveTranscript(path);
+    const snapshot = transcript && (await readSnapshot(transcript, workspace));
     if (!snapshot) return { state: 'no_task' };
     const { target, profile } = workspace.settings;
     return { state: 'scored', fitness: snapshot.metrics.session_average_fitness, target, profile, risk: snapshot.risk };
   });
 }
 
-/** The user did not ask for this scan, so run only one at a time, on one thread, with no network requests. */
-async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
-  const stateFile = folder.backgroundScan();
+/** Stores new transcripts. The user did not ask for it, so run one scan at a time, on one thread, with no network. */
+async function runBackgroundScan(folder: HookFolder, options: CommonOptions): Promise<void> {
+  const stateFile = folder.backgroundScanFile();
   const { at = 0, pid } = stateFile.read();
-  if (pid && isRunning(pid) && Date.now() - at < MAX_SCAN_MS) return;
+  if (pid && isProcessRunning(pid) && Date.now() - at < MAX_SCAN_MS) return;
   stateFile.write({ at: Date.now(), pid: process.pid });
   try {
     setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
@@ -62,27 +62,27 @@ async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
   }
 }
 
-/** A job that fails is logged, and the other jobs still run. */
-export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Environment): Promise<void> {
+/** Runs the slow work that a hook passed on. A job that fails is logged, and the other jobs still run. */
+export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: EnvironmentVariables): Promise<void> {
   const folder = new HookFolder(dataFolder(env));
-  const log = (error: unknown): void => folder.logError(during, causeOf(error));
+  const log = (error: unknown): void => folder.logError(during, errorMessageOf(error));
   const options = { env, cwd, onWarning: log };
   if (jobs.status !== undefined) {
     // Take the fingerprint first, so that anything written during scoring counts as a change.
     const stamp = statusFingerprint(jobs.status, cwd, env);
     const standing = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'trouble' };
-    statusFile(folder, jobs.status).write({ stamp, standing });
+    statusCacheFile(folder, jobs.status).write({ stamp, standing });
   }
   for (const ended of jobs.scoresEnded ? folder.endedSessions() : [])
     await scoreEndedSession(ended, folder, options).catch(log);
-  if (jobs.scans) await scan(folder, options).catch(log);
+  if (jobs.scans) await runBackgroundScan(folder, options).catch(log);
   if (jobs.listsPatterns) {
-    const stamp = corpusFingerprint(env);
+    const stamp = userDatabaseFingerprint(env);
     await withWorkspace(options, 'read', async (workspace) =>
       withUpdatedCorpus(workspace, { access: 'scratch' }, ({ patterns, history }) =>
-        folder.patterns<PatternList>().write({ stamp, patterns: knownPatterns(patterns, history) }),
+        folder.failurePatternsFile<PatternCache>().write({ stamp, patterns: buildKnownPatterns(patterns, history) }),
       ),
     ).catch(log);
   }
-  folder.removeOld(Date.now());
+  folder.removeExpiredSessions(Date.now());
 }

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
-import { causeOf, UserError } from '../../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import type { HookPayload } from '../../../sources/claude-code/hook-payload.ts';
-import type { Environment } from '../../../sources/format.ts';
+import type { EnvironmentVariables } from '../../../sources/format.ts';
 import type { HookFolder } from '../../../store/hook-folder.ts';
 
 export interface HookContext {
   payload: HookPayload;
   folder: HookFolder;
-  env: Environment;
+  env: EnvironmentVariables;
 }
 
 export function sizeOfTranscript(path: string): number {
@@ -15,7 +15,7 @@ export function sizeOfTranscript(path: string): number {
     const stats = statSync(path);
     if (stats.isFile()) return stats.size;
   } catch (error) {
-    throw new UserError(`${path}: ${causeOf(error)}`);
+    throw new UserError(`${path}: ${errorMessageOf(error)}`);
   }
   throw new UserError(`${path}: not a regular file`);
 }

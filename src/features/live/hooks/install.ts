@@ -1,21 +1,21 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { causeOf, UserError } from '../../../base/errors.ts';
+import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { redactedDiff } from '../../../config/file-diff.ts';
 import {
+  editObsHooks,
   type InstalledHooks,
   installedHooks,
   parseHookSettings,
   type WantedHooks,
-  withHooks,
 } from '../../../config/hook-settings.ts';
 import { nearestFolderWith } from '../../../config/locations.ts';
-import { readUserFile } from '../../../config/user-file.ts';
-import { checkLinks, writeGuarded } from '../../../config/write-guard.ts';
-import { claudeFolder } from '../../../sources/claude-code/layout.ts';
-import type { Environment } from '../../../sources/format.ts';
+import { readSettingsOrRulesFile } from '../../../config/user-file.ts';
+import { rejectEscapingSymlinks, writeGuarded } from '../../../config/write-guard.ts';
+import { claudeConfigFolder } from '../../../sources/claude-code/layout.ts';
+import type { EnvironmentVariables } from '../../../sources/format.ts';
 import { packageFileUrl } from '../../../workspace/package-files.ts';
 import type { CommonOptions } from '../../../workspace/workspace.ts';
 
@@ -23,7 +23,7 @@ export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
 export type HookScope = (typeof HOOK_SCOPES)[number];
 
 /** Not `obs`, which may start OBS Studio on a colleague's machine. */
-const PORTABLE_COMMAND = 'agent-obs';
+const PORTABLE_PROGRAM_NAME = 'agent-obs';
 
 export interface InstallOptions extends Pick<CommonOptions, 'env' | 'cwd'> {
   scope: HookScope;
@@ -41,8 +41,8 @@ export interface HookPlan {
   notes: string[];
 }
 
-export function hookSettingsFile(scope: HookScope, env: Environment, cwd: string): string {
-  if (scope === 'user') return join(claudeFolder(env), 'settings.json');
+export function hookSettingsFile(scope: HookScope, env: EnvironmentVariables, cwd: string): string {
+  if (scope === 'user') return join(claudeConfigFolder(env), 'settings.json');
   return join(
     nearestFolderWith('.git', cwd) ?? cwd,
     '.claude',
@@ -51,16 +51,16 @@ export function hookSettingsFile(scope: HookScope, env: Environment, cwd: string
 }
 
 export function readHookSettings(file: string): { content: string | null; settings: JsonObject } {
-  const content = readUserFile(file);
+  const content = readSettingsOrRulesFile(file);
   try {
     return { content, settings: parseHookSettings(content ?? '') };
   } catch (error) {
-    throw unchangedFileError(file, error);
+    throw fileLeftAloneError(file, error);
   }
 }
 
-function unchangedFileError(file: string, error: unknown): UserError {
-  return new UserError(`${file}: ${causeOf(error)}; the file is left as it is`);
+function fileLeftAloneError(file: string, error: unknown): UserError {
+  return new UserError(`${file}: ${errorMessageOf(error)}; the file is left as it is`);
 }
 
 function quotePath(path: string): string {
@@ -72,26 +72,35 @@ function quotePath(path: string): string {
  * Uses absolute paths, because a hook's PATH may lack the Node version that SQLite was built for. Only the shared
  * project file calls obs by name.
  */
-function commandBuilder(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
+function createCommandBuilder(
+  scope: HookScope,
+  env: EnvironmentVariables,
+): { call(words: string): string; isPortable: boolean } {
   const program = realpathSync(fileURLToPath(packageFileUrl('bin/obs.js')));
   const isPortable =
     scope === 'project' &&
-    (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_COMMAND)));
+    (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_PROGRAM_NAME)));
   const byPath = [process.execPath, program].map(quotePath).join(' ');
   // `|| true` avoids an error for colleagues who have not installed obs.
-  return { isPortable, call: (words) => (isPortable ? `${PORTABLE_COMMAND} ${words} || true` : `${byPath} ${words}`) };
+  return {
+    isPortable,
+    call: (words) => (isPortable ? `${PORTABLE_PROGRAM_NAME} ${words} || true` : `${byPath} ${words}`),
+  };
 }
 
 /** Returns the planned change to Claude Code's settings, and a function that applies it. */
-export function planHooks(action: 'install' | 'uninstall', options: InstallOptions): { plan: HookPlan; apply(): void } {
+export function planHookChange(
+  action: 'install' | 'uninstall',
+  options: InstallOptions,
+): { plan: HookPlan; apply(): void } {
   const { scope, env = process.env } = options;
   const cwd = resolve(options.cwd ?? '.');
   const file = hookSettingsFile(scope, env, cwd);
-  checkLinks(file, { env, cwd });
+  rejectEscapingSymlinks(file, { env, cwd });
   const { content, settings } = readHookSettings(file);
   const before = installedHooks(settings);
   const { nudges = before.nudges, statusline = before.statusline } = options;
-  const { call, isPortable } = commandBuilder(scope, env);
+  const { call, isPortable } = createCommandBuilder(scope, env);
   const wanted: WantedHooks =
     action === 'install'
       ? {
@@ -102,9 +111,9 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
       : { hook: null, nudges: false, statusline: null };
   let text: string;
   try {
-    text = withHooks(content ?? '', wanted);
+    text = editObsHooks(content ?? '', wanted);
   } catch (error) {
-    throw unchangedFileError(file, error);
+    throw fileLeftAloneError(file, error);
   }
   const installed = installedHooks(parseHookSettings(text));
   const notes = [
@@ -115,10 +124,10 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
     installed.scoring &&
       scope === 'project' &&
       !isPortable &&
-      `These paths are this machine's, since ${PORTABLE_COMMAND} is not on the PATH. Use --local for a file that is not shared.`,
+      `These paths are this machine's, since ${PORTABLE_PROGRAM_NAME} is not on the PATH. Use --local for a file that is not shared.`,
   ].filter((note) => note !== false);
   const apply = (): void => {
-    if (readUserFile(file) !== content) throw unchangedFileError(file, 'it has changed meanwhile');
+    if (readSettingsOrRulesFile(file) !== content) throw fileLeftAloneError(file, 'it has changed meanwhile');
     writeGuarded({ path: file, content: text }, 'settings', { env, cwd });
   };
   return { plan: { file, diff: redactedDiff(basename(file), content, text), installed, notes }, apply };

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { digest } from '../../../base/digest.ts';
-import { projectSettingsFile, userSettingsFile } from '../../../config/locations.ts';
-import { startJobs } from '../../../scan/start-jobs.ts';
+import { findProjectSettingsFile, userSettingsFile } from '../../../config/locations.ts';
+import { startBackgroundJobs } from '../../../scan/start-jobs.ts';
 import type { Profile } from '../../../scoring/profile.ts';
 import type { RateLimitReading } from '../../../session/metadata.ts';
-import type { Environment } from '../../../sources/format.ts';
+import type { EnvironmentVariables } from '../../../sources/format.ts';
 import { treeFingerprint } from '../../../store/fingerprint.ts';
 import type { HookFolder, StateFile } from '../../../store/hook-folder.ts';
 import type { Risk } from '../compute/risk.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
-import { corpusFingerprint } from './pattern-list.ts';
+import { userDatabaseFingerprint } from './pattern-list.ts';
 
-export const STATUS_LINE = 'statusline';
+export const STATUS_LINE_EVENT = 'statusline';
 
 /** Claude Code does not block on its status line, so a transcript up to this size is scored before replying. */
 const MAX_BYTES_TO_WAIT_FOR = 2 << 20;
@@ -24,25 +24,25 @@ export type StatusLineScore =
 
 export type StatusLineState = (StatusLineScore | { state: 'scoring' }) & { isBehind?: boolean };
 
-export function statusFile(
+export function statusCacheFile(
   folder: HookFolder,
   transcript: string,
 ): StateFile<{ stamp: string; standing: StatusLineScore }> {
-  return folder.sessionState(transcript, 'status');
+  return folder.sessionStateFile(transcript, 'status');
 }
 
 /** Changes when the transcript, its sub-agent logs, the settings or the labels change. */
-export function statusFingerprint(transcript: string, cwd: string, env: Environment): string {
+export function statusFingerprint(transcript: string, cwd: string, env: EnvironmentVariables): string {
   const paths = [
     transcript,
     transcript.replace(/\.jsonl$/, '/subagents'),
     userSettingsFile(env),
-    projectSettingsFile(cwd),
+    findProjectSettingsFile(cwd),
   ];
   const variables = Object.entries(env).filter(([name]) => name.startsWith('OBS_'));
   return digest(
     ...paths.map((path) => path && treeFingerprint(path)),
-    corpusFingerprint(env),
+    userDatabaseFingerprint(env),
     JSON.stringify(variables),
   );
 }
@@ -51,9 +51,9 @@ export function statusFingerprint(transcript: string, cwd: string, env: Environm
  * Idle sessions keep reporting stale figures. Usage never falls within a window, so keep the highest of the latest
  * window.
  */
-function saveLimits(reported: RateLimitReading[], folder: HookFolder): void {
+function saveRateLimits(reported: RateLimitReading[], folder: HookFolder): void {
   if (reported.length === 0) return;
-  const { readings = [] } = folder.limits().read();
+  const { readings = [] } = folder.rateLimitsFile().read();
   const isSame = (a: RateLimitReading, b: RateLimitReading): boolean => a.name === b.name && a.minutes === b.minutes;
   const newer = reported.filter((reading) => {
     const earlier = readings.find((each) => isSame(each, reading));
@@ -63,24 +63,26 @@ function saveLimits(reported: RateLimitReading[], folder: HookFolder): void {
   });
   if (newer.length === 0) return;
   const others = readings.filter((each) => !newer.some((reading) => isSame(each, reading)));
-  folder.limits().write({ readings: [...others, ...newer.map((reading) => ({ ...reading, time: Date.now() }))] });
+  folder
+    .rateLimitsFile()
+    .write({ readings: [...others, ...newer.map((reading) => ({ ...reading, time: Date.now() }))] });
 }
 
 /** Returns the session's latest score, and starts rescoring if it is out of date. */
-export async function statusLineState({ payload, folder, env }: HookContext): Promise<StatusLineState> {
-  saveLimits(payload.limits, folder);
+export async function refreshStatusLineState({ payload, folder, env }: HookContext): Promise<StatusLineState> {
+  saveRateLimits(payload.limits, folder);
   const transcript = requireField(payload.transcript, 'transcript_path');
   if (!existsSync(transcript)) return { state: 'no_task' };
   const size = sizeOfTranscript(transcript);
-  const [stateFile, stamp] = [statusFile(folder, transcript), statusFingerprint(transcript, payload.cwd, env)];
+  const [stateFile, stamp] = [statusCacheFile(folder, transcript), statusFingerprint(transcript, payload.cwd, env)];
   const earlier = stateFile.read();
   if (earlier.stamp === stamp && earlier.standing) return earlier.standing;
 
   const shouldWait = size <= MAX_BYTES_TO_WAIT_FOR;
-  const started = folder.sessionState<{ at: number }>(transcript, 'status started');
+  const started = folder.sessionStateFile<{ at: number }>(transcript, 'status started');
   if (shouldWait || Math.abs(Date.now() - (started.read().at ?? 0)) >= PAUSE_MS_PER_BYTE * size) {
     started.write({ at: Date.now() });
-    await startJobs({ during: STATUS_LINE, cwd: payload.cwd, status: transcript }, shouldWait, env);
+    await startBackgroundJobs({ during: STATUS_LINE_EVENT, cwd: payload.cwd, status: transcript }, shouldWait, env);
   }
   const latest = stateFile.read();
   return latest.standing ? { ...latest.standing, isBehind: latest.stamp !== stamp } : { state: 'scoring' };

@@ -12,5 +12,5 @@ export interface CallStreak {
 }
 
 export function streakFile({ folder, payload }: HookContext): StateFile<CallStreak> {
-  return folder.sessionState(payload.session ?? '', `streak ${payload.subAgent}`);
+  return folder.sessionStateFile(payload.session ?? '', `streak ${payload.subAgent}`);
 }

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { causeOf } from '../../../base/errors.ts';
+import { errorMessageOf } from '../../../base/errors.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
-import { DAY } from '../../../base/time.ts';
-import { type InstalledHooks, installedHooks, obsCommands } from '../../../config/hook-settings.ts';
+import { DAY_MS } from '../../../base/time.ts';
+import { type InstalledHooks, installedHooks, installedObsCommands } from '../../../config/hook-settings.ts';
 import { parseShell } from '../../../session/shell.ts';
 import { type HookError, HookFolder } from '../../../store/hook-folder.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
@@ -21,8 +21,8 @@ export interface HookSurvey {
   trouble: (HookError & { count: number })[];
 }
 
-/** Upgrading or moving Node or obs can leave the installed command pointing to a missing file. */
-function missingProgram(command: string): string | undefined {
+/** Finds a path in a hook's command that no longer exists, as after upgrading or moving Node or obs. */
+function findMissingProgram(command: string): string | undefined {
   return parseShell(command)
     .flatMap(({ path, args }) => [path, ...args])
     .find((word) => isAbsolute(word) && !existsSync(word));
@@ -33,21 +33,21 @@ export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]):
     try {
       return read();
     } catch (error) {
-      warnings.push(`The hooks could not be checked: ${causeOf(error)}`);
+      warnings.push(`The hooks could not be checked: ${errorMessageOf(error)}`);
       return [];
     }
   };
   const installedAt = (file: string): HookSurvey['installed'] => {
     const { settings } = readHookSettings(file);
-    const commands = obsCommands(settings);
-    const missing = commands.map(missingProgram).find(Boolean);
+    const commands = installedObsCommands(settings);
+    const missing = commands.map(findMissingProgram).find(Boolean);
     if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. Run "obs hook install" again.`);
     return commands.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
   };
   const files = new Set(HOOK_SCOPES.map((scope) => hookSettingsFile(scope, env, cwd)));
   const folder = new HookFolder(store.folder);
-  const recent = orWarn(() => folder.errors()).filter(
-    ({ at }) => Date.now() - Date.parse(at) < RECENT_ERROR_DAYS * DAY,
+  const recent = orWarn(() => folder.readErrorLog()).filter(
+    ({ at }) => Date.now() - Date.parse(at) < RECENT_ERROR_DAYS * DAY_MS,
   );
   if (recent.length > 0)
     warnings.push(

@@ -1,6 +1,6 @@
 import { printPage, printResult } from '../../../terminal/print.ts';
 import { askToConfirm } from '../../../terminal/prompts.ts';
-import { planHooks } from '../hooks/install.ts';
+import { planHookChange } from '../hooks/install.ts';
 import { renderHookChange, renderHookPlan } from '../view/hooks.ts';
 
 interface InstallFlags {
@@ -15,7 +15,7 @@ interface InstallFlags {
 
 export async function run(action: 'install' | 'uninstall', flags: InstallFlags): Promise<void> {
   const scope = flags.project ? 'project' : flags.local ? 'local' : 'user';
-  const { plan, apply } = planHooks(action, { scope, nudges: flags.nudges, statusline: flags.statusline });
+  const { plan, apply } = planHookChange(action, { scope, nudges: flags.nudges, statusline: flags.statusline });
   if (!flags.json || (process.stdin.isTTY && !flags.yes))
     printPage((page) => renderHookPlan(page, plan), flags.json ? process.stderr : process.stdout);
   const written = plan.diff !== '' && !flags.dryRun && (await askToConfirm('Write it?', flags));

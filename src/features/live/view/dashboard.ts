@@ -1,13 +1,13 @@
-import { adviceFor } from '../../../analysis/advice.ts';
-import { coverageNotes } from '../../../analysis/notes.ts';
-import { overviewOf } from '../../../analysis/overview.ts';
+import { buildAdvice } from '../../../analysis/advice.ts';
+import { missingDataNotes } from '../../../analysis/notes.ts';
+import { summariseTasks } from '../../../analysis/overview.ts';
 import { percentText } from '../../../analysis/value-text.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { meanOfKnown } from '../../../base/numbers.ts';
-import { fixed, shortPath, sparkline, stepCounts } from '../../../render/figures.ts';
-import { clip, type Page, type Text, withTone } from '../../../render/page.ts';
-import { fitnessWithTarget, signalsText } from '../../../render/scorecard.ts';
-import { componentBars, sessionHeading } from '../../../render/sections.ts';
+import { formatDecimal, shortPath, sparkline, stepCountsText } from '../../../render/figures.ts';
+import { clipToWidth, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
+import { fitnessWithTargetText, signalCountsText } from '../../../render/scorecard.ts';
+import { renderComponentBars, renderSessionHeading } from '../../../render/sections.ts';
 import { isPushback } from '../../../signals/signal.ts';
 import { type Snapshot, shouldAlert } from '../compute/snapshot.ts';
 import type { WatchEvent, WatchState } from '../watch.ts';
@@ -16,13 +16,13 @@ import { riskText } from './status-line.ts';
 /** The indent, plus the widest label and the gap after it. */
 const LABEL_WIDTH = 11;
 
-function recentText({ recent }: WatchState): Text {
+function recentSessionsText({ recent }: WatchState): StyledText {
   if (!recent?.length) return withTone('faint', 'no other session of this project');
   const values = recent.map(({ fitness }) => fitness);
-  return `${sparkline(values)}  the last ${plural(values.length, 'session')}, mean ${fixed(meanOfKnown(values))}`;
+  return `${sparkline(values)}  the last ${plural(values.length, 'session')}, mean ${formatDecimal(meanOfKnown(values))}`;
 }
 
-function riskRows({ risk, metrics }: Snapshot): Text[][] {
+function riskRows({ risk, metrics }: Snapshot): StyledText[][] {
   const { profile } = metrics.scorer;
   const text = `${riskText(risk, profile)}${profile === 'calibrated' ? ' chance of pushback' : ''}${risk.high ? ', high' : ''}`;
   const reasons = risk.reasons.length > 0 ? `: ${risk.reasons.join(', ')}` : '';
@@ -32,19 +32,19 @@ function riskRows({ risk, metrics }: Snapshot): Text[][] {
   ];
 }
 
-function renderFigures(page: Page, state: WatchState, snapshot: Snapshot): void {
+function renderFigures(page: TerminalPage, state: WatchState, snapshot: Snapshot): void {
   const { metrics } = snapshot;
   const tasks = metrics.task_metrics;
-  const oneRow = (text: string): string => clip(text, page.terminal.columns - LABEL_WIDTH);
+  const oneRow = (text: string): string => clipToWidth(text, page.terminal.columns - LABEL_WIDTH);
   const lastSignal = tasks.flatMap((task) => task.user_signals).at(-1);
-  sessionHeading(page, metrics);
-  const counts = `${plural(tasks.length, 'task')}; steps: ${stepCounts(metrics.totals)}`;
+  renderSessionHeading(page, metrics);
+  const counts = `${plural(tasks.length, 'task')}; steps: ${stepCountsText(metrics.totals)}`;
   page.paragraph(
-    [...fitnessWithTarget(metrics.session_average_fitness, state.target), withTone('faint', ` · ${counts}`)],
+    [...fitnessWithTargetText(metrics.session_average_fitness, state.target), withTone('faint', ` · ${counts}`)],
     '',
   );
   page.gap();
-  componentBars(page, overviewOf(tasks), tasks.length);
+  renderComponentBars(page, summariseTasks(tasks), tasks.length);
   page.gap();
   page.table(
     [{}, { share: 1, wrap: true }],
@@ -52,18 +52,18 @@ function renderFigures(page: Page, state: WatchState, snapshot: Snapshot): void 
       ...(lastSignal && shouldAlert(lastSignal)
         ? [[withTone('bad', 'Alert'), withTone('bad', oneRow(`frustration: ${lastSignal.text}`))]]
         : []),
-      ['Signals', signalsText(metrics)],
-      ['Recent', recentText(state)],
+      ['Signals', signalCountsText(metrics)],
+      ['Recent', recentSessionsText(state)],
       ...riskRows(snapshot),
-      ['Improve', adviceFor(tasks, 'numbers')[0] ?? 'Nothing stands out.'],
-      ...coverageNotes([metrics]).map((note) => ['Note', withTone('faint', note)]),
+      ['Improve', buildAdvice(tasks, 'numbers')[0] ?? 'Nothing stands out.'],
+      ...missingDataNotes([metrics]).map((note) => ['Note', withTone('faint', note)]),
     ],
   );
 }
 
-/** Returns null for an event that the figures above the feed already show. */
-export function feedRow(event: WatchEvent): Text[] | null {
-  const row = (what: Text, text: string): Text[] => [
+/** Formats an event as a row of the feed. Returns null if the figures above the feed already show it. */
+export function feedRow(event: WatchEvent): StyledText[] | null {
+  const row = (what: StyledText, text: string): StyledText[] => [
     withTone('faint', 'task' in event ? `#${event.task}` : ''),
     what,
     text,
@@ -88,7 +88,7 @@ export function feedRow(event: WatchEvent): Text[] | null {
 }
 
 /** Fills the remaining height with the newest feed rows. */
-export function renderDashboard(page: Page, state: WatchState, feed: Text[][], height: number): void {
+export function renderDashboard(page: TerminalPage, state: WatchState, feed: StyledText[][], height: number): void {
   const { snapshot, source, trouble } = state;
   if (!snapshot) {
     page.heading(source === null ? 'Waiting for a session to start' : 'Waiting for an answered prompt');

@@ -1,12 +1,12 @@
 import { plural } from '../../../base/excerpt.ts';
 import type { InstalledHooks } from '../../../config/hook-settings.ts';
-import { localTime, shortPath } from '../../../render/figures.ts';
-import { type Page, withTone } from '../../../render/page.ts';
+import { formatLocalDateTime, shortPath } from '../../../render/figures.ts';
+import { type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderDiff } from '../../../render/sections.ts';
 import type { HookPlan } from '../hooks/install.ts';
 import type { HookSurvey } from '../hooks/survey.ts';
 
-const MAX_ERRORS = 8;
+const MAX_ERRORS_SHOWN = 8;
 
 function installedText({ scoring, nudges, statusline }: InstalledHooks): string {
   return [scoring && "scoring at a session's end", nudges && 'nudges', statusline && 'status line']
@@ -14,13 +14,13 @@ function installedText({ scoring, nudges, statusline }: InstalledHooks): string 
     .join(', ');
 }
 
-export function renderHookPlan(page: Page, { file, diff }: HookPlan): void {
+export function renderHookPlan(page: TerminalPage, { file, diff }: HookPlan): void {
   if (diff === '') return;
   page.heading(shortPath(file, page.terminal));
   renderDiff(page, diff);
 }
 
-export function renderHookChange(page: Page, change: HookPlan & { written: boolean }): void {
+export function renderHookChange(page: TerminalPage, change: HookPlan & { written: boolean }): void {
   const { file, diff, installed, notes, written } = change;
   const [name, parts] = [shortPath(file, page.terminal), installedText(installed)];
   const state = parts === '' ? `${name} has no obs hooks` : `${name} has: ${parts}`;
@@ -30,7 +30,7 @@ export function renderHookChange(page: Page, change: HookPlan & { written: boole
   for (const note of notes) page.paragraph(withTone('fair', note), '');
 }
 
-export function renderHookStatus(page: Page, { installed, waiting, log, trouble }: HookSurvey): void {
+export function renderHookStatus(page: TerminalPage, { installed, waiting, log, trouble }: HookSurvey): void {
   page.heading('Hooks', installed.length === 0 ? 'not installed ("obs hook install")' : '');
   for (const each of installed) page.paragraph(`${shortPath(each.file, page.terminal)}: ${installedText(each)}`);
   if (waiting > 0)
@@ -44,8 +44,8 @@ export function renderHookStatus(page: Page, { installed, waiting, log, trouble 
       { title: 'error', share: 1, wrap: true },
     ],
     trouble
-      .slice(0, MAX_ERRORS)
-      .map(({ at, during, count, message }) => [localTime(at), during, String(count), message]),
+      .slice(0, MAX_ERRORS_SHOWN)
+      .map(({ at, during, count, message }) => [formatLocalDateTime(at), during, String(count), message]),
   );
   page.paragraph(
     withTone('faint', `The full log is in ${shortPath(log, page.terminal)}; delete it to clear this list.`),

@@ -5,12 +5,12 @@ import type { StatusLineState } from '../hooks/status.ts';
 
 const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
 
-/** The `reference` score is not a probability, so it is not shown as a percentage. */
+/** Formats the risk as a percentage, or as a plain number under `reference`, where it is not a probability. */
 export function riskText({ value }: Risk, profile: Profile): string {
   return profile === 'calibrated' ? percentText(value) : value.toFixed(2);
 }
 
-export function statusLine(status: StatusLineState): string {
+export function formatStatusLine(status: StatusLineState): string {
   if (status.state !== 'scored') return `obs: ${NO_SCORE_TEXTS[status.state]}`;
   const { fitness, risk, profile, isBehind } = status;
   const warning = risk.high ? ` · risk ${[riskText(risk, profile), ...risk.reasons.slice(0, 1)].join(': ')}` : '';

@@ -1,7 +1,7 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { argMax } from '../../../base/numbers.ts';
 import type { StepMetrics, TaskSummary } from '../../../metrics/schema.ts';
-import { type Divergence, divergenceOf, type Stage, stagesOf } from './approach.ts';
+import { type Divergence, findDivergence, groupStepsByPurpose, type StepGroup } from './approach.ts';
 
 const SHOWN_FIELDS = [
   'user_intent',
@@ -16,7 +16,7 @@ const SHOWN_FIELDS = [
   'wall_time',
 ] as const;
 
-export interface PastTask extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number]> {
+export interface PastTaskRow extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number]> {
   session_id: string;
   task: number;
   source: string;
@@ -25,7 +25,7 @@ export interface PastTask extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number
   similarity: number;
 }
 
-export interface SimilarTask extends TaskInSession {
+export interface ComparedTask extends TaskInSession {
   similarity: number;
   /** The stored steps with their text, because a shell step's purpose can only be read from its command. */
   steps(): StepMetrics[];
@@ -37,12 +37,12 @@ export interface SimilarTaskSummary {
   /** The number of past tasks that are similar enough, whatever their outcome. */
   total_similar: number;
   /** The similar tasks that reached `min_fitness` without pushback, best first. */
-  matches: PastTask[];
+  matches: PastTaskRow[];
   /** The highest similarity found, if no task reached `min_similarity`. */
   nearest_miss: number | null;
-  best: (PastTask & { stages: Stage[] }) | null;
+  best: (PastTaskRow & { stages: StepGroup[] }) | null;
   /** The task that the user named. For a text query, the most similar task that failed or got pushback. */
-  poor: (PastTask & { stages: Stage[] }) | null;
+  poor: (PastTaskRow & { stages: StepGroup[] }) | null;
   divergence: Divergence | null;
 }
 
@@ -53,7 +53,7 @@ export interface SimilarityOptions {
   hasText: boolean;
 }
 
-function pastTask({ task, session, number, similarity }: SimilarTask): PastTask {
+function toPastTaskRow({ task, session, number, similarity }: ComparedTask): PastTaskRow {
   const { session_id, source, agent, project } = session;
   const facts = Object.fromEntries(SHOWN_FIELDS.map((key) => [key, task[key]])) as Pick<
     TaskSummary,
@@ -62,29 +62,29 @@ function pastTask({ task, session, number, similarity }: SimilarTask): PastTask 
   return { session_id, task: number, source, agent, project, similarity, ...facts };
 }
 
-function wentBadly({ task }: SimilarTask): boolean {
+function wentBadly({ task }: ComparedTask): boolean {
   return task.pushback_count > 0 || task.outcome === 'failed';
 }
 
 export function summariseSimilarTasks(
-  past: SimilarTask[],
-  given: SimilarTask | null,
+  past: ComparedTask[],
+  given: ComparedTask | null,
   options: SimilarityOptions,
 ): SimilarTaskSummary {
   const similar = past
     .filter(({ similarity }) => similarity >= options.similarity)
     .sort((a, b) => b.similarity - a.similarity);
-  const rank = ({ task, similarity }: SimilarTask): number => task.overall_fitness * similarity;
+  const rank = ({ task, similarity }: ComparedTask): number => task.overall_fitness * similarity;
   const good = similar
     .filter(
       (each) => each.task.overall_fitness >= options.fitness && !wentBadly(each) && each.task.outcome !== 'interrupted',
     )
     .sort((a, b) => rank(b) - rank(a));
-  const withStages = (each: SimilarTask | undefined): SimilarTaskSummary['best'] => {
+  const withStages = (each: ComparedTask | undefined): SimilarTaskSummary['best'] => {
     if (!each) return null;
-    const stages = stagesOf(each.steps());
+    const stages = groupStepsByPurpose(each.steps());
     return {
-      ...pastTask(each),
+      ...toPastTaskRow(each),
       stages: options.hasText ? stages : stages.map((stage) => ({ ...stage, description: '', program: null })),
     };
   };
@@ -94,11 +94,11 @@ export function summariseSimilarTasks(
     min_fitness: options.fitness,
     min_similarity: options.similarity,
     total_similar: similar.length,
-    matches: good.slice(0, options.limit).map(pastTask),
+    matches: good.slice(0, options.limit).map(toPastTaskRow),
     nearest_miss:
       similar.length === 0 && past.length > 0 ? argMax(past, ({ similarity }) => similarity).similarity : null,
     best,
     poor,
-    divergence: best && poor ? divergenceOf(poor.stages, best.stages) : null,
+    divergence: best && poor ? findDivergence(poor.stages, best.stages) : null,
   };
 }

@@ -1,14 +1,14 @@
 import { oneLine } from '../../../base/excerpt.ts';
-import { RUN_CHECKS } from '../../../lessons/common-lessons.ts';
-import { SECTIONS, type Section } from '../../../lessons/kinds.ts';
-import { type Rarity, termsOf } from '../../../lessons/terms.ts';
+import { RUN_CHECKS_LESSON_ID } from '../../../lessons/common-lessons.ts';
+import { RULES_FILE_SECTIONS, type RulesFileSection } from '../../../lessons/kinds.ts';
+import { extractInstructionTerms, type WordRarityLookup } from '../../../lessons/terms.ts';
 import { bestWording, type PatternWithEntries } from '../../failures/index.ts';
-import { SECTION_WORDS } from './rules-text.ts';
+import { SECTION_KEYWORD_REGEXES } from './rules-text.ts';
 
 export interface RuleDraft {
   /** Null if none of the user's messages would work as a standalone rule. */
   rule: string | null;
-  section: Section;
+  section: RulesFileSection;
 }
 
 /** Facts about the project, taken from its sessions. */
@@ -18,7 +18,7 @@ export interface ProjectFacts {
   programs: Set<string>;
 }
 
-const NAME_RARITY = 5.5;
+const MIN_SPECIFIC_WORD_RARITY = 5.5;
 
 /**
  * Converts text to one line of Markdown. `@name` and `<` are put in backticks, because an agent reads `@name` as a file
@@ -35,12 +35,19 @@ export function asRuleLine(text: string): string {
  * True if the text has a specific term that the common lesson lacks and that most of the user's instructions (at least
  * two) use. The user's wording is then preferred.
  */
-function isMoreSpecific(text: string, { instructions, lesson }: PatternWithEntries, rarity: Rarity): boolean {
-  const general = termsOf([lesson?.title, lesson?.rule, ...(lesson?.exemplars ?? [])].join('; '), rarity);
-  const instructionTerms = instructions.map(({ order }) => termsOf(order, rarity));
+function isMoreSpecificThanLesson(
+  text: string,
+  { instructions, lesson }: PatternWithEntries,
+  rarity: WordRarityLookup,
+): boolean {
+  const general = extractInstructionTerms(
+    [lesson?.title, lesson?.rule, ...(lesson?.exemplars ?? [])].join('; '),
+    rarity,
+  );
+  const instructionTerms = instructions.map(({ order }) => extractInstructionTerms(order, rarity));
   const isName = (word: string, weight: number): boolean =>
-    weight >= NAME_RARITY || new RegExp(`\`[^\`]*${word.replace(/\W/g, '')}`).test(text);
-  return [...termsOf(text, rarity)].some(
+    weight >= MIN_SPECIFIC_WORD_RARITY || new RegExp(`\`[^\`]*${word.replace(/\W/g, '')}`).test(text);
+  return [...extractInstructionTerms(text, rarity)].some(
     ([stem, { word, weight }]) =>
       isName(word, weight) &&
       !general.has(stem) &&
@@ -48,36 +55,38 @@ function isMoreSpecific(text: string, { instructions, lesson }: PatternWithEntri
   );
 }
 
-function listOf(commands: string[]): string {
+function formatCommandList(commands: string[]): string {
   const quoted = commands.map((command) => `\`${command}\``);
   return [quoted.slice(0, -1).join(', '), quoted.at(-1)].filter(Boolean).join(' and ');
 }
 
-function sectionOf(rule: string, { programs }: ProjectFacts, rarity: Rarity): Section {
-  const namesProgram = [...termsOf(rule, rarity).values()].some(
+function chooseSection(rule: string, { programs }: ProjectFacts, rarity: WordRarityLookup): RulesFileSection {
+  const namesProgram = [...extractInstructionTerms(rule, rarity).values()].some(
     ({ word, role }) => role === 'focus' && programs.has(word),
   );
-  const named = SECTIONS.filter((section) => SECTION_WORDS[section].test(rule));
+  const named = RULES_FILE_SECTIONS.filter((section) => SECTION_KEYWORD_REGEXES[section].test(rule));
   return namesProgram ? 'commands' : (named.find((section) => section === 'git') ?? named[0] ?? 'code');
 }
 
-/** `modelRule` is the wording that a model gave for the pattern, if any. */
+/** Chooses the wording and section of a pattern's rule. `modelRule` is the wording that a model gave, if any. */
 export function draftRule(
   source: PatternWithEntries,
   modelRule: string | null,
   facts: ProjectFacts,
-  rarity: Rarity,
+  rarity: WordRarityLookup,
 ): RuleDraft {
   const { lesson, topic, instructions } = source;
   const wording = bestWording(instructions);
   const own = wording?.standsAlone ? wording.text : null;
-  const checks = lesson?.id === RUN_CHECKS ? facts.checks() : [];
+  const checks = lesson?.id === RUN_CHECKS_LESSON_ID ? facts.checks() : [];
   const general =
-    checks.length > 0 ? `Before you say that work is done, run ${listOf(checks)}, and fix what fails.` : lesson?.rule;
-  const common = general && own !== null && isMoreSpecific(own, source, rarity) ? own : general;
+    checks.length > 0
+      ? `Before you say that work is done, run ${formatCommandList(checks)}, and fix what fails.`
+      : lesson?.rule;
+  const common = general && own !== null && isMoreSpecificThanLesson(own, source, rarity) ? own : general;
   const rule = common ?? (topic ? topic.rule : (modelRule ?? own));
   return {
     rule: rule === null ? null : asRuleLine(rule),
-    section: lesson?.section ?? topic?.section ?? sectionOf(rule ?? '', facts, rarity),
+    section: lesson?.section ?? topic?.section ?? chooseSection(rule ?? '', facts, rarity),
   };
 }

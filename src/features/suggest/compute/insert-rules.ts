@@ -1,10 +1,10 @@
 import { groupBy } from '../../../base/group.ts';
-import { SECTIONS, type Section } from '../../../lessons/kinds.ts';
-import { headingFor, type InsertedText, insertRule, parseRulesLines } from './rules-text.ts';
+import { RULES_FILE_SECTIONS, type RulesFileSection } from '../../../lessons/kinds.ts';
+import { findSectionHeading, type InsertedText, insertRule, parseRulesLines } from './rules-text.ts';
 
 interface NewRule {
   rule: string;
-  section: Section;
+  section: RulesFileSection;
 }
 
 interface InsertResult<Each> {
@@ -30,7 +30,7 @@ function insertUnderOneHeading<Each extends NewRule>(content: string, [first, ..
 /** Equivalent to calling `insertRule` for each rule, without parsing the file again each time. */
 export function insertRules<Each extends NewRule>(original: string, rules: Each[]): InsertResult<Each> {
   const lines = parseRulesLines(original);
-  const headings = new Map(SECTIONS.map((section) => [section, headingFor(section, lines)]));
+  const headings = new Map(RULES_FILE_SECTIONS.map((section) => [section, findSectionHeading(section, lines)]));
   // A rule with no suitable heading adds a new heading, which affects where later rules go.
   const addsHeading = rules.findIndex(({ section }) => headings.get(section) === undefined);
   const leading = addsHeading < 0 ? rules : rules.slice(0, addsHeading + 1);

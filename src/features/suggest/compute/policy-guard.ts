@@ -15,14 +15,14 @@ export const WELL_KNOWN_PROGRAMS = 'npm npx yarn pnpm bun pip pip3 poetry conda 
   ' ',
 );
 
-const FORBIDS_COMMAND =
+const FORBIDDING_PHRASE_REGEX =
   /(?:\b(?:do not|don't|never|avoid) (?:(?:use|run|call|using|running) )?|, not |\binstead of |\brather than |^no )(?:`([^`]+)`|([\w-]+(?: (?:[a-z]+ )?--?[\w-]+)?))(?=$|[,.;:]|\s(?:here|in this|or|and|for any|at all)\b)/gi;
 /** A conditional rule gets no guard, because the trace does not show whether the condition held. */
-const CONDITIONAL = /\b(?:unless|until|except|without|when|if|before|after)\b/i;
+const CONDITION_WORD_REGEX = /\b(?:unless|until|except|without|when|if|before|after)\b/i;
 
-function forbiddenCommand(rule: string, programs: Set<string>): string | undefined {
-  if (CONDITIONAL.test(rule)) return undefined;
-  const commands = [...rule.matchAll(FORBIDS_COMMAND)].map((match) => match[1] ?? match[2] ?? '');
+function findForbiddenCommand(rule: string, programs: Set<string>): string | undefined {
+  if (CONDITION_WORD_REGEX.test(rule)) return undefined;
+  const commands = [...rule.matchAll(FORBIDDING_PHRASE_REGEX)].map((match) => match[1] ?? match[2] ?? '');
   return commands.find((command) => programs.has(command.split(' ')[0] ?? ''));
 }
 
@@ -30,7 +30,7 @@ export function guardName(pattern: string): string {
   return `failure pattern ${pattern}`;
 }
 
-/** Returns null if the trace cannot distinguish a violation from correct use. */
+/** Builds the guard that enforces a rule. Returns null if the trace cannot distinguish a violation from correct use. */
 export function policyGuardFor(
   { pattern, lesson, topic }: PatternWithEntries,
   rule: string,
@@ -41,12 +41,12 @@ export function policyGuardFor(
     { name: guardName(pattern.id), source: 'policy', rule: id, since },
   ];
   if (topic?.antipattern) return { custom_rules: [], guards: guardOn(topic.antipattern) };
-  const command = topic ? topic.commands?.failed : (lesson?.forbiddenCommand ?? forbiddenCommand(rule, programs));
+  const command = topic ? topic.commands?.failed : (lesson?.forbiddenCommand ?? findForbiddenCommand(rule, programs));
   if (command === undefined) return null;
   // The guard must not match the recommended command, as `pytest` would match `uv run pytest`.
   const allowedCommands = [
     topic?.commands?.worked ?? '',
-    /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(FORBIDS_COMMAND, ''))?.[1] ?? '',
+    /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(FORBIDDING_PHRASE_REGEX, ''))?.[1] ?? '',
   ];
   if (allowedCommands.flatMap(parseShell).some((invocation) => matchesCommand(command, invocation))) return null;
   const id = guardRuleId(pattern.id);

@@ -1,12 +1,12 @@
 import { addToGroup } from '../../../base/group.ts';
 import { once } from '../../../base/once.ts';
-import { wordsOf } from '../../../embedding/ngrams.ts';
+import { splitNormalisedWords } from '../../../embedding/ngrams.ts';
 import { findInstruction } from '../../../lessons/instruction.ts';
 import { compareInstructions, SAME_LESSON_THRESHOLD } from '../../../lessons/instruction-similarity.ts';
 import { findCommonLesson } from '../../../lessons/teaching.ts';
-import { type Rarity, type Terms, termsOf } from '../../../lessons/terms.ts';
-import { redactPatterns } from '../../../redaction/patterns.ts';
-import { isText, type RulesLine } from './rules-text.ts';
+import { extractInstructionTerms, type TermsByStem, type WordRarityLookup } from '../../../lessons/terms.ts';
+import { redactSecrets } from '../../../redaction/patterns.ts';
+import { isItemOrProse, type RulesLine } from './rules-text.ts';
 
 export interface RelatedRule {
   line: number;
@@ -20,15 +20,15 @@ const MIN_RELATED_SIMILARITY = 0.3;
 const SAME_RULE_SIMILARITY = 0.95;
 const RARE_WORD_WEIGHT = 6;
 const MAX_LINE_LENGTH = 600;
-const MAX_SHOWN = 4;
+const MAX_RELATED_SHOWN = 4;
 /** Limits the work for one rule. A term that appears in more lines than this is too common to be useful. */
 const MAX_LINES_PER_TERM = 100;
 const MAX_WRAPPED_LINES = 4;
-const RELATIONS: RelatedRule['relation'][] = ['same', 'conflict', 'overlap'];
+const RELATIONS_BY_PRIORITY: RelatedRule['relation'][] = ['same', 'conflict', 'overlap'];
 
 interface Passage {
   text: string;
-  terms: Terms;
+  terms: TermsByStem;
 }
 
 /** A rule or a line of the file, preprocessed for comparison. */
@@ -48,21 +48,21 @@ function differInNumbers(a: string, b: string): boolean {
   return theirs.length > 0 && ours.some((number) => !theirs.includes(number));
 }
 
-function sentencesOf(text: string): string[] {
+function splitRuleSentences(text: string): string[] {
   return text.replace(/^\s*(?:[-*+]|\d+[.)])\s+|\*\*|__/g, '').split(/(?<=[.!?])\s+/);
 }
 
-function plainWords(text: string): string {
-  return wordsOf(text).join(' ');
+function normaliseToWordString(text: string): string {
+  return splitNormalisedWords(text).join(' ');
 }
 
-function analyseText(text: string, rarity: Rarity): AnalysedText {
-  const sentences = sentencesOf(text).map((sentence) => ({
+function analyseText(text: string, rarity: WordRarityLookup): AnalysedText {
+  const sentences = splitRuleSentences(text).map((sentence) => ({
     text: sentence,
-    terms: termsOf(sentence, rarity),
+    terms: extractInstructionTerms(sentence, rarity),
     isInstruction: once(() => findInstruction(sentence) !== null),
   }));
-  return { text, terms: termsOf(text, rarity), words: ` ${plainWords(text)} `, sentences };
+  return { text, terms: extractInstructionTerms(text, rarity), words: ` ${normaliseToWordString(text)} `, sentences };
 }
 
 function stemsOf(each: AnalysedText): Set<string> {
@@ -77,7 +77,11 @@ function isSameRule(rule: AnalysedText, line: AnalysedText): boolean {
   });
 }
 
-function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: boolean): RelatedRule['relation'] | null {
+function findConflictOrOverlap(
+  rule: AnalysedText,
+  line: AnalysedText,
+  isCommonLesson: boolean,
+): RelatedRule['relation'] | null {
   let relation: RelatedRule['relation'] | null = null;
   for (const ours of rule.sentences) {
     for (const { text, terms, isInstruction } of line.sentences) {
@@ -103,7 +107,7 @@ function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: bool
 
 /** The lines of a rules file, analysed once and indexed by term. */
 export class RulesIndex {
-  private readonly rarity: Rarity;
+  private readonly rarity: WordRarityLookup;
   private readonly prose: Pick<RulesLine, 'number' | 'text'>[] = [];
   private readonly lines: IndexedLine[] = [];
   private readonly byStem: Map<string, IndexedLine[]> = new Map();
@@ -111,9 +115,9 @@ export class RulesIndex {
   private readonly byLesson: Map<string, IndexedLine[]> = new Map();
   private linesWithLessons: number = 0;
 
-  constructor(lines: RulesLine[], rarity: Rarity) {
+  constructor(lines: RulesLine[], rarity: WordRarityLookup) {
     this.rarity = rarity;
-    for (const { text, number } of lines.filter(isText)) this.add(text, number);
+    for (const { text, number } of lines.filter(isItemOrProse)) this.add(text, number);
   }
 
   add(text: string, number: number = this.prose.length + 1): void {
@@ -121,7 +125,7 @@ export class RulesIndex {
     this.prose.push({ number, text });
     this.lines.push(line);
     for (const stem of stemsOf(line)) addToGroup(this.byStem, stem, line);
-    addToGroup(this.byWords, plainWords(text), line.at);
+    addToGroup(this.byWords, normaliseToWordString(text), line.at);
   }
 
   /** Computed lazily, because few rules come from a common lesson. */
@@ -133,8 +137,8 @@ export class RulesIndex {
   }
 
   /** Finds the rule even if an editor has since wrapped it over several lines. */
-  private findWrapped(rule: string): number[] {
-    const words = wordsOf(rule);
+  private findWrappedRuleStart(rule: string): number[] {
+    const words = splitNormalisedWords(rule);
     const textFrom = (at: number): string =>
       this.prose
         .slice(at, at + MAX_WRAPPED_LINES)
@@ -142,13 +146,13 @@ export class RulesIndex {
         .join(' ');
     return words
       .flatMap((_, count) => (count > 0 && this.byWords.get(words.slice(0, count).join(' '))) || [])
-      .filter((at) => plainWords(textFrom(at)).startsWith(words.join(' ')))
+      .filter((at) => normaliseToWordString(textFrom(at)).startsWith(words.join(' ')))
       .sort((a, b) => a - b)
       .slice(0, 1);
   }
 
   /** A duplicate contains every term of the rule, so only lines with the rarest term need checking. */
-  private findSameRule(rule: AnalysedText): IndexedLine[] {
+  private findDuplicateLines(rule: AnalysedText): IndexedLine[] {
     const [fewest = this.lines] = [...rule.terms.keys()]
       .map((stem) => this.byStem.get(stem) ?? [])
       .sort((a, b) => a.length - b.length);
@@ -156,26 +160,30 @@ export class RulesIndex {
   }
 
   has(rule: string): boolean {
-    return this.findWrapped(rule).length > 0 || this.findSameRule(analyseText(rule, this.rarity)).length > 0;
+    return (
+      this.findWrappedRuleStart(rule).length > 0 || this.findDuplicateLines(analyseText(rule, this.rarity)).length > 0
+    );
   }
 
   /** Finds lines that duplicate, overlap or may conflict with the rule. */
-  relatedTo(rule: string, lesson: string | undefined): RelatedRule[] {
+  findRelatedRules(rule: string, lesson: string | undefined): RelatedRule[] {
     const own = analyseText(rule, this.rarity);
     const relations = new Map<IndexedLine, RelatedRule['relation'] | null>();
     for (const line of lesson === undefined ? [] : this.linesForLesson(lesson)) relations.set(line, 'overlap');
-    for (const line of this.findSameRule(own)) relations.set(line, 'same');
+    for (const line of this.findDuplicateLines(own)) relations.set(line, 'same');
     for (const stem of stemsOf(own))
       for (const line of this.byStem.get(stem)?.slice(0, MAX_LINES_PER_TERM) ?? [])
-        if (!relations.has(line)) relations.set(line, relationOf(own, line, lesson !== undefined));
+        if (!relations.has(line)) relations.set(line, findConflictOrOverlap(own, line, lesson !== undefined));
     const found = [...relations]
       .flatMap(([{ at }, relation]) => (relation ? { at, relation } : []))
-      .sort((a, b) => RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation) || a.at - b.at);
-    return [...this.findWrapped(rule).map((at) => ({ at, relation: 'same' as const })), ...found]
-      .slice(0, MAX_SHOWN)
+      .sort(
+        (a, b) => RELATIONS_BY_PRIORITY.indexOf(a.relation) - RELATIONS_BY_PRIORITY.indexOf(b.relation) || a.at - b.at,
+      );
+    return [...this.findWrappedRuleStart(rule).map((at) => ({ at, relation: 'same' as const })), ...found]
+      .slice(0, MAX_RELATED_SHOWN)
       .map(({ at, relation }) => {
         const { number, text } = this.prose[at] as RulesLine;
-        return { line: number, text: redactPatterns(text.trim()), relation };
+        return { line: number, text: redactSecrets(text.trim()), relation };
       });
   }
 }

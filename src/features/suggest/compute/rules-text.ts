@@ -1,5 +1,5 @@
-import type { Section } from '../../../lessons/kinds.ts';
-import type { Insertion } from '../../../lessons/records.ts';
+import type { RulesFileSection } from '../../../lessons/kinds.ts';
+import type { RuleInsertion } from '../../../lessons/records.ts';
 
 export interface RulesLine {
   /** Counts from 1. */
@@ -11,9 +11,9 @@ export interface RulesLine {
   end: number;
 }
 
-export type InsertedText = Omit<Insertion, 'created_file' | 'guard_file'>;
+export type InsertedText = Omit<RuleInsertion, 'created_file' | 'guard_file'>;
 
-export const SECTION_WORDS: Record<Section, RegExp> = {
+export const SECTION_KEYWORD_REGEXES: Record<RulesFileSection, RegExp> = {
   git: /\bgit\b|commit|pull request|\bprs?\b|branch|version control/i,
   testing: /\btest|\bchecks\b|verif|\blint|\bci\b/i,
   commands: /command|\btool|environment|\bshell|scripts?\b|package manag|dependenc/i,
@@ -21,11 +21,11 @@ export const SECTION_WORDS: Record<Section, RegExp> = {
   workflow: /workflow|working|behaviou?r/i,
   code: /style|convention|coding|standards|\bcode quality/i,
 };
-const GENERAL_HEADING = /\brules?\b|lessons|guidelines|instructions|conventions|important/i;
+const GENERAL_RULES_HEADING_REGEX = /\brules?\b|lessons|guidelines|instructions|conventions|important/i;
 const DEFAULT_HEADING = '## Rules';
-const ITEM = /^([-*+]|\d+[.)])\s/;
+const LIST_MARKER_REGEX = /^([-*+]|\d+[.)])\s/;
 
-/** Leaves out an unclosed block, so that no rule gets inserted inside it. */
+/** Finds each line's Markdown role. Leaves out an unclosed block, so that no rule gets inserted inside it. */
 export function parseRulesLines(content: string): RulesLine[] {
   const lines: RulesLine[] = [];
   let open = 0;
@@ -43,26 +43,27 @@ export function parseRulesLines(content: string): RulesLine[] {
     else if (/^\s*<!--/.test(text)) closing = text.includes('-->') ? null : /-->/;
     else if (/^(?:=+|-+)\s*$/.test(text) && previous?.role === 'prose') previous.role = 'heading';
     else if (/^ {0,3}#{1,6}\s/.test(text)) line.role = 'heading';
-    else if (/\p{L}/u.test(text)) line.role = ITEM.test(text) ? 'item' : 'prose';
+    else if (/\p{L}/u.test(text)) line.role = LIST_MARKER_REGEX.test(text) ? 'item' : 'prose';
   }
   return closing ? lines.slice(0, open) : lines;
 }
 
-export function isText({ role }: RulesLine): boolean {
+export function isItemOrProse({ role }: RulesLine): boolean {
   return role === 'item' || role === 'prose';
 }
 
-export function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
+export function findSectionHeading(section: RulesFileSection, lines: RulesLine[]): RulesLine | undefined {
   const headings = lines.filter(({ role }) => role === 'heading');
   // Skip the file's title, which could match these words by accident.
   const below = headings.length > 1 && !headings[0]?.text.startsWith('##') ? headings.slice(1) : headings;
   return (
-    below.find(({ text }) => SECTION_WORDS[section].test(text)) ?? below.find(({ text }) => GENERAL_HEADING.test(text))
+    below.find(({ text }) => SECTION_KEYWORD_REGEXES[section].test(text)) ??
+    below.find(({ text }) => GENERAL_RULES_HEADING_REGEX.test(text))
   );
 }
 
 /** Finds the end of the section's last bullet list or, if it has none, the end of the section. */
-function insertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
+function findInsertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
   const rest = lines.slice(heading.number);
   const next = rest.findIndex(({ role }) => role === 'heading');
   const body = (next < 0 ? rest : rest.slice(0, next)).filter(
@@ -81,13 +82,13 @@ function insertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesL
 export function insertRule(
   content: string,
   rule: string,
-  section: Section,
+  section: RulesFileSection,
 ): { content: string; inserted: InsertedText } {
   const lines = parseRulesLines(content);
   const newline = /\r\n|\n|\r/.exec(content)?.[0] ?? '\n';
-  const heading = headingFor(section, lines);
+  const heading = findSectionHeading(section, lines);
   const last = lines.findLast(({ text }) => text.trim() !== '');
-  const { after, marker } = heading ? insertionPoint(heading, lines) : { after: last, marker: undefined };
+  const { after, marker } = heading ? findInsertionPoint(heading, lines) : { after: last, marker: undefined };
   const opening = heading ? '' : DEFAULT_HEADING + newline + newline;
   const inserted = {
     before: after ? newline.repeat(marker ? 1 : 2) + opening : opening,
@@ -104,7 +105,7 @@ export function insertRule(
 }
 
 /**
- * Returns null if the line is no longer in the file. Also removes a heading that was added with the rule, unless other
+ * Removes the rule's line, or returns null if it is gone. Also removes a heading that was added with it, unless other
  * rules are now under it.
  */
 export function removeInsertedRule(content: string, { before, line, after }: InsertedText): string | null {

@@ -1,8 +1,8 @@
-import { localDate } from '../../../analysis/window.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import type { DecisionHistory } from '../../../lessons/decision-history.ts';
-import type { Section } from '../../../lessons/kinds.ts';
-import type { EntrySource } from '../../../lessons/records.ts';
+import type { RulesFileSection } from '../../../lessons/kinds.ts';
+import type { FailureSource } from '../../../lessons/records.ts';
 import { MAX_SENTENCE_LENGTH } from '../../../lessons/user-sentences.ts';
 import type { Occurrence, Pattern, PatternWithEntries } from '../../failures/index.ts';
 import type { PolicyGuard } from './policy-guard.ts';
@@ -13,7 +13,7 @@ export interface Suggestion extends Pick<Pattern, 'title' | 'state' | 'count'> {
   /** Only `new` rules are added. `did_not_hold` means that the rule was adopted but the failure came back. */
   status: 'new' | 'already_in_file' | 'needs_wording' | 'did_not_hold';
   rule: string | null;
-  section: Section;
+  section: RulesFileSection;
   reason: string;
   quotes: Pick<Occurrence, 'id' | 'quote' | 'session_id' | 'file' | 'line'>[];
   entries: string[];
@@ -23,11 +23,11 @@ export interface Suggestion extends Pick<Pattern, 'title' | 'state' | 'count'> {
   review: { model: string; risks: string[] } | null;
 }
 
-const MAX_ANTIPATTERNS = 3;
-const MIN_ANTIPATTERN_COUNT = 3;
+const MAX_ANTIPATTERN_RULES = 3;
+const MIN_ANTIPATTERN_OCCURRENCES = 3;
 const MAX_QUOTES = 3;
 
-const EVIDENCE: Record<EntrySource, string> = {
+const EVIDENCE_PHRASE_BY_SOURCE: Record<FailureSource, string> = {
   pushback: 'you corrected the agent',
   instruction: 'you restated it',
   antipattern: 'the trace shows it',
@@ -54,12 +54,12 @@ export function patternsNeedingRules(
     if (!isListed || !isInScope || pattern.count < 2 || pattern.state === 'dismissed') return false;
     const coversProjects = (fixed: string[] | null): boolean =>
       !fixed || !projects || fixed.some((name) => projects.includes(name));
-    return pattern.state === 'reopened' || !history.fixes(pattern.id).some((fix) => coversProjects(fix.projects));
+    return pattern.state === 'reopened' || !history.activeFixes(pattern.id).some((fix) => coversProjects(fix.projects));
   });
   const top = wanted
-    .filter(({ topic, pattern }) => topic?.antipattern && pattern.count >= MIN_ANTIPATTERN_COUNT)
+    .filter(({ topic, pattern }) => topic?.antipattern && pattern.count >= MIN_ANTIPATTERN_OCCURRENCES)
     .sort((a, b) => b.pattern.count - a.pattern.count)
-    .slice(0, MAX_ANTIPATTERNS);
+    .slice(0, MAX_ANTIPATTERN_RULES);
   return wanted.filter((each) => {
     const { state, sources } = each.pattern;
     if (sources.every((source) => source === 'drift')) return false;
@@ -69,17 +69,17 @@ export function patternsNeedingRules(
   });
 }
 
-export function isNew(suggestion: Suggestion): suggestion is Suggestion & { rule: string } {
+export function isNewRule(suggestion: Suggestion): suggestion is Suggestion & { rule: string } {
   return suggestion.status === 'new';
 }
 
-export function reasonFor({ sources, count, sessions, occurrences, watch, state }: Pattern): string {
-  const [first, last] = [occurrences[0], occurrences.at(-1)].map((each) => localDate(Date.parse(each?.at ?? '')));
+export function explainWhyRuleIsNeeded({ sources, count, sessions, occurrences, watch, state }: Pattern): string {
+  const [first, last] = [occurrences[0], occurrences.at(-1)].map((each) => formatLocalDate(Date.parse(each?.at ?? '')));
   const hasBothSources = sources.includes('pushback') && sources.includes('instruction');
   const what = [
     ...new Set(
       sources.map((source) =>
-        hasBothSources && /pushback|instruction/.test(source) ? 'you had to say it' : EVIDENCE[source],
+        hasBothSources && /pushback|instruction/.test(source) ? 'you had to say it' : EVIDENCE_PHRASE_BY_SOURCE[source],
       ),
     ),
   ].join(', or ');
@@ -88,7 +88,7 @@ export function reasonFor({ sources, count, sessions, occurrences, watch, state 
 }
 
 /** The newest distinct quotes. Short ones are preferred, because long ones are usually pasted logs. */
-export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
+export function pickQuotes({ occurrences }: Pattern): Suggestion['quotes'] {
   const different = new Map(occurrences.map((each) => [each.quote.toLowerCase(), each]));
   return [...different.values()]
     .sort((a, b) => Number(b.quote.length > MAX_SENTENCE_LENGTH) - Number(a.quote.length > MAX_SENTENCE_LENGTH))
@@ -96,12 +96,12 @@ export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
     .map(({ id, quote, session_id, file, line }) => ({ id, quote, session_id, file, line }));
 }
 
-const MAX_LINKED_ENTRIES = 8;
+const MAX_ENTRY_IDS_IN_COMMIT = 8;
 
 /** Uses ids and counts instead of quotes from the conversation, because anyone may read a commit message. */
 export function commitMessageFor(added: Suggestion[], fileName: string): string {
   const parts = added.map(({ rule, reason, pattern, entries }) => {
-    const linked = entries.slice(-MAX_LINKED_ENTRIES).map((id) => id.slice(0, 8));
+    const linked = entries.slice(-MAX_ENTRY_IDS_IN_COMMIT).map((id) => id.slice(0, 8));
     const more = entries.length > linked.length ? ` and ${entries.length - linked.length} more` : '';
     return `- ${rule}\n  ${reason}\n  Pattern ${pattern}, entries ${linked.join(' ')}${more}`;
   });

@@ -1,14 +1,20 @@
 import type { ComparisonSide } from '../../../analysis/comparison.ts';
 import type { RulesRevision } from '../../../analysis/confounders.ts';
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { bySession, GROUPINGS, type Grouping, groupNames, type SessionWork } from '../../../analysis/session-work.ts';
-import { localDate } from '../../../analysis/window.ts';
+import {
+  distinctGroupNames,
+  GROUP_NAME_GETTERS,
+  type Grouping,
+  groupTasksBySession,
+  type SessionTasks,
+} from '../../../analysis/session-work.ts';
+import { formatLocalDate } from '../../../analysis/window.ts';
 import { UserError } from '../../../base/errors.ts';
 
 export type SidePair = [before: ComparisonSide, after: ComparisonSide];
 
-/** A session that spans the split time counts as before it, because it loaded its rules and model when it started. */
-export function splitAt(work: SessionWork[], time: number, moment: string): SidePair {
+/** Splits sessions by when they started, because that is when a session loads its rules and model. */
+export function splitAtTime(work: SessionTasks[], time: number, moment: string): SidePair {
   return [
     { label: `before ${moment}`, work: work.filter((each) => each.time < time) },
     { label: `since ${moment}`, work: work.filter((each) => each.time >= time) },
@@ -30,13 +36,13 @@ function matchingNames(wanted: string, names: string[], by: Grouping): string[] 
 }
 
 export function splitByName(entries: TaskInSession[], by: Grouping, wanted: readonly [string, string]): SidePair {
-  const names = groupNames(entries, by);
+  const names = distinctGroupNames(entries, by);
   const [first, second] = [matchingNames(wanted[0], names, by), matchingNames(wanted[1], names, by)];
   const shared = first.find((name) => second.includes(name));
   if (shared) throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" fit the ${by} ${shared}; give fuller names`);
   const sideOf = (sideNames: string[], asked: string): ComparisonSide => ({
     label: sideNames.length === 1 ? sideNames.join() : `${asked} (${sideNames.length} ${by}s)`,
-    work: bySession(entries.filter((entry) => sideNames.includes(GROUPINGS[by](entry) ?? ''))),
+    work: groupTasksBySession(entries.filter((entry) => sideNames.includes(GROUP_NAME_GETTERS[by](entry) ?? ''))),
   });
   return [sideOf(first, wanted[0]), sideOf(second, wanted[1])];
 }
@@ -45,10 +51,10 @@ export function splitByName(entries: TaskInSession[], by: Grouping, wanted: read
  * Pairs each revision with the previous one that had sessions. The newest revision is included even if it has no
  * sessions yet, because that is the one the user is asking about. `revisions` must be of one file, oldest first.
  */
-export function splitByRevision(work: SessionWork[], revisions: RulesRevision[], file: string): SidePair[] {
+export function splitByRevision(work: SessionTasks[], revisions: RulesRevision[], file: string): SidePair[] {
   const starts = [
     { label: `no ${file}`, time: Number.NEGATIVE_INFINITY },
-    ...revisions.map(({ commit, time }) => ({ label: `${commit} (${localDate(time)})`, time })),
+    ...revisions.map(({ commit, time }) => ({ label: `${commit} (${formatLocalDate(time)})`, time })),
   ];
   const sides = starts
     .map(({ label, time }, at) => ({

@@ -1,5 +1,5 @@
-import { type ReportCommand, reportCommand } from '../../../terminal/report-command.ts';
+import { createReportCommand, type ReportCommand } from '../../../terminal/report-command.ts';
 import { detectDrift } from '../drift.ts';
 import { renderDrift } from '../view/drift.ts';
 
-export const run: ReportCommand = reportCommand(detectDrift, renderDrift);
+export const run: ReportCommand = createReportCommand(detectDrift, renderDrift);

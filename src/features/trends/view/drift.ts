@@ -1,12 +1,12 @@
-import { causeText, movementText } from '../../../analysis/alerts.ts';
+import { describeTrendCauses, describeTrendChange } from '../../../analysis/alerts.ts';
 import type { DriftWithPoints } from '../../../analysis/drift-points.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { capitalise, formatNames } from '../../../base/excerpt.ts';
-import { fixed, pValueText } from '../../../render/figures.ts';
-import { type Page, rightAligned, withTone } from '../../../render/page.ts';
+import { formatDecimal, pValueText } from '../../../render/figures.ts';
+import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { footnotes } from '../../../render/sections.ts';
-import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
+import { renderFootnotes } from '../../../render/sections.ts';
+import { renderAlerts, slopeText, splitTrendsByGroup, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
 import type { DriftReport } from '../drift.ts';
 import { CHART_LEGEND, drawChart } from './chart.ts';
 
@@ -16,25 +16,25 @@ const METHOD_NOTES = {
   reference: 'A line with R² above 0.3 counts as a change. With 10 sessions, pure noise reaches that one time in ten.',
 };
 
-/** A degrading trend gets no description here, because the alerts already cover it. */
-function renderChart(page: Page, trend: DriftWithPoints): void {
+/** Draws a trend's chart, and describes it if it is improving. The alerts already describe a degrading trend. */
+function renderChart(page: TerminalPage, trend: DriftWithPoints): void {
   drawChart(page, trend);
   if (trend.status === 'improving')
-    page.paragraph(`${capitalise(trend.title)} ${movementText(trend)}. ${causeText(trend)}`);
+    page.paragraph(`${capitalise(trend.title)} ${describeTrendChange(trend)}. ${describeTrendCauses(trend)}`);
 }
 
 /** Draws a chart for each measure that changed, and also for fitness if the user asked for this grouping. */
-function renderGroup(page: Page, trends: [DriftWithPoints, ...DriftWithPoints[]], isRequested: boolean): void {
+function renderGroup(page: TerminalPage, trends: [DriftWithPoints, ...DriftWithPoints[]], isRequested: boolean): void {
   const [{ by, group, reaches_back_to }] = trends;
   page.heading(`${capitalise(by)} ${group}`, reaches_back_to ? `(reaching back to ${reaches_back_to})` : '');
   page.table(
-    [{}, ...['Mean', 'Session', 'Month', 'R²', 'p', 'n'].map(rightAligned), { title: 'Status', share: 1 }],
+    [{}, ...['Mean', 'Session', 'Month', 'R²', 'p', 'n'].map(rightAlignedColumn), { title: 'Status', share: 1 }],
     trends.map((trend) => [
       trend.title,
       valueText(trend.mean, trend.unit),
       slopeText(trend, 'session'),
       slopeText(trend, 'month'),
-      fixed(trend.r_squared),
+      formatDecimal(trend.r_squared),
       pValueText(trend.p_value),
       String(trend.n),
       TREND_STATUS_TEXTS[trend.status],
@@ -47,7 +47,7 @@ function renderGroup(page: Page, trends: [DriftWithPoints, ...DriftWithPoints[]]
   }
 }
 
-export function renderDrift(page: Page, report: DriftReport): void {
+export function renderDrift(page: TerminalPage, report: DriftReport): void {
   const { alerts, overall, drift, by, notes } = report;
   const isCharted = overall.some(({ fitted }) => fitted !== null);
   if (renderReportHeader(page, 'Drift', report)) {
@@ -61,7 +61,7 @@ export function renderDrift(page: Page, report: DriftReport): void {
       page.paragraph(trendText(trend));
       renderChart(page, trend);
     }
-    const { tested, untested } = groupTrends(drift);
+    const { tested, untested } = splitTrendsByGroup(drift);
     const whole = tested.filter(([{ is_all_work }]) => is_all_work);
     for (const trends of tested.filter((each) => !whole.includes(each))) renderGroup(page, trends, by !== null);
     page.gap();
@@ -70,5 +70,5 @@ export function renderDrift(page: Page, report: DriftReport): void {
     if (untested) page.paragraph(untested, '');
     if (by !== null && drift.length === 0) page.paragraph(`The logs name no ${by}.`, '');
   }
-  footnotes(page, [...(isCharted ? [CHART_LEGEND, METHOD_NOTES[report.scorer.profile]] : []), ...notes]);
+  renderFootnotes(page, [...(isCharted ? [CHART_LEGEND, METHOD_NOTES[report.scorer.profile]] : []), ...notes]);
 }

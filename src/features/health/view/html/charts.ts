@@ -1,33 +1,33 @@
-import { movementText } from '../../../../analysis/alerts.ts';
-import type { TrendSeries } from '../../../../analysis/drift.ts';
+import { describeTrendChange } from '../../../../analysis/alerts.ts';
+import type { TrendWithSeries } from '../../../../analysis/drift.ts';
 import { withChartPoints } from '../../../../analysis/drift-points.ts';
 import type { Trend } from '../../../../analysis/trend.ts';
-import { SCALES } from '../../../../analysis/units.ts';
+import { UNIT_SCALES } from '../../../../analysis/units.ts';
 import { valueText } from '../../../../analysis/value-text.ts';
-import { addDays, startOfDay } from '../../../../analysis/window.ts';
+import { addDays, parseDayStart } from '../../../../analysis/window.ts';
 import { capitalise, plural } from '../../../../base/excerpt.ts';
 import { roundSignificant } from '../../../../base/numbers.ts';
-import type { Chart, TimelineChange } from '../../../../render/page-data.ts';
-import { fitText, slopeText, TREND_STATUS_TEXTS, trendFigures } from '../../../../render/trend.ts';
+import type { TimelineChange, TrendChart } from '../../../../render/page-data.ts';
+import { goodnessOfFitText, slopeText, TREND_STATUS_TEXTS, trendStatisticsText } from '../../../../render/trend.ts';
 import type { HealthReport } from '../../report.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
 const TITLE_SUFFIXES: Record<string, string> = { conformance: ' (steps that succeeded)' };
 
-function summaryOf(trend: Trend): string {
+function trendSummaryText(trend: Trend): string {
   const { n, mean, unit, slope, slope_per_month } = trend;
   if (n === 0) return 'Not in the logs.';
-  if (slope === null) return `${trendFigures(trend)}.`;
-  if (trend.shape) return `It ${movementText(trend)}.`;
+  if (slope === null) return `${trendStatisticsText(trend)}.`;
+  if (trend.shape) return `It ${describeTrendChange(trend)}.`;
   const per = slope_per_month === null ? 'session' : 'month';
-  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${fitText(trend)}`;
+  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${goodnessOfFitText(trend)}`;
 }
 
-export function trendChart(
+export function buildFitnessChart(
   { periods, period_unit: unit, target, health_trend }: HealthReport,
   changes: TimelineChange[],
-): Chart {
-  const starts = periods.map(({ start }) => startOfDay(start, 'period'));
+): TrendChart {
+  const starts = periods.map(({ start }) => parseDayStart(start, 'period'));
   const marks = changes.flatMap(({ time }, change) => {
     const period = starts.findLastIndex((start) => start <= time);
     const start = starts[period];
@@ -38,7 +38,7 @@ export function trendChart(
   return {
     title: `Fitness by ${unit}`,
     status: TREND_STATUS_TEXTS[health_trend.status],
-    summary: summaryOf(health_trend),
+    summary: trendSummaryText(health_trend),
     unit: 'score',
     dates: periods.map(({ start }) => (unit === 'month' ? start.slice(0, 7) : start)),
     values: periods.map(({ avg_fitness }) => avg_fitness),
@@ -50,10 +50,10 @@ export function trendChart(
   };
 }
 
-export function driftChart(trendSeries: TrendSeries, changes: TimelineChange[]): Chart {
+export function buildDriftChart(trendSeries: TrendWithSeries, changes: TimelineChange[]): TrendChart {
   const drift = withChartPoints(trendSeries);
   const { points, fitted, step, unit, n } = drift;
-  const { to, from } = SCALES[unit];
+  const { to, from } = UNIT_SCALES[unit];
   const pointsPerSession = points.length / n;
   const fittedAt = (session: number, [first, last]: [number, number]): number => {
     if (step) return session < step.session - 1 ? step.before : step.after;
@@ -66,7 +66,7 @@ export function driftChart(trendSeries: TrendSeries, changes: TimelineChange[]):
   return {
     title: capitalise(drift.title) + (drift.steps_only ? ', in steps only' : (TITLE_SUFFIXES[drift.metric] ?? '')),
     status: TREND_STATUS_TEXTS[drift.status],
-    summary: summaryOf(drift),
+    summary: trendSummaryText(drift),
     unit,
     dates: points.map(({ date }) => date),
     values: points.map(({ value }) => value),

@@ -1,23 +1,23 @@
 import { hash } from 'node:crypto';
 import { plural } from '../../../../base/excerpt.ts';
 import { lastPathSegment } from '../../../../base/path.ts';
-import { recordBlocks } from '../../../../render/blocks.ts';
-import { type Folders, fixed } from '../../../../render/figures.ts';
+import { captureAsBlocks } from '../../../../render/blocks.ts';
+import { type CwdAndHome, formatDecimal } from '../../../../render/figures.ts';
 import type { InitialData } from '../../../../render/page-data.ts';
-import { explainEmpty, scopeLabels } from '../../../../render/scope.ts';
-import type { Progress } from '../../../../workspace/engine.ts';
+import { renderWhyEmpty, scopeLabels } from '../../../../render/scope.ts';
+import type { ProgressCallback } from '../../../../workspace/engine.ts';
 import type { PageAssets } from '../../../../workspace/package-files.ts';
-import type { HealthViews } from '../../filtered-reports.ts';
+import type { FilterableHealthData } from '../../filtered-reports.ts';
 import { buildPacks } from './packs.ts';
 import { buildReportView } from './view.ts';
 
 export interface DocumentOptions {
   assets: PageAssets;
-  folders: Folders;
+  folders: CwdAndHome;
   hasText: boolean;
   /** A live page fetches its parts from the server. A saved file embeds them. */
   isLive: boolean;
-  onProgress?: Progress;
+  onProgress?: ProgressCallback;
 }
 
 /** Allows only this script and this style. A saved file may make no network requests. */
@@ -27,8 +27,8 @@ function contentSecurityPolicy(script: string, style: string, isLive: boolean): 
   return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isLive ? "; connect-src 'self'" : ''}`;
 }
 
-/** Transcript text appears only in JSON with `<` escaped, and the script inserts it into the page as text nodes. */
-export async function htmlChunks(views: HealthViews, options: DocumentOptions): Promise<string[]> {
+/** The page's HTML, in pieces. Transcript text is only in escaped or compressed JSON, and is shown as text nodes. */
+export async function buildHtmlChunks(views: FilterableHealthData, options: DocumentOptions): Promise<string[]> {
   const {
     assets: { script, style },
     folders,
@@ -46,7 +46,7 @@ export async function htmlChunks(views: HealthViews, options: DocumentOptions): 
     hasText,
     combinations: views.combinations,
     view: total_tasks > 0 ? buildReportView(views.unfiltered, folders) : null,
-    whyEmpty: total_tasks > 0 ? [] : recordBlocks((writer) => explainEmpty(writer, report), folders),
+    whyEmpty: total_tasks > 0 ? [] : captureAsBlocks((writer) => renderWhyEmpty(writer, report), folders),
     packs: packs.map(({ names }) => names),
     live: isLive ? { days: window.days, newest_task } : null,
   };
@@ -62,7 +62,7 @@ export async function htmlChunks(views: HealthViews, options: DocumentOptions): 
 <style>${style}</style>
 </head>
 <body>
-<noscript><p>Fitness ${fixed(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; obs health-report --markdown gives one that does not.</p></noscript>
+<noscript><p>Fitness ${formatDecimal(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; obs health-report --markdown gives one that does not.</p></noscript>
 <script type="application/json" id="opening">${JSON.stringify(initialData).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
 `;

@@ -1,17 +1,17 @@
-import { durationText, tokenCountText, UNKNOWN } from '../../../../analysis/value-text.ts';
-import { capitalise, outOf, plural } from '../../../../base/excerpt.ts';
+import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../../analysis/value-text.ts';
+import { capitalise, formatCountOutOf, plural } from '../../../../base/excerpt.ts';
 import {
+  CHANGE_VERDICT_TEXTS,
   changeText,
   componentName,
   fitnessText,
-  fixed,
+  formatDecimal,
+  formatPercentOf,
   intervalText,
-  percent,
-  VERDICT_TEXTS,
 } from '../../../../render/figures.ts';
-import type { Text, Tone } from '../../../../render/page.ts';
-import type { Bar, Figure, ReportView } from '../../../../render/page-data.ts';
-import { targetComparison } from '../../../../render/scorecard.ts';
+import type { StyledText, Tone } from '../../../../render/page.ts';
+import type { BreakdownBar, HeadlineFigure, ReportView } from '../../../../render/page-data.ts';
+import { targetComparisonText } from '../../../../render/scorecard.ts';
 import { TREND_STATUS_TEXTS } from '../../../../render/trend.ts';
 import { COMPONENTS } from '../../../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
@@ -25,27 +25,31 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
   failed: 'bad',
 };
 
-function changeFigure({ change, window }: HealthReport): Figure {
+function fitnessChangeFigure({ change, window }: HealthReport): HeadlineFigure {
   const title = `Against ${plural(window.days, 'day')} before`;
-  if (!change) return { title, value: UNKNOWN, detail: ['no tasks then'] };
+  if (!change) return { title, value: UNKNOWN_VALUE_TEXT, detail: ['no tasks then'] };
   const interval = change.interval ? `\n95%: ${intervalText(change.interval, 'score')}` : '';
-  return { title, value: changeText(change.difference, 'score'), detail: [VERDICT_TEXTS[change.verdict], interval] };
+  return {
+    title,
+    value: changeText(change.difference, 'score'),
+    detail: [CHANGE_VERDICT_TEXTS[change.verdict], interval],
+  };
 }
 
-export function headlineFigures(report: HealthReport): Figure[] {
+export function headlineFigures(report: HealthReport): HeadlineFigure[] {
   const { avg_fitness, target, total_tasks: tasks, health_trend: trend, tasks_with, tokens, seconds } = report;
   const since = trend.reaches_back_to ? ` since ${trend.reaches_back_to}` : '';
-  const baselineDetail = (baseline: number | null, format: typeof durationText): Text[] => [
+  const baselineDetail = (baseline: number | null, format: typeof durationText): StyledText[] => [
     baseline === null ? 'not in the logs' : `baseline ${format(baseline)}`,
   ];
   return [
-    { title: 'Fitness', value: fitnessText(avg_fitness, target), detail: [targetComparison(avg_fitness, target)] },
+    { title: 'Fitness', value: fitnessText(avg_fitness, target), detail: [targetComparisonText(avg_fitness, target)] },
     { title: 'Trend', value: TREND_STATUS_TEXTS[trend.status], detail: [`over ${plural(trend.n, 'session')}${since}`] },
-    changeFigure(report),
+    fitnessChangeFigure(report),
     {
       title: 'Pushback',
-      value: percent(tasks_with.pushback, tasks),
-      detail: [`${outOf(tasks_with.pushback, tasks)} tasks`],
+      value: formatPercentOf(tasks_with.pushback, tasks),
+      detail: [`${formatCountOutOf(tasks_with.pushback, tasks)} tasks`],
     },
     {
       title: 'Tokens a task',
@@ -60,22 +64,22 @@ export function headlineFigures(report: HealthReport): Figure[] {
   ];
 }
 
-export function breakdowns(report: HealthReport): ReportView['breakdowns'] {
+export function buildBreakdownBars(report: HealthReport): ReportView['breakdowns'] {
   const { components, outcomes, tasks_with, common_antipatterns: found, total_tasks: tasks, scorer } = report;
-  const shareBar = (label: string, count: number, tone: Tone): Bar => ({
+  const shareBar = (label: string, count: number, tone: Tone): BreakdownBar => ({
     label: capitalise(label),
     share: count / tasks,
-    value: percent(count, tasks),
-    note: outOf(count, tasks),
+    value: formatPercentOf(count, tasks),
+    note: formatCountOutOf(count, tasks),
     tone,
   });
   return {
     components: COMPONENTS.map((component) => {
       const { mean, tasks: recorded } = components[component];
       const coverage =
-        mean === null ? ', not in the logs' : recorded < tasks ? `, ${outOf(recorded, tasks)} tasks` : '';
-      const note = `weight ${fixed(scorer.weights[component])}${coverage}`;
-      return { label: capitalise(componentName(component)), share: mean ?? 0, value: fixed(mean), note };
+        mean === null ? ', not in the logs' : recorded < tasks ? `, ${formatCountOutOf(recorded, tasks)} tasks` : '';
+      const note = `weight ${formatDecimal(scorer.weights[component])}${coverage}`;
+      return { label: capitalise(componentName(component)), share: mean ?? 0, value: formatDecimal(mean), note };
     }),
     outcomes: OUTCOMES.map((outcome) => shareBar(outcome, outcomes[outcome], OUTCOME_TONES[outcome])),
     reactions: [
@@ -88,7 +92,7 @@ export function breakdowns(report: HealthReport): ReportView['breakdowns'] {
     antipatterns: found.map(({ id, title, count, advice }) => ({
       label: title === id ? id : capitalise(title),
       share: count / tasks,
-      value: `${outOf(count, tasks)} tasks`,
+      value: `${formatCountOutOf(count, tasks)} tasks`,
       note: advice,
       tone: 'fair',
     })),
