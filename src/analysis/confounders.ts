@@ -31,7 +31,7 @@ export interface DriftContext {
 /** A difference between two sets of sessions that may explain a difference in their figures. */
 export interface Confounder {
   what: Grouping | 'rules_file' | 'scorer' | 'logging';
-  /** `from` is the group that lost the most sessions, and `to` gained the most. For a rules file, `to` is its path. */
+  /** `from` is the group whose share of sessions fell most, and `to` the one whose share rose most. For a rules file, `to` is its path. */
   from: string | null;
   to: string;
   /** The share of sessions that `to` has on each side; null for a rules file. */

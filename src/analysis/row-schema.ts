@@ -69,7 +69,7 @@ export const taskRowSchema = z.object({
   overall_fitness: scoreSchema,
   outcome: z.enum(OUTCOMES),
   outcome_reason: z.string(),
-  problems: z.array(z.string()).describe('What went wrong, gravest first. It quotes no transcript.'),
+  problems: z.array(z.string()).describe('What went wrong, most serious first. It quotes no transcript.'),
   ...metricFieldSchemas,
   line: countSchema,
 });

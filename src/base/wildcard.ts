@@ -73,7 +73,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
  * ordinary command text can look like glob syntax.
  */
 export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
-  if (expandBraces(pattern) === null) return `its braces give over ${MAX_BRACE_EXPANSIONS} patterns, the limit`;
+  if (expandBraces(pattern) === null) return `its braces expand to over ${MAX_BRACE_EXPANSIONS} patterns, the limit`;
   if (pattern !== pattern.trim()) return 'it starts or ends with a space';
   if (/^\^|\.\*-|\\[sd][+*]/.test(pattern) || (of === 'path' && pattern.endsWith('$')))
     return 'it looks like a regular expression; use *, ?, [a-z] and {a,b}';

@@ -69,7 +69,7 @@ async function syncPageWithUrl(): Promise<void> {
     else dialog.close();
   } catch (error) {
     if (navigationId !== navigationCount) return;
-    // Clear the old view, which would otherwise look like the result for the new filters.
+    // Loading failed, so clear the old view. It would otherwise look like the result for the new filters.
     if (part !== shownView?.part) clearView();
     const back = element('a', { href: '#?' }, 'Show everything');
     errorBox.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));

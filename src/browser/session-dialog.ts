@@ -13,7 +13,7 @@ export function renderTaskSummary({ number, fitness, intent, problems }: TaskLis
   ];
 }
 
-/** A receipt can have thousands of steps, so it is not drawn until it is opened. */
+/** A task can have thousands of steps, so it is not drawn until it is opened. */
 function renderTaskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HTMLDetailsElement {
   const details = element(
     'details',

@@ -107,7 +107,9 @@ class HookSettingsEditor {
     this.text = setJsoncValue(this.text, path, value);
     // With a duplicate key, the edit changes the first occurrence but Claude Code reads the last.
     if (isSameJson(before, this.settings))
-      throw new UserError(`a key on the way to "${path.join('.')}" is there twice`);
+      throw new UserError(
+        `a key in the path "${path.filter((key) => typeof key === 'string').join('.')}" appears twice`,
+      );
   }
 
   /** Also removes any enclosing list or object that would be left empty. */

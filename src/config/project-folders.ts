@@ -138,7 +138,7 @@ export class ProjectFolders {
       }
     } catch (error) {
       this.layers.set(file, null);
-      this.warn(`${errorMessageOf(error)}; that project's sessions keep the settings that it last had`);
+      this.warn(`${errorMessageOf(error)}; that project's sessions keep its previous settings`);
     }
     return this.layers.get(file) ?? null;
   }

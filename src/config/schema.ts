@@ -70,7 +70,11 @@ export const endpointSettingsSchema = z.object({
   chat_model: nonEmptyStringSchema.describe('The model for --llm and the judge.'),
   timeout_seconds: z.number().positive().max(3600).describe('How long one request may take.'),
   sync_url: httpUrlSchema('OBS_SYNC_TOKEN').nullable().describe('Where "obs failures sync" posts the failure corpus.'),
-  digest_characters: z.int().min(2000).max(100_000).describe('The most that the judge is sent of one session.'),
+  digest_characters: z
+    .int()
+    .min(2000)
+    .max(100_000)
+    .describe('The most characters of one session that are sent for grading.'),
   pull_requests: z.enum(PULL_REQUEST_CHOICES).describe('Whose open pull requests "obs agent vitals" asks gh for.'),
 });
 
@@ -99,7 +103,7 @@ export const settingsSchema = z
       'Your own example messages for each signal.',
     ),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
-    assertions: z.array(assertionSchema).describe('What must hold of every session, for obs check.'),
+    assertions: z.array(assertionSchema).describe('Conditions that every session must meet, for obs check.'),
     recurring_count: z.int().min(2).describe('A failure pattern is recurring at this many occurrences.'),
     recurring_days: z.int().min(1).max(3650).describe('The days within which those occurrences must lie.'),
     watch_days: z.int().min(1).max(3650).describe('How long a pattern must stay quiet after a fix.'),

@@ -7,7 +7,7 @@ const MAX_NESTING_DEPTH = 20;
 const SYNTAX_ERROR_HINTS: Record<string, string> = {
   InvalidEscapeCharacter: 'a single backslash; double it, or use / in a path',
   InvalidUnicode: 'a single backslash; double it, or use / in a path',
-  InvalidSymbol: 'a word or sign that JSON does not have; text goes in double quotes',
+  InvalidSymbol: 'an invalid word or symbol; text goes in double quotes',
   PropertyNameExpected: 'a key in double quotes is missing; a decimal takes a point, not a comma',
   CommaExpected: 'a comma is missing',
 };
@@ -37,7 +37,7 @@ export function parseSettingsJsonc(text: string): unknown {
       onObjectEnd: () => keys.pop(),
       onArrayEnd: () => keys.pop(),
       onObjectProperty(key, _offset, _length, line) {
-        if (keys.at(-1)?.has(key)) fail(line, `"${key}" is there twice; make one of the two`);
+        if (keys.at(-1)?.has(key)) fail(line, `"${key}" appears twice; merge the two`);
         if (key === '__proto__') fail(line, `unknown key "${key}"`);
         keys.at(-1)?.add(key);
       },

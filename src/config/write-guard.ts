@@ -61,7 +61,7 @@ export function rejectEscapingSymlinks(path: string, context: WriteContext): voi
     const target = realPathOf(part);
     if (!isInside(target, root) || relative(root, target).toLowerCase().split(sep).includes('.git'))
       throw new UserError(
-        `${part} is a link to ${target}, outside the project's files; if you mean that, give its own path`,
+        `${part} is a link to ${target}, outside the project's files; to write there, give the real path`,
       );
   }
 }

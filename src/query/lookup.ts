@@ -39,7 +39,7 @@ function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (i
     .map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
   const more = sessions.length > MAX_MATCHES_LISTED ? ', …' : '';
   throw new UserError(
-    `${reference}: fits ${plural(sessions.length, 'session')}; give one's key or path: ${listed.join(', ')}${more}`,
+    `${reference}: matches ${plural(sessions.length, 'session')}; give the key or path of one: ${listed.join(', ')}${more}`,
   );
 }
 
@@ -126,7 +126,7 @@ export async function findUnstoredSession(reference: string, workspace: Workspac
     fileNameMatchesId(part?.id ?? path, reference),
   );
   if (named.length > 1)
-    throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
+    throw new UserError(`${reference}: matches ${plural(named.length, 'session')}; give more of the id, or a path`);
   if (named[0])
     return loadSingleSession(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
   throw new UserError(`${reference}: no such file, and no stored session has this id`);

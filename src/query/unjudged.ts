@@ -50,7 +50,7 @@ export function findUnjudgedInputs(
     ...inFuture.map(({ session, task, time }) => ({
       source: session.source,
       line: task.line,
-      why: `Its task is dated ${formatLocalDate(time)}, which has not come yet.`,
+      why: `Its task is dated ${formatLocalDate(time)}, which is in the future.`,
     })),
     ...incomparable
       .filter((each) => hasTaskInSelection(selection, [each]))

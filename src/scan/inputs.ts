@@ -47,7 +47,7 @@ export function findDefaultInputs(workspace: Workspace, which: 'all' | 'changed'
 export async function findInputs(paths: string[], workspace: Workspace): Promise<ScanInputs> {
   if (paths.length === 0) return findDefaultInputs(workspace, 'all');
   // An unset shell variable gives an empty argument, which must not resolve to the working folder.
-  if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument names no session or path');
+  if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument is not a session or path');
   const { cwd, intent } = workspace;
   const piped = paths.includes(STDIN_PATH) ? await workspace.standardInput.ensureFile() : null;
   const found = withBenchmarkGrades(

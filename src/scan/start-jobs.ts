@@ -14,8 +14,8 @@ const WAIT_DEADLINE_MS = 1200;
 export interface BackgroundJobs {
   during: string;
   cwd: string;
-  scoresEnded?: boolean;
-  listsPatterns?: boolean;
+  scoreEndedSessions?: boolean;
+  refreshPatterns?: boolean;
   /** Stores all unscored transcripts before their agent deletes them. */
   scans?: boolean;
   /** The transcript whose status line is out of date. */

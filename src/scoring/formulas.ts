@@ -41,7 +41,7 @@ export interface IntentAlignmentParts {
 
 export const ALIGNMENT_WEIGHTS: IntentAlignmentParts = { similarity: 0.4, calm: 0.3, praise: 0.2, thrift: 0.1 };
 
-export function tokenThriftScore(tokens: number, baseline: number): number {
+export function tokenEconomyScore(tokens: number, baseline: number): number {
   return 1 / (1 + tokens / baseline);
 }
 

@@ -9,7 +9,7 @@ import {
   type IntentAlignmentParts,
   intentAlignment,
   patternNovelty,
-  tokenThriftScore,
+  tokenEconomyScore,
   userSatisfaction,
   type Weights,
   weightedComponentSum,
@@ -112,7 +112,7 @@ export function computeScoreBreakdown(
     similarity: facts.semantic_similarity ?? typical.semantic_similarity,
     calm: failed && judgedByOutcome ? 0 : 1 - negative / count,
     praise: positive / count,
-    thrift: facts.tokens_used === null ? typical.thrift : tokenThriftScore(facts.tokens_used, baselineTokens),
+    thrift: facts.tokens_used === null ? typical.thrift : tokenEconomyScore(facts.tokens_used, baselineTokens),
   };
   const components = {
     intent_alignment: round(intentAlignment(terms), SCORE_DECIMALS),

@@ -12,7 +12,7 @@ export interface AccessConfig {
   allowHost: string[];
   token: string;
   /** A temporary token for cookies and the printed URL. It is valid until the process exits. */
-  pass: string;
+  temporaryToken: string;
 }
 
 const LOOPBACK_ADDRESSES = new BlockList();
@@ -40,12 +40,12 @@ function cookieName(request: HonoRequest): string {
 }
 
 /** Accepts the token as a bearer token, a basic auth password, a query parameter or a cookie. */
-async function hasValidToken(context: Context, { token, pass }: AccessConfig): Promise<boolean> {
+async function hasValidToken(context: Context, { token, temporaryToken }: AccessConfig): Promise<boolean> {
   const { req: request } = context;
   const [, bearer] = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '') ?? [];
   const given = [bearer, auth(request.raw)?.password, request.query('token'), getCookie(context, cookieName(request))];
   const matches = await Promise.all(
-    given.flatMap((each) => (each ? [timingSafeEqual(token, each), timingSafeEqual(pass, each)] : [])),
+    given.flatMap((each) => (each ? [timingSafeEqual(token, each), timingSafeEqual(temporaryToken, each)] : [])),
   );
   return matches.includes(true);
 }
@@ -60,7 +60,7 @@ export function accessControlMiddleware(access: AccessConfig): MiddlewareHandler
   return async (context, next) => {
     const { req: request } = context;
     if (!isAllowedHost(request.header('host') ?? '', access))
-      return context.json({ error: 'this server does not go by that host name; see --allow-host' }, 403);
+      return context.json({ error: 'this server does not accept that host name; see --allow-host' }, 403);
     if (isFromAnotherSite(request)) return context.json({ error: 'other sites cannot use this server' }, 403);
     if (!(await hasValidToken(context, access))) {
       const error = 'open the address that the server printed, or give its token as "Authorization: Bearer TOKEN"';
@@ -69,7 +69,7 @@ export function accessControlMiddleware(access: AccessConfig): MiddlewareHandler
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return context.json({ error: 'this API only reads' }, 405, { Allow: 'GET, HEAD' });
     if (request.query('token') !== undefined)
-      setCookie(context, cookieName(request), access.pass, { httpOnly: true, sameSite: 'Strict' });
+      setCookie(context, cookieName(request), access.temporaryToken, { httpOnly: true, sameSite: 'Strict' });
     return next();
   };
 }

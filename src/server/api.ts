@@ -52,7 +52,7 @@ export async function requireSession(
   if (session) return { session, target };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
   throw new HTTPException(409, {
-    message: `this fits ${plural(ids.length, 'session')}; give one of ${formatNames(ids)}`,
+    message: `the id matches ${plural(ids.length, 'session')}; give one of ${formatNames(ids)}`,
   });
 }
 
@@ -68,7 +68,7 @@ export const ROUTES: Route[] = [
     path: '/api/sessions',
     summary: 'The rows of "obs export", newest first. All history by default.',
     parameters: pagedParamsSchema.extend({
-      sort: z.enum(SESSION_SORT_KEYS).default('started_at').describe('What is not known comes last.'),
+      sort: z.enum(SESSION_SORT_KEYS).default('started_at').describe('Unknown values come last.'),
       order: z.enum(['asc', 'desc']).default('desc'),
     }),
     responseSchema: 'Sessions',
@@ -113,7 +113,7 @@ export const ROUTES: Route[] = [
       by: z
         .enum(Object.keys(GROUP_NAME_GETTERS) as Grouping[])
         .optional()
-        .describe('The groups to follow.'),
+        .describe('The groups to show a trend for.'),
     }),
     responseSchema: 'Drift',
     handle: (parameters, serverOptions) => detectDrift({ ...serverOptions, ...parameters }),

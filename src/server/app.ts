@@ -51,7 +51,7 @@ export function createApp({ serverOptions, access, folders, onError }: ServerCon
     onError(error);
     // The error message often contains a path, so hide it under --no-text.
     return context.json(
-      { error: serverOptions.text === false ? 'it failed; the server has printed why' : errorMessageOf(error) },
+      { error: serverOptions.text === false ? 'internal error; see the server log' : errorMessageOf(error) },
       500,
     );
   });

@@ -43,7 +43,7 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
       cached && cached.days === days && cached.until === until ? cached.views : await load({ days, until })
     ).filteredBy(filters);
     if (view.report.total_tasks === 0)
-      throw new HTTPException(404, { message: 'No task in this window fits these filters.' });
+      throw new HTTPException(404, { message: 'No task in this window matches these filters.' });
     return context.json(buildReportView(view, folders));
   });
   app.get('/page/session', async (context) => {

@@ -34,7 +34,7 @@ export const filterParamsSchema = windowParamsSchema.extend({
 
 export const pagedParamsSchema = filterParamsSchema.extend({
   limit: wholeNumberSchema(1, MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE).describe('The most items in the answer.'),
-  offset: wholeNumberSchema(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to pass over.'),
+  offset: wholeNumberSchema(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to skip.'),
 });
 
 export const sessionIdParamsSchema = z.strictObject({

@@ -39,13 +39,18 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   finishCommand(first, false, hasReportToPrint(first));
   if (!first.complete || !hasReportToPrint(first)) return;
 
-  const access = { host, allowHost, token: token || loadOrCreateToken(dataFolder(process.env)), pass: newToken() };
+  const access = {
+    host,
+    allowHost,
+    token: token || loadOrCreateToken(dataFolder(process.env)),
+    temporaryToken: newToken(),
+  };
   const { server, url: base } = await listen(
     { serverOptions, access, folders: cwdAndHome(), onError: printCaughtError },
     port,
   );
   // Do not print a token that the user supplied: it may be used elsewhere, and must stay out of logs.
-  const query = `?token=${token ? access.pass : access.token}`;
+  const query = `?token=${token ? access.temporaryToken : access.token}`;
   const url = base + query;
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().closeAllConnections());
   process.stdout.write(

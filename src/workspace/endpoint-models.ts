@@ -49,7 +49,7 @@ export function createEndpointModelFactory(
     const measured = await estimateCosineScale(readSimilarityProbes(), cached({}));
     if (measured) return measured;
     throw new EndpointError(
-      `${withoutQuery(settings.base_url)}: ${settings.embedding_model} finds unrelated texts as alike as related ones; is it an embedding model?`,
+      `${withoutQuery(settings.base_url)}: ${settings.embedding_model} rates unrelated texts as similar as related ones; is it an embedding model?`,
     );
   });
 

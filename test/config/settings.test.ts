@@ -38,8 +38,8 @@ it.each([
   ['{"chat_base_url": "http://127.0.0.1:9"}', 'a project\'s settings cannot set "chat_base_url"'],
   ['{"embedder": "openai"}', 'a project\'s settings cannot set "embedder"'],
   ['{"target": 0,5}', 'line 1: not valid JSON: a key in double quotes is missing; a decimal takes a point'],
-  ['{"guards": [],\n"guards": []}', 'line 2: "guards" is there twice'],
-  ['{"guards": [{"metric": "fitness", "min": 0.9, "min": 0}]}', 'line 1: "min" is there twice'],
+  ['{"guards": [],\n"guards": []}', 'line 2: "guards" appears twice'],
+  ['{"guards": [{"metric": "fitness", "min": 0.9, "min": 0}]}', 'line 1: "min" appears twice'],
   [String.raw`{"assertions": [{"never": "\bnpm\b"}]}`, '"assertions.0.never": JSON reads a single backslash'],
   [
     String.raw`{"assertions": [{"not_touched": "src\tests"}]}`,

@@ -84,7 +84,7 @@ describe('scoring with --embedder openai', () => {
   it('rejects a model that returns the same vector for every text', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint((request) => vectorsReply(request, () => [1, 2]))];
     await expect(sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], usingEndpoint(mock.url))).rejects.toThrow(
-      'finds unrelated texts as alike as related ones',
+      'rates unrelated texts as similar as related ones',
     );
   });
 

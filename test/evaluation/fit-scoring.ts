@@ -5,7 +5,7 @@ import { cosine } from '../../src/embedding/embedder.ts';
 import { splitNormalisedWords } from '../../src/embedding/ngrams.ts';
 import { fitBaselines } from '../../src/features/calibrate/compute/baseline-fit.ts';
 import { DEFAULT_BASELINES } from '../../src/scoring/calibration.ts';
-import { COMPONENTS, tokenThriftScore } from '../../src/scoring/formulas.ts';
+import { COMPONENTS, tokenEconomyScore } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';
 import {
   adjustCosineForLength,
@@ -54,7 +54,7 @@ for (const profile of PROFILES) {
   if (profile === 'calibrated') console.log('baselines', fitBaselines(tasks, DEFAULT_BASELINES));
   const measured = tasks.filter((task) => task.tokens_used !== null);
   console.log(`typical values, ${profile}, under the current scale and baselines (${tasks.length} tasks)`, {
-    thrift: round(mean(measured.map((task) => tokenThriftScore(task.tokens_used ?? 0, task.baseline_tokens))), 2),
+    thrift: round(mean(measured.map((task) => tokenEconomyScore(task.tokens_used ?? 0, task.baseline_tokens))), 2),
     ...Object.fromEntries(
       (['semantic_similarity', ...COMPONENTS] as const).map((key) => [
         key,

@@ -22,7 +22,7 @@ for (const author of readdirSync(history)) {
   writeFileSync(empty, '');
   await scorePaths([logs], { env, cwd });
   const { patterns } = await listFailures({ env, cwd });
-  await runJobs({ during: 'evaluation', cwd, listsPatterns: true }, env);
+  await runJobs({ during: 'evaluation', cwd, refreshPatterns: true }, env);
   const patternMessages = patterns.flatMap(({ id, occurrences }) =>
     occurrences
       .flatMap((each) => [each, ...each.repeats])

@@ -233,7 +233,7 @@ describe('access control', () => {
   });
 
   it('when bound to all interfaces, accepts an IP address as Host but not an unknown name', async () => {
-    const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', pass: 'other' };
+    const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', temporaryToken: 'other' };
     const app = createApp({ serverOptions: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
     const statusAs = async (host: string, authorization = 'Bearer sesame') =>
       (await app.request('/api/openapi.json', { headers: { host, authorization } })).status;

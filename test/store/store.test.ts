@@ -200,7 +200,7 @@ describe('forget', () => {
   it('rejects an id that matches two sessions', async () => {
     const sandbox = new Sandbox();
     await sandbox.score(['1', '2'].map((run) => sandbox.write(`${run}/run/conversation.jsonl`, chat('hello', run))));
-    await expect(forget('run', sandbox.options)).rejects.toThrow(/fits 2 sessions/);
+    await expect(forget('run', sandbox.options)).rejects.toThrow(/matches 2 sessions/);
     expect(sandbox.list()).toHaveLength(2);
   });
 });

@@ -100,19 +100,19 @@ function smallBaselineNotes({ sessions }: BaselineFile): string[] {
 
 function createAndSaveBaseline(path: string, selection: ReportSelection, workspace: Workspace): BaselineResult {
   const { scope, errors, current } = selection;
-  const { alike, others } = splitByScorer(current, scope.scorer);
+  const { sameScorer, others } = splitByScorer(current, scope.scorer);
   const notes =
     others.length > 0
       ? [`The baseline leaves out ${plural(others.length, 'session')} scored with other settings or another version.`]
       : [];
   const [problem] = errors;
-  if (problem || alike.length === 0) {
+  if (problem || sameScorer.length === 0) {
     const cause = problem
       ? `${problem.path}: ${problem.message}`
       : `no session from ${scope.window.from} to ${scope.window.until} to make it from`;
     throw new UserError([`the baseline was not written: ${cause}.`, ...notes].join(' '));
   }
-  const baseline = buildBaselineFile(alike, selection);
+  const baseline = buildBaselineFile(sameScorer, selection);
   writeBaseline(path, baseline, workspace);
   return { verdicts: [], unjudged: [], notes: [...notes, ...smallBaselineNotes(baseline)] };
 }
@@ -121,18 +121,18 @@ function compareWithBaseline(path: string, selection: ReportSelection): Baseline
   const { current, scope } = selection;
   const baseline = readBaseline(path, scorerOfWindow(selection), scope.filters);
   const since = tasksSinceBaseline(baseline, current);
-  const { alike, others } = splitByScorer(since.length > 0 ? since : current, baseline.scorer);
+  const { sameScorer, others } = splitByScorer(since.length > 0 ? since : current, baseline.scorer);
   const unjudged = (since.length > 0 ? others : []).map(({ source, scorer }) => ({
     source,
     line: null,
-    why: `It was scored with ${describeScorerDifference(scorer, baseline.scorer)}, and cannot be set against the baseline.`,
+    why: `It was scored with ${describeScorerDifference(scorer, baseline.scorer)}, and cannot be compared with the baseline.`,
   }));
   const notes = [
     ...(since.length === 0 && current.length > 0 ? ['No session has been added since the baseline was made.'] : []),
     ...smallBaselineNotes(baseline),
   ];
   const judge = (entries: TaskInSession[]): Verdict[] => judgeAgainstBaseline(baseline, entries);
-  return { verdicts: since.length > 0 ? judgeWithGaps(alike, judge) : judge(alike), unjudged, notes };
+  return { verdicts: since.length > 0 ? judgeWithGaps(sameScorer, judge) : judge(sameScorer), unjudged, notes };
 }
 
 /** Checks the sessions against the guards and assertions in the settings, and against a baseline. */

@@ -64,7 +64,7 @@ export function judgeFailures(
 export function mergeFailures(references: string[], options: DecisionOptions = {}): Promise<Pattern[]> {
   return recordDecisions(options, (corpus) => {
     const [into, ...others] = new Set(references.map((reference) => requirePattern(reference, corpus).pattern.id));
-    if (into === undefined || others.length === 0) throw new UserError('a merge takes two different patterns');
+    if (into === undefined || others.length === 0) throw new UserError('a merge needs two different patterns');
     return {
       ids: [into],
       decisions: others.map((pattern) => newDecision({ verb: 'merge', pattern, into, by: 'person' })),
@@ -86,7 +86,7 @@ function moveToNewPattern(
   });
   const tasks = new Set(named.map(taskIdOrEntryId));
   const moved = entries.filter((entry) => tasks.has(taskIdOrEntryId(entry)));
-  if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
+  if (moved.length === entries.length) throw new UserError(`the split would leave ${pattern.id} empty`);
   const id = derivePatternId('split', pattern.id, ...moved.map((entry) => entry.id));
   const newPlacements = ({ placements }: FailureEntry): FailureEntry['placements'] =>
     placements.map((each) =>

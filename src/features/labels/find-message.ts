@@ -30,7 +30,9 @@ async function findMessageAtLine(
   if (sessions.length === 0) throw new UserError(`${path}: no such file, and no stored session comes from it`);
   const message = listSessionMessages(sessions.map(workspace.view)).find((each) => each.line === line);
   if (message) return message;
-  throw new UserError(`${path}:${line}: no message that follows a reply of the agent; "obs signals list" shows those`);
+  throw new UserError(
+    `${path}:${line}: this line is not a user message that follows an agent's reply; "obs signals list" shows those`,
+  );
 }
 
 /** Finds a message by id, id prefix or `file:line`. If paths are given, an id is searched for only there. */
@@ -55,6 +57,6 @@ export async function findMessage(
     throw new UserError(`${reference}: matches ${plural(1 + others.length, 'message')}; give more of the id`);
   if (paths.length > 0 && errors[0]) throw new UserError(`${errors[0].path}: ${errors[0].message}`);
   throw new UserError(
-    `${reference}: no message has this id; "obs signals list" shows ids, --from names unstored transcripts, and --text teaches a wording`,
+    `${reference}: no message has this id; "obs signals list" shows ids, --from reads unstored transcripts, and --text labels any wording`,
   );
 }

@@ -103,7 +103,7 @@ function explainComponentScore(component: Component, task: ReceiptTask): string 
         similarity: task.semantic_similarity === null ? 'typical similarity' : 'similarity',
         calm: 'free of pushback',
         praise: 'praise',
-        thrift: 'thrift',
+        thrift: 'token economy',
       };
       return (Object.keys(names) as (keyof typeof names)[])
         .map((term) => `${ALIGNMENT_WEIGHTS[term]}×${formatDecimal(terms[term])} ${names[term]}`)

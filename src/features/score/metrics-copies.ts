@@ -57,8 +57,8 @@ export class OutFolder {
     const { store, storesMetrics } = this.workspace;
     if (store.isForgotten(metrics)) return;
     if (this.text && storesMetrics && this.written.size === 0) setFolderHoldsText(store.folder, this.folder.path, true);
-    const { file, fingerprint: stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
-    if (stamp !== null) this.files.add(this.folder.pathOf(file));
+    const { file, fingerprint } = this.folder.save(this.text ? metrics : withoutText(metrics));
+    if (fingerprint !== null) this.files.add(this.folder.pathOf(file));
     this.written.add(metrics.session_key);
   }
 

@@ -104,7 +104,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
       )
       .all(options.part)
       .map((row) => readSession(database, row, options));
-    if (!session) throw new UserError(`the session ${options.part} is no longer in it`);
+    if (!session) throw new UserError(`the session ${options.part} is no longer in this database`);
     return withNestedSubAgents(
       session,
       descendants.map((each) => ({ session: each, log: `${basename(path)}#${each.id}` })),

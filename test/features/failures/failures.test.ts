@@ -173,7 +173,7 @@ describe('a failure pattern', () => {
       { id: apart.id, title: 'Apart', count: 1 },
     ]);
     await expect(splitFailure(apart.id, [pnpm.occurrences[1].id], sandbox.options)).rejects.toThrow(
-      'would leave nothing',
+      'the split would leave',
     );
     await expect(mergeFailures([pnpm.id, pnpm.id], sandbox.options)).rejects.toThrow('two different patterns');
     await expect(judgeFailures('confirm', ['ffffffff'], sandbox.options)).rejects.toThrow('no such pattern');

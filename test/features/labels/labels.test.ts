@@ -114,7 +114,7 @@ describe('a label', () => {
     [['feedbeef', 'failure'], 'no message has this id'],
     [['feedbeef', 'angry'], '"angry" is not a signal'],
     [['feedbeef'], 'give the signal too'],
-    [[`${LOGS}/s0.jsonl:2`, 'failure'], 'no message that follows a reply'],
+    [[`${LOGS}/s0.jsonl:2`, 'failure'], 'not a user message that follows'],
     [['--text', 'never taught', '--undo'], 'has no label of its own'],
   ])('is rejected for the arguments %j', async (args, cause) => {
     const { status, stderr } = await withMessages(ODD_MESSAGE).obs(['signals', 'label', ...args]);

@@ -117,7 +117,7 @@ it('rejects a settings file with a duplicate key', async () => {
   sandbox.write(FILE, '{"hooks": {}, "hooks": {}}');
   expect(await sandbox.obs(['hook', 'install'])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('there twice'),
+    stderr: expect.stringContaining('"hooks.SessionStart" appears twice'),
   });
 });
 

@@ -112,7 +112,7 @@ describe("a hook never disrupts the agent's session", () => {
       const sandbox = new Sandbox();
       const input = new HookCaller(sandbox, goodSession('one')).payload('UserPromptSubmit', { prompt: 'Go on' });
       expect(await sandbox.obsProcess(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
-      expect((await sandbox.obs(['doctor'])).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
+      expect((await sandbox.obs(['doctor'])).stdout).toMatch(/unknown argument[\s\S]*The hooks failed 1 time/);
     },
   );
 

@@ -174,7 +174,7 @@ it.each([
   [{ date: '2026-02-30' }, '--date must be a date like 2026-01-31'],
   [{ commit: 'HEAD' }, 'is not in a git repository'],
   [{ models: ['atlas-3', 'gpt'] }, 'no model "gpt" in these sessions; they are: atlas-3, atlas-4'],
-  [{ models: ['atlas', 'atlas-4'] }, 'both "atlas" and "atlas-4" fit the model atlas-4'],
+  [{ models: ['atlas', 'atlas-4'] }, 'both "atlas" and "atlas-4" match the model atlas-4'],
 ])('rejects the invalid options %j', async (compareBy, message) => {
   await expect(setUp(2, (at) => upgraded(12 * at)).compare(compareBy)).rejects.toThrow(message);
 });

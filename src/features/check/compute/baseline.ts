@@ -111,9 +111,9 @@ export function tasksSinceBaseline(baseline: BaselineFile, entries: TaskInSessio
 export function splitByScorer(
   entries: TaskInSession[],
   scorer: Scorer,
-): { alike: TaskInSession[]; others: SessionSummary[] } {
+): { sameScorer: TaskInSession[]; others: SessionSummary[] } {
   const groups = groupBy(entries, ({ session }) => isUpToDate(session.scorer, scorer));
-  return { alike: groups.get(true) ?? [], others: distinctSessions(groups.get(false) ?? []) };
+  return { sameScorer: groups.get(true) ?? [], others: distinctSessions(groups.get(false) ?? []) };
 }
 
 /** Builds a baseline from `entries`, the window's tasks that were scored with the selection's scorer. */

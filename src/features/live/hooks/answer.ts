@@ -31,11 +31,11 @@ function queueEndedSession({ payload, folder, env }: HookContext): void {
 async function startPendingJobs(context: HookContext, event: string, nudges: boolean): Promise<void> {
   const { folder, payload, env } = context;
   const sizes = folder.endedSessions().map(({ path }) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
-  const scoresEnded = sizes.length > 0;
-  const listsPatterns = nudges && (scoresEnded || readCachedPatterns(context) === null);
-  const jobs = { during: event, cwd: payload.cwd, scoresEnded, listsPatterns };
-  if (scoresEnded || listsPatterns)
-    await startBackgroundJobs(jobs, scoresEnded && total(sizes) <= MAX_BYTES_TO_WAIT_FOR, env);
+  const scoreEndedSessions = sizes.length > 0;
+  const refreshPatterns = nudges && (scoreEndedSessions || readCachedPatterns(context) === null);
+  const jobs = { during: event, cwd: payload.cwd, scoreEndedSessions, refreshPatterns };
+  if (scoreEndedSessions || refreshPatterns)
+    await startBackgroundJobs(jobs, scoreEndedSessions && total(sizes) <= MAX_BYTES_TO_WAIT_FOR, env);
   const { at = 0 } = folder.backgroundScanFile().read();
   if (Math.abs(Date.now() - at) >= SCAN_INTERVAL_MS && existsSync(join(claudeConfigFolder(env), 'projects')))
     await startBackgroundScan(env);

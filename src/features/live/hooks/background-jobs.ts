@@ -69,18 +69,20 @@ export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Env
   const options = { env, cwd, onWarning: log };
   if (jobs.status !== undefined) {
     // Take the fingerprint first, so that anything written during scoring counts as a change.
-    const stamp = statusFingerprint(jobs.status, cwd, env);
-    const standing = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'trouble' };
-    statusCacheFile(folder, jobs.status).write({ stamp, standing });
+    const fingerprint = statusFingerprint(jobs.status, cwd, env);
+    const score = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'error' };
+    statusCacheFile(folder, jobs.status).write({ fingerprint, score });
   }
-  for (const ended of jobs.scoresEnded ? folder.endedSessions() : [])
+  for (const ended of jobs.scoreEndedSessions ? folder.endedSessions() : [])
     await scoreEndedSession(ended, folder, options).catch(log);
   if (jobs.scans) await runBackgroundScan(folder, options).catch(log);
-  if (jobs.listsPatterns) {
-    const stamp = userDatabaseFingerprint(env);
+  if (jobs.refreshPatterns) {
+    const fingerprint = userDatabaseFingerprint(env);
     await withWorkspace(options, 'read', async (workspace) =>
       withUpdatedCorpus(workspace, { access: 'scratch' }, ({ patterns, history }) =>
-        folder.failurePatternsFile<PatternCache>().write({ stamp, patterns: buildKnownPatterns(patterns, history) }),
+        folder
+          .failurePatternsFile<PatternCache>()
+          .write({ fingerprint, patterns: buildKnownPatterns(patterns, history) }),
       ),
     ).catch(log);
   }

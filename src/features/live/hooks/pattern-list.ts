@@ -5,9 +5,9 @@ import { treeFingerprint } from '../../../store/fingerprint.ts';
 import type { KnownPattern } from '../compute/known-patterns.ts';
 import type { HookContext } from './context.ts';
 
-/** The cached failure patterns. `stamp` is the fingerprint of the user database when they were read. */
+/** The cached failure patterns. `fingerprint` is the fingerprint of the user database when they were read. */
 export interface PatternCache {
-  stamp: string;
+  fingerprint: string;
   patterns: KnownPattern[];
 }
 
@@ -18,6 +18,6 @@ export function userDatabaseFingerprint(env: EnvironmentVariables): string {
 /** Returns null if the cache is missing or stale. */
 export function readCachedPatterns({ folder, env }: HookContext): KnownPattern[] | null {
   if (!existsSync(userDatabasePath(dataFolder(env)))) return [];
-  const { stamp, patterns } = folder.failurePatternsFile<PatternCache>().read();
-  return stamp === userDatabaseFingerprint(env) && Array.isArray(patterns) ? patterns : null;
+  const { fingerprint, patterns } = folder.failurePatternsFile<PatternCache>().read();
+  return fingerprint === userDatabaseFingerprint(env) && Array.isArray(patterns) ? patterns : null;
 }

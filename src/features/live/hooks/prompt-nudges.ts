@@ -50,7 +50,7 @@ export async function nudgesAfterPrompt(context: HookContext): Promise<Nudge[]> 
   if (teachings.length === 0) return [];
 
   if (listed === null)
-    await startBackgroundJobs({ during: 'UserPromptSubmit', cwd: payload.cwd, listsPatterns: true }, true, env);
+    await startBackgroundJobs({ during: 'UserPromptSubmit', cwd: payload.cwd, refreshPatterns: true }, true, env);
   const known = listed ?? readCachedPatterns(context) ?? [];
   return matchKnownPatterns(teachings, known, (word) => embedder.rarityOf(word)).map(patternNudge);
 }

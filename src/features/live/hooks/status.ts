@@ -20,14 +20,14 @@ const PAUSE_MS_PER_BYTE = 0.0005;
 
 export type StatusLineScore =
   | { state: 'scored'; fitness: number | null; target: number; profile: Profile; risk: Risk }
-  | { state: 'no_task' | 'trouble' };
+  | { state: 'no_task' | 'error' };
 
-export type StatusLineState = (StatusLineScore | { state: 'scoring' }) & { isBehind?: boolean };
+export type StatusLineState = (StatusLineScore | { state: 'scoring' }) & { isStale?: boolean };
 
 export function statusCacheFile(
   folder: HookFolder,
   transcript: string,
-): StateFile<{ stamp: string; standing: StatusLineScore }> {
+): StateFile<{ fingerprint: string; score: StatusLineScore }> {
   return folder.sessionStateFile(transcript, 'status');
 }
 
@@ -74,9 +74,12 @@ export async function refreshStatusLineState({ payload, folder, env }: HookConte
   const transcript = requireField(payload.transcript, 'transcript_path');
   if (!existsSync(transcript)) return { state: 'no_task' };
   const size = sizeOfTranscript(transcript);
-  const [stateFile, stamp] = [statusCacheFile(folder, transcript), statusFingerprint(transcript, payload.cwd, env)];
+  const [stateFile, fingerprint] = [
+    statusCacheFile(folder, transcript),
+    statusFingerprint(transcript, payload.cwd, env),
+  ];
   const earlier = stateFile.read();
-  if (earlier.stamp === stamp && earlier.standing) return earlier.standing;
+  if (earlier.fingerprint === fingerprint && earlier.score) return earlier.score;
 
   const shouldWait = size <= MAX_BYTES_TO_WAIT_FOR;
   const started = folder.sessionStateFile<{ at: number }>(transcript, 'status started');
@@ -85,5 +88,5 @@ export async function refreshStatusLineState({ payload, folder, env }: HookConte
     await startBackgroundJobs({ during: STATUS_LINE_EVENT, cwd: payload.cwd, status: transcript }, shouldWait, env);
   }
   const latest = stateFile.read();
-  return latest.standing ? { ...latest.standing, isBehind: latest.stamp !== stamp } : { state: 'scoring' };
+  return latest.score ? { ...latest.score, isStale: latest.fingerprint !== fingerprint } : { state: 'scoring' };
 }

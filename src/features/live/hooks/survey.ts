@@ -51,7 +51,7 @@ export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]):
   );
   if (recent.length > 0)
     warnings.push(
-      `The hooks had trouble ${plural(recent.length, 'time')} in the last ${RECENT_ERROR_DAYS} days. The sessions went on unharmed.`,
+      `The hooks failed ${plural(recent.length, 'time')} in the last ${RECENT_ERROR_DAYS} days. The sessions were not affected.`,
     );
   return {
     installed: [...files].flatMap((file) => orWarn(() => installedAt(file))),

@@ -3,7 +3,7 @@ import type { Profile } from '../../../scoring/profile.ts';
 import type { Risk } from '../compute/risk.ts';
 import type { StatusLineState } from '../hooks/status.ts';
 
-const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
+const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', error: 'no score; see "obs doctor"' };
 
 /** Formats the risk as a percentage, or as a plain number under `reference`, where it is not a probability. */
 export function riskText({ value }: Risk, profile: Profile): string {
@@ -12,7 +12,7 @@ export function riskText({ value }: Risk, profile: Profile): string {
 
 export function formatStatusLine(status: StatusLineState): string {
   if (status.state !== 'scored') return `obs: ${NO_SCORE_TEXTS[status.state]}`;
-  const { fitness, risk, profile, isBehind } = status;
+  const { fitness, risk, profile, isStale } = status;
   const warning = risk.high ? ` · risk ${[riskText(risk, profile), ...risk.reasons.slice(0, 1)].join(': ')}` : '';
-  return `obs fitness ${valueText(fitness, 'score')}${warning}${isBehind ? ' …' : ''}`;
+  return `obs fitness ${valueText(fitness, 'score')}${warning}${isStale ? ' …' : ''}`;
 }

@@ -39,7 +39,8 @@ export function splitByName(entries: TaskInSession[], by: Grouping, wanted: read
   const names = distinctGroupNames(entries, by);
   const [first, second] = [matchingNames(wanted[0], names, by), matchingNames(wanted[1], names, by)];
   const shared = first.find((name) => second.includes(name));
-  if (shared) throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" fit the ${by} ${shared}; give fuller names`);
+  if (shared)
+    throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" match the ${by} ${shared}; give longer names`);
   const sideOf = (sideNames: string[], asked: string): ComparisonSide => ({
     label: sideNames.length === 1 ? sideNames.join() : `${asked} (${sideNames.length} ${by}s)`,
     work: groupTasksBySession(entries.filter((entry) => sideNames.includes(GROUP_NAME_GETTERS[by](entry) ?? ''))),
