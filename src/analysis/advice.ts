@@ -3,7 +3,7 @@ import { plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
-import type { Ending } from '../tasks/endings.ts';
+import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
@@ -15,8 +15,8 @@ interface AdviceRule {
   action: string;
 }
 
-function endedBy(...endings: Ending[]): AdviceRule['affects'] {
-  return (task) => endings.includes(task.outcome_reason as Ending);
+function endedBy(...reasons: OutcomeReason[]): AdviceRule['affects'] {
+  return (task) => reasons.includes(task.outcome_reason as OutcomeReason);
 }
 
 function hasSignal(signal: Signal): AdviceRule['affects'] {

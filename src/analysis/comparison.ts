@@ -2,7 +2,7 @@ import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
-import { ENDINGS } from '../tasks/endings.ts';
+import { OUTCOME_REASONS } from '../tasks/outcome-reasons.ts';
 import {
   type Confounder,
   createGroupNamer,
@@ -95,7 +95,7 @@ const UNEVEN_LOGGING_ADJUSTMENTS: {
     has: ({ tasks }) => tasks.some((task) => task.unrecorded_statuses),
     without: ({ outcome, outcome_reason, attended, tool_calls, failed_tool_calls, productive_steps }) => ({
       outcome: CHECK_RESULT_ENDING_REGEX.test(outcome_reason)
-        ? ENDINGS[attended === false ? 'unchecked' : 'check_unrecorded'].outcome
+        ? OUTCOME_REASONS[attended === false ? 'unchecked' : 'check_unrecorded'].outcome
         : outcome,
       productive_steps: productive_steps + failed_tool_calls,
       unrecorded_statuses: tool_calls,

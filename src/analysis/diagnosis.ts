@@ -6,7 +6,7 @@ import { TYPICAL_SCORES } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability } from '../signals/signal.ts';
-import { ENDINGS, type Ending } from '../tasks/endings.ts';
+import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { explainUnsuccessfulTask, type LocatedExplanation } from './explanation.ts';
 
@@ -35,8 +35,13 @@ export function antipatternsNotInOutcome(task: TaskSummary): string[] {
   );
 }
 
-export function endingText({ outcome, outcome_reason }: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
-  return Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].words : outcome;
+export function outcomeReasonText({
+  outcome,
+  outcome_reason,
+}: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
+  return Object.hasOwn(OUTCOME_REASONS, outcome_reason)
+    ? OUTCOME_REASONS[outcome_reason as OutcomeReason].words
+    : outcome;
 }
 
 /** The ratio of a cost to its baseline, or null if the ratio is too small to report. */
@@ -58,13 +63,13 @@ export function describeTaskProblems(task: TaskSummary): string[] {
     const times = notableBaselineRatio(used, baseline);
     return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× ${what}`];
   };
-  const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
-    outcomes.includes(task.outcome) ? [endingText(task)] : [];
+  const reasonTextIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
+    outcomes.includes(task.outcome) ? [outcomeReasonText(task)] : [];
   const antipatterns = antipatternsNotInOutcome(task);
   return [
-    ...endingIf('failed'),
+    ...reasonTextIf('failed'),
     ...describePushbackCounts(task),
-    ...endingIf('unverified', 'interrupted'),
+    ...reasonTextIf('unverified', 'interrupted'),
     ...antipatterns.map(antipatternTitle),
     ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
     ...excess(task.wall_time, task.baseline_seconds, 'time'),

@@ -38,16 +38,16 @@ export function explainLogGaps(entries: TaskInSession[]): LocatedExplanation[] {
   return [...new Map(gaps.map(({ source, line, why }) => [`${source}:${line}`, { source, line, why }])).values()];
 }
 
-const WORST_CASE_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const;
+const WORST_CASE_REASONS = { failed: 'check_failed', unverified: 'unchecked' } as const;
 
 /** Rescores a task as if it ended badly. A damaged line could also hide pushback, so it gives zero fitness. */
 function rescoreTaskAsWorstCase(
   task: TaskSummary,
   { scorer }: SessionSummary,
   gap: LogGap,
-  outcome: keyof typeof WORST_CASE_ENDINGS,
+  outcome: keyof typeof WORST_CASE_REASONS,
 ): TaskSummary {
-  const ended = { ...task, outcome, outcome_reason: WORST_CASE_ENDINGS[outcome] };
+  const ended = { ...task, outcome, outcome_reason: WORST_CASE_REASONS[outcome] };
   const scored = { ...ended, ...scoreTask(ended, scorer) };
   return gap.kind === 'damaged_line'
     ? { ...scored, overall_fitness: 0, pushback_count: task.pushback_count + 1 }
@@ -57,7 +57,7 @@ function rescoreTaskAsWorstCase(
 /** Rescores the tasks as if the missing parts of their logs had gone badly. A gate must pass on these too. */
 export function rescoreAsWorstCase(
   entries: TaskInSession[],
-  outcome: keyof typeof WORST_CASE_ENDINGS = 'failed',
+  outcome: keyof typeof WORST_CASE_REASONS = 'failed',
 ): TaskInSession[] {
   return entries.map((entry) => {
     const gap = findLogGap(entry);

@@ -30,13 +30,13 @@ export interface ReportScope {
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
-type FeedbackOrigin = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
+type FeedbackFilterFields = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
 
 export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'repository'> {
   /** The scorer that the session would get now. Each project can have its own rules and exemplars. */
   scorerOf(session: SessionSummary): Scorer;
   /** Whether the report may show data from this project, agent and transcript. */
-  allows(origin: Omit<FeedbackOrigin, 'model' | 'file'> & { source?: string | null }): boolean;
+  allows(origin: Omit<FeedbackFilterFields, 'model' | 'file'> & { source?: string | null }): boolean;
   /** If set, the report ignores other models' tasks entirely. */
   onlyModel?: string;
   /** The time range that a server is limited to. The report reveals nothing about tasks outside it. */
@@ -118,7 +118,7 @@ export function createFeedbackFilter({
   history,
   allows,
   onlyModel,
-}: Selection): (record: FeedbackOrigin) => boolean {
+}: Selection): (record: FeedbackFilterFields) => boolean {
   const models = new Set(history.map(({ task }) => task.model));
   return (record) =>
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&

@@ -22,7 +22,7 @@ interface LoadedSettingsSource extends SettingsSource {
   values: SettingsLayer;
 }
 
-function findSettingOrigins(
+function findOriginsOfSetting(
   key: keyof Settings,
   value: unknown,
   layers: LoadedSettingsSource[],
@@ -30,7 +30,7 @@ function findSettingOrigins(
 ): string[] {
   const setters = layers.filter(({ values }) => values[key] !== undefined).map(({ origin }) => origin);
   if (setters.length > 0) return typeof value === 'object' ? setters : setters.slice(-1);
-  if (key === 'chat_base_url') return findSettingOrigins('base_url', value, layers, environment);
+  if (key === 'chat_base_url') return findOriginsOfSetting('base_url', value, layers, environment);
   return key === 'base_url' && environment.OPENAI_BASE_URL?.trim() ? ['OPENAI_BASE_URL'] : [];
 }
 
@@ -64,7 +64,7 @@ export function traceSettings(sources: SettingsSource[], environment: Environmen
   const origins = (Object.keys(settings) as (keyof Settings)[]).map((key) => {
     const setting = settings[key];
     const value = key.endsWith('_url') && typeof setting === 'string' ? withoutCredentials(setting) : setting;
-    return { key, value: value ?? null, from: findSettingOrigins(key, value, layers, environment) };
+    return { key, value: value ?? null, from: findOriginsOfSetting(key, value, layers, environment) };
   });
   return { sources: layers, origins, errors };
 }

@@ -23,7 +23,7 @@ const MAX_ERROR_CHARACTERS = 600;
 /** A pipe hides the exit code, so a short output that contains the error also counts as a failure. */
 const MAX_ERROR_LINES = 12;
 const MAX_WORDS_CHANGED = 3;
-/** Each invocation is compared with all those of the retry. A long script fails at its first bad line anyway. */
+/** Limits the quadratic comparison with the retry. Later invocations rarely matter, because scripts fail early. */
 const MAX_INVOCATIONS_COMPARED = 30;
 
 const COMMAND_NOT_FOUND_REGEX =

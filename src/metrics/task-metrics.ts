@@ -4,8 +4,8 @@ import { round, totalOfKnown } from '../base/numbers.ts';
 import { type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
 import { type ModelResponse, type SessionEvent, tookEffect } from '../session/session.ts';
 import { buildSignalTable } from '../signals/signal.ts';
-import { ENDINGS } from '../tasks/endings.ts';
 import { concludeTask } from '../tasks/outcome.ts';
+import { OUTCOME_REASONS } from '../tasks/outcome-reasons.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
 import type { ResumeAfterPause } from '../tasks/resumes.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
@@ -91,12 +91,12 @@ export function buildTaskMetrics(
   const stepTokens = divideTokensAmongSteps(steps, tokens);
   const repeats = repeatedSteps(task);
   const productive = new Set(steps.filter((step) => tookEffect(step) && !repeats.has(step)));
-  const { ending, place, why, onlyNeedsTests } = concludeTask(task);
+  const { outcomeReason, place, why, onlyNeedsTests } = concludeTask(task);
   const line = intent?.line ?? responses[0]?.line ?? 1;
   const unrecorded = steps.filter((step) => step.lacksStatus).length;
   const facts = {
-    outcome: ENDINGS[ending].outcome,
-    outcome_reason: ending,
+    outcome: OUTCOME_REASONS[outcomeReason].outcome,
+    outcome_reason: outcomeReason,
     attended: task.isAttended,
     semantic_similarity: similarity,
     tokens_used: totalOfKnown([...tokens.values()]),
@@ -119,7 +119,7 @@ export function buildTaskMetrics(
     outcome_reason,
     attended,
     log_outcome: {
-      reason: ending,
+      reason: outcomeReason,
       why,
       line: place?.line ?? line,
       ...(place?.log && { log: place.log }),

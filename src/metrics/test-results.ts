@@ -1,5 +1,5 @@
 import type { TestResults } from '../session/test-results.ts';
-import { ENDINGS, type Ending } from '../tasks/endings.ts';
+import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { containsAllWorkOf } from './file.ts';
 import { withRecomputedScores } from './rescore.ts';
 import type { SessionSummary, TaskSummary } from './schema.ts';
@@ -25,7 +25,9 @@ export function withTestResults<Session extends SessionSummary>(
   const task_metrics = session.task_metrics.map((task, at, all) => {
     if (task.attended !== false && at < all.length - 1) return task;
     const outcome_reason = outcomeReasonAfterTests(results, task);
-    const outcome = Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].outcome : task.outcome;
+    const outcome = Object.hasOwn(OUTCOME_REASONS, outcome_reason)
+      ? OUTCOME_REASONS[outcome_reason as OutcomeReason].outcome
+      : task.outcome;
     return { ...task, outcome, outcome_reason };
   });
   return withRecomputedScores({ ...session, test_results: results, task_metrics }, session.scorer);

@@ -13,8 +13,8 @@ export interface CollectOptions extends SessionAccessOptions {
   /** Keeps file paths when text is removed. */
   keepsPaths?: boolean;
   isGate?: boolean;
-  /** Sessions from this time on are scored with the working folder's rules, exemplars and assertions. */
-  judgedFrom?: number;
+  /** Sessions that end at or after this time are scored with the working folder's rules, exemplars and assertions. */
+  localSettingsFrom?: number;
   /** The CI job's test results, applied to every session found. */
   jobResults?: TestResults;
   /** Skips stored sessions that cannot affect this health report. */

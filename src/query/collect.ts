@@ -56,7 +56,7 @@ export async function collectSessions(
   options: CollectOptions,
   workspace: Workspace,
 ): Promise<SessionCollection> {
-  const { text = true, keepsPaths, jobResults, isGate, judgedFrom } = options;
+  const { text = true, keepsPaths, jobResults, isGate, localSettingsFrom } = options;
   const { engine, engines, store } = workspace;
   const search = await searchSessions(paths, options, workspace);
   const sessionAccess = createSessionAccess(
@@ -70,10 +70,10 @@ export async function collectSessions(
   // A gate also judges forgotten sessions. It prints no text, so it cannot reveal forgotten text.
   const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
   const isJudged = ({ summary }: SessionHandle): boolean =>
-    Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
+    Date.parse(summary.ended_at) >= (localSettingsFrom ?? Number.POSITIVE_INFINITY) &&
     sessionMatchesFilters(workspace.view(summary), options);
   const sources =
-    judgedFrom === undefined
+    localSettingsFrom === undefined
       ? wanted
       : await (await import('./find-sessions.ts')).rescoreWithLocalSettings(wanted, isJudged, paths, workspace, errors);
 

@@ -129,14 +129,14 @@ export function withSelection<Result>(
             }),
           }
         : undefined;
-    const judgedFrom = options.useLocalSettings
+    const localSettingsFrom = options.useLocalSettings
       ? paths.length > 0
         ? Number.NEGATIVE_INFINITY
         : requested.start
       : undefined;
     const collection = await collectSessions(
       paths,
-      { ...options, reportQuery, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
+      { ...options, reportQuery, onlyHere, localSettingsFrom, writtenFrom: isGate ? requested.start : undefined },
       workspace,
     );
     // A gate judges explicitly named sessions regardless of their age.

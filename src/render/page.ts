@@ -31,7 +31,7 @@ const COLUMN_GAP = '  ';
 const MIN_COLUMN_WIDTH = 6;
 /** cli-table3 is very slow on long tables, so they are drawn in batches. */
 const ROWS_PER_BATCH = 50;
-const TABLE_BORDER_NAMES = [
+const HIDDEN_TABLE_BORDERS = [
   'top',
   'top-mid',
   'top-left',
@@ -184,7 +184,7 @@ export class TerminalPage {
     };
     for (let from = 0; from < rows.length; from += ROWS_PER_BATCH) {
       const table = new Table({
-        chars: { ...Object.fromEntries(TABLE_BORDER_NAMES.map((name) => [name, ''])), middle: COLUMN_GAP },
+        chars: { ...Object.fromEntries(HIDDEN_TABLE_BORDERS.map((name) => [name, ''])), middle: COLUMN_GAP },
         style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
         colWidths: widths,
         colAligns: columns.map(({ align }) => align ?? 'left'),

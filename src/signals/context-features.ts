@@ -5,7 +5,7 @@ import type { FeatureSet } from './feature-set.ts';
 import type { Message, TurnSummary } from './signal.ts';
 
 /** The training corpus keeps only this much of each reply. */
-const MAX_REPLY_CHARS = 300;
+const MAX_TOPIC_TEXT_CHARS = 300;
 const REPLY_ENDING_CHARS = 200;
 const MAX_PREVIOUS_MESSAGE_CHARS = 300;
 const MIN_TOPIC_WORD_RARITY = 3.2;
@@ -57,8 +57,8 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   features.addValues('place', 1, { first });
   if (first) return;
 
-  const topic = findRareWordStems(splitNormalisedWords(firstChars(message.text, MAX_REPLY_CHARS)), embedder);
-  const replyWords = splitNormalisedWords(lastChars(previousReply, MAX_REPLY_CHARS));
+  const topic = findRareWordStems(splitNormalisedWords(firstChars(message.text, MAX_TOPIC_TEXT_CHARS)), embedder);
+  const replyWords = splitNormalisedWords(lastChars(previousReply, MAX_TOPIC_TEXT_CHARS));
   if (replyWords.length > 0) {
     const replyEnding = lastChars(previousReply, REPLY_ENDING_CHARS);
     const values: Record<string, number | boolean> = { known: true };

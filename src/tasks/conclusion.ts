@@ -1,21 +1,21 @@
 import type { EventLocation } from '../session/session.ts';
-import type { Ending } from './endings.ts';
+import type { OutcomeReason } from './outcome-reasons.ts';
 
 /** How a task ended, and where the log shows it. */
 export interface Conclusion {
-  ending: Ending;
+  outcomeReason: OutcomeReason;
   place: EventLocation | null;
   /** One sentence that never quotes the transcript. */
   why: string;
-  /** Only a passing test run is missing, so external test results can change the ending. */
+  /** Only a passing test run is missing, so external test results can change the outcome reason. */
   onlyNeedsTests?: boolean;
 }
 
 /** `sentence` receives the location as text, such as "line 14". */
 export function makeConclusion(
-  ending: Ending,
+  outcomeReason: OutcomeReason,
   place: EventLocation | null,
   sentence: (at: string) => string,
 ): Conclusion {
-  return { ending, place, why: sentence(`line ${place?.line ?? 1}`) };
+  return { outcomeReason, place, why: sentence(`line ${place?.line ?? 1}`) };
 }

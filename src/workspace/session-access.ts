@@ -36,13 +36,13 @@ export interface SessionAccessOptions extends Filters {
   writtenFrom?: number;
 }
 
-type SessionOrigin = SessionProjectRef & { agent: string | null };
+type SessionFilterFields = SessionProjectRef & { agent: string | null };
 
 /** The sessions that a command may see. Unlike a filter, this also hides the others from name lists and errors. */
 export interface SessionAccess {
   /** The project that the command is restricted to by default. */
   project: LocalProject | null;
-  allows(origin: SessionOrigin): boolean;
+  allows(origin: SessionFilterFields): boolean;
   /** Deduplicates the problems, and drops those in logs known to be out of scope. */
   filterProblems(problems: FileProblem[]): FileProblem[];
 }
@@ -58,7 +58,7 @@ function modifiedTime(path: string): number {
 export function createSessionAccess(
   paths: string[],
   options: SessionAccessOptions,
-  found: SessionOrigin[],
+  found: SessionFilterFields[],
   { projects, env }: Workspace,
 ): SessionAccess {
   const { onlyHere, allProjects, limits = {}, text, writtenFrom = Number.NEGATIVE_INFINITY } = options;
@@ -68,7 +68,7 @@ export function createSessionAccess(
   const filters = [limits, { project: text === false ? options.project : undefined }].filter(
     (each) => each.project || each.agent,
   );
-  const allows = (origin: SessionOrigin): boolean =>
+  const allows = (origin: SessionFilterFields): boolean =>
     (project?.owns(origin) ?? true) &&
     filters.every((each) =>
       sessionMatchesFilters(

@@ -5,13 +5,13 @@ import { DAY_MS } from '../../base/time.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 import { withUpdatedCorpus } from '../failures/index.ts';
 import {
-  computeFrictionCost,
   entryToVent,
   type FrictionByOwner,
   type FrictionCost,
   frictionByOwner,
   type RecurringVent,
   recurringVents,
+  sumAffectedTaskCost,
   type Vent,
 } from './compute/friction.ts';
 import { selectVents } from './select-vents.ts';
@@ -50,9 +50,9 @@ export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
         return {
           ...frictionByOwner(vents),
           recurring: recurringVents(vents, patterns).map(applyTextOption),
-          unvented: computeFrictionCost(unvented),
+          unvented: sumAffectedTaskCost(unvented),
           vents: vents.map(({ entry, during }) => {
-            const { tokens, seconds } = computeFrictionCost([during]);
+            const { tokens, seconds } = sumAffectedTaskCost([during]);
             return { ...applyTextOption(entryToVent(entry, during)), task: during?.number ?? null, tokens, seconds };
           }),
           ...selection.scope,

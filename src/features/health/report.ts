@@ -56,7 +56,7 @@ function evaluateGate(
   });
 }
 
-/** Builds the report from loaded data. It lists patterns that recur in the window, or whose fix is being watched. */
+/** Builds the report from loaded data. It lists active patterns seen in the window, and those with a watched fix. */
 export function buildHealthReport(
   { selection, corpus: { patterns, ratings } }: HealthInputs,
   trends: DriftTrends,

@@ -1,4 +1,4 @@
-import { endingText } from '../../analysis/diagnosis.ts';
+import { outcomeReasonText } from '../../analysis/diagnosis.ts';
 import { explainTestResults } from '../../analysis/explanation.ts';
 import { durationText, tokenCountText } from '../../analysis/value-text.ts';
 import { plural } from '../../base/excerpt.ts';
@@ -177,7 +177,7 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
     [{}, { share: 1, wrap: true }],
     [
       ...(task.model ? [['Model', task.model]] : []),
-      ['Outcome', `${task.outcome}: ${endingText(task)}`],
+      ['Outcome', `${task.outcome}: ${outcomeReasonText(task)}`],
       ...testResultRows(task, receipt, page.terminal),
       ['Steps', `${stepCountsText(task)}; ${task.useful_steps} useful, which set the baselines`],
       [

@@ -4,7 +4,7 @@ import { commandLineOf, type Invocation } from '../../../session/invocation.ts';
 import { normaliseFolder } from '../../../session/project.ts';
 import { responsesOf, type SessionEvent, type Step, stepsOf } from '../../../session/session.ts';
 import { parseShell } from '../../../session/shell.ts';
-import { ENDINGS, type Ending } from '../../../tasks/endings.ts';
+import { OUTCOME_REASONS, type OutcomeReason } from '../../../tasks/outcome-reasons.ts';
 import { isDangerous, isPublishingCommand } from './command-effects.ts';
 
 /** For a longer command, the digest shows only the parts that publish work or are dangerous. */
@@ -86,8 +86,8 @@ function buildStepCandidate(
 
 function outcomeText({ outcome, outcome_reason, execution_trace: steps }: TaskMetrics): string {
   const isDelegated = steps.some(({ kind }) => kind === 'agent') && !steps.some(({ sub_agent }) => sub_agent);
-  const ending = isDelegated && outcome_reason === 'no_code_changed' ? 'delegated' : outcome_reason;
-  return `${outcome}: ${ENDINGS[ending as Ending]?.words ?? ending}`;
+  const outcomeReason = isDelegated && outcome_reason === 'no_code_changed' ? 'delegated' : outcome_reason;
+  return `${outcome}: ${OUTCOME_REASONS[outcomeReason as OutcomeReason]?.words ?? outcomeReason}`;
 }
 
 function buildTaskCandidates(

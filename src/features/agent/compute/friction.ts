@@ -139,7 +139,7 @@ export function linkVentsToTasks(vents: FailureEntry[], tasks: TaskInSession[]):
   });
 }
 
-export function computeFrictionCost(entries: (TaskInSession | null)[]): FrictionCost {
+export function sumAffectedTaskCost(entries: (TaskInSession | null)[]): FrictionCost {
   const tasks = [...new Set(entries.flatMap((entry) => entry?.task ?? []))];
   return {
     tasks: tasks.length,
@@ -159,7 +159,7 @@ export function frictionByOwner(vents: VentWithTask[]): FrictionByOwner {
         owner,
         vents: own.length,
         share: shareOf(own.length, vents.length),
-        ...computeFrictionCost(own.map(({ during }) => during)),
+        ...sumAffectedTaskCost(own.map(({ during }) => during)),
       };
     })
     .sort(byMostVents);
@@ -186,7 +186,7 @@ export function recurringVents(vents: VentWithTask[], patterns: PatternWithEntri
         owner: mostCommon(own.map(({ entry }) => entry.owner ?? null)),
         count: own.length,
         last_seen: last.entry.at,
-        ...computeFrictionCost(own.map(({ during }) => during)),
+        ...sumAffectedTaskCost(own.map(({ during }) => during)),
       };
     })
     .sort((a, b) => b.count - a.count || b.last_seen.localeCompare(a.last_seen));

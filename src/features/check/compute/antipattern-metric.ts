@@ -28,7 +28,7 @@ function activeRuleSettings({ rules, profile, version }: Scorer, id: string): ob
 /**
  * The task's stored breaches from an earlier scoring with this custom rule. Null if it was never scored with the rule.
  */
-function findStoredRuleBreaches(
+function findEarlierCustomRuleBreaches(
   { session, task }: TaskInSession,
   id: string,
   { rules }: Scorer,
@@ -110,7 +110,7 @@ export function createAntipatternMetric(id: string): GuardMetric {
     });
     const earlier = entries
       .filter((entry) => !isExamined(entry))
-      .map((entry) => findStoredRuleBreaches(entry, id, scorer))
+      .map((entry) => findEarlierCustomRuleBreaches(entry, id, scorer))
       .filter((breaches) => breaches !== null);
     places.push(...earlier.flat());
     const unexamined = entries.length - examined.length - earlier.length;

@@ -1,7 +1,7 @@
 import type { Outcome } from './task.ts';
 
 /** Each way that a task can end, with its outcome and its description in reports. */
-export const ENDINGS = {
+export const OUTCOME_REASONS = {
   check_passed: { outcome: 'verified', words: 'a check passed after the last edit' },
   results_passed: { outcome: 'verified', words: 'tests outside the run passed' },
   no_code_changed: { outcome: 'completed', words: 'no code was changed' },
@@ -25,4 +25,4 @@ export const ENDINGS = {
   limit: { outcome: 'failed', words: 'hit a turn or budget limit' },
 } as const satisfies Record<string, { outcome: Outcome; words: string }>;
 
-export type Ending = keyof typeof ENDINGS;
+export type OutcomeReason = keyof typeof OUTCOME_REASONS;

@@ -142,8 +142,8 @@ export function concludeFromChecks(task: Task, evidence: Evidence): Conclusion {
   const stale = worst(unexcused(notRerun.filter(wasAbandoned)));
   const isTestsOnly = stale === undefined || stale.check.kind === 'test';
   if (failure) {
-    const ending = concludeFromFailedCheck(failure, task, evidence);
-    return { ...ending, onlyNeedsTests: ending.onlyNeedsTests && isTestsOnly };
+    const conclusion = concludeFromFailedCheck(failure, task, evidence);
+    return { ...conclusion, onlyNeedsTests: conclusion.onlyNeedsTests && isTestsOnly };
   }
   // In an attended task, compiling the tests counts as a passing build.
   const compiled = task.isAttended
