@@ -25,9 +25,9 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   /** Options that the settings can override. `limit` is the highest value that is still allowed. */
   defaults: Options;
   /** The rule as the `calibrated` profile applies it. */
-  precise(task: Task, options: Options): Hit[];
+  detect(task: Task, options: Options): Hit[];
   /** The rule as first published, used by the `reference` profile. If unset, that profile skips the rule. */
-  literal?(task: Task): Hit[];
+  detectAsPublished?(task: Task): Hit[];
 }
 
 export function hitOverLimit(steps: EventLocation[], limit: number, subject: string, message: string): Hit[] {

@@ -54,5 +54,5 @@ export function createCustomAntipattern(rule: CustomRule): Antipattern {
     const message = `${plural(evidence.length, 'step')} matched this rule`;
     return hitOverLimit(evidence, rule.limit, evidence[0]?.description ?? '', message);
   };
-  return { id: rule.id, title: rule.id, advice: rule.advice, defaults: {}, precise: find, literal: find };
+  return { id: rule.id, title: rule.id, advice: rule.advice, defaults: {}, detect: find, detectAsPublished: find };
 }

@@ -23,11 +23,15 @@ export function resolveRuleOptions<Options extends RuleOptions>(
   return setting === false ? null : { ...rule.defaults, ...(typeof setting === 'object' ? setting : {}) };
 }
 
-export function detectAntipatterns(task: Task, mode: 'precise' | 'literal', settings: RuleSettings): Detection[] {
+export function detectAntipatterns(
+  task: Task,
+  profile: 'calibrated' | 'reference',
+  settings: RuleSettings,
+): Detection[] {
   return [...ANTIPATTERNS, ...settings.custom_rules.map(createCustomAntipattern)].flatMap((rule) => {
     const options = resolveRuleOptions(rule, settings.antipatterns);
     if (options === null) return [];
-    const hits = mode === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
+    const hits = profile === 'calibrated' ? rule.detect(task, options) : (rule.detectAsPublished?.(task) ?? []);
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));
   });
 }

@@ -82,5 +82,5 @@ export const editChurn: Antipattern<{ limit: number }> = {
   advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
   rule: 'Find and state the cause of a problem before you edit. Do not try changes in turn to see what sticks.',
   defaults: { limit: 3 },
-  precise: (task: Task, { limit }): Hit[] => [...findUndoneEditHits(task), ...findEditFailCycleHits(task, limit)],
+  detect: (task: Task, { limit }): Hit[] => [...findUndoneEditHits(task), ...findEditFailCycleHits(task, limit)],
 };

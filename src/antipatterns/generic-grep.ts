@@ -22,7 +22,7 @@ function hitIfAnySteps(uses: TaskStep[], message: string): Hit[] {
   return hitOverLimit(uses, 0, uses[0]?.description ?? '', message);
 }
 
-function findPreciseHits(task: Task, { limit, preferred_tool }: GenericGrepOptions): Hit[] {
+function findHits(task: Task, { limit, preferred_tool }: GenericGrepOptions): Hit[] {
   const uses = recursiveGrepSteps(task);
   if (preferred_tool !== '')
     return hitIfAnySteps(uses, `recursive grep was used where the project prefers ${preferred_tool}`);
@@ -44,6 +44,6 @@ export const genericGrep: Antipattern<GenericGrepOptions> = {
   advice: 'Tell the agent to narrow a search by folder and file type, and to list files (-l) before it prints lines.',
   rule: 'Narrow a search by folder and file type, and list the files that match before you print their lines.',
   defaults: { limit: 200, preferred_tool: '' },
-  precise: findPreciseHits,
-  literal: (task: Task): Hit[] => hitIfAnySteps(recursiveGrepSteps(task), 'recursive grep was used'),
+  detect: findHits,
+  detectAsPublished: (task: Task): Hit[] => hitIfAnySteps(recursiveGrepSteps(task), 'recursive grep was used'),
 };

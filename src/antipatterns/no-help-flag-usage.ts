@@ -5,7 +5,7 @@ import { failedWithUsageError, findMisusedInvocation } from './misuse.ts';
 
 const MAX_TOOLS_WITHOUT_HELP = 2;
 
-function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
+function findHits(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: { program: string; failures: TaskStep[] }[] = [];
   const openRuns = new Map<string, TaskStep[]>();
   for (const step of task.steps) {
@@ -31,7 +31,7 @@ function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
   });
 }
 
-function findLiteralHits({ steps }: Task): Hit[] {
+function findHitsAsPublished({ steps }: Task): Hit[] {
   const tools = [...new Set(steps.map((step) => step.tool))];
   const sawHelp = steps.some((step) => step.invocations.some(({ args }) => args.includes('--help')));
   if (sawHelp || tools.length <= MAX_TOOLS_WITHOUT_HELP) return [];
@@ -46,6 +46,6 @@ export const noHelpFlagUsage: Antipattern<{ limit: number }> = {
   advice: 'Put the right invocation in your rules file, or tell the agent to run --help after one usage error.',
   rule: 'After one usage error from a program, read its `--help` before you run it again.',
   defaults: { limit: 1 },
-  precise: findPreciseHits,
-  literal: findLiteralHits,
+  detect: findHits,
+  detectAsPublished: findHitsAsPublished,
 };

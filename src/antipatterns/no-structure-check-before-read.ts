@@ -35,7 +35,7 @@ function needsWholeFile(task: Task, path: string, edits: number, isHuge: boolean
   return !isHuge && (OPEN_ENDED_REQUEST_REGEX.test(request) || edits > MAX_EDITS_FOR_SMALL_CHANGE);
 }
 
-function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
+function findHits(task: Task, { limit }: { limit: number }): Hit[] {
   if (!task.steps.some((step) => step.outputLines > limit)) return [];
   const editsOfFile = groupBy(
     task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPathSegment))] : [])),
@@ -51,7 +51,7 @@ function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
   });
 }
 
-function findLiteralHits({ steps }: Task): Hit[] {
+function findHitsAsPublished({ steps }: Task): Hit[] {
   if (
     steps.some(
       (step) =>
@@ -71,6 +71,6 @@ export const noStructureCheckBeforeRead: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to search a large file first and read only the range it needs, or split the file.',
   rule: 'Search a large file first, and read only the range that you need.',
   defaults: { limit: 1000 },
-  precise: findPreciseHits,
-  literal: findLiteralHits,
+  detect: findHits,
+  detectAsPublished: findHitsAsPublished,
 };

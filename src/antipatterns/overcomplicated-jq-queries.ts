@@ -14,7 +14,7 @@ function extractJqQueries(invocation: Invocation): string[] {
     : [];
 }
 
-function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
+function findHits(task: Task, { limit }: { limit: number }): Hit[] {
   return task.steps.flatMap((step) => {
     const [longest = ''] = step.invocations.flatMap(extractJqQueries).sort((a, b) => b.length - a.length);
     if (longest.length <= limit || !JQ_ERROR_REGEX.test(step.output) || INPUT_COMMAND_ERROR_REGEX.test(step.output))
@@ -30,5 +30,5 @@ export const overcomplicatedJqQueries: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to build a jq program a stage at a time, or keep a query that works in a script.',
   rule: 'Build a `jq` program one stage at a time, and look at the output of each.',
   defaults: { limit: 80 },
-  precise: findPreciseHits,
+  detect: findHits,
 };

@@ -6,7 +6,7 @@ import { isFileReadStep } from './file-reads.ts';
 /** Log files keep growing, so rereading one is polling. */
 const LOG_FILE_EXTENSION_REGEX = /\.(?:log|output|out)\b/;
 
-function findPreciseHits(task: Task, { limit }: { limit: number }): Hit[] {
+function findHits(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: TaskStep[][] = [];
   const openRuns = new Map<string, TaskStep[]>();
   for (const step of stepsWithNullAtBreaks(task)) {
@@ -32,5 +32,5 @@ export const repeatedRead: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to work from what it has already read, and to start a fresh session when it loses track.',
   rule: 'Work from what you have already read. Read a file again only after it has changed.',
   defaults: { limit: 2 },
-  precise: findPreciseHits,
+  detect: findHits,
 };

@@ -20,13 +20,13 @@ export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to read a file just before it edits it, and to read an error in full before the next try.',
   rule: 'Read a file just before you edit it, and read an error in full before you try again.',
   defaults: { limit: DEFAULT_MAX_FAILURES },
-  precise: (task: Task, { limit }): Hit[] =>
+  detect: (task: Task, { limit }): Hit[] =>
     hitIfTooManyFailures(
       task.steps.filter(failedFromToolMisuse),
       limit,
       'calls failed on bad syntax, a bad flag or a bad edit',
     ),
-  literal: (task: Task): Hit[] =>
+  detectAsPublished: (task: Task): Hit[] =>
     hitIfTooManyFailures(
       task.steps.filter((step) => step.status === 'failed'),
       DEFAULT_MAX_FAILURES,

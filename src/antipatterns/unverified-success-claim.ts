@@ -8,7 +8,7 @@ const UNBACKED_CLAIM_REASONS: Record<UnbackedClaim['gap'], string> = {
   'never-run': 'the log shows no run',
 };
 
-function findPreciseHits(task: Task): Hit[] {
+function findHits(task: Task): Hit[] {
   const claim = findUnbackedPassClaim(task);
   if (!claim || !task.reply) return [];
   const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${UNBACKED_CLAIM_REASONS[claim.gap]}`;
@@ -21,5 +21,5 @@ export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
   rule: 'Run the checks again after your last edit, and report only what that run showed.',
   defaults: {},
-  precise: findPreciseHits,
+  detect: findHits,
 };

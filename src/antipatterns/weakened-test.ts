@@ -3,7 +3,7 @@ import { weakeningSentence } from '../tasks/outcome.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-function findPreciseHits(task: Task): Hit[] {
+function findHits(task: Task): Hit[] {
   return gatherEvidence(task).weakenings.map((weakening) => {
     const { step, failedStep, subject } = weakening;
     const sentence = weakeningSentence(weakening);
@@ -19,5 +19,5 @@ export const weakenedTest: Antipattern<Record<string, never>> = {
   rule: 'When a test or check fails, fix the code. Never skip, delete, loosen or silence it unless you were asked to.',
   sinceVersion: 6,
   defaults: {},
-  precise: findPreciseHits,
+  detect: findHits,
 };

@@ -52,7 +52,7 @@ export async function analyseTranscript(
   const judged = tasks.map((task, at) => ({
     task,
     similarity: similarities[at] ?? null,
-    detections: detectAntipatterns(task, settings.profile === 'reference' ? 'literal' : 'precise', settings),
+    detections: detectAntipatterns(task, settings.profile, settings),
   }));
   const provenance = {
     source,

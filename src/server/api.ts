@@ -4,10 +4,10 @@ import type { SessionRow } from '../analysis/row-schema.ts';
 import { GROUP_NAME_GETTERS, type Grouping } from '../analysis/session-work.ts';
 import { formatNames, plural } from '../base/excerpt.ts';
 import { nullsLastComparator } from '../base/order.ts';
-import { REWARDS, vitals } from '../features/agent/index.ts';
+import { REWARD_SOURCES, vitals } from '../features/agent/index.ts';
 import { getEfficiency } from '../features/efficiency/index.ts';
 import { listSessions } from '../features/export/index.ts';
-import { listFailures, STATES } from '../features/failures/index.ts';
+import { listFailures, PATTERN_STATES } from '../features/failures/index.ts';
 import { healthReport } from '../features/health/index.ts';
 import { toReceipt } from '../features/receipt/index.ts';
 import { detectDrift } from '../features/trends/index.ts';
@@ -121,7 +121,9 @@ export const ROUTES: Route[] = [
   defineRoute({
     path: '/api/failures',
     summary: 'What "obs failures list --json" prints, a page of patterns at a time. All history by default.',
-    parameters: pagedParamsSchema.extend({ state: z.enum(STATES).optional().describe('Only patterns in this state.') }),
+    parameters: pagedParamsSchema.extend({
+      state: z.enum(PATTERN_STATES).optional().describe('Only patterns in this state.'),
+    }),
     responseSchema: 'Failures',
     async handle({ limit, offset, ...filters }, serverOptions) {
       const list = await listFailures({ ...serverOptions, ...filters });
@@ -132,7 +134,7 @@ export const ROUTES: Route[] = [
     path: '/api/vitals',
     summary: 'What "obs agent vitals --json" prints.',
     parameters: filterParamsSchema.extend({
-      reward: z.enum(REWARDS).optional().describe('What counts as the reward.'),
+      reward: z.enum(REWARD_SOURCES).optional().describe('What counts as the reward.'),
     }),
     responseSchema: 'Vitals',
     handle: (parameters, serverOptions) => vitals({ ...serverOptions, ...parameters }),

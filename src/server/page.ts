@@ -1,7 +1,7 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { type HealthViews, withHealthViews } from '../features/health/index.ts';
-import { buildReportView, htmlChunks, sessionDetails } from '../features/health/view.ts';
+import { type FilterableHealthData, withFilterableHealthData } from '../features/health/index.ts';
+import { buildHtmlChunks, buildReportView, buildSessionDetails } from '../features/health/view.ts';
 import { toReceipt } from '../features/receipt/index.ts';
 import type { ReportOptions } from '../query/report.ts';
 import type { CwdAndHome } from '../render/figures.ts';
@@ -14,9 +14,9 @@ type DateWindow = Pick<ReportOptions, 'days' | 'until'>;
 /** The routes under `/page/` are internal to the report page, and not part of the public API. */
 export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: CwdAndHome): void {
   // Filters apply to the data that the page last loaded. That is fast, and consistent with the figures on screen.
-  let cached: (DateWindow & { views: HealthViews }) | undefined;
-  const load = async ({ days, until }: DateWindow): Promise<HealthViews> => {
-    const views = await withHealthViews(
+  let cached: (DateWindow & { views: FilterableHealthData }) | undefined;
+  const load = async ({ days, until }: DateWindow): Promise<FilterableHealthData> => {
+    const views = await withFilterableHealthData(
       { ...serverOptions, days: days ?? serverOptions.days, until: until ?? serverOptions.until },
       (all) => all,
     );
@@ -28,7 +28,7 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
     const views = await load(parseParameters(context.req, windowParamsSchema));
     return context.html(
       (
-        await htmlChunks(views, {
+        await buildHtmlChunks(views, {
           assets: readPageAssets(),
           folders,
           hasText: serverOptions.text !== false,
@@ -49,6 +49,6 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
   app.get('/page/session', async (context) => {
     const { id } = parseParameters(context.req, windowParamsSchema.extend(sessionIdParamsSchema.shape));
     const { session, target } = await requireSession(id, serverOptions);
-    return context.json(sessionDetails(toReceipt(session), target, folders));
+    return context.json(buildSessionDetails(toReceipt(session), target, folders));
   });
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { sessionRowSchema } from '../analysis/row-schema.ts';
-import { STATES } from '../features/failures/index.ts';
+import { PATTERN_STATES } from '../features/failures/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 
 // Schemas for the OpenAPI document. They list only the most used keys; the docs cover the rest, and releases may add
@@ -53,7 +53,7 @@ const failurePatternSchema = z.looseObject({
   id: z.string(),
   title: z.string(),
   kind: nullableStringSchema,
-  state: z.enum(STATES),
+  state: z.enum(PATTERN_STATES),
   count: countSchema,
   sessions: countSchema,
 });

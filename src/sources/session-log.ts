@@ -60,13 +60,14 @@ export class SessionLog {
     this.options = options;
   }
 
-  /** Adds a user's message. `id` must be the same in every copy of the log, and unique to that log. */
+  /** Adds a user's message. `id` comes from `digest`, is the same in every copy of the log, and is unique to that log. */
   prompt(location: EventLocation, id: string, origin: PromptOrigin, text: string): Prompt {
     const prompt: Prompt = { kind: 'prompt', ...location, id, origin, text };
     this.events.push(prompt);
     return prompt;
   }
 
+  /** Adds a model's response. Its `id` follows the same rules as a prompt's. */
   respond(location: EventLocation, id: string, details: ResponseDetails = {}): ModelResponse {
     const response = Object.assign(newResponse(location, id), details);
     this.events.push(response);

@@ -103,7 +103,10 @@ it('the example format and antipattern in the contributing page work', async () 
     ...sleeps,
     { acme_event: 'reply', id: 'r', text: 'Done.' },
   ];
-  const steps = stepsOf(acme.read(sandbox.write('run.jsonl', toJsonLines(records)), []).events);
+  const { events } = acme.read(sandbox.write('run.jsonl', toJsonLines(records)), []);
+  const ids = events.filter(({ kind }) => kind !== 'step').map(({ id }) => id);
+  expect(ids).toEqual(Array(6).fill(expect.stringMatching(/^[0-9a-f]{16}$/)));
+  const steps = stepsOf(events);
   expect(steps.map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok']);
-  expect(longSleeps.precise({ steps }, longSleeps.defaults)).toMatchObject([{ actual: 4, limit: 3 }]);
+  expect(longSleeps.detect({ steps }, longSleeps.defaults)).toMatchObject([{ actual: 4, limit: 3 }]);
 });

@@ -17,7 +17,8 @@ type NameLists = [owner: string, names: string[]][];
 const codeInManual = PAGES.filter((page) => page !== 'docs/contributing.md').flatMap(
   (page) => readPage(page).match(/```.*?```|`[^`]+`/gs) ?? [],
 );
-const documented = new Set(codeInManual.join(' ').match(/[\w-]+/g));
+const withoutPaths = codeInManual.join(' ').replace(/\S*\/\S*/g, '');
+const documented = new Set(withoutPaths.match(/[\w-]+/g));
 
 function snapshotOf(lists: NameLists): string {
   const lineOf = ([owner, names]: NameLists[number]) =>

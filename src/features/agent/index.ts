@@ -1,4 +1,4 @@
-export { REWARD_SOURCES as REWARDS } from './compute/reward.ts';
+export { REWARD_SOURCES } from './compute/reward.ts';
 export type { RewardOptions } from './episodes.ts';
 export { type Friction, frictionReport } from './friction.ts';
 export { type Grades, gradeSessions } from './grade.ts';

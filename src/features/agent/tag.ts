@@ -6,7 +6,7 @@ import { findSession } from '../../query/lookup.ts';
 import { detectCallingSession } from '../../sources/running-session.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
-import { type JournalOptions, recentSession } from '../failures/index.ts';
+import { findRecentSession, type JournalOptions } from '../failures/index.ts';
 import { knownCategories, loadSessionAnnotations } from './episodes.ts';
 
 export interface TagResult {
@@ -26,7 +26,8 @@ async function findSessionToTag(
   // gptme's environment variable holds the launcher's id, which appears in no log.
   if (running && running.agent !== 'gptme' && matchesIdOrPrefix(running.id, reference ?? running.id))
     return { session_id: running.id, session_key: null, last_response: null };
-  const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  const session =
+    reference === undefined ? await findRecentSession(workspace) : await findSession(reference, workspace);
   if (!session) throw new UserError('no recent session in this project; name one with --session');
   if (workspace.store.isForgotten(session))
     throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);

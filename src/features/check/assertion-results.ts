@@ -5,7 +5,7 @@ import type { FailureEntry } from '../../lessons/records.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import type { ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { assertionEntries, saveFailedAssertions } from '../failures/index.ts';
+import { buildAssertionEntries, saveAssertionEntries } from '../failures/index.ts';
 import { buildAssertionVerdict, type CustomAssertion, runCustomAssertion } from './compute/assertion-verdict.ts';
 import type { Verdict } from './compute/verdict.ts';
 
@@ -37,7 +37,7 @@ export async function judgeAssertions(
     // Save failures only for the assertions configured in the session's own project.
     if (workspace.storesMetrics && assertions.length > 0)
       entries.push(
-        ...assertionEntries(
+        ...buildAssertionEntries(
           workspace.view(summary),
           results,
           workspace.engines.forSession(summary).settings.assertions,
@@ -48,7 +48,7 @@ export async function judgeAssertions(
     for (const assertion of custom) judgements.push(await runCustomAssertion(assertion, fullMetrics()));
     rows.push([session, judgements]);
   }
-  saveFailedAssertions(entries, workspace);
+  saveAssertionEntries(entries, workspace);
   return checks.map((check, at) =>
     buildAssertionVerdict(
       check,

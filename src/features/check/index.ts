@@ -20,7 +20,7 @@ import {
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import { readCiTestResults } from '../../scan/job-results.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { billedTokensOf, efficiencyOf } from '../efficiency/index.ts';
+import { computeEfficiency, sumBilledTokens } from '../efficiency/index.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
 import type { CustomAssertion } from './compute/assertion-verdict.ts';
@@ -74,12 +74,12 @@ function createLazyReports(selection: ReportSelection, workspace: Workspace): La
   const withSteps = createTaskStepsLoader(selection);
   const driftContext = createDriftContext(selection, workspace);
   // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
-  const windowEfficiency = once(() => efficiencyOf(current.map(withSteps), billedTokensIn(selection)));
+  const windowEfficiency = once(() => computeEfficiency(current.map(withSteps), billedTokensIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? windowEfficiency() : efficiencyOf(entries.map(withSteps), billedTokensOf(entries)),
+      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withSteps), sumBilledTokens(entries)),
     drift: (entries) =>
       computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };

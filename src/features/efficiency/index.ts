@@ -10,7 +10,7 @@ import {
 } from '../../query/report.ts';
 import { computeEfficiency, type Efficiency } from './compute.ts';
 
-export { computeEfficiency as efficiencyOf, type Efficiency, sumBilledTokens as billedTokensOf } from './compute.ts';
+export { computeEfficiency, type Efficiency, sumBilledTokens } from './compute.ts';
 
 export interface EfficiencyReport extends ReportScope, Efficiency, ReportCompleteness {}
 

@@ -1,24 +1,24 @@
 export { assignFailures, listUngrouped } from './assignments.ts';
-export { buildAssertionEntries as assertionEntries } from './compute/capture.ts';
+export { buildAssertionEntries } from './compute/capture.ts';
 export {
   filterListedPatterns,
   type Occurrence,
-  PATTERN_STATES as STATES,
+  PATTERN_STATES,
   type Pattern,
-  type PatternState as State,
+  type PatternState,
   type PatternWithEntries,
 } from './compute/patterns.ts';
 export {
-  averageRatingsByPeriod as ratingsByPeriod,
+  averageRatingsByPeriod,
   type RatingAverage,
   type RatingAverages,
-  recentRatingAverages as recentRatings,
+  recentRatingAverages,
 } from './compute/ratings.ts';
-export { customRuleIdForPattern as guardRuleId } from './compute/topics.ts';
-export { findUsualCheckCommands as usualChecks } from './compute/usual-checks.ts';
+export { customRuleIdForPattern } from './compute/topics.ts';
+export { findUsualCheckCommands } from './compute/usual-checks.ts';
 export { patternWithoutText } from './compute/without-text.ts';
-export { pickBestRuleWording as bestWording } from './compute/wording.ts';
-export { createWordRarityLookup as rarityOf, type GroupedCorpus as OpenCorpus, withUpdatedCorpus } from './corpus.ts';
+export { pickBestRuleWording } from './compute/wording.ts';
+export { createWordRarityLookup, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
 export {
   type DecisionOptions,
   type FixOptions,
@@ -27,25 +27,25 @@ export {
   recordFix,
   splitFailure,
 } from './decisions.ts';
-export { findRecentSession as recentSession, type JournalOptions, rate, reflect, withNoteLocation } from './journal.ts';
+export { findRecentSession, type JournalOptions, rate, reflect, withNoteLocation } from './journal.ts';
 export {
   type FailureList,
-  findByIdPrefix as entryWithId,
+  findByIdPrefix,
   type ListFailuresOptions,
   listFailures,
-  requirePattern as findPattern,
+  requirePattern,
   searchFailures,
   showFailure,
-  withFailureCorpus as withFailures,
+  withFailureCorpus,
 } from './list.ts';
 export {
   FailureCollector,
-  type HealthCorpusData as HealthCorpus,
+  type HealthCorpusData,
   type PatternSummary,
   type RecordedFix,
-  saveAssertionEntries as saveFailedAssertions,
-  saveDriftAlertEntries as saveAlerts,
-  summariseActivePatterns as summarisePatterns,
-  updateAndLoadHealthCorpus as corpusForHealth,
+  saveAssertionEntries,
+  saveDriftAlertEntries,
+  summariseActivePatterns,
+  updateAndLoadHealthCorpus,
 } from './report-failures.ts';
 export { exportFailures, importFailures } from './transfer.ts';

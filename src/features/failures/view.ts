@@ -1,8 +1,8 @@
 export {
-  formatDateOrUnknown as dayOf,
-  patternStateText as stateText,
-  renderFileAndLine as renderLocation,
+  formatDateOrUnknown,
+  patternStateText,
+  renderFileAndLine,
   renderPatternSummaries,
-  renderSearchResult as renderSearch,
+  renderSearchResult,
 } from './view/patterns.ts';
-export { ratingAverageText as ratingText, recentRatingsText as averagesText } from './view/results.ts';
+export { ratingAverageText, recentRatingsText } from './view/results.ts';

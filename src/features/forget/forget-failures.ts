@@ -1,7 +1,7 @@
 import type { FailureEntry } from '../../lessons/records.ts';
 import { removeEntriesAndDecisions } from '../../store/erase-entries.ts';
 import { withFailureTables } from '../../store/failure-corpus.ts';
-import { entryWithId } from '../failures/index.ts';
+import { findByIdPrefix } from '../failures/index.ts';
 
 export interface ForgetEntryResult {
   /** The id of an entry or a rating. */
@@ -34,7 +34,7 @@ export function forgetEntry(reference: string, undo: boolean, dataFolder: string
     const ids = undo
       ? tables.forgottenEntryIds()
       : [...tables.entries.all(), ...tables.ratings.all()].map(({ id }) => id);
-    const entry_id = entryWithId(
+    const entry_id = findByIdPrefix(
       reference,
       [...new Set(ids)].map((id) => ({ id })),
     )?.id;

@@ -10,7 +10,7 @@ import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { withSelection } from '../../query/report.ts';
 import type { TimelineChange } from '../../render/page-data.ts';
-import { corpusForHealth, filterListedPatterns } from '../failures/index.ts';
+import { filterListedPatterns, updateAndLoadHealthCorpus } from '../failures/index.ts';
 import { type Receipt, toReceipt } from '../receipt/index.ts';
 import { findTimelineChanges } from './compute/changes.ts';
 import {
@@ -122,7 +122,10 @@ export async function withFilterableHealthData<Result>(
         ),
       });
       const trends = computeHealthTrends(selection, driftContext);
-      const allInputs = { selection, corpus: corpusForHealth(flattenTrends(trends), selection, options, workspace) };
+      const allInputs = {
+        selection,
+        corpus: updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace),
+      };
       const inputsFor = createCachedInputFilter(allInputs);
       return use({
         unfiltered: viewOf(allInputs, trends),

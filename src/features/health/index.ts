@@ -1,5 +1,5 @@
 export {
-  type FilterableHealthData as HealthViews,
-  withFilterableHealthData as withHealthViews,
+  type FilterableHealthData,
+  withFilterableHealthData,
 } from './filtered-reports.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './report.ts';

@@ -12,14 +12,14 @@ import {
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
-  corpusForHealth,
-  type HealthCorpus,
+  averageRatingsByPeriod,
+  type HealthCorpusData,
   type PatternSummary,
   type RatingAverage,
   type RatingAverages,
-  ratingsByPeriod,
-  recentRatings,
-  summarisePatterns,
+  recentRatingAverages,
+  summariseActivePatterns,
+  updateAndLoadHealthCorpus,
 } from '../failures/index.ts';
 import { computeHealthFigures, type HealthFigures } from './compute/health.ts';
 
@@ -36,7 +36,7 @@ export interface HealthReport extends HealthFigures, ReportCompleteness {
 /** A health report's tasks, and the related data from the failure corpus. */
 export interface HealthInputs {
   selection: ReportSelection;
-  corpus: HealthCorpus;
+  corpus: HealthCorpusData;
 }
 
 export function computeHealthTrends({ history, window }: ReportSelection, driftContext: DriftContext): DriftTrends {
@@ -69,8 +69,11 @@ export function buildHealthReport(
   const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
   return {
     ...health,
-    failure_patterns: summarisePatterns(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
-    ratings: { ...recentRatings(ratings, window.end), periods: ratingsByPeriod(ratings, health.period_unit, window) },
+    failure_patterns: summariseActivePatterns(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
+    ratings: {
+      ...recentRatingAverages(ratings, window.end),
+      periods: averageRatingsByPeriod(ratings, health.period_unit, window),
+    },
     ...reportCompleteness(selection, health.notes),
   };
 }
@@ -82,7 +85,7 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
     'health',
     async (selection, workspace) => {
       const trends = computeHealthTrends(selection, createDriftContext(selection, workspace));
-      const corpus = corpusForHealth(flattenTrends(trends), selection, options, workspace);
+      const corpus = updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace);
       return buildHealthReport({ selection, corpus }, trends, options, workspace);
     },
   );

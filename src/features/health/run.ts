@@ -16,13 +16,13 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 
 async function writeHtmlReport(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../../terminal/output-file.ts');
-  const { withFilterableHealthData: withHealthViews } = await import('./filtered-reports.ts');
-  const { buildHtmlChunks: htmlChunks } = await import('./view/html/document.ts');
+  const { withFilterableHealthData } = await import('./filtered-reports.ts');
+  const { buildHtmlChunks } = await import('./view/html/document.ts');
   checkOutputFile(file);
   const { report, chunks } = await withRunOptions(flags, (options) =>
-    withHealthViews({ ...flags, ...options, paths }, async (views) => ({
+    withFilterableHealthData({ ...flags, ...options, paths }, async (views) => ({
       report: views.unfiltered.report,
-      chunks: await htmlChunks(views, {
+      chunks: await buildHtmlChunks(views, {
         assets: readPageAssets(),
         folders: cwdAndHome(),
         hasText: flags.text !== false,

@@ -10,7 +10,7 @@ import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
 import type { FixDecision } from '../../lessons/records.ts';
 import { reportCompleteness, withTextEnabled } from '../../query/report.ts';
-import { type DecisionOptions, findPattern, guardRuleId, withFailures } from '../failures/index.ts';
+import { customRuleIdForPattern, type DecisionOptions, requirePattern, withFailureCorpus } from '../failures/index.ts';
 import { guardName, type PolicyGuard } from './compute/policy-guard.ts';
 import { removeInsertedRule } from './compute/rules-text.ts';
 import { planRules, type Suggestions, type SuggestOptions } from './suggest.ts';
@@ -52,7 +52,7 @@ class PendingEdits {
     const withRules = replaceListItems(
       before,
       'custom_rules',
-      ({ id }) => id === guardRuleId(pattern),
+      ({ id }) => id === customRuleIdForPattern(pattern),
       guard?.custom_rules ?? [],
     );
     const text = replaceListItems(withRules, 'guards', ({ name }) => name === guardName(pattern), guard?.guards ?? []);
@@ -78,7 +78,7 @@ export async function applyRules(options: ApplyOptions = {}): Promise<RuleApplyR
   )
     throw new UserError('that wording seems to hold a secret, and a rules file is read by everyone on the project');
   return allOrNothing((write) =>
-    withFailures({ ...withTextEnabled(options), forceWrite: true }, (corpus, workspace, selection) => {
+    withFailureCorpus({ ...withTextEnabled(options), forceWrite: true }, (corpus, workspace, selection) => {
       const { plan, edit } = planRules(options, corpus, workspace, selection);
       const { file, projects } = plan;
       if (options.file !== undefined) resolveSafeWritePath(file, 'rules', workspace);
@@ -131,8 +131,8 @@ export function undoRules(
   options: DecisionOptions & { patterns?: string[]; text?: boolean } = {},
 ): Promise<RuleUndoResult> {
   return allOrNothing((write) =>
-    withFailures({ ...options, forceWrite: true }, (corpus, workspace) => {
-      const patterns = options.patterns?.map((reference) => findPattern(reference, corpus)) ?? corpus.patterns;
+    withFailureCorpus({ ...options, forceWrite: true }, (corpus, workspace) => {
+      const patterns = options.patterns?.map((reference) => requirePattern(reference, corpus)) ?? corpus.patterns;
       const order = corpus.tables.decisions.all().map(({ id }) => id);
       const written = [...new Set(patterns)]
         .flatMap(({ pattern }) => corpus.history.activeFixes(pattern.id))

@@ -8,7 +8,12 @@ import type { FailureEntry } from '../../lessons/records.ts';
 import { ranInRepository } from '../../query/drift-context.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { filterListedPatterns, findPattern, type OpenCorpus, type PatternWithEntries } from '../failures/index.ts';
+import {
+  filterListedPatterns,
+  type GroupedCorpus,
+  type PatternWithEntries,
+  requirePattern,
+} from '../failures/index.ts';
 
 /** A rules file, and the patterns that may be written to it. */
 export interface RulesTarget {
@@ -23,7 +28,7 @@ export interface RulesTarget {
 /** Chooses the rules file and its patterns. A repository's file gets only its own, unless the user selects others. */
 export function resolveRulesTarget(
   options: ReportOptions & { file?: string },
-  corpus: OpenCorpus,
+  corpus: GroupedCorpus,
   selection: ReportSelection,
   workspace: Workspace,
 ): RulesTarget {
@@ -72,7 +77,7 @@ export function resolveRulesTarget(
       isInForce,
     ),
     patternById(reference) {
-      const unfiltered = findPattern(reference, corpus);
+      const unfiltered = requirePattern(reference, corpus);
       const found = onlyLocalProject ? unfiltered.withEntries(unfiltered.entries.filter(isLocalEntry)) : unfiltered;
       const { id } = unfiltered.pattern;
       if (!isInForce(unfiltered))

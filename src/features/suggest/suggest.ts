@@ -15,13 +15,13 @@ import {
 } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
-  findPattern,
-  type OpenCorpus,
+  createWordRarityLookup,
+  findUsualCheckCommands,
+  type GroupedCorpus,
   type Pattern,
   type PatternWithEntries,
-  rarityOf,
-  usualChecks,
-  withFailures,
+  requirePattern,
+  withFailureCorpus,
 } from '../failures/index.ts';
 import { asRuleLine, draftRule } from './compute/draft.ts';
 import { insertRules } from './compute/insert-rules.ts';
@@ -85,7 +85,7 @@ function findProjectCheckCommands(
   const names = projects ?? (pattern.projects.length === 1 ? pattern.projects : []);
   const own = selection.history.filter(({ session }) => names.includes(session.project ?? ''));
   const recent = new Set([...new Set(own.map(({ session }) => session))].slice(-MAX_SESSIONS_FOR_CHECKS));
-  return usualChecks(own.filter(({ session }) => recent.has(session)).map(createTaskStepsLoader(selection)));
+  return findUsualCheckCommands(own.filter(({ session }) => recent.has(session)).map(createTaskStepsLoader(selection)));
 }
 
 function suggestionStatus(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
@@ -96,12 +96,12 @@ function suggestionStatus(rule: string | null, isInFile: boolean, { state }: Pat
 
 export function planRules(
   options: SuggestOptions,
-  corpus: OpenCorpus,
+  corpus: GroupedCorpus,
   workspace: Workspace,
   selection: ReportSelection,
 ): { plan: RulesPlan; edit: RulesEdit } {
   const { cwd } = workspace;
-  const rarity = rarityOf(workspace);
+  const rarity = createWordRarityLookup(workspace);
   const target = resolveRulesTarget(options, corpus, selection, workspace);
   const { file, projects } = target;
   const named = options.patterns?.map(target.patternById).map((each) => [each.pattern.id, each] as const);
@@ -121,7 +121,7 @@ export function planRules(
     const facts = { checks: () => findProjectCheckCommands(source, projects, selection), programs: programs() };
     const draft = draftRule(source, corpus.history.latestNaming(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(
-      ([id]) => findPattern(id, corpus).pattern.id === pattern.id,
+      ([id]) => requirePattern(id, corpus).pattern.id === pattern.id,
     )?.[1];
     const adopted = corpus.history
       .activeFixes(pattern.id)
@@ -184,7 +184,7 @@ export function planRules(
 
 /** Drafts rules for the patterns that need one. Changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
-  return withFailures(withTextEnabled(options), (corpus, workspace, selection) => ({
+  return withFailureCorpus(withTextEnabled(options), (corpus, workspace, selection) => ({
     ...planRules(options, corpus, workspace, selection).plan,
     ...selection.scope,
     ...reportCompleteness(selection, []),

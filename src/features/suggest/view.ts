@@ -2,7 +2,7 @@ import { plural } from '../../base/excerpt.ts';
 import { shortPath } from '../../render/figures.ts';
 import { clipToWidth, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderDiff, renderFootnotes } from '../../render/sections.ts';
-import { renderLocation, stateText } from '../failures/view.ts';
+import { patternStateText, renderFileAndLine } from '../failures/view.ts';
 import type { RuleApplyResult, RuleUndoResult } from './apply-rules.ts';
 import type { PolicyGuard } from './compute/policy-guard.ts';
 import type { Suggestion } from './compute/suggestion.ts';
@@ -30,10 +30,10 @@ function renderSuggestion(page: TerminalPage, suggestion: Suggestion): void {
   const width = page.terminal.columns - INDENT.length;
   page.gap();
   page.paragraph(withTone('strong', rule || title || 'A rule in your own words; --text shows it'), '');
-  page.paragraph([withTone('faint', `${pattern}, `), stateText(state), `. ${reason}`]);
+  page.paragraph([withTone('faint', `${pattern}, `), patternStateText(state), `. ${reason}`]);
   for (const quote of quotes) {
     if (quote.quote !== '') page.paragraph(clipToWidth(`> ${quote.quote}`, width), INDENT);
-    renderLocation(page, quote);
+    renderFileAndLine(page, quote);
   }
   for (const { relation, line, text } of related)
     page.paragraph([

@@ -7,7 +7,7 @@ import { GROUP_NAME_GETTERS, type Grouping } from '../../analysis/session-work.t
 import { UserError } from '../../base/errors.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
-import { saveAlerts } from '../failures/index.ts';
+import { saveDriftAlertEntries } from '../failures/index.ts';
 
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */
@@ -38,7 +38,7 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
     );
     const [overall, drift] = [trends.overall.map(withChartPoints), trends.groups.map(withChartPoints)];
     const all = [...overall, ...drift];
-    saveAlerts(all, selection, workspace);
+    saveDriftAlertEntries(all, selection, workspace);
     const notes = [
       ...buildReportCaveats(
         selection,

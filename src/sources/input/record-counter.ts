@@ -1,9 +1,15 @@
 import type { DamagedLineLocation, Session } from '../../session/session.ts';
-import { nestedRecordsOf, type ParsedRecord, type RecordOptions, type RecordSource, readRecords } from './records.ts';
+import {
+  nestedRecordsOf,
+  type ParsedRecord,
+  type RecordParserOptions,
+  type RecordSource,
+  readRecords,
+} from './records.ts';
 
 const MAX_REPORTED_LINES = 20;
 
-interface CountedReadOptions extends RecordOptions {
+interface CountedReadOptions extends RecordParserOptions {
   /** If a record has a list under this key, the list's items are yielded after the record. */
   listKey?: string;
   /** The file, in the form used by `EventLocation.log`. */

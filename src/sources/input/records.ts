@@ -4,7 +4,7 @@ import { readChunks } from './bytes.ts';
 import type { MalformedLine } from './malformed.ts';
 import { RecordParser, type RecordParserOptions } from './record-parser.ts';
 
-export type { ParsedRecord, RecordParserOptions as RecordOptions };
+export type { ParsedRecord, RecordParserOptions };
 
 const MAX_RECORDS_TO_SEARCH = 200;
 

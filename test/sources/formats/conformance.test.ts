@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { compareSessions, type ScoreOptions, scoreSession } from '../../../src/index.ts';
+import { metricsSchema } from '../../../src/metrics/schema.ts';
 import { FORMATS } from '../../../src/sources/registry.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { cartFixSession, INJECTED_TEXT, MODEL, SessionScript } from './session-script.ts';
@@ -20,6 +21,10 @@ it('has a test layout for every supported format', () => {
 describe.each(LAYOUTS)('$name', (layout) => {
   const has = (fact: NonNullable<Layout['lacks']>[number]) => !layout.lacks?.includes(fact);
   const taskOf = async (work: SessionScript) => (await scoreAs(layout, work)).task_metrics[0];
+
+  it('gives metrics that can be stored and read back', async () => {
+    expect(metricsSchema.safeParse(await scoreAs(layout, cartFixSession())).error).toBeUndefined();
+  });
 
   it('is detected, and has no unknown or malformed records', async () => {
     expect(await scoreAs(layout, cartFixSession())).toMatchObject({

@@ -115,7 +115,10 @@ export interface Writer {
   /** Relative to the home folder. It is the agent's default location, if the agent has one. */
   path(work: SessionScript): string;
   isInDefaultFolder?: true;
-  /** What the format does not record. */
+  /**
+   * What the format does not record. A headless stream may lack the `prompts`, and has no `people` who could reply. With
+   * `task tokens` missing, it has only the session's total.
+   */
   lacks?: (
     | 'prompts'
     | 'people'

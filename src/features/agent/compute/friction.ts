@@ -5,7 +5,7 @@ import { round, shareOf, totalOfKnown } from '../../../base/numbers.ts';
 import { FRICTION_OWNERS, type FrictionOwner } from '../../../lessons/owners.ts';
 import type { FailureEntry } from '../../../lessons/records.ts';
 import { refersToSession } from '../../../metrics/session-notes.ts';
-import type { PatternWithEntries, State } from '../../failures/index.ts';
+import type { PatternState, PatternWithEntries } from '../../failures/index.ts';
 
 export const DUPLICATE_VENT_WINDOW_MS = 600_000;
 /** A log that was scored while the agent was venting ends just before the vent, so allow for a gap. */
@@ -50,7 +50,7 @@ export interface FrictionByOwner {
 export interface RecurringVent extends FrictionCost {
   /** The pattern's id in the failure corpus. */
   pattern: string;
-  state: State;
+  state: PatternState;
   message: string;
   owner: FrictionOwner | null;
   count: number;

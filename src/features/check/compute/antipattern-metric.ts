@@ -21,7 +21,7 @@ function activeRuleSettings({ rules, profile, version }: Scorer, id: string): ob
   const isOn =
     setting !== false &&
     (custom !== undefined ||
-      (builtin && version >= (builtin.sinceVersion ?? 0) && (profile === 'calibrated' || builtin.literal)));
+      (builtin && version >= (builtin.sinceVersion ?? 0) && (profile === 'calibrated' || builtin.detectAsPublished)));
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
 

@@ -27,7 +27,7 @@ import {
 } from '../../../render/sections.ts';
 import { renderAlerts, slopeText, splitTrendsByGroup, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
 import { OUTCOMES } from '../../../tasks/task.ts';
-import { averagesText, ratingText, renderPatternSummaries } from '../../failures/view.ts';
+import { ratingAverageText, recentRatingsText, renderPatternSummaries } from '../../failures/view.ts';
 import type { HealthFigures } from '../compute/health.ts';
 import type { RecentFigures } from '../compute/recent.ts';
 import type { HealthReport } from '../report.ts';
@@ -73,7 +73,7 @@ export function renderRecentFigures(page: PageWriter, { recent, target, ratings 
         (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCountText(period.avg_tokens)}`,
       ),
       ...(ratings.month.count > 0
-        ? [['Your rating', ...[ratings.day, ratings.week, ratings.month].map(ratingText)]]
+        ? [['Your rating', ...[ratings.day, ratings.week, ratings.month].map(ratingAverageText)]]
         : []),
     ],
   );
@@ -121,7 +121,7 @@ function renderCostsAndRates(page: PageWriter, health: HealthFigures): void {
 }
 
 export function renderPeriods(page: PageWriter, { periods, period_unit: unit, target, ratings }: HealthReport): void {
-  const rated = new Map(ratings.periods.map((each) => [each.from, ratingText(each)]));
+  const rated = new Map(ratings.periods.map((each) => [each.from, ratingAverageText(each)]));
   page.table(
     [
       { title: { day: 'Day', week: 'Week of', month: 'Month of' }[unit] },
@@ -213,7 +213,7 @@ export function renderHealth(page: PageWriter, health: HealthReport, list?: Task
     page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);
-  } else if (health.ratings.month.count > 0) page.paragraph(`Your ratings: ${averagesText(health.ratings)}`, '');
+  } else if (health.ratings.month.count > 0) page.paragraph(`Your ratings: ${recentRatingsText(health.ratings)}`, '');
   renderFootnotes(
     page,
     health.notes.filter((note) => !scorerNotes.includes(note)),

@@ -2,7 +2,7 @@ import { oneLine } from '../../../base/excerpt.ts';
 import { RUN_CHECKS_LESSON_ID } from '../../../lessons/common-lessons.ts';
 import { RULES_FILE_SECTIONS, type RulesFileSection } from '../../../lessons/kinds.ts';
 import { extractInstructionTerms, type WordRarityLookup } from '../../../lessons/terms.ts';
-import { bestWording, type PatternWithEntries } from '../../failures/index.ts';
+import { type PatternWithEntries, pickBestRuleWording } from '../../failures/index.ts';
 import { SECTION_KEYWORD_REGEXES } from './rules-text.ts';
 
 export interface RuleDraft {
@@ -76,7 +76,7 @@ export function draftRule(
   rarity: WordRarityLookup,
 ): RuleDraft {
   const { lesson, topic, instructions } = source;
-  const wording = bestWording(instructions);
+  const wording = pickBestRuleWording(instructions);
   const own = wording?.standsAlone ? wording.text : null;
   const checks = lesson?.id === RUN_CHECKS_LESSON_ID ? facts.checks() : [];
   const general =

@@ -2,7 +2,7 @@ import type { CustomRule } from '../../../antipatterns/custom-rule.ts';
 import type { Guard } from '../../../config/check-schema.ts';
 import { matchesCommand } from '../../../session/patterns.ts';
 import { parseShell } from '../../../session/shell.ts';
-import { guardRuleId, type PatternWithEntries } from '../../failures/index.ts';
+import { customRuleIdForPattern, type PatternWithEntries } from '../../failures/index.ts';
 
 /** Settings that make `obs check` fail when a trace breaks the rule. */
 export interface PolicyGuard {
@@ -49,6 +49,6 @@ export function policyGuardFor(
     /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(FORBIDDING_PHRASE_REGEX, ''))?.[1] ?? '',
   ];
   if (allowedCommands.flatMap(parseShell).some((invocation) => matchesCommand(command, invocation))) return null;
-  const id = guardRuleId(pattern.id);
+  const id = customRuleIdForPattern(pattern.id);
   return { custom_rules: [{ id, command, advice: rule }], guards: guardOn(id) };
 }

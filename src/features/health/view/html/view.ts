@@ -6,7 +6,7 @@ import { captureAsBlocks } from '../../../../render/blocks.ts';
 import { type CwdAndHome, fitnessText, fitnessTone, formatLocalDateTime, shortId } from '../../../../render/figures.ts';
 import type { PatternListItem, ReportView, SessionListItem } from '../../../../render/page-data.ts';
 import { splitTrendsByGroup } from '../../../../render/trend.ts';
-import { dayOf, stateText } from '../../../failures/view.ts';
+import { formatDateOrUnknown, patternStateText } from '../../../failures/view.ts';
 import type { HealthPageData } from '../../filtered-reports.ts';
 import { GROUP_DRIFT_COLUMNS, groupDriftRow, renderCosts, renderPeriods, renderRecentFigures } from '../text.ts';
 import { buildDriftChart, buildFitnessChart } from './charts.ts';
@@ -40,11 +40,11 @@ function patternListItems({ report, quotes }: HealthPageData): PatternListItem[]
     const facts = [
       `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
       count_here < count && `${count_here} in this window`,
-      last_seen && `last ${dayOf(last_seen)}`,
+      last_seen && `last ${formatDateOrUnknown(last_seen)}`,
       evidence,
     ];
     const quote = excerpt(quotes.get(id) ?? '', MAX_QUOTE_LENGTH);
-    return { id, title, state: stateText(state), detail: facts.filter(Boolean).join(' · '), quote };
+    return { id, title, state: patternStateText(state), detail: facts.filter(Boolean).join(' · '), quote };
   });
 }
 
