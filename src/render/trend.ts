@@ -28,9 +28,9 @@ export function trendStatisticsText(trend: Trend): string {
   const { slope, slope_per_month, n, reaches_back_to } = trend;
   if (slope === null)
     return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend needs ${MIN_TREND_SESSIONS}`;
-  const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} a month,`;
+  const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} per month,`;
   const since = reaches_back_to ? `, reaching back to ${reaches_back_to}` : '';
-  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${since} (${goodnessOfFitText(trend)})`;
+  return `${slopeText(trend, 'session')} per session${monthly} over ${n} sessions${since} (${goodnessOfFitText(trend)})`;
 }
 
 /** Describes a trend's status and line. A step is tested separately, and can be significant when the line is not. */

@@ -68,8 +68,8 @@ function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): 
   page.heading(
     'By tool',
     by_tool.length > MAX_TOOLS_SHOWN
-      ? `(the ${MAX_TOOLS_SHOWN} costliest of ${by_tool.length}; tokens a step)`
-      : '(tokens a step)',
+      ? `(the ${MAX_TOOLS_SHOWN} costliest of ${by_tool.length}; tokens per step)`
+      : '(tokens per step)',
   );
   page.table(
     [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAlignedColumn), ...DISTRIBUTION_COLUMNS],
@@ -83,7 +83,7 @@ function renderTokensByModel(page: TerminalPage, { by_model }: EfficiencyReport)
   // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
     use.output_is_lower_bound ? 'too low' : tokenCountText(use.billed_tokens.output);
-  page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');
+  page.heading('By model', '(tokens per task; the median step; billed output; cache hits)');
   page.table(
     [
       { share: 1 },

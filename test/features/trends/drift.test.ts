@@ -182,6 +182,6 @@ it('draws a chart of the sessions, trend line and step within 80 columns', async
   expect(chart.match(/●/g)).toHaveLength(30);
   expect(chart).toMatch(/└─{35}▲─{33}\n +2026-03-02 +2026-03-31/);
   expect(chart.replace(/\s+/g, ' ')).toContain(
-    'degrading in a step on 2026-03-17. As a line: -0.0167 a session, -0.51 a month, over 30 sessions (R² 0.75, p <0.001)',
+    'degrading in a step on 2026-03-17. As a line: -0.0167 per session, -0.51 per month, over 30 sessions (R² 0.75, p <0.001)',
   );
 });

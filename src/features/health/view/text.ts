@@ -69,7 +69,7 @@ export function renderRecentFigures(page: PageWriter, { recent, target, ratings 
           `${formatPercentOf(count, tasks)} (${formatCountOutOf(count, tasks)})`,
       ),
       row(
-        'Tokens a task',
+        'Tokens per task',
         (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCountText(period.avg_tokens)}`,
       ),
       ...(ratings.month.count > 0
@@ -84,7 +84,7 @@ function costText(
   format: (value: number | null) => string,
 ): string {
   if (mean === null) return 'not in the logs';
-  return `${format(mean)} a task, baseline ${format(mean_baseline)}; ${formatCountOutOf(tasks_over_baseline, tasks)} tasks over`;
+  return `${format(mean)} per task, baseline ${format(mean_baseline)}; ${formatCountOutOf(tasks_over_baseline, tasks)} tasks over`;
 }
 
 function costRows({ tokens, seconds, billed_tokens }: HealthFigures): StyledText[][] {

@@ -52,12 +52,12 @@ export function headlineFigures(report: HealthReport): HeadlineFigure[] {
       detail: [`${formatCountOutOf(tasks_with.pushback, tasks)} tasks`],
     },
     {
-      title: 'Tokens a task',
+      title: 'Tokens per task',
       value: tokenCountText(tokens.mean),
       detail: baselineDetail(tokens.mean_baseline, tokenCountText),
     },
     {
-      title: 'Time a task',
+      title: 'Time per task',
       value: durationText(seconds.mean),
       detail: baselineDetail(seconds.mean_baseline, durationText),
     },
