@@ -7,7 +7,7 @@ import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
-import { LABELLERS, SIGNALS } from '../signals/signal.ts';
+import { LABEL_SOURCES, SIGNALS } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 
@@ -54,7 +54,7 @@ const signalMetricsSchema = z.object({
   text: z.string(),
   signal: z.enum(SIGNALS),
   confidence: fractionSchema,
-  labelled_by: z.enum(LABELLERS).optional(),
+  labelled_by: z.enum(LABEL_SOURCES).optional(),
   probabilities: z.record(z.enum(SIGNALS), fractionSchema),
   previous_reply: z.string().optional(),
   line: count,

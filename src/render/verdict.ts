@@ -2,7 +2,7 @@ import { excerpt } from '../base/excerpt.ts';
 import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import {
   isPushback,
-  type Labeller,
+  type LabelSource,
   MAX_STORED_MESSAGE_CHARS,
   type Message,
   type Signal,
@@ -11,7 +11,7 @@ import {
 import { formatDecimal } from './figures.ts';
 import { clipToWidth, type StyledText, type TerminalPage, withTone } from './page.ts';
 
-export const LABELLER_TEXTS: Record<Labeller, string> = {
+export const LABEL_SOURCE_TEXTS: Record<LabelSource, string> = {
   person: 'your label',
   person_paraphrase: 'like your label',
   model: "a model's label",
@@ -26,9 +26,9 @@ export function signalText(signal: Signal): StyledText {
 export function signalVerdictText(verdict: {
   signal: Signal;
   confidence: number;
-  labelled_by?: Labeller | null;
+  labelled_by?: LabelSource | null;
 }): StyledText[] {
-  const by = verdict.labelled_by ? ` (${LABELLER_TEXTS[verdict.labelled_by]})` : '';
+  const by = verdict.labelled_by ? ` (${LABEL_SOURCE_TEXTS[verdict.labelled_by]})` : '';
   return [signalText(verdict.signal), `, confidence ${formatDecimal(verdict.confidence)}${by}`];
 }
 

@@ -5,8 +5,8 @@ export type Signal = (typeof SIGNALS)[number];
 export const MAX_STORED_MESSAGE_CHARS = 500;
 
 /** Who overrode the classifier, and whether they labelled this message or a paraphrase of it. */
-export const LABELLERS = ['person', 'person_paraphrase', 'model', 'model_paraphrase'] as const;
-export type Labeller = (typeof LABELLERS)[number];
+export const LABEL_SOURCES = ['person', 'person_paraphrase', 'model', 'model_paraphrase'] as const;
+export type LabelSource = (typeof LABEL_SOURCES)[number];
 
 export function isPushback(signal: Signal): boolean {
   return signal === 'frustration' || signal === 'failure' || signal === 'correction';
@@ -55,7 +55,7 @@ export interface SignalVerdict {
   /** False if the `reference` profile finds no class close enough, in which case the message is ignored. */
   counts: boolean;
   /** Set if `signal` and `confidence` come from a label. `probabilities` still come from the classifier. */
-  labelled_by?: Labeller;
+  labelled_by?: LabelSource;
 }
 
 export type LabelVerdict = Required<Pick<SignalVerdict, 'signal' | 'confidence' | 'labelled_by'>>;

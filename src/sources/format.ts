@@ -57,6 +57,11 @@ export interface Format {
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
+  /**
+   * Text near the start of this format's records, by which a log that cannot be parsed is still reported. Not needed if
+   * they have a `role` or `type` of `user` or `assistant`.
+   */
+  markerRegex?: RegExp;
   /** Recognises a file that is not JSON from its first characters. */
   recognisesFile?(start: string, path: string): boolean;
   /** Other formats extend this one, so it is chosen only if none of them matches. */

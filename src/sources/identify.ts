@@ -20,9 +20,10 @@ const NOT_UTF8_MESSAGE = 'not UTF-8: a binary file, or text in an encoding such 
 const JSON_LINES_EXTENSION_REGEX = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
 /** A CI job's log can start with other output. Source code or docs that quote a transcript must not match. */
 const POSSIBLE_LOG_PATH_REGEX = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
-/** Fields near the start of common formats' records, which identify a record that is too damaged to parse. */
-const TRANSCRIPT_FIELD_REGEX =
-  /"(?:role|type|subtype)":\s*"(?:user|assistant|gemini|init|success|session_meta|response_item|thread\.started|item\.completed|user\.message)"|"(?:parentUuid|projectHash|resourceSpans)":|"ATIF-v/;
+const TRANSCRIPT_MARKER_REGEXES = [
+  /"(?:role|type)":\s*"(?:user|assistant)"/,
+  ...FORMATS.flatMap(({ markerRegex }) => markerRegex ?? []),
+];
 
 function unrecognisedFile(cause: string, damaged: boolean): FileIdentity {
   return { kind: 'other', cause, damaged };
@@ -31,8 +32,9 @@ function unrecognisedFile(cause: string, damaged: boolean): FileIdentity {
 /** Whether an unreadable line came from a transcript, rather than from an application log that quotes one. */
 function isTranscriptLine({ text }: MalformedLine): boolean {
   const ascii = text.replace(/[^ -~]+/g, '');
-  if (/^ *(?:\[ *)?[{"]/.test(ascii) && TRANSCRIPT_FIELD_REGEX.test(ascii)) return true;
-  // The record may be whole, but saved in another encoding or after a CI service's timestamp.
+  if (!TRANSCRIPT_MARKER_REGEXES.some((marker) => marker.test(ascii))) return false;
+  if (/^ *(?:\[ *)?[{"]/.test(ascii)) return true;
+  // A CI service may have put a timestamp before every line.
   const record = asObject(parseJson(ascii.slice(ascii.indexOf('{'))));
   return FORMATS.some((format) => !format.isFallback && format.recognises(record));
 }

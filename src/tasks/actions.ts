@@ -11,7 +11,7 @@ import { parseTestCounts } from './check-output.ts';
 import { parseCheckScope } from './check-scope.ts';
 import { type CheckCall, inferCheckResult, parseCheckOutput } from './checks.ts';
 import { parseGitAction, showsNoChanges } from './git-actions.ts';
-import { findLateCheckResult, type PendingCheck, toPendingCheck } from './late-result.ts';
+import { type CheckAwaitingResult, findLateCheckResult, toPendingCheck } from './late-result.ts';
 import { SessionPathResolver } from './locations.ts';
 import { changesUnnamedFiles, fileRewrittenBy, inferShellEdits } from './shell-edits.ts';
 import type { Action, ChangedFile, Check, CheckKind, CheckScope, Edit, TaskStep, WorkingTreeAction } from './task.ts';
@@ -39,7 +39,7 @@ export class ActionReader {
   private readonly patchScripts: Map<string, string> = new Map();
   /** Maps the path of each backup to the name of the original file. */
   private readonly backups: Map<string, string> = new Map();
-  private pending: PendingCheck | null = null;
+  private pending: CheckAwaitingResult | null = null;
 
   constructor(session: Session) {
     this.workingFolder = session.workingFolder;

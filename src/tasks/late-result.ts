@@ -9,20 +9,20 @@ const PROCESS_WAIT_TOOL_REGEX =
   /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
 
 /** A check whose result may appear in a later step. */
-export interface PendingCheck {
+export interface CheckAwaitingResult {
   check: Check;
   /** The name of the file that its output was written to. */
   log: string | null;
 }
 
-export function toPendingCheck(check: Check, output: string): PendingCheck | null {
+export function toPendingCheck(check: Check, output: string): CheckAwaitingResult | null {
   if (check.noResult !== 'hidden' && check.noResult !== 'unfinished') return null;
   const log = check.invocation?.writes.find((path) => path !== '/dev/null') ?? /written to:? (\S+\w)/.exec(output)?.[1];
   return { check, log: log ? lastPathSegment(log) : null };
 }
 
 /** The check's result, if this later step waits for its process or reads its log file. */
-export function findLateCheckResult({ check, log }: PendingCheck, step: Step): CheckResult | null {
+export function findLateCheckResult({ check, log }: CheckAwaitingResult, step: Step): CheckResult | null {
   const waits =
     PROCESS_WAIT_TOOL_REGEX.test(step.tool) ||
     (step.toolKind === 'shell' && step.invocations.every(({ program }) => /^(?:sleep|wait)$/.test(program)));

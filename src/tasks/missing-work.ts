@@ -24,7 +24,7 @@ function isNonTestCodeEdit({ edit }: TrackedEdit): boolean {
   return edit.kind === 'code' && !isTestFile(edit.path);
 }
 
-function matchChoreCommand({ program, args }: Invocation): string | undefined {
+function matchGitOrPublishCommand({ program, args }: Invocation): string | undefined {
   return CHORE_COMMAND_REGEX.exec([program, ...args.slice(0, 2)].join(' '))?.[0];
 }
 
@@ -32,10 +32,10 @@ function matchChoreCommand({ program, args }: Invocation): string | undefined {
 function findFailedChoreStep(steps: TaskStep[]): TaskStep | undefined {
   const last = new Map(
     steps.flatMap((step) =>
-      step.invocations.flatMap((each) => matchChoreCommand(each) ?? []).map((chore) => [chore, step]),
+      step.invocations.flatMap((each) => matchGitOrPublishCommand(each) ?? []).map((chore) => [chore, step]),
     ),
   );
-  const final = steps.findLast((step) => step.invocations.some(matchChoreCommand));
+  const final = steps.findLast((step) => step.invocations.some(matchGitOrPublishCommand));
   return [...last].find(([chore, step]) => !tookEffect(step) && (step === final || chore === 'git push'))?.[1];
 }
 

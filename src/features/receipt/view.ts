@@ -13,7 +13,7 @@ import {
 } from '../../render/figures.ts';
 import { type PageWriter, type StyledText, withTone } from '../../render/page.ts';
 import { intentText, renderFinding, renderSessionHeading } from '../../render/sections.ts';
-import { LABELLER_TEXTS, signalText } from '../../render/verdict.ts';
+import { LABEL_SOURCE_TEXTS, signalText } from '../../render/verdict.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../../scoring/formulas.ts';
 import { PASS_MARK } from '../../scoring/pass-mark.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
@@ -76,7 +76,7 @@ function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask)
     signals.map(({ line, signal, confidence, labelled_by, text }) => [
       String(line),
       signalText(signal),
-      labelled_by ? LABELLER_TEXTS[labelled_by] : formatDecimal(confidence),
+      labelled_by ? LABEL_SOURCE_TEXTS[labelled_by] : formatDecimal(confidence),
       intentText(text),
     ]),
   );

@@ -17,6 +17,7 @@ function recognises(record: JsonObject): boolean {
 
 export const claudeCode: Format = {
   id: 'claude-code',
+  markerRegex: /"parentUuid":/,
   recognises,
   read: readClaudeCode,
   workingFolder: (path: string): string | null => readFirstFieldValue('cwd', path),

@@ -111,6 +111,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
 
 export const claudeStream: Format = {
   id: 'claude-stream',
+  markerRegex: /"subtype":\s*"(?:init|success)"/,
   recognises(record: JsonObject): boolean {
     if (!('session_id' in record) || 'sessionId' in record) return false;
     if (record.type === 'user' || record.type === 'assistant') return 'content' in asObject(record.message);

@@ -43,6 +43,7 @@ function relatedFileFinder(): (path: string) => string[] {
 
 export const codex: Format = {
   id: 'codex',
+  markerRegex: /"type":\s*"(?:session_meta|response_item)"/,
   recognises: (record: JsonObject): boolean =>
     extractSessionMeta(record) !== null ||
     (/^(?:response_item|event_msg)$/.test(asText(record.type)) && 'type' in asObject(record.payload)),

@@ -71,6 +71,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
 
 export const codexStream: Format = {
   id: 'codex-stream',
+  markerRegex: /"type":\s*"(?:thread\.started|item\.completed)"/,
   recognises: (record: JsonObject): boolean =>
     record.type === 'thread.started' || (record.type === 'item.completed' && 'type' in asObject(record.item)),
   read,

@@ -15,6 +15,7 @@ function defaultFolders(environment: EnvironmentVariables): LogFolder[] {
 
 export const copilot: Format = {
   id: 'copilot',
+  markerRegex: /"type":\s*"user\.message"/,
   recognises: (record: JsonObject): boolean =>
     /^(?:session\.start|(?:user|assistant)\.message)$/.test(asText(record.type)) && isObject(record.data),
   read: readCopilot,

@@ -34,6 +34,7 @@ function findSubAgentLogs(path: string): string[] {
 
 export const gemini: Format = {
   id: 'gemini',
+  markerRegex: /"projectHash":|"type":\s*"gemini"/,
   recognises: (record: JsonObject): boolean =>
     ('sessionId' in record && 'projectHash' in record) || (record.type === 'gemini' && 'content' in record),
   read: createReaderWithSubAgents(readGemini),

@@ -72,6 +72,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
 
 export const geminiStream: Format = {
   id: 'gemini-stream',
+  markerRegex: /"type":\s*"init"/,
   recognises: (record: JsonObject): boolean =>
     (record.type === 'init' && 'session_id' in record) || (record.type === 'tool_use' && 'tool_id' in record),
   read,

@@ -39,6 +39,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
 /** OpenTelemetry's GenAI spans, as OTLP JSON. */
 export const openTelemetry: Format = {
   id: 'otel',
+  markerRegex: /"resourceSpans":/,
   recognises: (record: JsonObject): boolean => SPAN_LIST_KEYS.some((key) => Array.isArray(record[key])),
   read,
   parts: (path: string): SessionInFile[] =>

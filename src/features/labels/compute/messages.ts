@@ -1,14 +1,14 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { clamp, round } from '../../../base/numbers.ts';
 import type { SignalMetrics } from '../../../metrics/schema.ts';
-import { isPushback, type Labeller, type Signal } from '../../../signals/signal.ts';
+import { isPushback, type LabelSource, type Signal } from '../../../signals/signal.ts';
 import { UNCERTAINTY_THRESHOLD, verdictUncertainty } from '../../../signals/uncertainty.ts';
 
 /** A message that affects a task's score, with its location. */
 export interface ClassifiedMessage
   extends Pick<SignalMetrics, 'id' | 'text' | 'signal' | 'confidence' | 'probabilities' | 'line'> {
   doubt: number;
-  labelled_by: Labeller | null;
+  labelled_by: LabelSource | null;
   previous_reply: string;
   session_id: string;
   session_key: string;
