@@ -10,6 +10,8 @@ export interface Invocation {
   args: string[];
   /** The launcher words that were removed, each followed by a space. */
   launchers: string;
+  /** The launchers of the shells that run this program's script, as `sudo` in `sudo bash -c '…'`. */
+  outerLaunchers?: string;
   /** Its output goes to another program, which also hides its exit code. */
   piped: boolean;
   /** The whole command can succeed although this program failed, or never ran. */

@@ -5,9 +5,10 @@ import { normaliseFolder } from './project.ts';
 /** `git push` also matches `git push origin main`. */
 export function matchesCommand(pattern: string, invocation: Invocation): boolean {
   if (invocation.unparsed) return false;
-  return [commandLineOf(invocation), [invocation.program, ...invocation.args].join(' ')].some(
-    (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
-  );
+  const { program, args, outerLaunchers } = invocation;
+  const lines = [commandLineOf(invocation), [program, ...args].join(' ')];
+  if (outerLaunchers) lines.push(outerLaunchers + commandLineOf(invocation));
+  return lines.some((line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line));
 }
 
 /** A pre-check on raw text: no program in the command can match unless every literal word of the pattern is present. */

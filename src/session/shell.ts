@@ -236,8 +236,12 @@ function collectInvocations(source: string, start: InvocationContext, invocation
     const invocation = node.type === 'Command' ? buildInvocation(node, context, bodies) : null;
     if (invocation) {
       const inner = findNestedScript(invocation);
-      if (inner) collectInvocations(inner, { ...context, depth: context.depth + 1 }, invocations);
-      else invocations.push(invocation);
+      if (inner) {
+        const first = invocations.length;
+        collectInvocations(inner, { ...context, depth: context.depth + 1 }, invocations);
+        for (const nested of invocations.slice(first))
+          nested.outerLaunchers = invocation.launchers + (nested.outerLaunchers ?? '');
+      } else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
     // Splitting words is most of the cost of parsing, and a word can contain a program only in a substitution.

@@ -184,4 +184,15 @@ describe('antipattern settings', () => {
       [{ lines, advice: 'Do not.' }],
     );
   });
+
+  it.each([
+    ['sudo', `sudo bash -c 'cd /srv && rm -r cache'`, 1],
+    ['sudo rm', `sudo sh -c 'cd /srv && rm -r cache'`, 1],
+    ['npx eslint', `sudo bash -c 'npx eslint .'`, 1],
+    ['sudo rm', `sudo bash -c 'ls' && rm -r cache`, 0],
+    ['sudo', `bash -c 'echo sudo'`, 0],
+  ])('match the command %j with the launchers of a nested script: %s', async (command, script, count) => {
+    const custom_rules = [{ id: 'mine', advice: 'Do not.', command }];
+    expect(await findings('mine', (log) => log.bash(script), { custom_rules })).toHaveLength(count);
+  });
 });
