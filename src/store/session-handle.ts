@@ -15,10 +15,11 @@ export type UnstoredSessionCache = Map<string, { fingerprint: string; found: Ses
 
 export function createMemoryHandle(metrics: SessionMetrics): SessionHandle {
   // Compressed, a session takes a twentieth of the memory, and most reports never load it again.
-  const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');
+  // The copy frees the larger buffer that zlib allocated.
+  const packed = new Uint8Array(deflateRawSync(JSON.stringify(metrics), { level: 1 }));
   return {
     summary: toSessionSummary(metrics),
-    load: () => JSON.parse(inflateRawSync(Buffer.from(packed, 'latin1')).toString()),
+    load: () => JSON.parse(inflateRawSync(packed).toString()),
   };
 }
 
