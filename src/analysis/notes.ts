@@ -5,7 +5,6 @@ import { distinctSessions } from './distinct-tasks.ts';
 import { findOutdatedScorers, outdatedScorerNote } from './other-scorers.ts';
 import type { Selection } from './selection.ts';
 
-/** Warnings about data that is missing from these sessions. */
 export function missingDataNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));

@@ -3,7 +3,6 @@ export function lastPathSegment(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
 
-/** The file name without its extension. */
 export function nameWithoutExtension(path: string): string {
   return lastPathSegment(path).replace(/(?<=.)\.\w+$/, '');
 }

@@ -6,7 +6,6 @@ export const categoryNameSchema = z
 
 const tokenLimitSchema = z.int().positive();
 
-/** The settings of `obs agent`. */
 export const agentSettingsSchema = z.object({
   categories: z
     .array(categoryNameSchema)

@@ -54,7 +54,6 @@ function rejectionReason({ ok, status }: Response, text: string): string | null 
   return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${serverMessageSuffix(errorMessage)}` : null;
 }
 
-/** A client for an OTLP/HTTP logs endpoint. */
 export class OtlpCollectorClient {
   readonly url: string;
   private readonly headers: Record<string, string>;

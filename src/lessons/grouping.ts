@@ -34,7 +34,6 @@ export function commonPatternId(lesson: string): string {
   return derivePatternId('common', lesson);
 }
 
-/** Keyed by pattern id. */
 export const COMMON_LESSON_BY_PATTERN_ID: ReadonlyMap<string, CommonLesson> = new Map(
   COMMON_LESSONS.map((lesson) => [commonPatternId(lesson.id), lesson]),
 );

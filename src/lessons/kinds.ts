@@ -21,6 +21,5 @@ export const FAILURE_KIND_DESCRIPTIONS = {
 export type FailureKind = keyof typeof FAILURE_KIND_DESCRIPTIONS;
 export const FAILURE_KIND_NAMES = Object.keys(FAILURE_KIND_DESCRIPTIONS) as [FailureKind, ...FailureKind[]];
 
-/** The sections of a rules file. */
 export const RULES_FILE_SECTIONS = ['commands', 'testing', 'code', 'git', 'writing', 'workflow'] as const;
 export type RulesFileSection = (typeof RULES_FILE_SECTIONS)[number];

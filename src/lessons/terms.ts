@@ -18,7 +18,6 @@ export interface InstructionTerm {
   clause: number;
 }
 
-/** Keyed by stem. */
 export type TermsByStem = Map<string, InstructionTerm>;
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));

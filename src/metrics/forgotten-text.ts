@@ -4,7 +4,6 @@ import { responseIdsOf } from './billing.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { rewriteTaskText } from './transcript-text.ts';
 
-/** The id of a message's entry in the failure corpus. */
 export function messageEntryId(messageId: string): string {
   return digest('message', messageId);
 }

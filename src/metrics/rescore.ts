@@ -1,7 +1,6 @@
 import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
 import type { SessionSummary } from './schema.ts';
 
-/** Recomputes the session's scores from its stored facts. */
 export function withRecomputedScores<Session extends SessionSummary>(
   session: Session,
   scoringSettings: ScoringSettings,

@@ -76,7 +76,6 @@ function findSecretAfterName(text: string, mention: NameMention): Span | null {
   return null;
 }
 
-/** Finds secrets by the name that they are assigned to. */
 export function findSecretsByName(text: string): Span[] {
   const spans: Span[] = [];
   let from = 0;

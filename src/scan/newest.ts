@@ -15,7 +15,6 @@ import { findUnansweredRuns, lastPromptOutageLine } from './unanswered.ts';
 
 const NEVER_ANSWERED_MESSAGE = '--last: in the newest run the agent never answered';
 
-/** Returns a function that tests whether a session belongs to the current project. */
 function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: SessionProjectRef) => boolean {
   const project = projects.current();
   if (project?.isRepository) return project.owns;

@@ -40,7 +40,6 @@ export class ScoringPool {
     this.waiting = transcripts.values();
   }
 
-  /** Returns the content of the transcript's metrics file. */
   async takeMetricsBytes(transcript: Transcript): Promise<Uint8Array | undefined> {
     while (this.started.size < MAX_JOBS_IN_FLIGHT) {
       const { done, value: next } = this.waiting.next();

@@ -6,7 +6,6 @@ import type { Invocation, UnparsedCause } from './invocation.ts';
 import { truncateToLimits, withoutHereDocuments } from './shell-limits.ts';
 import { unquoteWord } from './shell-word.ts';
 
-/** Launchers, with their options that take a value. */
 const LAUNCHER_VALUE_FLAGS = new Map<string, string[]>([
   ['sudo', ['-u', '-g']],
   ['env', ['-u', '-C']],

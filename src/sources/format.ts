@@ -5,7 +5,6 @@ import type { RecordSource } from './input/records.ts';
 
 export type EnvironmentVariables = Record<string, string | undefined>;
 
-/** One of several sessions in a file. */
 export interface SessionInFile {
   id: string;
   /** When the session last changed, if the file records that per session. */

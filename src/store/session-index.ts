@@ -10,12 +10,10 @@ import type { MetricsFolder } from './metrics-folder.ts';
 import type { ScanCache } from './scans.ts';
 
 export interface StoredOutline extends SessionOutline {
-  /** The metrics file's name. */
   file: string;
 }
 
 export interface StoredSession {
-  /** The metrics file's path. */
   path: string;
   summary: SessionSummary;
 }

@@ -121,7 +121,6 @@ export function extractInlineScript({ args, input }: Invocation): string {
   return `${input} ${at >= 0 && at <= 1 ? (args[at + 1] ?? '') : ''}`.trim();
 }
 
-/** The name of the file that an interpreter runs. */
 export function scriptFileName(invocation: Invocation): string {
   const operands = operandsOf(invocation).filter((operand) => operand !== 'run');
   return lastPathSegment(operands.find((operand) => /[./]/.test(operand)) ?? operands[0] ?? '');

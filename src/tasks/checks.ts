@@ -21,7 +21,6 @@ const LINE_FILTER_PROGRAM_REGEX = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-strin
 const KILLED_EXIT_CODES: (number | null)[] = [124, 130, 137, 143];
 const FAILURE_KEYWORD_REGEX = /fail|error|result|✗|×|not ok/i;
 
-/** An invocation that is a check. */
 export interface CheckCall {
   kind: CheckKind;
   /** Its index in the step's invocations. */

@@ -45,7 +45,6 @@ function addEventToTurn(turn: TurnSummary, event: SessionEvent): TurnSummary {
   };
 }
 
-/** The user's messages, each with the context that came before it. */
 export function userMessagesWithContext({
   events,
   recordsSteps,

@@ -14,7 +14,6 @@ import type { CacheDatabase } from '../store/cache-database.ts';
 import { cachedEmbedder } from '../store/vector-cache.ts';
 import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, NGRAM_RARITY_FILE, readExemplars } from './model-files.ts';
 
-/** The models that analyse a transcript's text. */
 export interface TextModels {
   embedder: ScaledEmbedder;
   classifier: Classifier;

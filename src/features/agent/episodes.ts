@@ -25,7 +25,6 @@ export interface RewardOptions extends ReportOptions {
   reward?: RewardSource;
 }
 
-/** The fields shared by all reports on rewards. */
 export interface RewardReportBase extends ReportScope, EpisodeSourceCounts, ReportCompleteness {}
 
 export interface EpisodeData {

@@ -20,7 +20,6 @@ import { buildSessionDigest, type SessionDigest } from './compute/session-digest
 import { knownCategories, loadSessionAnnotations } from './episodes.ts';
 import { type GradeOptions, withSessionsToGrade } from './sessions-to-grade.ts';
 
-/** A session prepared for grading. */
 export interface GradeCase {
   about: Pick<SessionMetrics, 'session_id' | 'project' | 'source'> & { fitness: number | null };
   /** The fields of the stored grading that do not depend on the judge's answer. */

@@ -120,7 +120,6 @@ export function saveAssertionEntries(entries: FailureEntry[], workspace: Workspa
     writeCorpusOrWarn(workspace, (tables) => mergeAndSaveEntries(tables, entries));
 }
 
-/** The corpus data that the health report uses. */
 export interface HealthCorpusData {
   /** Only listed patterns. */
   patterns: PatternWithEntries[];
@@ -153,7 +152,6 @@ export function updateAndLoadHealthCorpus(
   });
 }
 
-/** A fix that was recorded for a failure pattern. */
 export interface RecordedFix {
   time: number;
   title: string;

@@ -44,7 +44,6 @@ function parseResponseDetails(record: JsonObject, model: unknown, closing: Logge
   };
 }
 
-/** Turns a trajectory's steps into events. */
 export class TrajectoryReader extends ConversationLog {
   /** The step that made each reference to a sub-agent's trajectory; undefined for the harness's own helpers. */
   readonly references: Map<JsonObject, Step | undefined> = new Map();

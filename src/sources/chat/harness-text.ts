@@ -21,7 +21,6 @@ export function extractTerminusTask(text: string): string | null {
   return textBetween(text, '\nTask Description:\n', '\nCurrent terminal state:');
 }
 
-/** Extracts the task from a harness's prompt template. */
 export function extractTaskFromTemplate(text: string): string | null {
   return (
     extractTerminusTask(text) ??

@@ -84,7 +84,6 @@ export function isDuplicateVent(vent: FailureEntry, other: FailureEntry): boolea
   );
 }
 
-/** Drops incoming vents that duplicate an existing vent or an earlier incoming one. */
 export function withoutDuplicateVents(incoming: FailureEntry[], existing: FailureEntry[]): FailureEntry[] {
   const bucketOf = (entry: FailureEntry, offset: number = 0): string =>
     `${Math.floor(Date.parse(entry.at) / DUPLICATE_VENT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;

@@ -22,7 +22,6 @@ const STATUS_TONES: Record<ReturnType<typeof statusLabel>, Tone> = {
 };
 const STATUS_COLUMN_WIDTH = 11;
 
-/** Groups the locations by message. */
 function locationCells(verdict: Verdict, { terminal }: TerminalPage): StyledText[] {
   const { shown, more } = pickLocationsToShow(verdict);
   const cells = [...groupBy(shown, ({ message }) => message)].flatMap(([message, places]) => [

@@ -40,7 +40,6 @@ function changeCells(metric: MetricComparison): StyledText[] {
   return [changeText(metric.difference, metric.unit), intervalText(metric.interval, metric.unit), verdictCell(metric)];
 }
 
-/** The counts behind the rates. */
 function rateCountsText({ before, after, metrics }: Comparison): string {
   const counts = metrics
     .filter(({ unit }) => unit === 'share')
