@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { buildProgram } from '../../src/cli/program.ts';
 import * as library from '../../src/index.ts';
@@ -10,7 +11,8 @@ import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from '../support/corrections.
 import { PAGES, readPage } from '../support/manual.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
 import { writeDecliningHistory } from '../support/page.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
+import { readJson } from '../support/scoring.ts';
 
 type NameLists = [owner: string, names: string[]][];
 
@@ -33,6 +35,7 @@ function keysIn(value: unknown): string[] {
 
 it('the documented commands, flags, functions, settings and routes match the snapshot', async () => {
   const lists: NameLists = [
+    ['programs', Object.keys(readJson(join(ROOT, 'package.json')).bin)],
     ['library', Object.keys(library)],
     ['settings', Object.keys(library.settingsJsonSchema().properties)],
     ...ROUTES.map(({ path, parameters }) => [path, Object.keys(parameters.shape)]),
@@ -93,4 +96,16 @@ it("the documented keys of each command's JSON match the snapshot", async () => 
   await run('doctor', 'logs');
   await run('forget', session);
   await expect(snapshotOf([...keys])).toMatchFileSnapshot('snapshots/json-keys.txt');
+});
+
+it('the OpenTelemetry attributes are documented, and match the snapshot', async () => {
+  const sandbox = new Sandbox();
+  const names = new Set<string>();
+  for (const level of [[], ['--tasks']]) {
+    const { stdout } = await sandbox.obs(['export', CAMPSITE, '--format', 'otlp', ...level]);
+    const [{ logRecords }] = JSON.parse(stdout).resourceLogs[0].scopeLogs;
+    for (const { attributes } of logRecords) for (const { key } of attributes) names.add(key);
+  }
+  expect([...names].filter((name) => !readPage('docs/data.md').includes(`\`${name}\``))).toEqual([]);
+  await expect(`${[...names].sort().join('\n')}\n`).toMatchFileSnapshot('snapshots/otlp-attributes.txt');
 });
