@@ -11,7 +11,7 @@ export interface Invocation {
   /** The launcher words that were removed, each followed by a space. */
   launchers: string;
   /** The launchers of the shells that run this program's script, as `sudo` in `sudo bash -c '…'`. */
-  outerLaunchers?: string;
+  outerLaunchers: string;
   /** Its output goes to another program, which also hides its exit code. */
   piped: boolean;
   /** The whole command can succeed although this program failed, or never ran. */

@@ -76,7 +76,7 @@ function withoutLaunchers(words: string[]): string[] {
 }
 
 function buildInvocation(command: Command, context: InvocationContext, bodies: HereDocuments): Invocation | null {
-  const { piped, masked, follows, inBackground, shell } = context;
+  const { outerLaunchers, piped, masked, follows, inBackground, shell } = context;
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
   const rest = withoutLaunchers(words);
@@ -96,6 +96,7 @@ function buildInvocation(command: Command, context: InvocationContext, bodies: H
     path,
     args: rest.slice(1),
     launchers: words.slice(0, -rest.length).reduce((text, word) => `${text}${word} `, ''),
+    outerLaunchers,
     piped,
     masked,
     follows,
@@ -133,7 +134,7 @@ interface ShellState {
   failsWithPipe: boolean;
 }
 
-type InvocationContext = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & {
+type InvocationContext = Pick<Invocation, 'outerLaunchers' | 'piped' | 'masked' | 'follows' | 'inBackground'> & {
   depth: number;
   shell: ShellState;
 };
@@ -176,6 +177,7 @@ function addUnparsedInvocation(unparsed: UnparsedCause, { shell }: InvocationCon
     path: UNPARSED_PROGRAM,
     args: [],
     launchers: '',
+    outerLaunchers: '',
     piped: false,
     masked: true,
     follows: null,
@@ -236,10 +238,8 @@ function collectInvocations(source: string, start: InvocationContext, invocation
     if (invocation) {
       const inner = findNestedScript(invocation);
       if (inner) {
-        const first = invocations.length;
-        collectInvocations(inner, { ...context, depth: context.depth + 1 }, invocations);
-        for (const nested of invocations.slice(first))
-          nested.outerLaunchers = invocation.launchers + (nested.outerLaunchers ?? '');
+        const outerLaunchers = context.outerLaunchers + invocation.launchers;
+        collectInvocations(inner, { ...context, outerLaunchers, depth: context.depth + 1 }, invocations);
       } else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
@@ -252,6 +252,7 @@ function collectInvocations(source: string, start: InvocationContext, invocation
     forEachChild(node, (child) => {
       const operator = node.type === 'AndOr' ? node.operators[at - 1] : undefined;
       visit(child, {
+        outerLaunchers: context.outerLaunchers,
         piped:
           context.piped ||
           node.type === 'CommandExpansion' ||
@@ -280,7 +281,15 @@ function collectInvocations(source: string, start: InvocationContext, invocation
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
-  const start = { piped: false, masked: false, follows: null, inBackground: false, depth: 0, shell };
+  const start = {
+    outerLaunchers: '',
+    piped: false,
+    masked: false,
+    follows: null,
+    inBackground: false,
+    depth: 0,
+    shell,
+  };
   try {
     collectInvocations(source, start, invocations);
   } catch (error) {
