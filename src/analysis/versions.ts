@@ -16,7 +16,7 @@ export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] 
 }
 
 function isStreamFormat({ format }: SessionSummary): boolean {
-  return format?.endsWith('-stream') ?? false;
+  return format.endsWith('-stream');
 }
 
 /**

@@ -34,7 +34,7 @@ export const FORMATS: readonly Format[] = [
   chat,
 ];
 
-export function findFormatById(id: string | null): Format | undefined {
+export function findFormatById(id: string): Format | undefined {
   return [...FORMATS, trialResult].find((format) => format.id === id);
 }
 

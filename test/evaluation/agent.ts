@@ -55,7 +55,7 @@ const { episodes, rarity } = await withSelection(options, 'all history', async (
   ...loadEpisodes(selection, {}, workspace),
   rarity: createWordRarityLookup(workspace),
 }));
-const pool = episodes.filter(({ tasks }) => tasks.some(({ work }) => work?.files_changed));
+const pool = episodes.filter(({ tasks }) => tasks.some(({ work }) => work.files_changed));
 const random = seededRandom(1);
 console.log(
   `${pool.length} sessions changed a file; their reward has a deviation of ${sampleStandardDeviation(pool.map(({ reward }) => reward)).toFixed(3)}`,
