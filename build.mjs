@@ -3,5 +3,5 @@ import { rmSync } from 'node:fs';
 
 rmSync('dist', { recursive: true, force: true });
 execSync('tsc -p tsconfig.library.json', { stdio: 'inherit' });
-// A script of its own, because the tests need only the bundles, which take a fraction of the time.
+// Bundling is a separate script, because the tests need only that step and it is much faster than tsc.
 await import('./bundle.mjs');

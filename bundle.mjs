@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-// Node takes longer to find and link some 400 modules than obs takes to score a session, so the program is bundled.
-// The library in dist/ is not. Both lie two folders below the root, from which data files are found.
+// Node takes longer to find and link hundreds of modules than obs takes to score a session, so the program is bundled.
+// The bundles must stay two folders below the package root, because `packageFileUrl` finds data files from there.
 const common = {
   outdir: 'dist/bundle',
   bundle: true,
   platform: 'node',
   target: 'node20',
   minify: true,
-  // The first three find files of their own at run time, and few runs load the others.
+  // The first three load their own files at run time, so they cannot be bundled. Few runs need the other two.
   external: ['better-sqlite3', 'piscina', 'jsonc-parser', 'openai', 're2js'],
 };
 await build({
@@ -22,7 +22,7 @@ await build({
   },
 });
 
-// One CommonJS file loads Node's own modules only as far as they are used.
+// A single CommonJS file starts faster, because it loads Node's built-in modules only when they are used.
 const oneFile = {
   ...common,
   format: 'cjs',
@@ -31,14 +31,14 @@ const oneFile = {
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': 'importMetaUrl' },
 };
-const opening = "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;";
+const importMetaUrlShim = "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;";
 await build({
   ...oneFile,
   entryPoints: { hook: 'src/cli/hook-main.ts', main: 'src/cli/main.ts' },
-  banner: { js: opening },
+  banner: { js: importMetaUrlShim },
 });
 
-// Every report page carries these two, and so uPlot, whose licence asks for its notice in each copy.
+// Every report page embeds this script and style. They include uPlot, whose licence requires its notice in each copy.
 await build({
   entryPoints: ['src/browser/main.ts', 'src/browser/style.css'],
   outdir: 'dist/browser',

@@ -17,7 +17,7 @@ export interface BackgroundJobs {
   scoreEndedSessions?: boolean;
   refreshPatterns?: boolean;
   /** Stores all unscored transcripts before their agent deletes them. */
-  scans?: boolean;
+  scanAll?: boolean;
   /** The transcript whose status line is out of date. */
   status?: string;
 }
@@ -40,5 +40,5 @@ export async function startBackgroundJobs(
 
 /** Does not wait for the scan to finish. */
 export function startBackgroundScan(env: EnvironmentVariables): Promise<void> {
-  return startBackgroundJobs({ during: 'scan', cwd: pathInHome(env), scans: true }, false, env);
+  return startBackgroundJobs({ during: 'scan', cwd: pathInHome(env), scanAll: true }, false, env);
 }

@@ -15,7 +15,7 @@ export type UnstoredSessionCache = Map<string, { fingerprint: string; found: Ses
 
 export function createMemoryHandle(metrics: SessionMetrics): SessionHandle {
   // Compressed, a session takes a twentieth of the memory, and most reports never load it again.
-  // The copy frees the larger buffer that zlib allocated.
+  // zlib returns a view of a larger buffer, so copy the bytes to let that buffer be freed.
   const packed = new Uint8Array(deflateRawSync(JSON.stringify(metrics), { level: 1 }));
   return {
     summary: toSessionSummary(metrics),

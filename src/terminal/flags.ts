@@ -15,6 +15,8 @@ export interface CommonFlags {
   prs?: PullRequestChoice;
 }
 
+export const HELP_HEADINGS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
+
 export const NO_SCAN_FLAG = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 
 export const ALL_PROJECTS_FLAG = ['--all-projects', 'include all projects, even when run inside a repository'] as const;
@@ -107,8 +109,6 @@ function withSessionFlags(command: Command, defaultDays: string): Command {
 export function withReportFlags(command: Command, defaultDays: string = '30', textHelp?: string): Command {
   return withTextFlags(withSessionFlags(command, defaultDays), textHelp);
 }
-
-export const HELP_HEADINGS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
 
 export function withLlmFlags(command: Command, purpose: string): Command {
   return command

@@ -75,7 +75,7 @@ export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Env
   }
   for (const ended of jobs.scoreEndedSessions ? folder.endedSessions() : [])
     await scoreEndedSession(ended, folder, options).catch(log);
-  if (jobs.scans) await runBackgroundScan(folder, options).catch(log);
+  if (jobs.scanAll) await runBackgroundScan(folder, options).catch(log);
   if (jobs.refreshPatterns) {
     const fingerprint = userDatabaseFingerprint(env);
     await withWorkspace(options, 'read', async (workspace) =>

@@ -5,8 +5,8 @@ import { treeFingerprint } from '../../../store/fingerprint.ts';
 import type { KnownPattern } from '../compute/known-patterns.ts';
 import type { HookContext } from './context.ts';
 
-/** The cached failure patterns. `fingerprint` is the fingerprint of the user database when they were read. */
 export interface PatternCache {
+  /** Identifies the state of the user database that the patterns were read from. */
   fingerprint: string;
   patterns: KnownPattern[];
 }
