@@ -9,6 +9,7 @@ import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { explainUnsuccessfulTask, type LocatedExplanation } from './explanation.ts';
+import { formatLocalDate } from './window.ts';
 
 /** A quarter of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
 const NOTABLE_BASELINE_RATIO = 1.5;
@@ -17,7 +18,10 @@ const LOW_SIMILARITY_THRESHOLD = 0.15;
 /** Identifies and summarises a task in a report. */
 export interface TaskDiagnosis {
   session_id: string;
+  session_key: string;
   task: number;
+  /** The local day on which the task began. */
+  date: string;
   source: string;
   line: number;
   user_intent: string;
@@ -91,10 +95,12 @@ export function weakestComponent(tasks: TaskSummary[], { profile, weights }: Sco
   return (belowTypical.loss > 0.005 ? belowTypical : worstAgainst(() => 1)).component;
 }
 
-export function diagnoseTask({ task, session, number }: TaskInSession): TaskDiagnosis {
+export function diagnoseTask({ task, session, number, time }: TaskInSession): TaskDiagnosis {
   return {
     session_id: session.session_id,
+    session_key: session.session_key,
     task: number,
+    date: formatLocalDate(time),
     source: session.source,
     line: task.line,
     user_intent: task.user_intent,

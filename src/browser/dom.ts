@@ -13,9 +13,9 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   for (const child of children.flat()) {
     if (!child) continue;
-    node.append(
-      typeof child === 'string' || child instanceof Node ? child : element('span', { class: child.tone }, child.text),
-    );
+    if (typeof child === 'string' || child instanceof Node) node.append(child);
+    else if (child.tone === 'command') node.append(' ', element('code', {}, child.text));
+    else node.append(element('span', { class: child.tone }, child.text));
   }
   return node;
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../base/excerpt.ts';
 import type { Block } from './blocks.ts';
-import { type Column, rawText, type StyledText } from './page.ts';
+import { type Column, isCommand, rawText, type StyledText } from './page.ts';
 
 /** Escapes markup, links, mentions and table pipes. An underscore inside a word is not markup, so it is left alone. */
 export function escapeMarkdown(text: string): string {
@@ -16,12 +16,20 @@ export function markdownTable(columns: Column[], rows: StyledText[][]): string {
   ].join('\n');
 }
 
+function codeSpan(code: string): string {
+  const longestRun = Math.max(0, ...Array.from(code.matchAll(/`+/g), ([run]) => run.length));
+  const [fence, padding] = ['`'.repeat(longestRun + 1), longestRun > 0 ? ' ' : ''];
+  return `${fence}${padding}${code}${padding}${fence}`;
+}
+
 function blockToMarkdown(block: Block, at: number): string {
   if (block.kind === 'table') return markdownTable(block.columns, block.rows);
   if (block.kind === 'heading') return `${at === 0 ? '##' : '###'} ${escapeMarkdown(`${block.title} ${block.aside}`)}`;
   // Escape a first character that would start a list or a horizontal rule.
-  const text = escapeMarkdown(block.parts.map(rawText).join('')).replace(/^[-+=]|(?<=^\d+)[.)](?= )/, '\\$&');
-  return `${block.lead === '!' ? '>' : block.lead} ${text}`.trimStart();
+  const words = block.parts.filter((part) => !isCommand(part));
+  const text = escapeMarkdown(words.map(rawText).join('')).replace(/^[-+=]|(?<=^\d+)[.)](?= )/, '\\$&');
+  const commands = block.parts.filter(isCommand).map((command) => codeSpan(command.text));
+  return [block.lead === '!' ? '>' : block.lead, text, ...commands].filter(Boolean).join(' ');
 }
 
 export function blocksToMarkdown(blocks: Block[]): string {

@@ -13,7 +13,7 @@ export interface TerminalInfo {
   home: string;
 }
 
-export type Tone = 'strong' | 'faint' | 'good' | 'fair' | 'bad';
+export type Tone = 'strong' | 'faint' | 'good' | 'fair' | 'bad' | 'command';
 export type StyledText = string | { text: string; tone: Tone };
 
 export interface Column {
@@ -53,6 +53,15 @@ const graphemeSegmenter = once(() => new Intl.Segmenter());
 
 export function withTone(tone: Tone, text: string): StyledText {
   return { text, tone };
+}
+
+/** A command to copy. As the last part of a paragraph it is never wrapped, because it would then not run. */
+export function commandText(command: string): StyledText {
+  return withTone('command', command);
+}
+
+export function isCommand(text: StyledText | undefined): text is Exclude<StyledText, string> {
+  return typeof text === 'object' && text.tone === 'command';
 }
 
 export function rightAlignedColumn(title: string): Column {
@@ -118,7 +127,14 @@ export class TerminalPage {
   constructor(terminal: TerminalInfo) {
     this.terminal = terminal;
     const chalk = new Chalk({ level: terminal.colour ? 1 : 0 });
-    this.styles = { strong: chalk.bold, faint: chalk.dim, good: chalk.green, fair: chalk.yellow, bad: chalk.red };
+    this.styles = {
+      strong: chalk.bold,
+      faint: chalk.dim,
+      good: chalk.green,
+      fair: chalk.yellow,
+      bad: chalk.red,
+      command: chalk.cyan,
+    };
   }
 
   private applyTone(text: StyledText, content: string = textWithoutControlCodes(text)): string {
@@ -150,11 +166,16 @@ export class TerminalPage {
 
   /** Adds wrapped text. `lead` prefixes the first line, and later lines are indented to match. */
   paragraph(parts: StyledText | StyledText[], lead: string = INDENT): void {
-    const text = [parts]
-      .flat()
-      .map((part) => this.applyTone(part))
-      .join('');
-    const wrapped = wrapAnsi(text, this.terminal.columns - lead.length, { hard: true }).split('\n');
+    const words = [parts].flat();
+    const command = isCommand(words.at(-1)) ? words.pop() : undefined;
+    const width = this.terminal.columns - lead.length;
+    const wrapped = wrapAnsi(words.map((part) => this.applyTone(part)).join(''), width, { hard: true }).split('\n');
+    if (command !== undefined) {
+      const last = wrapped.pop() ?? '';
+      const fits = displayWidth(`${last} ${rawText(command)}`) <= width;
+      if (last !== '' && !fits) wrapped.push(last);
+      wrapped.push(`${last !== '' && fits ? `${last} ` : ''}${this.applyTone(command)}`);
+    }
     this.lines.push(...wrapped.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line));
   }
 

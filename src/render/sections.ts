@@ -1,5 +1,6 @@
 import type { TaskDiagnosis } from '../analysis/diagnosis.ts';
 import type { TasksOverview } from '../analysis/overview.ts';
+import type { Action } from '../analysis/suggested-commands.ts';
 import { UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
 import { formatCountOutOf, plural, withoutControlCodes } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
@@ -14,7 +15,7 @@ import {
   progressBarText,
   shortId,
 } from './figures.ts';
-import { clipToWidth, type PageWriter, type StyledText, type TerminalPage, withTone } from './page.ts';
+import { clipToWidth, commandText, type PageWriter, type StyledText, type TerminalPage, withTone } from './page.ts';
 
 const MAX_LINE_NUMBERS_SHOWN = 6;
 const TASK_INDENT_WIDTH = 8;
@@ -134,6 +135,16 @@ export function renderAntipatternTable(
 export function renderFootnotes(page: PageWriter, notes: string[]): void {
   if (notes.length > 0) page.gap();
   for (const note of notes) page.paragraph(withTone('faint', note), '');
+}
+
+export function actionText({ text, command }: Action): StyledText[] {
+  return command === null ? [text] : [`${text.replace(/\.$/, '')}:`, commandText(command)];
+}
+
+/** Prints what the user can run next. A hint whose command cannot be printed is left out. */
+export function renderHints(page: PageWriter, hints: Action[]): void {
+  for (const { text, command } of hints)
+    if (command !== null) page.paragraph([withTone('faint', `${text}:`), commandText(command)], '');
 }
 
 /** Lines are not wrapped, because that would break the diff format. */

@@ -1,4 +1,5 @@
 import spinnerFor, { type Spinner } from 'yocto-spinner';
+import { type SessionChoice, SuggestedCommands } from '../analysis/suggested-commands.ts';
 import { UserError } from '../base/errors.ts';
 import type { SettingsInput } from '../config/schema.ts';
 import type { CommonOptions } from '../workspace/workspace.ts';
@@ -27,6 +28,15 @@ function settingsFromFlags({
     threads,
     pull_requests: prs,
   };
+}
+
+/** The commands that a view may suggest after a run with these paths and flags. */
+export function suggestedCommandsFor(
+  paths: string[],
+  flags: CommonFlags & SessionChoice,
+  repository: string | null = null,
+): SuggestedCommands {
+  return new SuggestedCommands({ ...flags, paths, settings: settingsFromFlags(flags) }, process.cwd(), repository);
 }
 
 export function requirePipedStdin(): NodeJS.ReadStream {

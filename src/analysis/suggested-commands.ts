@@ -1,0 +1,115 @@
+import { isAbsolute, relative, resolve } from 'node:path';
+import { isUuid, shortenDigest } from '../base/digest.ts';
+import { withoutControlCodes } from '../base/excerpt.ts';
+import type { Filters } from './window.ts';
+
+/** The options that decide which sessions a command reads, and how it scores them. */
+export interface SessionChoice extends Filters {
+  paths?: string[];
+  days?: number;
+  until?: string;
+  scan?: boolean;
+  store?: boolean;
+  text?: boolean;
+  keepsPaths?: boolean;
+  intent?: string;
+  settings?: { profile?: string; embedder?: string; embedding_model?: string; base_url?: string };
+}
+
+/** A sentence that says what to do, and the command that does it. */
+export interface Action {
+  text: string;
+  command: string | null;
+}
+
+export interface SessionReference {
+  session_id: string;
+  session_key: string;
+  source: string;
+}
+
+/** The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. */
+export type CommandFlags = Record<string, string | number | boolean | undefined>;
+
+const PLAIN_WORD_REGEX = /^[\p{L}\p{N}_.,/:@+=-]+$/u;
+
+/** Windows shells expand some characters even inside double quotes, and `cmd.exe` has no other kind. */
+function canBeQuoted(word: string): boolean {
+  return withoutControlCodes(word) === word && !(process.platform === 'win32' && /["“”$`%!]/.test(word));
+}
+
+function quoteForShell(word: string): string {
+  if (PLAIN_WORD_REGEX.test(word)) return word;
+  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function flagWords(flags: CommandFlags): string[] {
+  return Object.entries(flags).flatMap(([name, value]) => {
+    if (value === undefined || value === false) return [];
+    return value === true ? [`--${name}`] : [`--${name}`, String(value)];
+  });
+}
+
+function isOutsideFolder(relativePath: string): boolean {
+  return isAbsolute(relativePath) || /^\.\.(?:[\\/]|$)/.test(relativePath);
+}
+
+/**
+ * Writes the commands that a report suggests, so that they run as printed and read the same sessions as the report. A
+ * command is null if it cannot be printed: the report read standard input, or it has no text and an argument is private.
+ */
+export class SuggestedCommands {
+  private readonly choice: SessionChoice;
+  private readonly cwd: string;
+
+  /** `repository` is the project that the report was limited to by default, which other commands must be told. */
+  constructor(choice: SessionChoice, cwd: string, repository: string | null = null) {
+    this.choice = { ...choice, project: choice.project ?? repository ?? undefined };
+    this.cwd = cwd;
+  }
+
+  get hasPaths(): boolean {
+    return (this.choice.paths ?? []).length > 0;
+  }
+
+  /** A command that takes the paths, filters and dates of a report. `flags` add to those, or replace them. */
+  report(command: string, flags: CommandFlags = {}): string | null {
+    const { paths = [], days, until, project, agent, model, scan, store } = this.choice;
+    const storage = { 'no-scan': !this.hasPaths && scan === false, 'no-store': !this.hasPaths && store === false };
+    return this.withScoring(command, paths, { ...flags, project, agent, model, days, until, ...storage, ...flags });
+  }
+
+  /** The command that shows a session, or one of its tasks. */
+  receipt({ session_id, session_key, source }: SessionReference, task?: number): string | null {
+    const { paths = [] } = this.choice;
+    const holder = paths.find((path) => !isOutsideFolder(relative(resolve(this.cwd, path), source)));
+    // Only a UUID is sure to name one session. Other ids come from file names, such as "conversation".
+    const id = shortenDigest(isUuid(session_id) ? session_id : session_key);
+    return this.withScoring(`receipt ${id}`, holder === undefined ? paths : [holder], { task });
+  }
+
+  /** A command that takes the scoring flags, with these paths and flags only. */
+  withScoring(command: string, paths: string[], flags: CommandFlags = {}): string | null {
+    const { intent, settings: { profile, embedder, embedding_model, base_url } = {} } = this.choice;
+    const scoring = { intent, profile, embedder, 'embedding-model': embedding_model, 'base-url': base_url };
+    return this.plain(command, paths, { ...flags, ...scoring });
+  }
+
+  /** A command with these paths and flags only. `command` is the words after `obs`, and is not quoted. */
+  plain(command: string, paths: string[] = [], flags: CommandFlags = {}): string | null {
+    const { text, keepsPaths } = this.choice;
+    const shown = paths.map((path) => this.shortenPath(path));
+    const words = [...shown, ...flagWords(flags)];
+    const hasPrivatePath = !keepsPaths && words.some(isOutsideFolder);
+    if (text === false && (hasPrivatePath || flags.intent !== undefined || flags['base-url'] !== undefined))
+      return null;
+    if (paths.includes('-') || !words.every(canBeQuoted)) return null;
+    return ['obs', command, ...words.map(quoteForShell)].join(' ');
+  }
+
+  private shortenPath(path: string): string {
+    const fromHere = relative(this.cwd, resolve(this.cwd, path)) || '.';
+    if (isOutsideFolder(fromHere)) return path;
+    return fromHere.startsWith('-') ? `./${fromHere}` : fromHere;
+  }
+}
