@@ -9,6 +9,7 @@ import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { explainUnsuccessfulTask, type LocatedExplanation } from './explanation.ts';
+import { versionIfShared } from './suggested-commands.ts';
 import { formatLocalDate } from './window.ts';
 
 /** A quarter of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
@@ -19,6 +20,8 @@ const LOW_SIMILARITY_THRESHOLD = 0.15;
 export interface TaskDiagnosis {
   session_id: string;
   session_key: string;
+  /** Set only if another session in the report has the same id or key. `obs receipt` accepts it. */
+  version_id?: string;
   task: number;
   /** The local day on which the task began. */
   date: string;
@@ -131,5 +134,5 @@ export function pickTasksWorthReading(entries: TaskInSession[], target: number, 
     .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + failureEvidenceScore(entry.task)) }))
     .sort((a, b) => b.worth - a.worth)
     .slice(0, count)
-    .map(({ entry }) => diagnoseTask(entry));
+    .map(({ entry }) => ({ ...diagnoseTask(entry), ...versionIfShared(entry.session, entries) }));
 }

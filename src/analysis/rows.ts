@@ -1,7 +1,7 @@
 import { groupBy, mostCommon } from '../base/group.ts';
 import { meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
 import { totalBilledTokens } from '../metrics/billing.ts';
-import { metricsFileName } from '../metrics/file.ts';
+import { versionIdOf } from '../metrics/file.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import { byComponent } from '../scoring/formulas.ts';
 import { meanFitness } from '../scoring/score-task.ts';
@@ -21,10 +21,7 @@ export type SessionIdLookup = (session: SessionSummary) => string;
 /** A session's id is its key. Runs that started identically share a key, so they use their file names instead. */
 export function createSessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
   const byKey = groupBy(sessions, ({ session_key }) => session_key);
-  return (session) =>
-    byKey.get(session.session_key)?.length === 1
-      ? session.session_key
-      : metricsFileName(session).replace(/\.json$/, '');
+  return (session) => (byKey.get(session.session_key)?.length === 1 ? session.session_key : versionIdOf(session));
 }
 
 function buildOriginFields({ session, tasks, time }: SessionTasks): RowOriginFields {

@@ -1,6 +1,9 @@
 import { isAbsolute, relative, resolve } from 'node:path';
-import { isUuid, shortenDigest } from '../base/digest.ts';
+import { shortenDigest } from '../base/digest.ts';
 import { withoutControlCodes } from '../base/excerpt.ts';
+import { lastPathSegment } from '../base/path.ts';
+import { versionIdOf } from '../metrics/file.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import type { Filters } from './window.ts';
 
 /** The options that decide which sessions a command reads, and how it scores them. */
@@ -26,11 +29,38 @@ export interface SessionReference {
   session_id: string;
   session_key: string;
   source: string;
+  version_id?: string;
+}
+
+/** The version id, if the session's own id or key would also name another of these sessions. */
+export function versionIfShared(
+  session: SessionSummary,
+  entries: { session: SessionSummary }[],
+): Pick<SessionReference, 'version_id'> {
+  const isShared = entries.some(
+    ({ session: other }) =>
+      other !== session && (other.session_key === session.session_key || receiptId(other) === receiptId(session)),
+  );
+  return isShared ? { version_id: versionIdOf(session) } : {};
+}
+
+/**
+ * Uses the session's own id only if it is random and names the log. Other ids repeat: a file name such as
+ * "conversation", the id in each resumed stream, and the start of a UUID that begins with the time.
+ */
+function receiptId({ session_id, session_key, source }: SessionReference): string {
+  const isOwn = RANDOM_UUID_REGEX.test(session_id) && lastPathSegment(source).startsWith(session_id);
+  return shortenDigest(isOwn ? session_id : session_key);
 }
 
 /** The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. */
 export type CommandFlags = Record<string, string | number | boolean | undefined>;
 
+/** Writes the command that made a report, with some flags added or replaced. */
+export type RerunCommand = (flags: CommandFlags) => string | null;
+
+const RANDOM_UUID_REGEX = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-/;
+const MAX_PATHS_REPEATED = 3;
 const PLAIN_WORD_REGEX = /^[\p{L}\p{N}_.,/:@+=-]+$/u;
 
 /** Windows shells expand some characters even inside double quotes, and `cmd.exe` has no other kind. */
@@ -79,12 +109,20 @@ export class SuggestedCommands {
     return this.withScoring(command, paths, { ...flags, project, agent, model, days, until, ...storage, ...flags });
   }
 
+  /** For a report to suggest itself. `own` are the flags that only this command has. */
+  rerun(command: string, own: CommandFlags = {}): RerunCommand {
+    return (flags) => this.report(command, { ...own, ...flags });
+  }
+
   /** The command that shows a session, or one of its tasks. */
-  receipt({ session_id, session_key, source }: SessionReference, task?: number): string | null {
+  receipt(session: SessionReference, task?: number): string | null {
     const { paths = [] } = this.choice;
-    const holder = paths.find((path) => !isOutsideFolder(relative(resolve(this.cwd, path), source)));
-    // Only a UUID is sure to name one session. Other ids come from file names, such as "conversation".
-    const id = shortenDigest(isUuid(session_id) ? session_id : session_key);
+    // A shell pattern can expand to hundreds of paths, so only the one that holds the session is repeated.
+    const holder =
+      paths.length > MAX_PATHS_REPEATED && isAbsolute(session.source)
+        ? paths.find((path) => !isOutsideFolder(relative(resolve(this.cwd, path), session.source)))
+        : undefined;
+    const id = session.version_id ?? receiptId(session);
     return this.withScoring(`receipt ${id}`, holder === undefined ? paths : [holder], { task });
   }
 

@@ -71,6 +71,11 @@ export function metricsFileName(session: SessionSummary): string {
   return `${metricsFilePrefix(session)}-${digest(sessionResponseIds(session).sort().join()).slice(0, 8)}.json`;
 }
 
+/** Tells apart the versions of a session, which share its key. It changes when the session grows. */
+export function versionIdOf(session: SessionSummary): string {
+  return metricsFileName(session).replace(/\.json$/, '');
+}
+
 /** Whether `whole` includes all the work in `part`, for example because the transcript has grown. */
 export function containsAllWorkOf(whole: SessionSummary, part: SessionSummary): boolean {
   // A newer scoring version may extract different responses from the same records.

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { matchesIdOrPrefix } from '../base/digest.ts';
 import { errorMessageOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
@@ -11,8 +10,8 @@ import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withStoredTestResults } from '../metrics/test-results.ts';
 import { findInputs } from '../scan/inputs.ts';
 import { NO_ANSWER_MESSAGE, scoreTranscripts } from '../scan/score-many.ts';
-import { type DiscoveredFiles, discover } from '../sources/discover.ts';
-import { sessionNameOf } from '../sources/folders.ts';
+import { needsScoring } from '../scan/store-scored.ts';
+import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { allStoredSessions } from '../store/erase.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
@@ -20,6 +19,13 @@ import type { StoredSession } from '../store/session-index.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import { STDIN_PATH } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import {
+  findSessionsInFiles,
+  hasIdOrKey,
+  isNamedAfterId,
+  preferOwnLogs,
+  type SessionFiles,
+} from './session-in-files.ts';
 
 const MAX_MATCHES_LISTED = 3;
 
@@ -43,20 +49,32 @@ function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (i
   );
 }
 
-/** The stored versions of the session with this id, key or source, longest first. Throws if several sessions match. */
-export function findStoredVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
+/** The versions of the session with this id, key or source, longest first. Throws if several sessions match. */
+function findVersions<Item>(
+  reference: string,
+  items: Item[],
+  summaryOf: (item: Item) => SessionSummary,
+  cwd: string,
+  narrow: (matching: SessionSummary[]) => SessionSummary[] = (matching) => matching,
+): Item[] {
   const path = resolve(cwd, reference);
   const tests: ((summary: SessionSummary) => boolean)[] = [
     ({ session_id, session_key }) => session_id === reference || session_key === reference,
     ({ source }) => source === path,
-    ({ session_id, session_key }) =>
-      matchesIdOrPrefix(session_id, reference) || matchesIdOrPrefix(session_key, reference),
+    (summary) => hasIdOrKey(summary, reference),
   ];
-  const matching =
-    tests.map((test) => stored.filter(({ summary }) => test(summary))).find((found) => found.length > 0) ?? [];
-  return requireOneSession(reference, matching, ({ summary }) => summary).sort(
-    (a, b) => b.summary.totals.records - a.summary.totals.records,
-  );
+  const summaries = items.map(summaryOf);
+  const matching = tests.map((test) => summaries.filter(test)).find((found) => found.length > 0) ?? [];
+  const wanted = new Set([...groupBy(matching, ({ session_id }) => session_id).values()].flatMap(narrow));
+  return requireOneSession(
+    reference,
+    items.filter((item) => wanted.has(summaryOf(item))),
+    summaryOf,
+  ).sort((a, b) => summaryOf(b).totals.records - summaryOf(a).totals.records);
+}
+
+export function findStoredVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
+  return findVersions(reference, stored, ({ summary }) => summary, cwd);
 }
 
 /** The transcripts of these stored sessions that still exist at their original paths. */
@@ -83,7 +101,7 @@ async function rescoreStored(session: SessionSummary, workspace: Workspace): Pro
 
 async function loadSingleSession(
   path: string,
-  { transcripts, metricsFiles, problems }: Pick<DiscoveredFiles, 'transcripts' | 'metricsFiles' | 'problems'>,
+  { transcripts, metricsFiles, problems }: SessionFiles,
   workspace: Workspace,
   choice: SettingsChoice,
 ): Promise<SessionMetrics> {
@@ -111,24 +129,44 @@ export async function loadSessionAtPath(path: string, workspace: Workspace): Pro
   return loadSingleSession(path, await findInputs([path], workspace), workspace, 'here');
 }
 
-/** Agents name a log after its session id, sometimes with a timestamp in front. */
-function fileNameMatchesId(path: string, reference: string): boolean {
-  const name = sessionNameOf(path);
-  return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
-    matchesIdOrPrefix(id, reference),
+async function loadSessionFromFiles(
+  reference: string,
+  files: SessionFiles,
+  workspace: Workspace,
+  choice: SettingsChoice,
+): Promise<SessionMetrics | undefined> {
+  const found = await findSessionsInFiles(reference, files, workspace, choice);
+  const versions = findVersions(reference, found, (metrics) => metrics, workspace.cwd, preferOwnLogs);
+  return versions.find(({ scorer }) => isComparable(scorer, workspace.engine.scorer)) ?? versions[0];
+}
+
+/** Loads the session with this id or key from the transcripts and metrics files under the paths. */
+export async function loadSessionUnderPaths(
+  reference: string,
+  paths: string[],
+  workspace: Workspace,
+): Promise<SessionMetrics> {
+  const files = await findInputs(paths, workspace);
+  const session = await loadSessionFromFiles(reference, files, workspace, 'here');
+  if (session) return session;
+  const problem = files.problems.find(({ path }) => files.named.has(path));
+  throw new UserError(
+    problem ? `${problem.path}: ${problem.message}` : `${reference}: no session under these paths has this id`,
   );
 }
 
-/** Looks for the session at a path, or by file name in the default log folders. */
+/** Looks for the session at a path, or in the default log folders. */
 export async function findUnstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   if (isPathReference(reference, workspace.cwd)) return loadSessionAtPath(reference, workspace);
-  const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
-    fileNameMatchesId(part?.id ?? path, reference),
-  );
+  const all = (await findInputs([], workspace)).transcripts;
+  const named = all.filter((each) => isNamedAfterId(each, reference));
+  const onlyFiles = (transcripts: Transcript[]): SessionFiles => ({ transcripts, metricsFiles: [], problems: [] });
+  if (named[0] && named.length === 1) return loadSingleSession(named[0].path, onlyFiles(named), workspace, 'own');
+  const candidates = named.length > 0 ? named : all.filter((each) => needsScoring(each, workspace));
+  const session = await loadSessionFromFiles(reference, onlyFiles(candidates), workspace, 'own');
+  if (session) return session;
   if (named.length > 1)
     throw new UserError(`${reference}: matches ${plural(named.length, 'session')}; give more of the id, or a path`);
-  if (named[0])
-    return loadSingleSession(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
 }
 
@@ -146,7 +184,7 @@ export async function findSession(reference: string, workspace: Workspace): Prom
 export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return loadSessionAtPath(reference, workspace);
-  const versions = findStoredVersions(reference, store.sessions(), cwd);
+  const versions = findVersions(reference, store.sessions(), ({ summary }) => summary, cwd, preferOwnLogs);
   const [fullest] = versions;
   if (!fullest) return findUnstoredSession(reference, workspace);
   const upToDate = versions.find(

@@ -7,7 +7,7 @@ import { isUuid, shortenDigest } from '../base/digest.ts';
 import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
-import type { GradeDimension } from '../scoring/grade.ts';
+import type { Outcome } from '../tasks/task.ts';
 import { clipToWidth, type StyledText, type TerminalInfo, type Tone, withTone } from './page.ts';
 
 const NEAR_TARGET_MARGIN = 0.1;
@@ -24,8 +24,24 @@ export const CHANGE_VERDICT_TEXTS: Record<TestedDifference['verdict'], StyledTex
   not_recorded: withTone('faint', 'not in the logs'),
 };
 
-export function componentName(component: Component | GradeDimension): string {
-  return component.replace('_', ' ');
+export const OUTCOME_TEXTS: Record<Outcome, string> = {
+  verified: 'a check passed',
+  completed: 'no check needed',
+  unverified: 'left unchecked',
+  interrupted: 'interrupted',
+  failed: 'failed',
+};
+
+const COMPONENT_NAMES: Record<Component, string> = {
+  intent_alignment: 'fit to the request',
+  token_efficiency: 'tokens, against the usual',
+  time_efficiency: 'time, against the usual',
+  user_satisfaction: 'your reactions',
+  pattern_novelty: 'free of bad habits',
+};
+
+export function componentName(component: Component): string {
+  return COMPONENT_NAMES[component];
 }
 
 export function formatDecimal(value: number | null, digits: number = 2): string {

@@ -1,7 +1,8 @@
 import type { ReportScope } from '../analysis/selection.ts';
+import type { RerunCommand } from '../analysis/suggested-commands.ts';
 import { formatNames } from '../base/excerpt.ts';
 import type { PageWriter } from './page.ts';
-import { scorerLabels } from './sections.ts';
+import { actionText, scorerLabels } from './sections.ts';
 
 const NO_SESSIONS_MESSAGE =
   'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
@@ -18,14 +19,16 @@ export function scopeLabels({ window, filters, repository, scorer }: ReportScope
 
 export function renderWhyEmpty(
   page: PageWriter,
-  { newest_task, known, filters, repository, window }: ReportScope,
+  { newest_task, known, filters, repository }: ReportScope,
+  rerun?: RerunCommand,
 ): void {
   if (newest_task !== null) {
+    const command = rerun?.({ until: newest_task }) ?? null;
+    const how = command === null ? 'To see it, set --until to that day.' : 'To see it';
     page.paragraph(
-      `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
+      actionText({ text: `No tasks in this window. The newest session was on ${newest_task}. ${how}`, command }),
       '',
     );
-    page.paragraph(`--days ${window.days} --until ${newest_task}`);
   } else if (repository !== null && known.agents.length === 0) {
     page.paragraph(
       `No session of ${repository}, the project that you are in. Give their paths, --project or --all-projects.`,
@@ -40,10 +43,10 @@ export function renderWhyEmpty(
 }
 
 /** Prints the heading and, for an empty report, the reason. Returns true if there are tasks to show. */
-export function renderReportHeader(page: PageWriter, title: string, scope: ReportScope): boolean {
+export function renderReportHeader(page: PageWriter, title: string, scope: ReportScope, rerun?: RerunCommand): boolean {
   // With no sessions at all, leave out the dates: "all history" would be shown as today.
   page.heading(title, scope.known.agents.length > 0 ? `· ${scopeLabels(scope).join(' · ')}` : '');
   page.gap();
-  if (scope.total_tasks === 0) renderWhyEmpty(page, scope);
+  if (scope.total_tasks === 0) renderWhyEmpty(page, scope, rerun);
   return scope.total_tasks > 0;
 }

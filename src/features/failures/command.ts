@@ -48,17 +48,12 @@ function addReadCommands(failures: Command): void {
     )
     .action(async (paths, flags) => (await load()).runList(paths, flags));
 
-  withTextFlags(
-    addSubcommand(
-      failures,
-      'show',
-      "show a pattern's occurrences and history, or one entry",
-      'obs failures show 7d3e90ab',
-    ),
-  )
-    .argument('<id>', "a pattern's or an entry's id, or the start of one")
-    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .option('--until <date>', 'show its state at the end of this day, as YYYY-MM-DD')
+  const show = failures
+    .command('show')
+    .description("show a pattern's occurrences and history, or one entry")
+    .argument('<id>', "a pattern's or an entry's id, or the start of one");
+  withReportFlags(withCommonFlags(show), 'all history')
+    .addHelpText('after', formatHelpExamples('obs failures show 7d3e90ab'))
     .action(async (id, paths, flags) => (await load()).runShow(id, paths, flags));
 
   withTextFlags(withFilterFlags(failures.command('search'), 'all history'))

@@ -5,8 +5,8 @@ export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))
     .description('show a session step by step, and how its score adds up')
     .argument('<session>', "a session's id, the start of one, or a path")
+    .argument('[paths...]', 'transcripts, metrics files or folders to find it in (default: all stored sessions)')
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
-
-    .addHelpText('after', formatHelpExamples('obs receipt 3f2a9c1e --task 2'))
-    .action(async (session, flags) => (await import('./run.ts')).run(session, flags));
+    .addHelpText('after', formatHelpExamples('obs receipt 3f2a9c1e --task 2', 'obs receipt 3f2a9c1e metrics'))
+    .action(async (session, paths, flags) => (await import('./run.ts')).run(session, paths, flags));
 }

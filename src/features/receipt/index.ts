@@ -1,11 +1,13 @@
 import { withoutText } from '../../metrics/transcript-text.ts';
-import { loadFullSession } from '../../query/lookup.ts';
+import { loadFullSession, loadSessionUnderPaths } from '../../query/lookup.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { type Receipt, toReceipt } from './compute.ts';
 
 export { type Receipt, toReceipt } from './compute.ts';
 
 export interface ReceiptOptions extends CommonOptions {
+  /** Transcripts, metrics files or folders to find the session in. If omitted, it is found in the stored metrics. */
+  paths?: string[];
   /** Only this task, counting from 1. */
   task?: number;
   /** False strips transcript text from the result. */
@@ -17,7 +19,10 @@ export interface ReceiptOptions extends CommonOptions {
 /** `reference` is a session id, an id prefix or a path. */
 export function loadReceipt(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const found = await loadFullSession(reference, workspace);
+    const { paths = [] } = options;
+    const found = await (paths.length > 0
+      ? loadSessionUnderPaths(reference, paths, workspace)
+      : loadFullSession(reference, workspace));
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
     return toReceipt(options.text === false ? withoutText(session, options.keepsPaths) : session, options.task);
   });

@@ -1,12 +1,16 @@
 import { plural } from '../../../base/excerpt.ts';
-import { componentName, formatDecimal, shortId } from '../../../render/figures.ts';
+import { formatDecimal, shortId } from '../../../render/figures.ts';
 import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderFootnotes } from '../../../render/sections.ts';
-import { GRADE_DIMENSIONS } from '../../../scoring/grade.ts';
+import { GRADE_DIMENSIONS, type GradeDimension } from '../../../scoring/grade.ts';
 import type { GradedSession, Grades } from '../grade.ts';
 
 /** With more sessions, the reasons would take up too much of an agent's prompt. */
 const MAX_SESSIONS_WITH_REASONS = 3;
+
+export function gradeDimensionName(dimension: GradeDimension): string {
+  return dimension.replace('_', ' ');
+}
 
 function renderGradeWithReasons(page: TerminalPage, session: GradedSession): void {
   const { session_id, project, grade, category, fitness, status, cause } = session;
@@ -22,7 +26,7 @@ function renderGradeWithReasons(page: TerminalPage, session: GradedSession): voi
     if (score === undefined || !lines) return [];
     return [
       [
-        componentName(dimension),
+        gradeDimensionName(dimension),
         formatDecimal(score),
         `${reason} (${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')})`,
       ],

@@ -3,7 +3,6 @@ import { formatNames, plural } from '../../../base/excerpt.ts';
 import {
   CHANGE_VERDICT_TEXTS,
   changeText,
-  componentName,
   formatDecimal,
   formatLocalDateTime,
   intervalText,
@@ -23,6 +22,7 @@ import type { PullRequestsResult } from '../pull-requests.ts';
 import type { Vitals } from '../vitals.ts';
 import { NO_LESSONS_HINT, renderLessonTable } from './effects.ts';
 import { bottleneckText, HOW_TO_VENT_HINT, ventsByOwnerText } from './friction.ts';
+import { gradeDimensionName } from './grades.ts';
 import { neglectedCategoriesText, plateauText } from './next.ts';
 
 const MAX_LESSONS_SHOWN = 3;
@@ -160,7 +160,7 @@ function renderGradeCard(page: TerminalPage, trend: GradeTrend | null): void {
     page.paragraph(
       GRADE_DIMENSIONS.map(
         (each) =>
-          `${componentName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : formatDecimal(value))).join('→')}`,
+          `${gradeDimensionName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : formatDecimal(value))).join('→')}`,
       ).join(', '),
     );
 }
