@@ -7,8 +7,14 @@ import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
+export interface Advice extends Pick<AdviceRule, 'affects' | 'signal'> {
+  text: string;
+}
+
 interface AdviceRule {
   affects(task: TaskSummary): boolean;
+  /** The signal of the user's messages that the advice is about, if any. */
+  signal?: Signal;
   /** The weight of one affected task, relative to the other concerns. */
   severity: number;
   finding: string;
@@ -19,8 +25,8 @@ function endedBy(...reasons: OutcomeReason[]): AdviceRule['affects'] {
   return (task) => reasons.includes(task.outcome_reason as OutcomeReason);
 }
 
-function hasSignal(signal: Signal): AdviceRule['affects'] {
-  return (task) => task.user_signals.some((each) => each.signal === signal);
+function withSignal(signal: Signal): Pick<AdviceRule, 'signal' | 'affects'> {
+  return { signal, affects: (task) => task.user_signals.some((each) => each.signal === signal) };
 }
 
 /** Matches tasks that cost well over the baseline, except those with pushback, which gets its own advice. */
@@ -32,7 +38,7 @@ const ADVICE_RULES: AdviceRule[] = [
   {
     affects: endedBy('false_pass', 'false_change'),
     severity: 5,
-    finding: 'claimed a result that the trace does not back',
+    finding: 'claimed a result that the log does not show',
     action: 'Tell the agent to rerun the checks after its last edit and quote their output.',
   },
   {
@@ -72,40 +78,40 @@ const ADVICE_RULES: AdviceRule[] = [
     action: 'Split such work into smaller tasks, and supply what the agent said it lacked.',
   },
   {
-    affects: hasSignal('frustration'),
+    ...withSignal('frustration'),
     severity: 3,
-    finding: 'drew frustration',
+    finding: 'frustrated you',
     action: 'When a fix fails twice, start a fresh session that states what was already tried.',
   },
   {
-    affects: hasSignal('failure'),
+    ...withSignal('failure'),
     severity: 2,
-    finding: 'drew a report that the work did not function',
+    finding: 'made you report that something did not work',
     action: 'Give the agent the command that shows the problem, and have it run that before it reports back.',
   },
   {
-    affects: hasSignal('correction'),
+    ...withSignal('correction'),
     severity: 2,
-    finding: 'drew a correction',
-    action: 'Move any correction that you would make again into your rules file.',
+    finding: 'needed a correction from you',
+    action: 'Put any that you would make again in CLAUDE.md or AGENTS.md.',
   },
   {
     affects: endedBy('unchecked'),
     severity: 2,
     finding: 'ended on a code edit that nothing checked',
-    action: 'Name the test command in your rules file, and require it after the last edit.',
+    action: 'Name the test command in CLAUDE.md or AGENTS.md, and require it after the last edit.',
   },
   {
     affects: wasCostly((task) => notableBaselineRatio(task.tokens_used, task.baseline_tokens)),
     severity: 0.8,
     finding: 'took well over the usual tokens for the work',
-    action: 'Look for the large steps with obs receipt; naming the files in the request saves searching.',
+    action: 'Name the files in your request, which saves searching.',
   },
   {
     affects: wasCostly((task) => notableBaselineRatio(task.wall_time, task.baseline_seconds)),
     severity: 0.5,
     finding: 'took well over the usual time for the work',
-    action: 'Look for the slow steps with obs receipt; a quicker check, or fewer permission prompts, may help.',
+    action: 'Give the agent a quicker check to run, or fewer permission prompts.',
   },
 ];
 
@@ -117,7 +123,7 @@ function antipatternAdviceRules(tasks: TaskSummary[]): AdviceRule[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) => antipatternsNotInOutcome(task).includes(id),
     severity: ANTIPATTERN_SEVERITY,
-    finding: `showed the antipattern "${title}"`,
+    finding: `showed a bad habit: ${title}`,
     action: advice,
   }));
 }
@@ -131,7 +137,7 @@ function describeAffectedTasks(affected: TaskSummary[], tasks: TaskSummary[], na
 }
 
 /** Advice on what to change, most important first. Each item says which tasks it is based on. */
-export function buildAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
+export function rankAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): Advice[] {
   return [...ADVICE_RULES, ...antipatternAdviceRules(tasks)]
     .map((concern) => ({ concern, affected: tasks.filter(concern.affects) }))
     .filter(({ affected }) => affected.length > 0)
@@ -140,8 +146,13 @@ export function buildAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'):
       weight: each.concern.severity * total(each.affected.map((task) => 1 - task.overall_fitness)),
     }))
     .sort((a, b) => b.weight - a.weight)
-    .map(
-      ({ concern, affected }) =>
-        `${describeAffectedTasks(affected, tasks, naming)} ${concern.finding}. ${concern.action}`,
-    );
+    .map(({ concern: { affects, signal, finding, action }, affected }) => ({
+      affects,
+      signal,
+      text: `${describeAffectedTasks(affected, tasks, naming)} ${finding}. ${action}`,
+    }));
+}
+
+export function buildAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
+  return rankAdvice(tasks, naming).map(({ text }) => text);
 }

@@ -1,8 +1,8 @@
-import { capitalise } from '../base/excerpt.ts';
-import { clamp } from '../base/numbers.ts';
+import { capitalise, truncate } from '../base/excerpt.ts';
+import type { Confounder } from './confounders.ts';
 import type { GroupTrend } from './drift.ts';
+import { displayUnitOf } from './measures.ts';
 import type { Trend } from './trend.ts';
-import { maxValueForUnit } from './units.ts';
 import { valueText } from './value-text.ts';
 
 export interface Alert
@@ -10,57 +10,48 @@ export interface Alert
   message: string;
 }
 
-/** Describes how an improving or degrading trend has changed. */
-export function describeTrendChange({ step, shape, fitted, unit, n }: Trend): string {
-  // The fitted line can go outside the valid range of a score or a share.
-  const [start = 0, end = 0] = step
-    ? [step.before, step.after]
-    : (fitted ?? []).map((value) => clamp(value, 0, maxValueForUnit(unit)));
-  const move = `${end < start ? 'fell' : 'rose'} from ${valueText(start, unit)} to ${valueText(end, unit)}`;
-  if (!step) return `${move}, little by little over ${n} sessions`;
-  const position = `${step.date} (session ${step.session} of ${n})`;
-  return shape === 'step'
-    ? `${move} in a step on ${position}`
-    : `${move}, in a step around ${position} or little by little`;
+const MAX_NAME_LENGTH = 40;
+
+/** A project, model or file name, short enough for a sentence. */
+export function shortName(name: string | null): string {
+  return truncate(name ?? 'unknown', MAX_NAME_LENGTH);
 }
 
-export function describeTrendCauses({ changed, explained_by_project_mix }: Trend): string {
-  const listed = (some: Trend['changed']): string => some.map(({ description }) => description).join('; ');
-  if (!explained_by_project_mix)
-    return changed.length > 0
-      ? `Changed at that time: ${listed(changed)}.`
-      : 'No change of model, agent version, rules file or projects was found at that time.';
-  const mix = listed(changed.filter(({ what }) => what === 'project'));
-  const rest = listed(changed.filter(({ what }) => what !== 'project'));
-  return rest === ''
-    ? `Only the mix of projects changed, and no project shows it alone: ${mix}.`
-    : `The mix of projects accounts for it: ${mix}. Also changed: ${rest}.`;
+/** What a trend follows, such as "fitness for project shop". */
+export function describeTrendSubject({ title, by, group }: GroupTrend): string {
+  return by === 'all' ? title : `${title} for ${by} ${shortName(group)}`;
+}
+
+/** The size and date of a trend's change, such as "fell from 0.84 to 0.56 around 2026-03-23". */
+export function describeTrendChange(trend: Trend): string {
+  const { levels, shape } = trend;
+  if (!levels) return 'did not change';
+  const [before, after] = [levels.before, levels.after].map((value) => valueText(value, displayUnitOf(trend)));
+  const verb = levels.after < levels.before ? 'fell' : 'rose';
+  return shape === 'slide'
+    ? `${verb} gradually, from ${before} before ${levels.date} to ${after} since`
+    : `${verb} from ${before} to ${after} ${shape === 'step' ? 'on' : 'around'} ${levels.date}`;
+}
+
+export function describeTrendCauses({ changed, explained_by_project_mix, explained_by_logging }: Trend): string {
+  const listed = changed.map(({ description }: Confounder) => description).join('; ');
+  if (explained_by_project_mix) return `The work moved between projects, and none shows this by itself: ${listed}.`;
+  if (explained_by_logging) return `That comes from a change in what the logs record: ${listed}.`;
+  return changed.length > 0
+    ? `Changed at that time: ${listed}.`
+    : 'No change of model, agent, rules file or project was found at that time.';
+}
+
+/** The degrading trends, without those of a group that only repeats an overall trend. */
+export function pickAlertTrends(trends: GroupTrend[]): GroupTrend[] {
+  return trends.filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work));
 }
 
 /** One alert for each degrading trend, in the order given. */
-export function buildAlerts(drift: GroupTrend[]): Alert[] {
-  return drift
-    .filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work))
-    .map((each) => {
-      const { by, group, metric, title, shape, step, changed, explained_by_project_mix } = each;
-      const subject = `${capitalise(title)}${by === 'all' ? '' : ` for ${by} ${group}`}`;
-      const message = `${subject} ${describeTrendChange(each)}. ${describeTrendCauses(each)}`;
-      return { by, group, metric, shape, step, changed, explained_by_project_mix, message };
-    });
-}
-
-/** Suggests the command that tests the most likely cause of the first alert. */
-export function suggestAlertCommand(alerts: Alert[]): string[] {
-  const alert = alerts.find(({ explained_by_project_mix }) => !explained_by_project_mix);
-  if (!alert) return [];
-  const { by, group, step, changed } = alert;
-  const cause = changed.find(({ what }) => what === 'model' || what === 'agent' || what === 'rules_file');
-  const quoted = (name: string): string => (/^[\w.,/:@-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`);
-  const split =
-    cause?.what === 'rules_file'
-      ? `--rules ${quoted(cause.to)}`
-      : cause && `--${cause.what}s ${quoted(`${cause.from},${cause.to}`)}`;
-  const flags = split ?? (step && `--date ${step.date}`);
-  if (!flags) return ['See how the alert came about: obs drift'];
-  return [`See what else moved with the alert: obs compare ${flags}${by === 'all' ? '' : ` --${by} ${quoted(group)}`}`];
+export function buildAlerts(trends: GroupTrend[]): Alert[] {
+  return pickAlertTrends(trends).map((each) => {
+    const { by, group, metric, shape, step, changed, explained_by_project_mix } = each;
+    const message = `${capitalise(describeTrendSubject(each))} ${describeTrendChange(each)}. ${describeTrendCauses(each)}`;
+    return { by, group, metric, shape, step, changed, explained_by_project_mix, message };
+  });
 }

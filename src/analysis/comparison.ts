@@ -11,7 +11,7 @@ import {
   findRulesFileChanges,
   findSetupChanges,
 } from './confounders.ts';
-import { compareSamples, MIN_SESSIONS_PER_SIDE, type TestedDifference } from './difference.ts';
+import { compareSamples, MIN_DAYS_PER_SIDE, type Sample, type TestedDifference } from './difference.ts';
 import { significanceLevel } from './error-budget.ts';
 import {
   comparableMeasure,
@@ -19,20 +19,19 @@ import {
   FITNESS_MEASURE,
   MEASURES,
   type Measure,
-  measuredValues,
+  type MeasuredSession,
   measureSessions,
   STEP_TOKENS_MEASURE,
   undercountsOutput,
 } from './measures.ts';
 import { STEP_TOKENS_ONLY_NOTE } from './notes.ts';
 import { filterByVersion, pickSharedVersion } from './scoring-versions.ts';
-import type { SessionTasks } from './session-work.ts';
+import type { Grouping, SessionTasks } from './session-work.ts';
+import { isExplainedByProjectMix } from './project-mix.ts';
+import { rescoreOnSharedFacts } from './shared-facts.ts';
+import { type ClusterKey, clusterSessions, countWorkDays, dayOfSession, dayOrHeadlessRun, toUnweightedValues } from './work-days.ts';
 import type { Unit } from './units.ts';
 import { formatLocalDate } from './window.ts';
-
-/** A fact is treated as unevenly recorded if the sides' shares of sessions that have it differ by more than this. */
-const MAX_COVERAGE_GAP = 0.2;
-const CHECK_RESULT_ENDING_REGEX = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
 
 export interface ComparisonSide {
   label: string;
@@ -43,6 +42,8 @@ export interface SideSummary {
   label: string;
   sessions: number;
   tasks: number;
+  /** The number of days on which its sessions began. */
+  days: number;
   from: string | null;
   until: string | null;
 }
@@ -51,6 +52,8 @@ export interface MetricComparison extends TestedDifference {
   metric: string;
   title: string;
   unit: Unit;
+  /** True if the sides differ, but no project shows that by itself. The verdict is then `too_early`. */
+  explained_by_project_mix: boolean;
   /**
    * The data behind each value: how many sessions and tasks record it and, for a rate, how many tasks are in the
    * numerator.
@@ -68,71 +71,15 @@ export interface Comparison {
   notes: string[];
 }
 
-const UNEVEN_LOGGING_ADJUSTMENTS: {
-  has(work: SessionTasks): boolean;
-  without(task: TaskSummary): Partial<TaskSummary>;
-  note: string;
-}[] = [
-  {
-    has: undercountsOutput,
-    // If step tokens are unknown, the task's total is a better estimate than zero.
-    without: ({ tokens_used, step_tokens, tool_calls }) => ({
-      tokens_used: tokens_used === null ? null : (step_tokens ?? (tool_calls === 0 ? 0 : tokens_used)),
-    }),
-    note: 'The sides differ in how many logs undercount output, so the scores on both count only the tokens of steps.',
-  },
-  {
-    has: ({ tasks }) => tasks.some((task) => task.tokens_used !== null),
-    without: () => ({ tokens_used: null }),
-    note: 'The sides differ in how many logs record tokens, so fitness leaves them out on both.',
-  },
-  {
-    has: ({ tasks }) => tasks.some((task) => task.wall_time !== null),
-    without: () => ({ wall_time: null }),
-    note: 'The sides differ in how many logs record times, so fitness leaves them out on both.',
-  },
-  {
-    has: ({ tasks }) => tasks.some((task) => task.unrecorded_statuses),
-    without: ({ outcome, outcome_reason, attended, tool_calls, failed_tool_calls, productive_steps }) => ({
-      outcome: CHECK_RESULT_ENDING_REGEX.test(outcome_reason)
-        ? OUTCOME_REASONS[attended === false ? 'unchecked' : 'check_unrecorded'].outcome
-        : outcome,
-      productive_steps: productive_steps + failed_tool_calls,
-      unrecorded_statuses: tool_calls,
-    }),
-    note: 'The sides differ in how many logs record how steps ended, so failed steps and the results of checks are left out on both.',
-  },
-];
-
-/**
- * Rescores both sides on only the facts that both record. Otherwise more detailed logs would look like better or worse
- * work.
- */
-function rescoreOnSharedFacts(
-  before: SessionTasks[],
-  after: SessionTasks[],
-): { sides: [SessionTasks[], SessionTasks[]]; notes: string[] } {
-  const uneven = UNEVEN_LOGGING_ADJUSTMENTS.filter(
-    ({ has }) =>
-      Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > MAX_COVERAGE_GAP,
-  );
-  if (uneven.length === 0) return { sides: [before, after], notes: [] };
-  const rescore = (work: SessionTasks): SessionTasks => ({
-    ...work,
-    tasks: work.tasks.map((task) => {
-      const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
-      const { outcome, unrecorded_statuses } = facts;
-      return { ...task, outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) };
-    }),
-  });
-  return { sides: [before.map(rescore), after.map(rescore)], notes: uneven.map(({ note }) => note) };
+function toSample(series: MeasuredSession[], clusterKey: ClusterKey): Sample {
+  return { values: toUnweightedValues(clusterSessions(series, clusterKey)), sessions: series.length };
 }
 
 function compareMeasure(
-  before: SessionTasks[],
-  after: SessionTasks[],
+  [before, after]: [SessionTasks[], SessionTasks[]],
   measure: Measure,
   alpha: number,
+  splitBy: Grouping | 'time',
 ): MetricComparison {
   const [earlier, later] = [measureSessions(before, measure), measureSessions(after, measure)];
   const basisOf = (work: SessionTasks[]): MetricComparison['basis']['before'] => {
@@ -141,30 +88,33 @@ function compareMeasure(
     return { sessions: work.length, tasks: total(totals.map(({ tasks }) => tasks)), count };
   };
   const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
+  // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
+  const clusterKey = splitBy === 'time' ? dayOfSession : dayOrHeadlessRun;
+  const tested = compareSamples([toSample(earlier, clusterKey), toSample(later, clusterKey)], measure, alpha);
+  const isMix =
+    (tested.verdict === 'better' || tested.verdict === 'worse') &&
+    splitBy !== 'project' &&
+    isExplainedByProjectMix(earlier, later, measure.unit, clusterKey);
   return {
     metric: measure.id,
     title: measure.title,
     unit: measure.unit,
-    ...compareSamples(measuredValues(earlier), measuredValues(later), measure, alpha),
+    ...tested,
+    ...(isMix && { verdict: 'too_early' }),
+    explained_by_project_mix: isMix,
     ...(isMissing && { verdict: 'not_recorded', sessions_needed: null }),
     basis: { before: basisOf(earlier), after: basisOf(later) },
   };
 }
 
-export function compareFitness(before: SessionTasks[], after: SessionTasks[]): TestedDifference {
-  const [earlier, later] = rescoreOnSharedFacts(before, after).sides;
-  const fitnessOf = (work: SessionTasks[]): number[] => measuredValues(measureSessions(work, FITNESS_MEASURE));
-  return compareSamples(
-    fitnessOf(earlier),
-    fitnessOf(later),
-    FITNESS_MEASURE,
-    significanceLevel(FITNESS_MEASURE, true, 0),
-  );
+export function compareFitness(before: SessionTasks[], after: SessionTasks[], splitBy: Grouping | 'time' = 'time'): MetricComparison {
+  const alpha = significanceLevel(FITNESS_MEASURE, true, 0);
+  return compareMeasure(rescoreOnSharedFacts(before, after).sides, FITNESS_MEASURE, alpha, splitBy);
 }
 
 function summariseSide({ label, work }: ComparisonSide): SideSummary {
   const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && formatLocalDate(each.time));
-  return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), from, until };
+  return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), days: countWorkDays(work), from, until };
 }
 
 function findAllConfounders(before: SessionTasks[], after: SessionTasks[], context: DriftContext): Confounder[] {
@@ -179,12 +129,12 @@ function findAllConfounders(before: SessionTasks[], after: SessionTasks[], conte
 
 /** `comparisonCount` is the number of comparisons in the report, which share one false alarm budget. */
 export function compareSides(
-  earlier: ComparisonSide,
-  later: ComparisonSide,
+  [earlier, later]: [ComparisonSide, ComparisonSide],
+  splitBy: Grouping | 'time',
   comparisonCount: number,
   context: DriftContext,
 ): Comparison {
-  const version = pickSharedVersion([earlier.work, later.work], MIN_SESSIONS_PER_SIDE);
+  const version = pickSharedVersion([earlier.work, later.work], MIN_DAYS_PER_SIDE);
   const before = { ...earlier, work: filterByVersion(earlier.work, version) };
   const after = { ...later, work: filterByVersion(later.work, version) };
   const excluded = earlier.work.length + later.work.length - before.work.length - after.work.length;
@@ -192,7 +142,7 @@ export function compareSides(
   const both = sides.flat();
   const measures = MEASURES.map((measure) => comparableMeasure(measure, both));
   const metrics = measures.map((measure) =>
-    compareMeasure(...sides, measure, significanceLevel(measure, true, measures.length - 1) / comparisonCount),
+    compareMeasure(sides, measure, significanceLevel(measure, true, measures.length - 1) / comparisonCount, splitBy),
   );
   return {
     before: summariseSide(before),

@@ -59,6 +59,7 @@ export function findMixChange(
   nameOf: GroupNamer,
   before: SessionTasks[],
   after: SessionTasks[],
+  minShare: number = MIN_NOTABLE_SHARE,
 ): Confounder[] {
   const [earlier, later] = [groupBy(before, nameOf), groupBy(after, nameOf)];
   const shareBefore = (name: string): number => (earlier.get(name)?.length ?? 0) / before.length;
@@ -67,7 +68,7 @@ export function findMixChange(
   const gain = (name: string): number => shareAfter(name) - shareBefore(name);
   const [to, from] = [argMax(names, gain), argMax(names, (name) => -gain(name))];
   const moved = total(names.map((name) => Math.max(0, gain(name))));
-  if (Math.max(gain(to), -gain(from), moved / 2) < MIN_NOTABLE_SHARE) return [];
+  if (Math.max(gain(to), -gain(from), moved / 2) < minShare) return [];
   const describeShares = (name: string): string =>
     `${name} (${Math.round(100 * shareBefore(name))}% to ${Math.round(100 * shareAfter(name))}% of sessions)`;
   const title = what === 'version' ? 'agent version' : what;

@@ -29,12 +29,12 @@ function createScoreMeasure(id: string, field: NumericTaskField): Measure {
   return { id, title: id.replace('_', ' '), unit: 'score', better: 1, amount: (task) => task[field] };
 }
 
-function createRateMeasure(name: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
-  return { id: `${name}_rate`, title: `${name} rate`, unit: 'share', better, amount: (task) => (has(task) ? 1 : 0) };
+function createRateMeasure(name: string, title: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
+  return { id: `${name}_rate`, title, unit: 'share', better, amount: (task) => (has(task) ? 1 : 0) };
 }
 
 export const FITNESS_MEASURE: Measure = createScoreMeasure('fitness', 'overall_fitness');
-export const PUSHBACK_RATE_MEASURE: Measure = createRateMeasure('pushback', -1, (task) => task.pushback_count);
+export const PUSHBACK_RATE_MEASURE: Measure = createRateMeasure('pushback', 'tasks with pushback', -1, (task) => task.pushback_count);
 /** Counts the steps whose status the log records. */
 function countStepsWithStatus(task: TaskSummary): number {
   return task.tool_calls - (task.unrecorded_statuses ?? 0);
@@ -42,7 +42,7 @@ function countStepsWithStatus(task: TaskSummary): number {
 
 export const CONFORMANCE_MEASURE: Measure = {
   id: 'conformance',
-  title: 'conformance',
+  title: 'tool calls that worked',
   unit: 'score',
   better: 1,
   amount: (task) =>
@@ -51,7 +51,7 @@ export const CONFORMANCE_MEASURE: Measure = {
 };
 export const TOKENS_MEASURE: Measure = {
   id: 'tokens',
-  title: 'tokens a task',
+  title: 'tokens per task',
   unit: 'tokens',
   better: -1,
   amount: (task) => task.tokens_used,
@@ -72,15 +72,15 @@ export const MEASURES: readonly Measure[] = [
   createScoreMeasure('semantic_similarity', 'semantic_similarity'),
   CONFORMANCE_MEASURE,
   PUSHBACK_RATE_MEASURE,
-  createRateMeasure('frustration', -1, (task) => task.frustration_count),
-  createRateMeasure('positive', 1, (task) => task.positive_count),
-  createRateMeasure('interruption', -1, (task) => task.interruptions),
-  createRateMeasure('rejection', -1, (task) => task.rejections),
-  createRateMeasure('unverified', -1, (task) => task.outcome === 'unverified'),
-  createRateMeasure('failed', -1, (task) => task.outcome === 'failed'),
-  createRateMeasure('antipattern', -1, (task) => task.antipatterns_detected.length),
+  createRateMeasure('frustration', 'tasks with frustration', -1, (task) => task.frustration_count),
+  createRateMeasure('positive', 'tasks with praise', 1, (task) => task.positive_count),
+  createRateMeasure('interruption', 'tasks you interrupted', -1, (task) => task.interruptions),
+  createRateMeasure('rejection', 'tasks with a refused step', -1, (task) => task.rejections),
+  createRateMeasure('unverified', 'tasks left unchecked', -1, (task) => task.outcome === 'unverified'),
+  createRateMeasure('failed', 'tasks that failed', -1, (task) => task.outcome === 'failed'),
+  createRateMeasure('antipattern', 'tasks with a bad habit', -1, (task) => task.antipatterns_detected.length),
   TOKENS_MEASURE,
-  { id: 'wall_time', title: 'time a task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
+  { id: 'wall_time', title: 'time per task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
 ];
 
 /** The measures that drift tracks and a baseline file stores. */
@@ -90,6 +90,11 @@ export const HEADLINE_MEASURES: readonly Measure[] = [
   PUSHBACK_RATE_MEASURE,
   TOKENS_MEASURE,
 ];
+
+/** Conformance is tested as a score, but reads better as a percentage. */
+export function displayUnitOf({ metric, unit }: { metric: string; unit: Unit }): Unit {
+  return metric === CONFORMANCE_MEASURE.id ? 'share' : unit;
+}
 
 export interface MeasureTotal {
   value: number | null;
@@ -114,14 +119,17 @@ export function computeMeasureTotal(tasks: TaskSummary[], measure: Measure): Mea
 export interface MeasuredSession extends SessionTasks {
   /** On the scale of the measure's unit. */
   value: number;
+  /** Its weight in a mean: its tasks or steps. Costs are compared on a log scale, where each session counts once. */
+  weight: number;
 }
 
-/** One value per session, because tasks in a session are correlated. Skips sessions that do not record the measure. */
+/** One value per session. Skips sessions that do not record the measure. */
 export function measureSessions(work: SessionTasks[], measure: Measure): MeasuredSession[] {
+  const { to, isLog } = UNIT_SCALES[measure.unit];
   const observations: MeasuredSession[] = [];
   for (const { session, tasks, time } of work) {
-    const { value } = computeMeasureTotal(tasks, measure);
-    if (value !== null) observations.push({ session, tasks, time, value: UNIT_SCALES[measure.unit].to(value) });
+    const { value, weight } = computeMeasureTotal(tasks, measure);
+    if (value !== null) observations.push({ session, tasks, time, value: to(value), weight: isLog ? 1 : weight });
   }
   return observations;
 }

@@ -6,8 +6,9 @@ import type { Selection } from './selection.ts';
 import { addDays, daysBetween, formatLocalDate, type Window } from './window.ts';
 
 export interface PeriodSummary {
-  /** The period's first day. */
+  /** The period's first and last days. */
   start: string;
+  until: string;
   sessions: number;
   tasks: number;
   avg_fitness: number | null;
@@ -20,18 +21,18 @@ export type PeriodUnit = 'day' | 'week' | 'month';
 const MAX_DAYS_FOR_DAILY_ROWS = 14;
 const MAX_DAYS_FOR_WEEKLY_ROWS = 26 * 7;
 
-function periodStartTime(time: number, unit: PeriodUnit): number {
-  const date = new Date(time);
-  const daysIn = { day: 0, week: (date.getDay() + 6) % 7, month: date.getDate() - 1 };
-  return addDays(time, -daysIn[unit]);
+/** Weeks count back from the window's end, so that the last one is always a whole week. */
+function periodStartTime(time: number, unit: PeriodUnit, { end }: Window): number {
+  if (unit === 'week') return addDays(end, -7 * Math.ceil(daysBetween(addDays(time, 0), end) / 7));
+  return addDays(time, unit === 'day' ? 0 : 1 - new Date(time).getDate());
 }
 
 /** The first day of the period that contains `time`, or the window's first day if that is later. */
 export function periodStartDate(time: number, unit: PeriodUnit, window: Window): string {
-  return formatLocalDate(Math.max(periodStartTime(time, unit), window.start));
+  return formatLocalDate(Math.max(periodStartTime(time, unit, window), window.start));
 }
 
-/** The days, weeks (from Monday) or months from the first task to the last, including empty ones. */
+/** The days, weeks or months from the first task to the last, including empty ones. */
 export function summariseByPeriod(
   entries: TaskInSession[],
   window: Window,
@@ -41,13 +42,15 @@ export function summariseByPeriod(
   const last = entries.at(-1)?.time ?? window.start - 1;
   const days = daysBetween(addDays(first, 0), addDays(last, 1));
   const unit = days <= MAX_DAYS_FOR_DAILY_ROWS ? 'day' : days <= MAX_DAYS_FOR_WEEKLY_ROWS ? 'week' : 'month';
-  const groups = groupBy(entries, ({ time }) => periodStartTime(time, unit));
+  const groups = groupBy(entries, ({ time }) => periodStartTime(time, unit, window));
   const stride = { day: 1, week: 7, month: 31 }[unit];
   const periods: PeriodSummary[] = [];
-  for (let start = periodStartTime(first, unit); start <= last; start = periodStartTime(addDays(start, stride), unit)) {
+  const nextAfter = (start: number): number => periodStartTime(addDays(start, stride), unit, window);
+  for (let start = periodStartTime(first, unit, window); start <= last; start = nextAfter(start)) {
     const group = groups.get(start) ?? [];
     periods.push({
       start: periodStartDate(start, unit, window),
+      until: formatLocalDate(Math.min(nextAfter(start), window.end) - 1),
       sessions: distinctSessions(group).length,
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),

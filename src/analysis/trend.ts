@@ -3,27 +3,31 @@ import { round, roundSignificant } from '../base/numbers.ts';
 import { DAY_MS } from '../base/time.ts';
 import { fitLine, type LineFit } from '../statistics/line.ts';
 import { computeSampleStats } from '../statistics/sample-stats.ts';
-import { type ChangeShape, fitSlideOrStep, isSignificantSlideOrStep, type SlideOrStep } from '../statistics/shift.ts';
+import type { ChangeShape } from '../statistics/shift.ts';
 import { welchTest } from '../statistics/welch.ts';
 import { findTrendCauses, type TrendCauses } from './causes.ts';
 import type { DriftContext } from './confounders.ts';
+import { findLastingChange, MIN_TREND_DAYS, type SeriesChange } from './lasting-change.ts';
 import { type Measure, type MeasuredSession, measuredValues, STEP_TOKENS_MEASURE } from './measures.ts';
 import { toReportedChange, UNIT_SCALES, type Unit } from './units.ts';
 import { formatLocalDate, type Window } from './window.ts';
+import { clusterSessions, type SessionCluster, toUnweightedValues, weightedMean } from './work-days.ts';
 
-export const MIN_TREND_SESSIONS = 10;
+export const REFERENCE_MIN_SESSIONS = 10;
 const REFERENCE_MIN_R_SQUARED = 0.3;
-const MONTH_MS = 30.44 * DAY_MS;
-/** A monthly slope is not extrapolated from a shorter time span. */
-const MIN_MONTHLY_SLOPE_SPAN_MS = 7 * DAY_MS;
+const MONTH_MS = 30 * DAY_MS;
 
-export interface StepChange {
-  /** The first session after the step. `session` is its position in the series, from 1. */
-  session_id: string;
-  session: number;
+/** The means before a day, and from that day on. */
+export interface LevelChange {
   date: string;
   before: number;
   after: number;
+}
+
+export interface StepChange extends LevelChange {
+  /** The first session after the step. `session` is its position in the series, from 1. */
+  session_id: string;
+  session: number;
   /**
    * The 95% confidence interval of the change. It is somewhat too narrow, because the split was chosen to maximise the
    * change.
@@ -38,16 +42,21 @@ export interface Trend extends TrendCauses {
   status: 'improving' | 'stable' | 'degrading' | 'insufficient_data';
   /** The change per session. For tokens this is on a log scale, so 0.01 is about 1%. */
   slope: number | null;
+  /** Null if the sessions span under a month. */
   slope_per_month: number | null;
   r_squared: number | null;
-  /** The p-value of the fitted line. */
+  /** The p-value of a line through the days' means. */
   p_value: number | null;
+  /** The number of sessions, and of days on which they began. */
   n: number;
+  days: number;
   mean: number | null;
   /** The fitted line's values at the first and last sessions. */
   fitted: [number, number] | null;
-  /** Null unless the status is `improving` or `degrading`. */
+  /** Null if no change was found. A stable trend has a change if the projects or the logging explain it. */
   shape: ChangeShape | null;
+  /** The size of the change. A slide is split in the middle. */
+  levels: LevelChange | null;
   step: StepChange | null;
   /** The day of the first session used, if that is before the window. */
   reaches_back_to: string | null;
@@ -55,36 +64,34 @@ export interface Trend extends TrendCauses {
   steps_only: boolean;
 }
 
-function measureStepChange(series: MeasuredSession[], at: number, unit: Unit): StepChange {
-  const values = measuredValues(series);
-  const [before, after] = [
-    computeSampleStats(values.slice(0, at), unit === 'share'),
-    computeSampleStats(values.slice(at), unit === 'share'),
-  ];
-  const { session, time } = series[at] as MeasuredSession;
-  const [low, high] = welchTest(before, after).interval;
+function measureLevels({ before, after }: SeriesChange, unit: Unit): LevelChange {
+  const levelOf = (side: MeasuredSession[]): number => round(UNIT_SCALES[unit].from(weightedMean(side)));
+  return { date: formatLocalDate(after[0]?.time ?? 0), before: levelOf(before), after: levelOf(after) };
+}
+
+function measureStep(change: SeriesChange, series: MeasuredSession[], unit: Unit): StepChange {
+  const statsOf = (side: MeasuredSession[]): ReturnType<typeof computeSampleStats> =>
+    computeSampleStats(toUnweightedValues(clusterSessions(side)), unit === 'share');
+  const [low, high] = welchTest(statsOf(change.before), statsOf(change.after)).interval;
+  const first = change.after[0] as MeasuredSession;
   return {
-    session_id: session.session_id,
-    session: at + 1,
-    date: formatLocalDate(time),
-    before: round(UNIT_SCALES[unit].from(before.mean)),
-    after: round(UNIT_SCALES[unit].from(after.mean)),
+    session_id: first.session.session_id,
+    session: series.indexOf(first) + 1,
+    ...measureLevels(change, unit),
     interval: [round(toReportedChange(low, unit)), round(toReportedChange(high, unit))],
   };
 }
 
-function findSlopeByRSquared({ slope, rSquared }: LineFit): SlideOrStep | null {
-  return rSquared > REFERENCE_MIN_R_SQUARED ? { direction: slope > 0 ? 1 : -1, shape: 'slide', at: null } : null;
+/** The published rule, which takes sessions as independent. */
+function findSlideByRSquared(series: MeasuredSession[], { slope, rSquared }: LineFit): SeriesChange | null {
+  if (rSquared <= REFERENCE_MIN_R_SQUARED) return null;
+  const middle = Math.floor(series.length / 2);
+  return { direction: slope > 0 ? 1 : -1, shape: 'slide', before: series.slice(0, middle), after: series.slice(middle) };
 }
 
-function findSignificantStepOrSlope(values: number[], line: LineFit, unit: Unit, alpha: number): SlideOrStep | null {
-  const shift = fitSlideOrStep(values);
-  if (!shift) return null;
-  const { at } = shift;
-  const size = at === null ? line.slope * (values.length - 1) : mean(values.slice(at)) - mean(values.slice(0, at));
-  return Math.abs(size) >= UNIT_SCALES[unit].smallestEffect && isSignificantSlideOrStep(values, shift, alpha)
-    ? shift
-    : null;
+function pValueOfDailyLine(days: SessionCluster[]): number | null {
+  if (days.length < 3) return null;
+  return roundSignificant(fitLine(days.map(({ sessions }) => mean(measuredValues(sessions)))).pValue);
 }
 
 /** `alpha` is the false alarm rate allowed for this one trend. */
@@ -97,8 +104,8 @@ export function fitTrend(
 ): Trend {
   const { unit } = measure;
   const { from } = UNIT_SCALES[unit];
-  const values = measuredValues(series);
-  const n = values.length;
+  const n = series.length;
+  const days = clusterSessions(series);
   const first = series[0]?.time ?? window.start;
   const untested: Trend = {
     metric: measure.id,
@@ -110,39 +117,44 @@ export function fitTrend(
     r_squared: null,
     p_value: null,
     n,
-    mean: n === 0 ? null : round(from(mean(values))),
+    days: days.length,
+    mean: n === 0 ? null : round(from(weightedMean(series))),
     fitted: null,
     shape: null,
+    levels: null,
     step: null,
     changed: [],
     explained_by_project_mix: false,
+    explained_by_logging: false,
     reaches_back_to: first < window.start ? formatLocalDate(first) : null,
     steps_only: measure === STEP_TOKENS_MEASURE,
   };
-  if (n < MIN_TREND_SESSIONS) return untested;
+  const isReference = context.scorer.profile === 'reference';
+  if (isReference ? n < REFERENCE_MIN_SESSIONS : days.length < MIN_TREND_DAYS) return untested;
 
-  const line = fitLine(values);
+  const line = fitLine(measuredValues(series));
   const span = (series.at(-1)?.time ?? first) - first;
   const rise = line.slope * (n - 1);
   const stable: Trend = {
     ...untested,
     status: 'stable',
     slope: round(line.slope, 6),
-    slope_per_month: span < MIN_MONTHLY_SLOPE_SPAN_MS ? null : round((rise * MONTH_MS) / span, 6),
+    // A month of daily sessions spans one day less than a month.
+    slope_per_month: span < MONTH_MS - DAY_MS ? null : round((rise * MONTH_MS) / span, 6),
     r_squared: round(line.rSquared),
-    p_value: roundSignificant(line.pValue),
+    p_value: pValueOfDailyLine(days),
     fitted: [round(from(line.intercept)), round(from(line.intercept + rise))],
   };
-  const shift =
-    context.scorer.profile === 'reference'
-      ? findSlopeByRSquared(line)
-      : findSignificantStepOrSlope(values, line, unit, alpha);
-  if (!shift) return stable;
+  const change = isReference ? findSlideByRSquared(series, line) : findLastingChange(days, measure, alpha);
+  if (!change) return stable;
+  const causes = findTrendCauses(change, measure, context);
+  const isOfAgent = !causes.explained_by_project_mix && !causes.explained_by_logging;
   return {
     ...stable,
-    status: shift.direction === measure.better ? 'improving' : 'degrading',
-    shape: shift.shape,
-    step: shift.at === null ? null : measureStepChange(series, shift.at, unit),
-    ...findTrendCauses(series, shift, context),
+    status: !isOfAgent ? 'stable' : change.direction === measure.better ? 'improving' : 'degrading',
+    shape: change.shape,
+    levels: measureLevels(change, unit),
+    step: change.shape === 'slide' ? null : measureStep(change, series, unit),
+    ...causes,
   };
 }

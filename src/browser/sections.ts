@@ -74,21 +74,20 @@ function renderChangeList(changes: ReportView['changes']): ElementChild[] {
   return [element('h3', {}, 'What changed'), ...renderCollapsibleList('changes', items, 'changes')];
 }
 
-function renderGroupTrendCard({ columns, rows, untested }: ReportView['groups']): ElementChild[] {
-  if (rows.length === 0 && !untested) return [];
+function renderGroupTrendCard({ columns, rows, notes }: ReportView['groups']): ElementChild[] {
+  if (notes.length === 0) return [];
   const linked = rows.map(({ filters, cells: [by = '', name = '', ...rest] }) => [
     by,
     element('a', { href: hashLinkWith(filters) }, name),
     ...rest,
   ]);
-  const explanation =
-    'n is the number of sessions; * includes sessions before the window. The status is corrected for the number of trends tested, so a small p alone is not enough.';
+  
   return [
     card(
       'Fitness by project, agent and model',
       'whole groups',
-      rows.length > 0 && [renderTableElement(columns, linked), noteParagraph(explanation)],
-      untested && noteParagraph(untested),
+      rows.length > 0 && renderTableElement(columns, linked),
+      notes.map((note) => noteParagraph(note)),
     ),
   ];
 }
@@ -103,13 +102,8 @@ function renderPatternItem({ id, title, state, detail, quote }: PatternListItem)
   return element('li', {}, caption, quote && element('blockquote', {}, quote), noteParagraph(`${detail} · ${id}`));
 }
 
-function renderPatternCard(patterns: PatternListItem[]): HTMLElement {
-  const hint = [
-    'The evidence: ',
-    element('code', {}, 'obs failures show <id>'),
-    '. Draft rules: ',
-    element('code', {}, 'obs suggest'),
-  ];
+function renderPatternCard({ patterns, patternHint: hint }: ReportView): HTMLElement {
+  
   const body =
     patterns.length > 0
       ? [...renderCollapsibleList('patterns', patterns.map(renderPatternItem), 'patterns'), noteParagraph(hint)]
@@ -117,12 +111,9 @@ function renderPatternCard(patterns: PatternListItem[]): HTMLElement {
   return card('Failure patterns', 'wide', body);
 }
 
-function renderAdviceText(advice: string): ElementChild[] {
-  const [, words = advice, command] = /^(.*?: )(obs .*)$/.exec(advice) ?? [];
-  return [words, command ? element('code', {}, command) : null];
-}
 
-function renderAdviceCard({ recommendations, worth_reading }: ReportView): HTMLElement {
+
+function renderAdviceCard({ actions, worth_reading }: ReportView): HTMLElement {
   const tasks = worth_reading.map((task) =>
     element(
       'a',
@@ -133,21 +124,21 @@ function renderAdviceCard({ recommendations, worth_reading }: ReportView): HTMLE
   return card(
     'What to change',
     'narrow',
-    recommendations.length > 0
+    actions.length > 0
       ? element(
           'ol',
           { class: 'advice' },
-          recommendations.map((each) => element('li', {}, renderAdviceText(each))),
+          actions.map((each) => element('li', {}, each)),
         )
       : noteParagraph('Nothing stands out.'),
-    tasks.length > 0 && [element('h3', {}, 'Most worth reading'), ...tasks],
+    tasks.length > 0 && [element('h3', {}, 'Worth reading'), ...tasks],
   );
 }
 
 export function renderSections(view: ReportView, signal: AbortSignal): ElementChild[] {
   const { changes, breakdowns } = view;
   return [
-    ...view.alerts.map((message) => element('p', { class: 'alert' }, element('b', {}, 'Alert '), message)),
+    element('section', { class: `verdict ${view.verdict.status}`, 'aria-label': 'Verdict' }, element('p', {}, view.verdict.text), view.alerts.map((message) => noteParagraph(message))),
     element('dl', { class: 'figures' }, view.figures.map(renderStatCard)),
     element(
       'section',
@@ -156,7 +147,7 @@ export function renderSections(view: ReportView, signal: AbortSignal): ElementCh
       renderLegend(
         ['solid', 'fitness'],
         ...(hasSparsePeriods(view.trend) ? [['ring', 'few sessions'] as [string, string]] : []),
-        ['dashed', 'target'],
+        ...(view.trend.target === null ? [] : [['dashed', 'target'] as [string, string]]),
         ['column', 'sessions'],
       ),
       renderChangeList(changes),
@@ -171,14 +162,14 @@ export function renderSections(view: ReportView, signal: AbortSignal): ElementCh
         { class: 'charts' },
         view.drift.map((chart) => renderChartFigure(chart, changes, 'h3', signal)),
       ),
-      renderLegend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
+      renderLegend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'trend']),
     ),
-    card('Components of fitness', 'third', renderBarList(breakdowns.components)),
+    card('Parts of fitness', 'third', renderBarList(breakdowns.components)),
     card('How tasks ended', 'third', renderBarList(breakdowns.outcomes)),
     card('How you reacted', 'third', renderBarList(breakdowns.reactions)),
-    renderPatternCard(view.patterns),
+    renderPatternCard(view),
     card(
-      'Antipatterns',
+      'Bad habits',
       'narrow',
       breakdowns.antipatterns.length > 0
         ? renderBarList(breakdowns.antipatterns, 'advised')

@@ -4,6 +4,7 @@ import { HELP_HEADINGS } from '../terminal/flags.ts';
 
 export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
 
+  At a glance       obs
   After a session   obs score --last
   Every week        obs health-report --html report.html
   In CI             obs score run.jsonl --fail-under 0.7`;

@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
 import { EXIT_CODES, printCaughtError } from '../terminal/messages.ts';
-import { buildProgram } from './program.ts';
+import { buildProgramFor } from './program.ts';
 import { defaultToNoTextIfShared } from './text-default.ts';
 
 /**
@@ -33,7 +33,7 @@ export async function main(argv: string[]): Promise<void> {
   process.stdout.on('error', onOutputError);
   process.stderr.on('error', onOutputError);
   try {
-    const program = buildProgram();
+    const program = buildProgramFor(argv.slice(2));
     if (argv[2] === 'complete') (await import('./completion.ts')).addCompleteCommand(program);
     await program.hook('preAction', limitHeapGrowth).hook('preAction', defaultToNoTextIfShared).parseAsync(argv);
   } catch (error) {

@@ -8,7 +8,7 @@ import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addExportCommand } from '../features/export/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
 import { addForgetCommand } from '../features/forget/command.ts';
-import { addHealthReportCommand } from '../features/health/command.ts';
+import { addFirstScreen, addHealthReportCommand } from '../features/health/command.ts';
 import { addSignalCommands } from '../features/labels/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
@@ -41,14 +41,28 @@ const COMMAND_REGISTRARS = [
   addDoctorCommand,
 ];
 
+const PROGRAM_FLAG_REGEX = /^(?:-h|--help|-V|--version)$/;
+
+function createRootCommand(): Command {
+  return new Command('obs')
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
+    .exitOverride();
+}
+
+/**
+ * The first screen is a program of its own, because flags on the main program would be taken away from its commands.
+ */
+export function buildProgramFor(args: string[]): Command {
+  const namesNoCommand = (args[0] ?? '-').startsWith('-') && !args.some((each) => PROGRAM_FLAG_REGEX.test(each));
+  return namesNoCommand ? addFirstScreen(createRootCommand()) : buildProgram();
+}
+
 /** Declares all commands. A command's code is loaded only when it runs. */
 export function buildProgram(): Command {
-  const program = new Command('obs')
+  const program = createRootCommand()
     .description(PROGRAM_DESCRIPTION)
     .configureHelp(HELP_CONFIG)
     .version(packageVersion())
-    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
-    .exitOverride()
     .addHelpText(
       'after',
       `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(packageFileUrl('docs'))}`,

@@ -60,6 +60,19 @@ export class Repository {
     return revisions.reverse().sort((a, b) => a.time - b.time);
   }
 
+  /** The lines that each commit added to one file, by short hash. */
+  readAddedLines(pathspec: string): Map<string, string> {
+    const flags = ['--format=%x00%h', '--patch', '--unified=0', '--no-ext-diff', '--no-textconv', '--no-color', '--follow'];
+    const entries = this.runGit('log', ...flags, '--', pathspec).split('\0');
+    return new Map(
+      entries.map((entry) => {
+        const [commit = '', ...lines] = entry.split('\n');
+        const added = lines.filter((line) => line.startsWith('+') && !line.startsWith('+++ '));
+        return [commit, added.map((line) => line.slice(1)).join('\n')];
+      }),
+    );
+  }
+
   isShallow(): boolean {
     return this.runGit('rev-parse', '--is-shallow-repository') === 'true';
   }

@@ -1,4 +1,4 @@
-import { LOOKBACK_SESSIONS } from '../analysis/drift.ts';
+import { LOOKBACK_DAYS } from '../analysis/drift.ts';
 import {
   addDays,
   DEFAULT_WINDOW_DAYS,
@@ -7,12 +7,13 @@ import {
   sessionMatchesFilters,
   type Window,
 } from '../analysis/window.ts';
+import { addToGroup } from '../base/group.ts';
 import type { SessionOutline, SessionTraits } from '../metrics/outline.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 
-/** Some sessions turn out to be duplicates, so load more than a trend looks back over. */
-const SESSIONS_PER_GROUP = 3 * LOOKBACK_SESSIONS;
+/** Some sessions turn out to be duplicates, so load more days than a trend looks back over. */
+const DAYS_PER_GROUP = LOOKBACK_DAYS + 10;
 
 export interface HealthReportQuery {
   window: Window;
@@ -38,6 +39,33 @@ function assessTraitsRelevance(traits: SessionTraits, query: HealthReportQuery):
   };
 }
 
+interface DescribedOutline {
+  outline: SessionOutline;
+  facts: TraitsRelevance;
+}
+
+function isUsable({ outline, facts }: DescribedOutline): boolean {
+  return outline.fitness !== null && !facts.isOutdated;
+}
+
+/** For each group that is active in the window, the earliest time that its trend may look back to. */
+function findLookbackStarts(described: DescribedOutline[], window: Window): Map<string, number> {
+  const active = new Set<string>();
+  const daysByGroup = new Map<string, number[]>();
+  for (const each of described) {
+    const { outline, facts } = each;
+    if (!facts.matchesFilters || outline.start >= window.end) continue;
+    const day = addDays(outline.start, 0);
+    for (const group of facts.groups) {
+      if (outline.end >= window.start) active.add(group);
+      if (isUsable(each)) addToGroup(daysByGroup, group, day);
+    }
+  }
+  const startOf = (group: string): number =>
+    [...new Set(daysByGroup.get(group))].sort((a, b) => b - a)[DAYS_PER_GROUP - 1] ?? Number.NEGATIVE_INFINITY;
+  return new Map(Array.from(active, (group) => [group, startOf(group)]));
+}
+
 /**
  * Selects the stored sessions that a health report may need: those in the window and the previous window, the latest
  * earlier ones of each group that is active in the window, and the newest one of every project, agent and model.
@@ -56,28 +84,23 @@ export function pickOutlinesForReport<Stored extends SessionOutline>(
     known.set(outline.traits, facts);
     return { outline, facts };
   });
-  const wanted = new Map<string, number>();
-  for (const { outline, facts } of described) {
-    if (facts.matchesFilters && outline.end >= window.start && outline.start < window.end)
-      for (const group of facts.groups) wanted.set(group, SESSIONS_PER_GROUP);
-  }
+  const lookbackStarts = findLookbackStarts(described, window);
 
   const seenGroups = new Set<string>();
   const keys = new Set<string>();
   let newestStart = Number.NEGATIVE_INFINITY;
-  for (const { outline, facts } of described.sort((a, b) => b.outline.end - a.outline.end)) {
-    const isUsable = outline.fitness !== null && !facts.isOutdated;
+  for (const each of described.sort((a, b) => b.outline.end - a.outline.end)) {
+    const { outline, facts } = each;
     const isEarlier = facts.matchesFilters && outline.start < window.end;
     let isNeeded = facts.isOutdated || (isEarlier && outline.end >= earliest);
-    if (isUsable && facts.matchesFilters && outline.end >= newestStart) {
+    if (isUsable(each) && facts.matchesFilters && outline.end >= newestStart) {
       // Any session that was still running when the newest one started may contain the newest task.
       newestStart = Math.max(newestStart, outline.start);
       isNeeded = true;
     }
-    for (const group of isUsable ? facts.groups : []) {
-      const missing = isEarlier ? (wanted.get(group) ?? 0) : 0;
-      if (missing > 0 && outline.end < window.end) wanted.set(group, missing - 1);
-      isNeeded ||= missing > 0 || !seenGroups.has(group);
+    for (const group of isUsable(each) ? facts.groups : []) {
+      const isInLookback = isEarlier && outline.end >= (lookbackStarts.get(group) ?? Number.POSITIVE_INFINITY);
+      isNeeded ||= isInLookback || !seenGroups.has(group);
       seenGroups.add(group);
     }
     if (isNeeded) keys.add(outline.key);

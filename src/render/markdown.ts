@@ -7,12 +7,16 @@ export function escapeMarkdown(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|&~#@!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
+function cellToMarkdown(cell: StyledText): string {
+  return isCommand(cell) ? codeSpan(cell.text).replaceAll('|', '\\|') : escapeMarkdown(rawText(cell));
+}
+
 export function markdownTable(columns: Column[], rows: StyledText[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   return [
     line(columns.map(({ name = '', title = name }) => escapeMarkdown(title))),
     line(columns.map(({ align }) => (align ? '---:' : '---'))),
-    ...rows.map((row) => line(columns.map((_, at) => escapeMarkdown(rawText(row[at] ?? ''))))),
+    ...rows.map((row) => line(columns.map((_, at) => cellToMarkdown(row[at] ?? '')))),
   ].join('\n');
 }
 

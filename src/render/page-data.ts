@@ -1,4 +1,5 @@
 import type { Unit } from '../analysis/units.ts';
+import type { Verdict } from '../analysis/verdict.ts';
 import type { Filters } from '../analysis/window.ts';
 import type { Block } from './blocks.ts';
 import type { Column, StyledText, Tone } from './page.ts';
@@ -32,7 +33,7 @@ export interface TrendChart {
   /** True if each point is a period. Otherwise it is one session or the mean of several. */
   isByPeriod: boolean;
   target: number | null;
-  /** The value of the fitted line or step at each point. */
+  /** The trend's level at each point. */
   fitted: number[] | null;
   /** `change` is an index into the view's changes. `at` is an index into the points, and can be fractional. */
   marks: { change: number; at: number }[];
@@ -71,18 +72,21 @@ export interface TaskListItem {
 }
 
 export interface ReportView {
+  verdict: { status: Verdict['status']; text: StyledText[] };
+  /** The alerts that the verdict does not give. */
   alerts: string[];
   figures: HeadlineFigure[];
-  recommendations: string[];
+  actions: StyledText[][];
   worth_reading: (TaskListItem & { session: string })[];
   trend: TrendChart;
   drift: TrendChart[];
   changes: (Omit<TimelineChange, 'time'> & { date: string })[];
-  groups: { columns: Column[]; rows: { filters: Filters; cells: StyledText[] }[]; untested: StyledText | null };
+  groups: { columns: Column[]; rows: { filters: Filters; cells: StyledText[] }[]; notes: StyledText[] };
   periods: Block[];
   costs: Block[];
   breakdowns: Record<'components' | 'outcomes' | 'reactions' | 'antipatterns', BreakdownBar[]>;
   patterns: PatternListItem[];
+  patternHint: StyledText[];
   sessions: SessionListItem[];
   notes: string[];
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { sessionRowSchema } from '../analysis/row-schema.ts';
+import { VERDICT_STATUSES } from '../analysis/verdict.ts';
 import { PATTERN_STATES } from '../features/failures/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 
@@ -46,6 +47,7 @@ const trendSchema = z.looseObject({
 const trendWithPointsSchema = trendSchema.extend({
   points: z.array(z.looseObject({ date: z.string(), sessions: countSchema, value: z.number() })),
 });
+const verdictSchema = z.looseObject({ status: z.enum(VERDICT_STATUSES), text: z.string() });
 const alertsSchema = z.array(
   z.looseObject({ message: z.string(), by: z.string(), group: z.string(), metric: z.string() }),
 );
@@ -76,6 +78,7 @@ const receiptTaskSchema = metricsSchema.shape.task_metrics.element
 
 export const RESPONSE_SCHEMAS = {
   Health: baseReportSchema.extend({
+    verdict: verdictSchema,
     target: z.number(),
     alerts: alertsSchema,
     avg_fitness: nullableNumberSchema,
@@ -108,6 +111,7 @@ export const RESPONSE_SCHEMAS = {
     waste: anyObjectSchema,
   }),
   Drift: baseReportSchema.extend({
+    verdict: verdictSchema,
     by: nullableStringSchema,
     alerts: alertsSchema,
     overall: z.array(trendWithPointsSchema),

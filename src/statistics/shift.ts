@@ -1,13 +1,15 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { varianceInflation } from './autocorrelation.ts';
+import { MIN_LASTING_VALUES } from './duration.ts';
+import { fitLine } from './line.ts';
 import { blockMeans, passesPermutationTest, shuffleBlockSize } from './permutation-test.ts';
 import { isConstant } from './sample-stats.ts';
 
-const MIN_VALUES_AROUND_STEP = 5;
 /**
  * The best of all possible steps tends to score higher than the single line by chance. Subtracting this from its
- * z-score gives most of the test's power to slides, which are harder to detect.
+ * z-score shares the test's power between slides and steps.
  */
-const STEP_Z_SCORE_PENALTY = 1.2;
+const STEP_Z_SCORE_PENALTY = 0.5;
 /** Under shuffling, the line's z-score has tails no heavier than normal, so a score this high needs no test. */
 const CERTAIN_Z_SCORE = 7;
 /** A p-value below this fraction of `alpha` would almost always pass the permutation test, so the test is skipped. */
@@ -38,7 +40,7 @@ interface SlideAndStepZScores {
 function createZScorer(n: number, direction: number): (values: ArrayLike<number>) => SlideAndStepZScores {
   const slideScale = direction / Math.sqrt((n * (n * n - 1)) / 12);
   const stepScales = Float64Array.from({ length: n }, (_, at) =>
-    Math.min(at, n - at) < MIN_VALUES_AROUND_STEP ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
+    Math.min(at, n - at) < MIN_LASTING_VALUES ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
   );
   return (values) => {
     let sum = 0;
@@ -94,7 +96,7 @@ function pValueUpperBound(standard: number[], strength: number): number {
     [tilt, -tilt].map((signed) => Math.log(mean(standard.map((value) => Math.exp(signed * value))))),
   );
   let bound = Math.exp(-(strength ** 2) / 2);
-  for (let size = MIN_VALUES_AROUND_STEP; size <= n / 2; size++) {
+  for (let size = MIN_LASTING_VALUES; size <= n / 2; size++) {
     const sum = (strength + STEP_Z_SCORE_PENALTY) * Math.sqrt((size * (n - size)) / n);
     for (const side of [0, 1])
       bound += Math.exp(
@@ -104,13 +106,26 @@ function pValueUpperBound(standard: number[], strength: number): number {
   return bound;
 }
 
-/** Tests for a slide and for a step at any position at once. The false positive rate is `alpha` in each direction. */
+/** Lowers the z-scores to what they would be if the noise around the better fit were as large as its effect on a mean. */
+function discountForAutocorrelation(standard: number[], scores: SlideAndStepZScores): SlideAndStepZScores {
+  const { slide, step, at } = scores;
+  const positions = standard.map((_, position) => (step > slide ? Number(position >= at) : position));
+  const { slope, intercept, rSquared } = fitLine(standard, positions);
+  const residuals = standard.map((value, index) => value - intercept - slope * (positions[index] as number));
+  const factor = Math.sqrt(rSquared + (1 - rSquared) * varianceInflation(residuals));
+  return { slide: slide / factor, step: step / factor, at };
+}
+
+/**
+ * Tests for a slide and for a step at any position at once. For independent values, the false positive rate is at most
+ * `alpha` in each direction.
+ */
 export function isSignificantSlideOrStep(values: number[], { direction }: SlideOrStep, alpha: number): boolean {
   const blocks = blockMeans(values, shuffleBlockSize(values.length));
   if (isConstant(blocks)) return false;
   const scoresOf = createZScorer(blocks.length, direction);
   const standard = standardise(blocks);
-  const scores = scoresOf(standard);
+  const scores = discountForAutocorrelation(standard, scoresOf(standard));
   const strength = bestPenalisedZScore(scores);
   if (scores.slide > CERTAIN_Z_SCORE || pValueUpperBound(standard, strength) < alpha * CERTAIN_ALPHA_FRACTION)
     return true;

@@ -1,5 +1,6 @@
 export { assignFailures, listUngrouped } from './assignments.ts';
 export { buildAssertionEntries } from './compute/capture.ts';
+export { countSinceFix, type FixEvaluation } from './compute/fix-watch.ts';
 export {
   filterListedPatterns,
   type Occurrence,
@@ -12,13 +13,14 @@ export {
   averageRatingsByPeriod,
   type RatingAverage,
   type RatingAverages,
+  ratingAverageInWindow,
   recentRatingAverages,
 } from './compute/ratings.ts';
 export { customRuleIdForPattern } from './compute/topics.ts';
 export { findUsualCheckCommands } from './compute/usual-checks.ts';
 export { patternWithoutText } from './compute/without-text.ts';
 export { pickBestRuleWording } from './compute/wording.ts';
-export { createWordRarityLookup, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
+export { buildCorpusUpdate, createWordRarityLookup, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
 export {
   type DecisionOptions,
   type FixOptions,
@@ -40,6 +42,8 @@ export {
 } from './list.ts';
 export {
   FailureCollector,
+  findRepeatedCorrections,
+  type RepeatedCorrection,
   type HealthCorpusData,
   type PatternSummary,
   type RecordedFix,

@@ -5,6 +5,7 @@ import type { FailureEntry, Rating } from '../../lessons/records.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import { type FailureCorpus, withFailureTables } from '../../store/failure-corpus.ts';
+import type { LocalProject } from '../../workspace/projects.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { captureSession, computeCaptureFingerprint, type SessionCapture } from './compute/capture.ts';
 import { buildDriftAlertEntries } from './compute/drift-entries.ts';
@@ -20,6 +21,16 @@ export interface PatternSummary
   count_here: number;
   /** The counts before and since the pattern's fix, as text. */
   evidence: string | null;
+}
+
+/** Something that the user told the agent in several of a report's sessions. */
+export interface RepeatedCorrection extends Pick<Pattern, 'id' | 'title' | 'state'> {
+  /** The number of the report's tasks in which it was said. */
+  count: number;
+  /** The latest wording. Empty without text. */
+  quote: string;
+  /** True if the command ran in a repository, and the correction was made elsewhere. */
+  is_of_other_repository: boolean;
 }
 
 const CAPTURE_BATCH_SIZE = 100;
@@ -55,6 +66,30 @@ export function summariseActivePatterns(
       ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
       : [];
   });
+}
+
+/** The most frequent come first. */
+export function findRepeatedCorrections(
+  patterns: PatternWithEntries[],
+  isInReport: (entry: FailureEntry) => boolean,
+  hasText: boolean,
+  here: LocalProject | null,
+): RepeatedCorrection[] {
+  const isCorrection = (entry: FailureEntry): boolean =>
+    (entry.source === 'pushback' || entry.source === 'instruction') && isInReport(entry);
+  const isFromHere = ({ project, project_path, file }: FailureEntry): boolean =>
+    !here?.isRepository || here.owns({ project, project_path, source: file });
+  return patterns
+    .flatMap((each): RepeatedCorrection[] => {
+      const { id, state } = each.pattern;
+      const said = each.withEntries(each.entries.filter(isCorrection));
+      if (said.pattern.sessions < 2 || state === 'dismissed' || state === 'resolved') return [];
+      const { title } = hasText ? each.pattern : patternWithoutText(each);
+      const quote = hasText ? (said.pattern.occurrences.at(-1)?.quote ?? '') : '';
+      const is_of_other_repository = new Set(said.entries.filter(isFromHere).map(taskIdOrEntryId)).size < 2;
+      return [{ id, title, state, count: said.pattern.count, quote, is_of_other_repository }];
+    })
+    .sort((a, b) => b.count - a.count);
 }
 
 /** Extracts failure entries as `obs score` finishes each session, because all the sessions may not fit in memory. */

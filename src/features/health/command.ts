@@ -5,8 +5,17 @@ import {
   fraction,
   nonEmptyText,
   withCommonFlags,
+  withFilterFlags,
+  withTextFlags,
   withReportFlags,
 } from '../../terminal/flags.ts';
+
+/** Makes `program` show the first screen. It is what `obs` does without a command. */
+export function addFirstScreen(program: Command): Command {
+  return withTextFlags(withFilterFlags(withCommonFlags(program), '30'))
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
+    .action(async (flags) => (await import('./run/first-screen.ts')).run(flags));
+}
 
 export function addHealthReportCommand(program: Command): void {
   withReportFlags(
@@ -14,7 +23,8 @@ export function addHealthReportCommand(program: Command): void {
     '30',
     'show transcript text in Markdown and in a CI job too',
   )
-    .description('report fitness, trends and what to change')
+    .description('say whether the agent is getting worse, and what to change')
+    .option('--verbose', 'show every row, and the statistics')
     .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmptyText)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
@@ -27,5 +37,5 @@ export function addHealthReportCommand(program: Command): void {
         'obs health-report metrics/ --fail-under 0.7',
       ),
     )
-    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run/report.ts')).run(paths, flags));
 }

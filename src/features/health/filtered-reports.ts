@@ -6,6 +6,7 @@ import type { SessionRow } from '../../analysis/row-schema.ts';
 import { buildSessionRow, createSessionIdLookup, type SessionIdLookup } from '../../analysis/rows.ts';
 import { createFeedbackFilter, narrowSelection } from '../../analysis/selection.ts';
 import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
+import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { withSelection } from '../../query/report.ts';
@@ -19,11 +20,13 @@ import {
   type HealthInputs,
   type HealthReport,
   type HealthReportOptions,
+  suggestedCommandsForReport,
 } from './report.ts';
 
 /** A health report, plus the data for its charts and session table. */
 export interface HealthPageData {
   report: HealthReport;
+  commands: SuggestedCommands;
   overall: TrendWithSeries[];
   changes: TimelineChange[];
   sessions: SessionRow[];
@@ -104,6 +107,7 @@ export async function withFilterableHealthData<Result>(
         trends: DriftTrends = computeHealthTrends(inputs.selection, driftContext),
       ): HealthPageData => ({
         report: buildHealthReport(inputs, trends, options, workspace),
+        commands: suggestedCommandsForReport(inputs.selection, options, workspace),
         overall: trends.overall,
         changes: findTimelineChanges(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.fixes),
         sessions: groupTasksBySession(inputs.selection.current).map(rowFor),

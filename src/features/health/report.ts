@@ -18,9 +18,16 @@ import {
   type RatingAverage,
   type RatingAverages,
   recentRatingAverages,
+  findRepeatedCorrections,
+  ratingAverageInWindow,
+  type RepeatedCorrection,
   summariseActivePatterns,
   updateAndLoadHealthCorpus,
 } from '../failures/index.ts';
+import { chooseActions } from './compute/actions.ts';
+import { type Action, SuggestedCommands } from '../../analysis/suggested-commands.ts';
+import { FILTER_NAMES, previousWindow } from '../../analysis/window.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
 import { computeHealthFigures, type HealthFigures } from './compute/health.ts';
 
 export interface HealthReportOptions extends ReportOptions {
@@ -30,7 +37,12 @@ export interface HealthReportOptions extends ReportOptions {
 export interface HealthReport extends HealthFigures, ReportCompleteness {
   failure_patterns: PatternSummary[];
   /** Ratings from `obs rate`. */
-  ratings: RatingAverages & { periods: RatingAverage[] };
+  ratings: RatingAverages & { current: RatingAverage; previous: RatingAverage; periods: RatingAverage[] };
+  repeated_corrections: RepeatedCorrection[];
+  /** What to change, most urgent first. */
+  actions: Action[];
+  /** Each action as one line of text. */
+  recommendations: string[];
 }
 
 /** A health report's tasks, and the related data from the failure corpus. */
@@ -56,6 +68,16 @@ function evaluateGate(
   });
 }
 
+/** Keeps the filters that the page added, and those that a server is limited to. */
+export function suggestedCommandsForReport({ scope }: ReportSelection, options: ReportOptions, { cwd }: Workspace): SuggestedCommands {
+  const filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, scope.filters[name] ?? options.limits?.[name]]));
+  return new SuggestedCommands({ ...options, ...filters }, cwd, scope.repository);
+}
+
+function actionAsLine({ text, command }: Action): string {
+  return command === null ? text : `${text.replace(/\.$/, '')}: ${command}`;
+}
+
 /** Builds the report from loaded data. It lists active patterns seen in the window, and those with a watched fix. */
 export function buildHealthReport(
   { selection, corpus: { patterns, ratings } }: HealthInputs,
@@ -67,11 +89,20 @@ export function buildHealthReport(
   const { window } = selection;
   const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options, workspace);
   const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
+  const isInReport = ({ at }: FailureEntry): boolean => Date.parse(at) >= window.start;
+  const corrections = findRepeatedCorrections(patterns, isInReport, text, workspace.projects.current());
+  const commands = suggestedCommandsForReport(selection, options, workspace);
+  const actions = chooseActions({ selection, trends, corrections, commands });
   return {
     ...health,
-    failure_patterns: summariseActivePatterns(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
+    repeated_corrections: corrections,
+    actions,
+    recommendations: actions.map(actionAsLine),
+    failure_patterns: summariseActivePatterns(patterns, isInReport, text, true),
     ratings: {
       ...recentRatingAverages(ratings, window.end),
+      current: ratingAverageInWindow(ratings, window),
+      previous: ratingAverageInWindow(ratings, previousWindow(window)),
       periods: averageRatingsByPeriod(ratings, health.period_unit, window),
     },
     ...reportCompleteness(selection, health.notes),

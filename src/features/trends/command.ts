@@ -19,6 +19,7 @@ export function addTrendCommands(program: Command): void {
         'version',
       ]),
     )
+    .option('--verbose', 'also show slopes, R², p-values and a chart of every measure')
     .addHelpText('after', formatHelpExamples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
     .action(async (paths, flags) => (await import('./run/drift.ts')).run(paths, flags));
 
@@ -31,6 +32,7 @@ export function addTrendCommands(program: Command): void {
     .option('--agents <a,b>', 'two agents', parseTwoNames)
     .option('--versions <a,b>', 'two agent versions; 2.1 stands for every 2.1.x', parseTwoNames)
     .option('--projects <a,b>', 'two projects', parseTwoNames)
+    .option('--verbose', 'also show the measures that are undecided')
     .addHelpText(
       'after',
       formatHelpExamples(

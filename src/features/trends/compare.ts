@@ -2,11 +2,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { type Comparison, compareSides } from '../../analysis/comparison.ts';
 import type { DriftContext, RulesRevision } from '../../analysis/confounders.ts';
-import { MIN_SESSIONS_PER_SIDE } from '../../analysis/difference.ts';
+import { MIN_DAYS_PER_SIDE } from '../../analysis/difference.ts';
 import { buildReportCaveats } from '../../analysis/notes.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
 import { formatLocalDate, parseDayStart } from '../../analysis/window.ts';
+import { countWorkDays } from '../../analysis/work-days.ts';
+import { readSettingsOrRulesFile } from '../../config/user-file.ts';
+import { findRuleLessons, type RuleLesson } from './rule-lessons.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
@@ -51,11 +54,14 @@ export interface CompareReport extends ReportScope, ReportCompleteness {
   by: (typeof COMPARE_MODES)[number];
   /** A single comparison, or for `rules` one per revision, oldest first. */
   comparisons: Comparison[];
+  /** For `rules`: the lessons that the file's rules were written for. */
+  lessons: RuleLesson[];
 }
 
 interface SessionSplit {
   pairs: SidePair[];
   notes: string[];
+  lessons?: RuleLesson[];
   /** True if this revision of a rules file is the change being compared. */
   isComparedRevision?(revision: RulesRevision): boolean;
 }
@@ -95,7 +101,7 @@ function splitAtCommit(name: string, selection: ReportSelection, workspace: Work
   };
 }
 
-function splitAtRevisions(file: string, selection: ReportSelection, workspace: Workspace): SessionSplit {
+function splitAtRevisions(file: string, selection: ReportSelection, options: CompareOptions, workspace: Workspace): SessionSplit {
   const named = resolve(workspace.cwd, file);
   // Resolve symlinks: CLAUDE.md often links to AGENTS.md, and the link itself never changes.
   const path = existsSync(named) ? realpathSync(named) : named;
@@ -105,9 +111,16 @@ function splitAtRevisions(file: string, selection: ReportSelection, workspace: W
   const inRepository = normaliseFolder(relative(repository.folder, path));
   const pathspec = `:(literal)${inRepository}`;
   const all = repository.listRevisions([pathspec]);
-  if (all.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const revisions = all.filter(({ time }) => time < selection.window.end);
   const { work, notes } = pickRepositorySessions(repository, selection, workspace);
+  const added = all.length > 0 ? repository.readAddedLines(pathspec) : new Map<string, string>();
+  const history = {
+    path,
+    content: readSettingsOrRulesFile(path) ?? '',
+    revisions: all.map((each) => ({ ...each, added: added.get(each.commit) ?? '' })),
+  };
+  const lessons = findRuleLessons(history, new Set(work.map(({ session }) => session.project)), selection, options, workspace);
+  if (all.length === 0 && lessons.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const pairs = splitByRevision(work, revisions, file);
   if (pairs.length === 0)
     notes.unshift(`All these sessions ran under one revision of ${file}, so there is nothing to compare.`);
@@ -116,6 +129,7 @@ function splitAtRevisions(file: string, selection: ReportSelection, workspace: W
   return {
     pairs,
     notes,
+    lessons,
     isComparedRevision: (revision) => revision.file === inRepository,
   };
 }
@@ -126,8 +140,8 @@ function splitForComparison(
   selection: ReportSelection,
   workspace: Workspace,
 ): SessionSplit {
-  if (by === 'commit' || by === 'rules')
-    return (by === 'commit' ? splitAtCommit : splitAtRevisions)(options[by] as string, selection, workspace);
+  if (by === 'commit') return splitAtCommit(options.commit as string, selection, workspace);
+  if (by === 'rules') return splitAtRevisions(options.rules as string, selection, options, workspace);
   if (by === 'date') {
     const date = options.date as string;
     return {
@@ -148,19 +162,21 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   if (!by || more.length > 0)
     throw new UserError(`say what to compare with one of ${COMPARE_MODES.map((mode) => `--${mode}`).join(', ')}`);
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { pairs, notes, isComparedRevision } = splitForComparison(by, options, selection, workspace);
-    const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= MIN_SESSIONS_PER_SIDE)).length;
+    const { pairs, notes, lessons = [], isComparedRevision } = splitForComparison(by, options, selection, workspace);
+    const testable = pairs.filter((pair) => pair.every(({ work }) => countWorkDays(work) >= MIN_DAYS_PER_SIDE)).length;
     const { revisionsFor, ...scoring } = createDriftContext(selection, workspace);
     const driftContext: DriftContext = {
       ...scoring,
       revisionsFor: (session) => revisionsFor(session).filter((each) => !isComparedRevision?.(each)),
     };
+    const splitBy = by === 'date' || by === 'commit' || by === 'rules' ? 'time' : GROUPING_BY_COMPARE_MODE[by];
     const comparisons = pairs
-      .map(([before, after]) => compareSides(before, after, Math.max(1, testable), driftContext))
+      .map((pair) => compareSides(pair, splitBy, Math.max(1, testable), driftContext))
       .map((each) => ({ ...each, also_changed: each.also_changed.filter(({ what }) => `${what}s` !== by) }));
     return {
       ...selection.scope,
       by,
+      lessons,
       comparisons,
       ...reportCompleteness(selection, [...notes, ...buildReportCaveats(selection)]),
     };

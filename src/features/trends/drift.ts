@@ -4,6 +4,7 @@ import { type DriftWithPoints, withChartPoints } from '../../analysis/drift-poin
 import { buildReportCaveats, STEP_TOKENS_ONLY_NOTE } from '../../analysis/notes.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { GROUP_NAME_GETTERS, type Grouping } from '../../analysis/session-work.ts';
+import { buildVerdict, type Verdict } from '../../analysis/verdict.ts';
 import { UserError } from '../../base/errors.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
@@ -15,6 +16,8 @@ export interface DriftOptions extends ReportOptions {
 }
 
 export interface DriftReport extends ReportScope, ReportCompleteness {
+  /** The same answer as the health report's. */
+  verdict: Verdict;
   by: Grouping | null;
   alerts: Alert[];
   /** Fitness, conformance, pushback rate and tokens, across all tasks. */
@@ -46,6 +49,6 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
       ),
       ...(all.some((each) => each.steps_only) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ];
-    return { ...scope, by, alerts: buildAlerts(all), overall, drift, ...reportCompleteness(selection, notes) };
+    return { verdict: buildVerdict(trends, selection), ...scope, by, alerts: buildAlerts(all), overall, drift, ...reportCompleteness(selection, notes) };
   });
 }

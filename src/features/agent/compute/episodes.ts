@@ -1,7 +1,6 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import { groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
-import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
 import { plural, withCommas } from '../../../base/excerpt.ts';
 import { groupBy, mostCommon } from '../../../base/group.ts';
 import { argMax, total } from '../../../base/numbers.ts';
@@ -38,6 +37,7 @@ export interface EpisodeSourceCounts {
  * committing usually just support the change.
  */
 const MIN_EDITING_EFFORT_SHARE = 0.25;
+const MIN_SESSIONS_OF_VERSION = 10;
 
 function inferCategoryFromTasks(tasks: TaskSummary[]): Category | null {
   const effortOf = (some: TaskSummary[]): number => total(some.map((task) => 1 + task.tool_calls));
@@ -63,7 +63,7 @@ export function buildEpisodes(
     annotations.gradings.filter(({ grade }) => grade !== null),
     sessions,
   );
-  const version = pickSharedVersion([entries], MIN_TREND_SESSIONS);
+  const version = pickSharedVersion([entries], MIN_SESSIONS_OF_VERSION);
   return groupTasksBySession(entries).flatMap((work): Episode | [] => {
     const { judge = '', grade = null } = gradings.get(work.session) ?? {};
     if (reward === 'grade' && !grade) return [];

@@ -1,4 +1,4 @@
-import { compareSamples, type TestedDifference } from '../../../analysis/difference.ts';
+import { compareSamples, type Sample, type TestedDifference } from '../../../analysis/difference.ts';
 import { FITNESS_MEASURE } from '../../../analysis/measures.ts';
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { meanOfKnown, round } from '../../../base/numbers.ts';
@@ -28,11 +28,11 @@ export function computeGradeTrend(episodes: Episode[]): GradeTrend | null {
   const half = Math.floor(series.length / 2);
   const [before, after] = [series.slice(0, half), series.slice(half)];
   const rewardsOf = (some: Episode[]): number[] => some.map(({ reward }) => reward);
+  const sampleOf = (some: Episode[]): Sample => ({ values: rewardsOf(some), sessions: some.length });
   const meanOf = (some: Episode[], dimension: GradeDimension): number | null =>
     round(meanOfKnown(some.map(({ graded }) => graded?.grade[dimension].score ?? null)));
   const { sessions_needed: _needed, ...difference } = compareSamples(
-    rewardsOf(before),
-    rewardsOf(after),
+    [sampleOf(before), sampleOf(after)],
     FITNESS_MEASURE,
     SIGNIFICANCE_LEVEL,
   );

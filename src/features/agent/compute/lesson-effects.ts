@@ -1,4 +1,3 @@
-import { MIN_SESSIONS_PER_SIDE } from '../../../analysis/difference.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { groupBy } from '../../../base/group.ts';
 import { DecisionHistory } from '../../../lessons/decision-history.ts';
@@ -9,6 +8,7 @@ import type { Episode } from './episodes.ts';
 
 /** The significance level for all lessons together. It is divided by the number of tests. */
 const SIGNIFICANCE_LEVEL = 0.05;
+const MIN_SESSIONS_PER_SIDE = 5;
 
 export interface LessonEffect extends RewardEffect {
   kind: 'rule' | Guidance['kind'];

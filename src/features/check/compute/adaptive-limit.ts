@@ -3,7 +3,6 @@ import { comparableMeasure, measuredValues, measureSessions } from '../../../ana
 import { filterByVersion, newestVersion } from '../../../analysis/scoring-versions.ts';
 import type { Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
-import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { groupBy } from '../../../base/group.ts';
 import { knownValues } from '../../../base/numbers.ts';
@@ -14,6 +13,7 @@ import type { GuardMetric, LazyReports } from './guard-metric.ts';
 import type { VerdictResult } from './verdict.ts';
 
 const DEFAULT_HISTORY_SESSIONS = 50;
+const MIN_HISTORY_SESSIONS = 10;
 const FALSE_ALARM_RATE = 0.01;
 
 /** Derives the limit from the sessions before the judged ones, however good or bad those were. */
@@ -42,8 +42,8 @@ export function judgeAdaptiveGuard(
     );
   };
   const earlierValues = valuesIn(earlier);
-  if (earlierValues.length < MIN_TREND_SESSIONS) {
-    const evidence = `${judgedSessionsText(judged)}; a limit takes ${MIN_TREND_SESSIONS} earlier sessions of this scoring version that record it, and there are ${earlierValues.length}`;
+  if (earlierValues.length < MIN_HISTORY_SESSIONS) {
+    const evidence = `${judgedSessionsText(judged)}; a limit takes ${MIN_HISTORY_SESSIONS} earlier sessions of this scoring version that record it, and there are ${earlierValues.length}`;
     return {
       status: 'no_data',
       actual: null,

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { buildAlerts } from '../../../analysis/alerts.ts';
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { computeMeasureTotal, MEASURES, type Measure, undercountsOutput } from '../../../analysis/measures.ts';
-import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
+import { MIN_TREND_DAYS } from '../../../analysis/lasting-change.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import { WASTE_KINDS } from '../../../analysis/waste.ts';
 import { UserError } from '../../../base/errors.ts';
@@ -101,7 +101,7 @@ const DRIFT_ALERTS_METRIC: GuardMetric = {
   read(entries, reports): MetricReading {
     const { overall, groups } = reports.drift(entries);
     if (overall[0]?.drift.status === 'insufficient_data')
-      return { value: null, remark: `drift takes ${MIN_TREND_SESSIONS} sessions` };
+      return { value: null, remark: `drift takes ${MIN_TREND_DAYS} days of work` };
     const alerts = buildAlerts([...overall, ...groups].map(({ drift }) => drift));
     return { value: alerts.length, remark: alerts[0]?.message };
   },

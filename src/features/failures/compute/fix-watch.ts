@@ -67,13 +67,13 @@ function countOccurrences(entries: FailureEntry[], work: TaskActivity[]): Occurr
 }
 
 /** Compares occurrences before and since the fix. `entries` and `work` must be oldest first, and end at `now`. */
-export function evaluateFix(
-  fix: FixDecision,
+export function countSinceFix(
+  fix: Pick<FixDecision, 'since' | 'projects'>,
   entries: FailureEntry[],
   work: TaskActivity[],
   now: number,
   watchDays: number,
-): FixEvaluation {
+): Omit<FixEvaluation, 'fix'> {
   const isInScope = ({ project }: FailureEntry | TaskActivity): boolean =>
     project === null || (fix.projects?.includes(project) ?? true);
   const inScope = entries.filter(isInScope);
@@ -95,14 +95,24 @@ export function evaluateFix(
   const state = later.length > 0 ? 'reopened' : days_left === 0 && isEnough ? 'resolved' : 'watching';
   const figures = `${before.occurrences} in ${plural(before.tasks, 'task')} before, ${since.occurrences} in ${withCommas(since.tasks)} since`;
   const waitingFor = days_left > 0 ? `${plural(days_left, 'day')} to go` : 'too little comparable work';
-  const { verb: _verb, pattern: _pattern, insertion: _insertion, ...shown } = fix;
   return {
     state,
-    fix: shown,
     days_left,
     before,
     since,
     p_value: later.length > 0 ? null : round(chance),
     evidence: state === 'watching' ? `too early, ${waitingFor}: ${figures}` : figures,
   };
+}
+
+export function evaluateFix(
+  fix: FixDecision,
+  entries: FailureEntry[],
+  work: TaskActivity[],
+  now: number,
+  watchDays: number,
+): FixEvaluation {
+  const { verb: _verb, pattern: _pattern, insertion: _insertion, ...shown } = fix;
+  const { state, ...counts } = countSinceFix(fix, entries, work, now, watchDays);
+  return { state, fix: shown, ...counts };
 }

@@ -23,12 +23,13 @@ function ratingsInWindow(ratings: Rating[], window: Window): Rating[] {
   return ratings.filter(({ at }) => isInWindow(Date.parse(at), window));
 }
 
+export function ratingAverageInWindow(ratings: Rating[], window: Window): RatingAverage {
+  return computeRatingAverage(ratingsInWindow(ratings, window), formatLocalDate(window.start));
+}
+
 /** Averages over the last 1, 7 and 30 days before `end`. */
 export function recentRatingAverages(ratings: Rating[], end: number): RatingAverages {
-  const last = (days: number): RatingAverage => {
-    const start = addDays(end, -days);
-    return computeRatingAverage(ratingsInWindow(ratings, { days, start, end }), formatLocalDate(start));
-  };
+  const last = (days: number): RatingAverage => ratingAverageInWindow(ratings, { days, start: addDays(end, -days), end });
   return { day: last(1), week: last(7), month: last(30) };
 }
 

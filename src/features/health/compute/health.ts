@@ -1,8 +1,10 @@
-import { buildAdvice } from '../../../analysis/advice.ts';
-import { type Alert, buildAlerts, suggestAlertCommand } from '../../../analysis/alerts.ts';
+import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
+import { type CountsByWindow, countBothWindows } from '../../../analysis/window-counts.ts';
+import { countFaults, type FaultCount } from './faults.ts';
+import { type Alert, buildAlerts } from '../../../analysis/alerts.ts';
 import { compareFitness } from '../../../analysis/comparison.ts';
 import { pickTasksWorthReading, type TaskDiagnosis } from '../../../analysis/diagnosis.ts';
-import { MIN_SESSIONS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
+import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type GroupTrend } from '../../../analysis/drift.ts';
 import type { Gate } from '../../../analysis/gate.ts';
@@ -14,7 +16,7 @@ import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../..
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import { billedTokensIn, type ReportScope, type Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
-import { formatLocalDate, isInWindow, previousWindow } from '../../../analysis/window.ts';
+import { formatLocalDate, isInWindow, parseDayStart, previousWindow } from '../../../analysis/window.ts';
 import { round, shareOf } from '../../../base/numbers.ts';
 import type { BilledTokens } from '../../../metrics/schema.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
@@ -28,6 +30,9 @@ export interface FitnessChange extends TestedDifference {
 }
 
 export interface HealthFigures extends ReportScope, TasksOverview {
+  verdict: Verdict;
+  counts: CountsByWindow;
+  faults: FaultCount[];
   target: number;
   alerts: Alert[];
   avg_fitness: number | null;
@@ -50,21 +55,31 @@ export interface HealthFigures extends ReportScope, TasksOverview {
   /** Covers all the tasks that the report uses, including those before the window. */
   other_scorers: OutdatedScorerUsage[];
   worth_reading: TaskDiagnosis[];
-  recommendations: string[];
   notes: string[];
   gate: Gate | null;
 }
 
-const MAX_RECOMMENDATIONS = 3;
 
-function computeFitnessChange(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): FitnessChange | null {
-  const version = pickSharedVersion([allPrevious, allCurrent], MIN_SESSIONS_PER_SIDE);
+/** The two windows are only one way to split the verdict's series, so their comparison may not overrule it. */
+function agreesWithVerdict({ verdict }: TestedDifference, { status }: Verdict): boolean {
+  return verdict === 'too_early' || verdict === status || (verdict === 'no_real_change' && status === 'steady');
+}
+
+function computeFitnessChange(allPrevious: TaskInSession[], allCurrent: TaskInSession[], verdict: Verdict): FitnessChange | null {
+  const version = pickSharedVersion([allPrevious, allCurrent], MIN_DAYS_PER_SIDE);
   const [previous, current] = [filterByVersion(allPrevious, version), filterByVersion(allCurrent, version)];
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
   const before = groupTasksBySession(previous);
   const difference = compareFitness(before, groupTasksBySession(current));
-  return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
+  return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference, verdict: agreesWithVerdict(difference, verdict) ? difference.verdict : 'too_early' };
+}
+
+/** After a fall, the tasks that may explain it come first. */
+function pickReading(current: TaskInSession[], { status, levels }: GroupTrend, target: number): TaskDiagnosis[] {
+  const fall = status === 'degrading' && levels ? parseDayStart(levels.date, 'date') : Number.POSITIVE_INFINITY;
+  const sinceFall = pickTasksWorthReading(current.filter(({ time }) => time >= fall), target);
+  return sinceFall.length > 0 ? sinceFall : pickTasksWorthReading(current, target);
 }
 
 export function computeHealthFigures(
@@ -80,7 +95,7 @@ export function computeHealthFigures(
   const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
   const trends = flattenTrends(trendSeries);
   const [trend, ...drift] = trends as [GroupTrend, ...GroupTrend[]];
-  const alerts = buildAlerts(trends);
+  const verdict = buildVerdict(trendSeries, selection);
   const { unit, periods } = summariseByPeriod(current, window, selection.scorerOf);
   const before = previousWindow(window);
   const otherScorers = findOutdatedScorers(
@@ -88,9 +103,12 @@ export function computeHealthFigures(
     selection,
   );
   return {
+    verdict,
     ...scope,
+    counts: countBothWindows(selection),
+    faults: countFaults(tasks),
     target,
-    alerts,
+    alerts: buildAlerts(trends),
     avg_fitness: meanFitness(tasks),
     avg_tokens: overview.tokens.mean,
     avg_wall_time: overview.seconds.mean,
@@ -103,6 +121,7 @@ export function computeHealthFigures(
     change: computeFitnessChange(
       history.filter(({ time }) => isInWindow(time, before)),
       current,
+      verdict,
     ),
     recent: computeRecentFigures(history, window.end),
     ...overview,
@@ -112,8 +131,7 @@ export function computeHealthFigures(
     health_trend: trend,
     drift: tasks.length === 0 ? [] : drift,
     other_scorers: otherScorers,
-    worth_reading: pickTasksWorthReading(current, target),
-    recommendations: [...suggestAlertCommand(alerts), ...buildAdvice(tasks, 'counts').slice(0, MAX_RECOMMENDATIONS)],
+    worth_reading: pickReading(current, trend, target),
     notes: [...otherScorers.map(outdatedScorerNote), ...missingDataNotes(counted), ...undercountedOutputNotes(counted)],
     gate,
   };

@@ -1,222 +1,121 @@
-import type { GroupTrend } from '../../../analysis/drift.ts';
+import { describeTrendChange, describeTrendSubject, pickAlertTrends } from '../../../analysis/alerts.ts';
 import { outdatedScorerNote } from '../../../analysis/other-scorers.ts';
-import type { CostVersusBaseline } from '../../../analysis/overview.ts';
-import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
-import { formatCountOutOf, plural } from '../../../base/excerpt.ts';
-import {
-  billedTokensText,
-  CHANGE_VERDICT_TEXTS,
-  changeText,
-  fitnessText,
-  formatDecimal,
-  formatPercentOf,
-  intervalText,
-  pValueText,
-  sparkline,
-} from '../../../render/figures.ts';
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
+import { capitalise, plural } from '../../../base/excerpt.ts';
+import { fitToHeight } from '../../../render/fit-height.ts';
 import { renderGate } from '../../../render/gate.ts';
-import { type Column, type PageWriter, rightAlignedColumn, type StyledText, withTone } from '../../../render/page.ts';
+import { type PageWriter, TerminalPage, withTone } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { fitnessWithTargetText } from '../../../render/scorecard.ts';
-import {
-  renderAntipatternTable,
-  renderComponentBars,
-  renderFootnotes,
-  renderTasksWorthReading,
-  type TaskListRenderer,
-} from '../../../render/sections.ts';
-import { renderAlerts, slopeText, splitTrendsByGroup, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
-import { OUTCOMES } from '../../../tasks/task.ts';
-import { ratingAverageText, recentRatingsText, renderPatternSummaries } from '../../failures/view.ts';
-import type { HealthFigures } from '../compute/health.ts';
-import type { RecentFigures } from '../compute/recent.ts';
+import { fitnessWithTargetText, targetComparisonText } from '../../../render/scorecard.ts';
+import { actionText, renderFootnotes } from '../../../render/sections.ts';
+import { renderVerdict } from '../../../render/trend.ts';
+import { renderWorthReading } from '../../../render/worth-reading.ts';
+import { recentRatingsText } from '../../failures/view.ts';
 import type { HealthReport } from '../report.ts';
+import { describeOtherAlerts } from './alerts.ts';
+import { correctionTitle } from './corrections.ts';
+import { renderCounts } from './counts.ts';
+import { renderDetails } from './details.ts';
+import { renderGroupDrift } from './groups.ts';
+import { OTHER_SCORER_MARK, renderPeriods } from './periods.ts';
 
-const MAX_ANTIPATTERNS_SHOWN = 5;
-const OTHER_SCORER_MARK = '†';
+const MAX_REPORT_LINES = 50;
 
-function changeFromPreviousText({ change, window, other_scorers }: HealthFigures): StyledText[] {
-  const before = `the ${plural(window.days, 'day')} before`;
-  if (!change)
-    return [
-      `No tasks in ${before}${other_scorers.length > 0 ? ' that were scored in the same way' : ''} to compare with.`,
-    ];
-  const interval = change.interval ? `, 95% interval ${intervalText(change.interval, 'score')}` : '';
-  const previous = `${formatDecimal(change.before)} in ${before} (${plural(change.previous_sessions, 'session')})`;
-  return [
-    `The mean session has ${formatDecimal(change.after)}, against ${previous}: ${changeText(change.difference, 'score')}${interval}: `,
-    CHANGE_VERDICT_TEXTS[change.verdict],
-    '.',
-  ];
-}
+/** The most rows that each part of the report may have. */
+export type RowLimits = Record<'alerts' | 'periods' | 'groups' | 'faults' | 'tasks' | 'actions' | 'notes', number>;
 
-export function renderRecentFigures(page: PageWriter, { recent, target, ratings }: HealthReport): void {
-  const row = (title: string, cell: (period: RecentFigures) => StyledText): StyledText[] => [
-    title,
-    ...[recent.day, recent.week, recent.month].map((period) =>
-      period.tasks === 0 ? UNKNOWN_VALUE_TEXT : cell(period),
-    ),
-  ];
-  page.table(
-    [{}, ...['Last day', 'Last week', 'Last month'].map(rightAlignedColumn)],
-    [
-      row('Sessions', ({ sessions }) => String(sessions)),
-      row('Fitness', ({ avg_fitness }) => fitnessText(avg_fitness, target)),
-      row('Conformance', ({ conformance, steps }) => `${formatDecimal(conformance)} (${plural(steps, 'step')})`),
-      row(
-        'Pushback',
-        ({ tasks_with_pushback: count, tasks }) =>
-          `${formatPercentOf(count, tasks)} (${formatCountOutOf(count, tasks)})`,
-      ),
-      row(
-        'Tokens per task',
-        (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCountText(period.avg_tokens)}`,
-      ),
-      ...(ratings.month.count > 0
-        ? [['Your rating', ...[ratings.day, ratings.week, ratings.month].map(ratingAverageText)]]
-        : []),
-    ],
-  );
-}
-
-function costText(
-  { tasks, mean, mean_baseline, tasks_over_baseline }: CostVersusBaseline,
-  format: (value: number | null) => string,
-): string {
-  if (mean === null) return 'not in the logs';
-  return `${format(mean)} per task, baseline ${format(mean_baseline)}; ${formatCountOutOf(tasks_over_baseline, tasks)} tasks over`;
-}
-
-function costRows({ tokens, seconds, billed_tokens }: HealthFigures): StyledText[][] {
-  return [
-    ['Tokens', costText(tokens, tokenCountText)],
-    ['Time', costText(seconds, durationText)],
-    ['Billed', billedTokensText(billed_tokens)],
-  ];
-}
-
-export function renderCosts(page: PageWriter, health: HealthFigures): void {
-  page.table([{}, { share: 1, wrap: true }], costRows(health));
-}
-
-function renderCostsAndRates(page: PageWriter, health: HealthFigures): void {
-  const tasks = health.total_tasks;
-  const rate = (count: number): string =>
-    `${formatPercentOf(count, tasks)} of tasks (${formatCountOutOf(count, tasks)})`;
-  const outcomes = OUTCOMES.filter((outcome) => health.outcomes[outcome] > 0).map(
-    (outcome) => `${health.outcomes[outcome]} ${outcome}`,
-  );
-  page.table(
-    [{ name: 'Measure' }, { name: 'In this window', share: 1, wrap: true }],
-    [
-      ...costRows(health),
-      ['Pushback', rate(health.tasks_with.pushback)],
-      ['Frustration', rate(health.tasks_with.frustration)],
-      ['Positive', rate(health.tasks_with.positive)],
-      ['Interruption', rate(health.tasks_with.interruption)],
-      ['Rejection', rate(health.tasks_with.rejection)],
-      ['Outcomes', outcomes.join(', ')],
-    ],
-  );
-}
-
-export function renderPeriods(page: PageWriter, { periods, period_unit: unit, target, ratings }: HealthReport): void {
-  const rated = new Map(ratings.periods.map((each) => [each.from, ratingAverageText(each)]));
-  page.table(
-    [
-      { title: { day: 'Day', week: 'Week of', month: 'Month of' }[unit] },
-      ...['Sessions', 'Tasks', 'Fitness', 'Pushback', ...(rated.size > 0 ? ['Your rating'] : [])].map(
-        rightAlignedColumn,
-      ),
-    ],
-    periods
-      .filter((period) => period.tasks > 0 || rated.has(period.start))
-      .map(({ start, sessions, tasks, avg_fitness, tasks_with_pushback, tasks_by_other_scorer }) => [
-        tasks_by_other_scorer > 0 ? `${start} ${OTHER_SCORER_MARK}` : start,
-        String(sessions),
-        String(tasks),
-        fitnessText(avg_fitness, target),
-        formatCountOutOf(tasks_with_pushback, tasks),
-        rated.get(start) ?? UNKNOWN_VALUE_TEXT,
-      ]),
-  );
-}
-
-export const GROUP_DRIFT_COLUMNS: Column[] = [
-  { title: 'By' },
-  { title: 'Group', share: 1 },
-  ...['Fitness', 'n', 'Slope', 'R²', 'p'].map(rightAlignedColumn),
-  { title: 'Status' },
+const FULL_LIMITS: RowLimits = { alerts: 3, periods: 7, groups: 5, faults: 4, tasks: 3, actions: 3, notes: 4 };
+/** In the order in which a reader can best do without them. */
+const CUTS: Partial<RowLimits>[] = [
+  { tasks: 2 },
+  { actions: 2 },
+  { faults: 3, groups: 3 },
+  { periods: 5, alerts: 2 },
+  { notes: 2 },
+  { tasks: 1 },
+  { alerts: 1, faults: 2 },
+  { groups: 2, notes: 1 },
+  { actions: 1 },
+  { periods: 3 },
+  { faults: 1, groups: 1, alerts: 0 },
+  { notes: 0 },
 ];
 
-export function groupDriftRow(fitness: GroupTrend, target: number): StyledText[] {
-  return [
-    fitness.by,
-    fitness.group,
-    fitnessText(fitness.avg_fitness, target),
-    `${fitness.reaches_back_to ? '*' : ''}${fitness.n}`,
-    slopeText(fitness, 'session'),
-    formatDecimal(fitness.r_squared),
-    pValueText(fitness.p_value),
-    TREND_STATUS_TEXTS[fitness.status],
-  ];
+export interface HealthViewOptions {
+  commands: SuggestedCommands;
+  verbose?: boolean;
+  /** Replaces the terminal's list of tasks. */
+  listWorthReading?: typeof renderWorthReading;
 }
 
-function renderGroupDrift(page: PageWriter, drift: GroupTrend[], target: number): void {
-  const { tested, untested } = splitTrendsByGroup(drift);
-  const fitness = tested.map(([each]) => each);
-  page.heading(
-    'Drift in fitness',
-    fitness.some((each) => each.reaches_back_to)
-      ? '(* reaches back before the window; more in obs drift)'
-      : '(more in obs drift)',
+function renderFaults(page: PageWriter, { repeated_corrections, faults }: HealthReport, maxRows: number): void {
+  const rows = [
+    ...repeated_corrections.map((each) => ({ tasks: each.count, title: `You had to say: ${correctionTitle(each)}` })),
+    ...faults,
+  ].sort((a, b) => b.tasks - a.tasks);
+  if (rows.length === 0) return;
+  page.heading('Commonest faults');
+  page.table(
+    [
+      { name: 'Found in', align: 'right' },
+      { name: 'Fault', share: 1 },
+    ],
+    rows.slice(0, maxRows).map(({ tasks, title }) => [plural(tasks, 'task'), capitalise(title)]),
   );
-  if (fitness.length > 0)
-    page.table(
-      GROUP_DRIFT_COLUMNS,
-      fitness.map((each) => groupDriftRow(each, target)),
-    );
-  if (untested) page.paragraph(untested);
 }
 
-export function renderHealth(page: PageWriter, health: HealthReport, list?: TaskListRenderer): void {
-  const { target } = health;
-  const scorerNotes = health.other_scorers.map(outdatedScorerNote);
-  if (renderReportHeader(page, 'Health report', health)) {
-    renderAlerts(page, health.alerts);
-    page.paragraph(
-      [
-        ...fitnessWithTargetText(health.avg_fitness, target),
-        `, over ${plural(health.total_tasks, 'task')} in ${plural(health.total_sessions, 'session')}.`,
-      ],
-      '',
-    );
-    page.paragraph(changeFromPreviousText(health), '');
-    for (const note of scorerNotes) page.paragraph(withTone('fair', note), `${OTHER_SCORER_MARK} `);
-    page.gap();
-    renderRecentFigures(page, health);
-    page.gap();
-    renderComponentBars(page, health, health.total_tasks);
-    page.gap();
-    renderCostsAndRates(page, health);
-    renderAntipatternTable(page, health, MAX_ANTIPATTERNS_SHOWN);
-    renderPatternSummaries(page, health.failure_patterns, 'In window');
-    page.heading(`Trend by ${health.period_unit}`, sparkline(health.periods.map((period) => period.avg_fitness)));
-    page.paragraph(trendText(health.health_trend));
-    renderPeriods(page, health);
-    renderGroupDrift(
-      page,
-      health.drift.filter(({ by }) => by !== 'all'),
-      target,
-    );
-    renderTasksWorthReading(page, health.worth_reading, target, list);
-    page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
-    for (const [at, recommendation] of health.recommendations.entries())
-      page.paragraph(recommendation, `  ${at + 1}. `);
-  } else if (health.ratings.month.count > 0) page.paragraph(`Your ratings: ${recentRatingsText(health.ratings)}`, '');
-  renderFootnotes(
-    page,
-    health.notes.filter((note) => !scorerNotes.includes(note)),
-  );
-  if (health.gate) renderGate(page, health.gate, list);
+function renderNotes(page: PageWriter, notes: string[], maxRows: number, verbose: boolean): void {
+  const hidden = notes.length - Math.min(notes.length, maxRows);
+  const more = `--verbose shows ${hidden > 0 ? `${plural(hidden, 'more note')} on the data, and ` : ''}every row and statistic.`;
+  renderFootnotes(page, [...notes.slice(0, maxRows), ...(verbose ? [] : [more])]);
+}
+
+export function renderHealthWithin(
+  page: PageWriter,
+  health: HealthReport,
+  { commands, verbose = false, listWorthReading = renderWorthReading }: HealthViewOptions,
+  limits: RowLimits,
+): void {
+  const { target, avg_fitness, actions, other_scorers, ratings } = health;
+  if (!renderReportHeader(page, 'Health report', health, commands.rerun('health-report', { verbose }))) {
+    if (ratings.month.count > 0) page.paragraph(`Your ratings: ${recentRatingsText(ratings)}`, '');
+    renderFootnotes(page, health.notes);
+    return;
+  }
+  renderVerdict(page, health.verdict);
+  for (const alert of describeOtherAlerts(health).slice(0, limits.alerts)) page.paragraph(alert, '');
+  if (targetComparisonText(avg_fitness, target) !== '')
+    page.paragraph([...fitnessWithTargetText(avg_fitness, target), '.'], '');
+  const scorerNotes = other_scorers.map(outdatedScorerNote);
+  for (const note of scorerNotes.slice(0, Math.max(1, limits.notes)))
+    page.paragraph(withTone('fair', note), `${OTHER_SCORER_MARK} `);
+  renderCounts(page, health);
+  page.heading('Trend');
+  renderPeriods(page, health, limits.periods);
+  renderGroupDrift(page, health, limits.groups);
+  renderFaults(page, health, limits.faults);
+  listWorthReading(page, health.worth_reading.slice(0, limits.tasks), target, commands);
+  page.heading('What to change', actions.length === 0 ? 'nothing stands out' : '');
+  for (const [at, action] of actions.slice(0, limits.actions).entries())
+    page.paragraph(actionText(action), `  ${at + 1}. `);
+  if (verbose) renderDetails(page, health);
+  const notes = health.notes.filter((note) => !scorerNotes.includes(note));
+  renderNotes(page, notes, limits.notes, verbose);
+}
+
+/** The limits at which the report fits its length. `heightWith` measures it in the format that will be printed. */
+export function chooseRowLimits(verbose: boolean | undefined, heightWith: (limits: RowLimits) => number): RowLimits {
+  if (!verbose) return fitToHeight(FULL_LIMITS, CUTS, MAX_REPORT_LINES, heightWith);
+  const all = Number.POSITIVE_INFINITY;
+  return { alerts: all, periods: all, groups: all, faults: all, tasks: all, actions: all, notes: all };
+}
+
+export function renderHealth(page: PageWriter, health: HealthReport, options: HealthViewOptions): void {
+  const limits = chooseRowLimits(options.verbose, (trial) => {
+    const draft = new TerminalPage(page.terminal);
+    renderHealthWithin(draft, health, options, trial);
+    return draft.height;
+  });
+  renderHealthWithin(page, health, options, limits);
+  if (health.gate) renderGate(page, health.gate);
 }

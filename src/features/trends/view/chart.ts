@@ -1,5 +1,7 @@
 import { mean } from 'simple-statistics';
 import type { DriftWithPoints } from '../../../analysis/drift-points.ts';
+import { displayUnitOf } from '../../../analysis/measures.ts';
+import { trendLevelAt } from '../../../render/trend.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { splitEvenly } from '../../../base/group.ts';
@@ -12,16 +14,17 @@ const LEFT_MARGIN_COLUMNS = 10;
 /** The minimum y range, in multiples of `smallestEffect`, so that noise does not look like a large change. */
 const MIN_Y_RANGE_IN_EFFECTS = 4;
 
-export const CHART_LEGEND = '● a session, or the mean of neighbours · ─ the fitted line · ▲ a step';
+export const CHART_LEGEND = '● a session, or the mean of neighbours · ─ the trend · ▲ a step';
 
-/** Plots the sessions from left to right, with the fitted line. */
-export function drawChart(page: TerminalPage, { points, fitted, step, unit, n, status }: DriftWithPoints): void {
+/** Plots the sessions from left to right, with the trend's level. */
+export function drawChart(page: TerminalPage, trend: DriftWithPoints): void {
+  const { points, fitted, step, unit, n, status } = trend;
   if (!fitted) return;
   const { to, from, smallestEffect, isLog } = UNIT_SCALES[unit];
   const width = page.terminal.columns - LEFT_MARGIN_COLUMNS - 1;
   const values = splitEvenly(points, width).map((part) => mean(part.map(({ value }) => to(value))));
-  const [start, end] = [to(fitted[0]), to(fitted[1])];
-  const [min, max] = [Math.min(...values, start, end), Math.max(...values, start, end)];
+  const levels = Array.from({ length: width }, (_, column) => to(trendLevelAt(trend, Math.round((column * (n - 1)) / (width - 1))) ?? 0));
+  const [min, max] = [Math.min(...values, ...levels), Math.max(...values, ...levels)];
   const range = Math.max(max - min, MIN_Y_RANGE_IN_EFFECTS * smallestEffect);
   const centred = (min + max - range) / 2;
   const low = isLog ? centred : clamp(centred, 0, Math.max(0, 1 - range));
@@ -31,14 +34,11 @@ export function drawChart(page: TerminalPage, { points, fitted, step, unit, n, s
 
   const line = withTone(status === 'degrading' ? 'bad' : status === 'improving' ? 'good' : 'faint', '─');
   const grid = Array.from({ length: HEIGHT_IN_ROWS }, (_, row) =>
-    Array.from(
-      { length: width },
-      (_, column): StyledText => (rowOf(start + ((end - start) * column) / (width - 1)) === row ? line : ' '),
-    ),
+    levels.map((level): StyledText => (rowOf(level) === row ? line : ' ')),
   );
   for (const [at, value] of values.entries()) grid[rowOf(value)]?.splice(columnOf(at, values.length), 1, '●');
   for (const [row, cells] of grid.entries()) {
-    const label = row % 3 === 0 ? valueText(from(high - ((high - low) * row) / (HEIGHT_IN_ROWS - 1)), unit) : '';
+    const label = row % 3 === 0 ? valueText(from(high - ((high - low) * row) / (HEIGHT_IN_ROWS - 1)), displayUnitOf(trend)) : '';
     page.line([withTone('faint', `  ${label.padStart(LABEL_WIDTH)} ${label ? '┤' : '│'}`), ...cells]);
   }
   const mark = step ? columnOf(step.session - 1, n) : -1;

@@ -1,56 +1,96 @@
 import type { Comparison, MetricComparison, SideSummary } from '../../../analysis/comparison.ts';
-import { MIN_SESSIONS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
+import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
+import { displayUnitOf } from '../../../analysis/measures.ts';
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { valueText } from '../../../analysis/value-text.ts';
-import { plural } from '../../../base/excerpt.ts';
+import { capitalise, formatCountOutOf, plural, withCommas } from '../../../base/excerpt.ts';
 import { CHANGE_VERDICT_TEXTS, changeText, formatDecimal, intervalText } from '../../../render/figures.ts';
 import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
-import type { CompareReport } from '../compare.ts';
+import { renderFootnotes, renderHints } from '../../../render/sections.ts';
+import type { CompareOptions, CompareReport } from '../compare.ts';
+import { renderRuleLessons } from './rule-lessons.ts';
 
 const MAX_SESSIONS_NEEDED_SHOWN = 999;
 const LEGEND =
-  'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. Verdicts are corrected for the number of rows, so an interval that excludes zero is not enough.';
+  'Values are means over tasks; for tokens and time, those of a typical session. Verdicts allow for the number of rows, so an interval that excludes zero is not enough.';
+const ANSWERS: Record<TestedDifference['verdict'], StyledText> = {
+  better: withTone('good', 'Better:'),
+  worse: withTone('bad', 'Worse:'),
+  no_real_change: withTone('strong', 'No real change:'),
+  too_early: withTone('strong', 'Too early to tell:'),
+  not_recorded: withTone('strong', 'Too early to tell:'),
+};
 
-function verdictCell({ verdict, sessions_needed }: TestedDifference): StyledText {
-  if (!sessions_needed) return CHANGE_VERDICT_TEXTS[verdict];
-  const { total } = sessions_needed;
-  return `too early (${total > MAX_SESSIONS_NEEDED_SHOWN ? `>${MAX_SESSIONS_NEEDED_SHOWN}` : `~${total}`})`;
+function hasChanged({ verdict }: TestedDifference): boolean {
+  return verdict === 'better' || verdict === 'worse';
 }
 
-function sessionsNeededText(
-  { sessions_needed: needed, interval }: TestedDifference,
-  { before, after }: Comparison,
-): string {
+function describeWhatIsMissing(fitness: MetricComparison, { before, after }: Comparison): string {
+  const { sessions_needed: needed, explained_by_project_mix } = fitness;
+  if (explained_by_project_mix)
+    return ' A and B worked on different projects, and no project shows the difference by itself.';
   if (!needed) return '';
+  const [name, short] = after.days <= before.days ? ['B', after] : ['A', before];
+  if (short.days < MIN_DAYS_PER_SIDE)
+    return ` Each side needs ${MIN_DAYS_PER_SIDE} days of work, and ${name} has ${short.days}.`;
+  if (needed.total > MAX_SESSIONS_NEEDED_SHOWN) return ' The difference is too small to judge.';
   const parts = [
-    needed.after > 0 && `${plural(needed.after, 'more session')} for "${after.label}"`,
-    needed.before > 0 && `${needed.before} more for "${before.label}"`,
+    needed.after > 0 && `${plural(needed.after, 'more session')} for B`,
+    needed.before > 0 && `${withCommas(needed.before)} more for A`,
   ];
-  return ` It needs ${interval ? 'about' : 'at least'} ${parts.filter(Boolean).join(', and ')}.`;
+  return ` That could be chance, or a few bad days. It needs about ${parts.filter(Boolean).join(' and ')}.`;
 }
 
-function sideSizeAndDatesText({ sessions, tasks, from, until }: SideSummary): string {
-  return sessions === 0
-    ? 'no sessions'
-    : `${plural(sessions, 'session')}, ${plural(tasks, 'task')}, ${from} to ${until}`;
+function answerText(comparison: Comparison): StyledText[] {
+  const fitness = comparison.metrics[0] as MetricComparison;
+  const levels =
+    fitness.before === null || fitness.after === null
+      ? `${fitness.after === null ? 'B' : 'A'} has no sessions`
+      : `fitness is ${formatDecimal(fitness.after)} for B, against ${formatDecimal(fitness.before)} for A`;
+  return [ANSWERS[fitness.verdict], ` ${levels}.${describeWhatIsMissing(fitness, comparison)}`];
+}
+
+function sideSizeAndDatesText({ sessions, days, from, until }: SideSummary): string {
+  return sessions === 0 ? 'no sessions' : `${plural(sessions, 'session')} on ${plural(days, 'day')}, ${from} to ${until}`;
 }
 
 function changeCells(metric: MetricComparison): StyledText[] {
-  return [changeText(metric.difference, metric.unit), intervalText(metric.interval, metric.unit), verdictCell(metric)];
+  const unit = displayUnitOf(metric);
+  return [changeText(metric.difference, unit), intervalText(metric.interval, unit)];
 }
 
-function rateCountsText({ before, after, metrics }: Comparison): string {
-  const counts = metrics
-    .filter(({ unit }) => unit === 'share')
-    .map(({ title, basis }) => `${title.replace(' rate', '')} ${basis.before.count} and ${basis.after.count}`);
-  return `Of A's ${plural(before.tasks, 'task')} and B's ${after.tasks}: ${counts.join('; ')}.`;
+function sideCell(metric: MetricComparison, side: 'before' | 'after'): string {
+  const { count, tasks } = metric.basis[side];
+  return count === null || tasks === 0 ? valueText(metric[side], displayUnitOf(metric)) : formatCountOutOf(count, tasks);
 }
 
-function renderComparison(page: TerminalPage, comparison: Comparison): void {
-  const { before, after, metrics, also_changed, notes } = comparison;
-  const [fitness] = metrics;
+function renderMetricTable(page: TerminalPage, metrics: MetricComparison[]): void {
   page.gap();
+  page.table(
+    [{ share: 1, wrap: true }, ...['A', 'B', 'Change', '95% interval'].map(rightAlignedColumn), { title: 'Verdict' }],
+    metrics.map((each) => [
+      capitalise(each.title),
+      sideCell(each, 'before'),
+      sideCell(each, 'after'),
+      ...changeCells(each),
+      each.verdict === 'too_early' ? 'too early' : CHANGE_VERDICT_TEXTS[each.verdict],
+    ]),
+  );
+}
+
+function renderOtherChanges(page: TerminalPage, { also_changed, metrics }: Comparison, verbose: boolean): void {
+  const isDecided = metrics.some(hasChanged);
+  if (also_changed.length === 0 || !(isDecided || verbose)) return;
+  page.gap();
+  page.paragraph(withTone('fair', `These changed too${isDecided ? ', and may be the cause' : ''}:`), '');
+  for (const { description } of also_changed) page.paragraph(description, '  - ');
+}
+
+function renderComparison(page: TerminalPage, comparison: Comparison, verbose: boolean): void {
+  const { before, after, metrics, notes } = comparison;
+  page.gap();
+  page.paragraph(answerText(comparison), '');
   page.table(
     [{}, { share: 1, wrap: true }, { share: 1, wrap: true }],
     [
@@ -58,52 +98,28 @@ function renderComparison(page: TerminalPage, comparison: Comparison): void {
       [withTone('strong', 'B'), after.label, withTone('faint', sideSizeAndDatesText(after))],
     ],
   );
-  page.gap();
-  if (fitness)
-    page.paragraph(
-      [
-        'Fitness of B against A: ',
-        CHANGE_VERDICT_TEXTS[fitness.verdict],
-        `.${sessionsNeededText(fitness, comparison)}`,
-      ],
-      '',
-    );
-  if (before.sessions === 0 || after.sessions === 0) {
-    renderFootnotes(page, notes);
-    return;
+  if (before.sessions > 0 && after.sessions > 0) {
+    const rank = (each: MetricComparison): number => (hasChanged(each) ? 0 : each.verdict === 'no_real_change' ? 1 : 2);
+    const [fitness, ...others] = metrics as [MetricComparison, ...MetricComparison[]];
+    const shown = others.filter((each) => verbose || rank(each) < 2).sort((a, b) => rank(a) - rank(b));
+    renderMetricTable(page, [fitness, ...shown]);
+    if (shown.length < others.length)
+      page.paragraph(withTone('faint', `--verbose shows ${plural(others.length - shown.length, 'undecided measure')}.`));
+    renderOtherChanges(page, comparison, verbose);
   }
-  if (also_changed.length === 0)
-    page.paragraph(
-      withTone('faint', 'No other change of model, agent, version, rules file or projects was found.'),
-      '',
-    );
-  else page.paragraph(withTone('fair', 'These changed with it, and may be the cause:'), '');
-  for (const { description } of also_changed) page.paragraph(description, '  - ');
-  page.gap();
-  page.table(
-    [{ share: 1, wrap: true }, ...['A', 'B', 'Change', '95% interval'].map(rightAlignedColumn), { title: 'Verdict' }],
-    metrics.map((each) => [
-      each.title,
-      valueText(each.before, each.unit),
-      valueText(each.after, each.unit),
-      ...changeCells(each),
-    ]),
-  );
-  page.paragraph(withTone('faint', rateCountsText(comparison)));
   renderFootnotes(page, notes);
 }
 
 function renderRevisions(page: TerminalPage, comparisons: Comparison[]): void {
   const [first] = comparisons;
   const rows = comparisons.flatMap(({ after, metrics: [fitness] }) =>
-    fitness ? [[after.label, String(after.sessions), formatDecimal(fitness.after), ...changeCells(fitness)]] : [],
+    fitness
+      ? [[after.label, String(after.sessions), formatDecimal(fitness.after), CHANGE_VERDICT_TEXTS[fitness.verdict]]]
+      : [],
   );
+  page.gap();
   page.table(
-    [
-      { title: 'Revision', share: 1 },
-      ...['n', 'Fitness', 'Change', '95% interval'].map(rightAlignedColumn),
-      { title: 'Verdict' },
-    ],
+    [{ title: 'Revision', share: 1 }, ...['Sessions', 'Fitness'].map(rightAlignedColumn), { title: 'Against the one before' }],
     [
       [first?.before.label ?? '', String(first?.before.sessions), formatDecimal(first?.metrics[0]?.before ?? null)],
       ...rows,
@@ -111,19 +127,27 @@ function renderRevisions(page: TerminalPage, comparisons: Comparison[]): void {
   );
 }
 
-/** With several revisions, shows details only for the newest and for those with enough sessions. */
-export function renderComparisons(page: TerminalPage, report: CompareReport): void {
-  const { comparisons, notes } = report;
-  const hasWork = renderReportHeader(page, 'Comparison', report);
-  const shown = comparisons.filter(
-    (each) =>
-      hasWork &&
-      (each === comparisons.at(-1) || Math.min(each.before.sessions, each.after.sessions) >= MIN_SESSIONS_PER_SIDE),
-  );
+/** With several revisions, shows details for those that are decided and for the newest. */
+export function renderComparisons(
+  page: TerminalPage,
+  report: CompareReport,
+  commands: SuggestedCommands,
+  options: Partial<CompareOptions> & { verbose?: boolean },
+): void {
+  const { by, comparisons, lessons, notes } = report;
+  const { verbose = false } = options;
+  const rerun = commands.rerun('compare', { [by]: String(options[by]), verbose });
+  if (!renderReportHeader(page, 'Comparison', report, rerun)) {
+    renderFootnotes(page, notes);
+    return;
+  }
+  renderRuleLessons(page, lessons);
   if (comparisons.length > 1) renderRevisions(page, comparisons);
-  for (const comparison of shown) renderComparison(page, comparison);
-  renderFootnotes(page, [
-    ...notes,
-    ...(shown.some(({ before, after }) => before.sessions > 0 && after.sessions > 0) ? [LEGEND] : []),
-  ]);
+  const isWorthShowing = ({ metrics, before, after }: Comparison): boolean =>
+    metrics.some(hasChanged) || (verbose && Math.min(before.days, after.days) >= MIN_DAYS_PER_SIDE);
+  for (const each of comparisons) if (each === comparisons.at(-1) || isWorthShowing(each)) renderComparison(page, each, verbose);
+  renderFootnotes(page, [...notes, ...(verbose && comparisons.length > 0 ? [LEGEND] : [])]);
+  page.gap();
+  const text = 'This tests only the split that you chose. For the overall trend';
+  if (comparisons.length > 0) renderHints(page, [{ text, command: commands.report('health-report') }]);
 }

@@ -8,20 +8,12 @@ import { addDays, parseDayStart } from '../../../../analysis/window.ts';
 import { capitalise, plural } from '../../../../base/excerpt.ts';
 import { roundSignificant } from '../../../../base/numbers.ts';
 import type { TimelineChange, TrendChart } from '../../../../render/page-data.ts';
-import { goodnessOfFitText, slopeText, TREND_STATUS_TEXTS, trendStatisticsText } from '../../../../render/trend.ts';
+import { trendLevelAt, trendStatusText, trendSummaryText } from '../../../../render/trend.ts';
+import { displayUnitOf } from '../../../../analysis/measures.ts';
+import { targetComparisonText } from '../../../../render/scorecard.ts';
 import type { HealthReport } from '../../report.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
-const TITLE_SUFFIXES: Record<string, string> = { conformance: ' (steps that succeeded)' };
-
-function trendSummaryText(trend: Trend): string {
-  const { n, mean, unit, slope, slope_per_month } = trend;
-  if (n === 0) return 'Not in the logs.';
-  if (slope === null) return `${trendStatisticsText(trend)}.`;
-  if (trend.shape) return `It ${describeTrendChange(trend)}.`;
-  const per = slope_per_month === null ? 'session' : 'month';
-  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${goodnessOfFitText(trend)}`;
-}
 
 export function buildFitnessChart(
   { periods, period_unit: unit, target, health_trend }: HealthReport,
@@ -37,14 +29,14 @@ export function buildFitnessChart(
   });
   return {
     title: `Fitness by ${unit}`,
-    status: TREND_STATUS_TEXTS[health_trend.status],
+    status: trendStatusText(health_trend),
     summary: trendSummaryText(health_trend),
     unit: 'score',
     dates: periods.map(({ start }) => (unit === 'month' ? start.slice(0, 7) : start)),
     values: periods.map(({ avg_fitness }) => avg_fitness),
     sessions: periods.map(({ sessions }) => sessions),
     isByPeriod: true,
-    target,
+    target: targetComparisonText(null, target) === '' ? null : target,
     fitted: null,
     marks,
   };
@@ -52,28 +44,24 @@ export function buildFitnessChart(
 
 export function buildDriftChart(trendSeries: TrendWithSeries, changes: TimelineChange[]): TrendChart {
   const drift = withChartPoints(trendSeries);
-  const { points, fitted, step, unit, n } = drift;
-  const { to, from } = UNIT_SCALES[unit];
+  const { points, fitted, n } = drift;
   const pointsPerSession = points.length / n;
-  const fittedAt = (session: number, [first, last]: [number, number]): number => {
-    if (step) return session < step.session - 1 ? step.before : step.after;
-    return roundSignificant(from(to(first) + ((to(last) - to(first)) * session) / (n - 1)));
-  };
+  const levelAt = (at: number): number => roundSignificant(trendLevelAt(drift, (at + 0.5) / pointsPerSession - 0.5) ?? 0);
   const marks = changes.flatMap(({ time }, change) => {
     const before = trendSeries.series.findIndex((each) => each.time >= time);
     return before > 0 ? { change, at: before * pointsPerSession - 0.5 } : [];
   });
   return {
-    title: capitalise(drift.title) + (drift.steps_only ? ', in steps only' : (TITLE_SUFFIXES[drift.metric] ?? '')),
-    status: TREND_STATUS_TEXTS[drift.status],
+    title: capitalise(drift.title) + (drift.steps_only ? ', in steps only' : ''),
+    status: trendStatusText(drift),
     summary: trendSummaryText(drift),
-    unit,
+    unit: displayUnitOf(drift),
     dates: points.map(({ date }) => date),
     values: points.map(({ value }) => value),
     sessions: points.map(({ sessions }) => sessions),
     isByPeriod: false,
     target: null,
-    fitted: fitted && points.map((_, at) => fittedAt((at + 0.5) / pointsPerSession - 0.5, fitted)),
+    fitted: fitted && points.map((_, at) => levelAt(at)),
     marks,
   };
 }

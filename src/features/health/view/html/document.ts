@@ -62,7 +62,7 @@ export async function buildHtmlChunks(views: FilterableHealthData, options: Docu
 <style>${style}</style>
 </head>
 <body>
-<noscript><p>Fitness ${formatDecimal(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; obs health-report --markdown gives one that does not.</p></noscript>
+<noscript><p>Fitness ${formatDecimal(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; the --markdown flag gives one that does not.</p></noscript>
 <script type="application/json" id="opening">${JSON.stringify(initialData).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
 `;

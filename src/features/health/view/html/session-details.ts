@@ -1,7 +1,7 @@
 import { describeTaskProblems } from '../../../../analysis/diagnosis.ts';
 import { excerpt } from '../../../../base/excerpt.ts';
 import { captureAsBlocks } from '../../../../render/blocks.ts';
-import { type CwdAndHome, fitnessText, shortId } from '../../../../render/figures.ts';
+import { type CwdAndHome, fitnessText, OUTCOME_TEXTS, shortId } from '../../../../render/figures.ts';
 import type { SessionDetails } from '../../../../render/page-data.ts';
 import { intentText, sessionSubtitle } from '../../../../render/sections.ts';
 import type { Receipt } from '../../../receipt/index.ts';
@@ -17,7 +17,7 @@ export function buildSessionDetails(receipt: Receipt, target: number, folders: C
       number: task.number,
       fitness: fitnessText(task.overall_fitness, target),
       intent: intentText(excerpt(task.user_intent, MAX_INTENT_LENGTH)),
-      problems: describeTaskProblems({ ...task, responses: [] }).join(', ') || task.outcome,
+      problems: describeTaskProblems({ ...task, responses: [] }).join(', ') || OUTCOME_TEXTS[task.outcome],
       blocks: captureAsBlocks((writer) => renderTask(writer, task, receipt), folders),
     })),
     totals: captureAsBlocks((writer) => renderTotals(writer, receipt), folders),

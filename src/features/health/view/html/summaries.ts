@@ -7,12 +7,13 @@ import {
   fitnessText,
   formatDecimal,
   formatPercentOf,
-  intervalText,
+  OUTCOME_TEXTS,
 } from '../../../../render/figures.ts';
 import type { StyledText, Tone } from '../../../../render/page.ts';
 import type { BreakdownBar, HeadlineFigure, ReportView } from '../../../../render/page-data.ts';
 import { targetComparisonText } from '../../../../render/scorecard.ts';
-import { TREND_STATUS_TEXTS } from '../../../../render/trend.ts';
+import { rawText } from '../../../../render/page.ts';
+import { countRows } from '../counts.ts';
 import { COMPONENTS } from '../../../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
 import type { HealthReport } from '../../report.ts';
@@ -25,43 +26,16 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
   failed: 'bad',
 };
 
-function fitnessChangeFigure({ change, window }: HealthReport): HeadlineFigure {
-  const title = `Against ${plural(window.days, 'day')} before`;
-  if (!change) return { title, value: UNKNOWN_VALUE_TEXT, detail: ['no tasks then'] };
-  const interval = change.interval ? `\n95%: ${intervalText(change.interval, 'score')}` : '';
-  return {
+export function headlineFigures({ counts: { current, previous }, target, window }: HealthReport): HeadlineFigure[] {
+  const before = window.days === 1 ? 'the day before' : `in the ${window.days} days before`;
+  const comparison = targetComparisonText(current.avg_fitness, target);
+  return countRows(target).map(({ title, cell }, at) => ({
     title,
-    value: changeText(change.difference, 'score'),
-    detail: [CHANGE_VERDICT_TEXTS[change.verdict], interval],
-  };
-}
-
-export function headlineFigures(report: HealthReport): HeadlineFigure[] {
-  const { avg_fitness, target, total_tasks: tasks, health_trend: trend, tasks_with, tokens, seconds } = report;
-  const since = trend.reaches_back_to ? ` since ${trend.reaches_back_to}` : '';
-  const baselineDetail = (baseline: number | null, format: typeof durationText): StyledText[] => [
-    baseline === null ? 'not in the logs' : `baseline ${format(baseline)}`,
-  ];
-  return [
-    { title: 'Fitness', value: fitnessText(avg_fitness, target), detail: [targetComparisonText(avg_fitness, target)] },
-    { title: 'Trend', value: TREND_STATUS_TEXTS[trend.status], detail: [`over ${plural(trend.n, 'session')}${since}`] },
-    fitnessChangeFigure(report),
-    {
-      title: 'Pushback',
-      value: formatPercentOf(tasks_with.pushback, tasks),
-      detail: [`${formatCountOutOf(tasks_with.pushback, tasks)} tasks`],
-    },
-    {
-      title: 'Tokens per task',
-      value: tokenCountText(tokens.mean),
-      detail: baselineDetail(tokens.mean_baseline, tokenCountText),
-    },
-    {
-      title: 'Time per task',
-      value: durationText(seconds.mean),
-      detail: baselineDetail(seconds.mean_baseline, durationText),
-    },
-  ];
+    value: cell(current),
+    detail: [
+      [previous && `${rawText(cell(previous))} ${before}`, at === 0 && comparison].filter(Boolean).join('\n'),
+    ],
+  }));
 }
 
 export function buildBreakdownBars(report: HealthReport): ReportView['breakdowns'] {
@@ -81,13 +55,13 @@ export function buildBreakdownBars(report: HealthReport): ReportView['breakdowns
       const note = `weight ${formatDecimal(scorer.weights[component])}${coverage}`;
       return { label: capitalise(componentName(component)), share: mean ?? 0, value: formatDecimal(mean), note };
     }),
-    outcomes: OUTCOMES.map((outcome) => shareBar(outcome, outcomes[outcome], OUTCOME_TONES[outcome])),
+    outcomes: OUTCOMES.map((outcome) => shareBar(OUTCOME_TEXTS[outcome], outcomes[outcome], OUTCOME_TONES[outcome])),
     reactions: [
-      shareBar('pushback', tasks_with.pushback, 'bad'),
-      shareBar('frustration', tasks_with.frustration, 'bad'),
-      shareBar('interruption', tasks_with.interruption, 'fair'),
-      shareBar('rejection', tasks_with.rejection, 'fair'),
-      shareBar('praise', tasks_with.positive, 'good'),
+      shareBar('pushed back', tasks_with.pushback, 'bad'),
+      shareBar('frustrated', tasks_with.frustration, 'bad'),
+      shareBar('interrupted', tasks_with.interruption, 'fair'),
+      shareBar('refused a step', tasks_with.rejection, 'fair'),
+      shareBar('praised', tasks_with.positive, 'good'),
     ],
     antipatterns: found.map(({ id, title, count, advice }) => ({
       label: title === id ? id : capitalise(title),

@@ -5,10 +5,15 @@ import { excerpt, plural } from '../../../../base/excerpt.ts';
 import { captureAsBlocks } from '../../../../render/blocks.ts';
 import { type CwdAndHome, fitnessText, fitnessTone, formatLocalDateTime, shortId } from '../../../../render/figures.ts';
 import type { PatternListItem, ReportView, SessionListItem } from '../../../../render/page-data.ts';
-import { splitTrendsByGroup } from '../../../../render/trend.ts';
+import { actionText } from '../../../../render/sections.ts';
+import { GROUP_TREND_NOTE, splitTrendsByGroup, verdictText } from '../../../../render/trend.ts';
 import { formatDateOrUnknown, patternStateText } from '../../../failures/view.ts';
 import type { HealthPageData } from '../../filtered-reports.ts';
-import { GROUP_DRIFT_COLUMNS, groupDriftRow, renderCosts, renderPeriods, renderRecentFigures } from '../text.ts';
+import { describeOtherAlerts } from '../alerts.ts';
+import { renderCounts } from '../counts.ts';
+import { renderCosts, renderRecentFigures } from '../details.ts';
+import { GROUP_DRIFT_COLUMNS, groupDriftRow } from '../groups.ts';
+import { renderPeriods } from '../periods.ts';
 import { buildDriftChart, buildFitnessChart } from './charts.ts';
 import { buildBreakdownBars, headlineFigures } from './summaries.ts';
 
@@ -61,11 +66,13 @@ function buildPageNotes({ report: { notes, errors }, overall }: HealthPageData):
 export function buildReportView(view: HealthPageData, folders: CwdAndHome): ReportView {
   const { report, overall, changes, sessions, rowOf } = view;
   const { target } = report;
+  const listCommand = view.commands.report('failures list');
   const { tested, untested } = splitTrendsByGroup(report.drift.filter(({ is_all_work }) => !is_all_work));
   return {
-    alerts: report.alerts.map(({ message }) => message),
+    verdict: { status: report.verdict.status, text: verdictText(report.verdict) },
+    alerts: describeOtherAlerts(report),
     figures: headlineFigures(report),
-    recommendations: report.recommendations,
+    actions: report.actions.map(actionText),
     worth_reading: report.worth_reading.map((pointer) => ({
       session: rowOf(pointer),
       number: pointer.task,
@@ -79,7 +86,7 @@ export function buildReportView(view: HealthPageData, folders: CwdAndHome): Repo
     groups: {
       columns: GROUP_DRIFT_COLUMNS,
       rows: tested.map(([each]) => ({ filters: { [each.by]: each.group }, cells: groupDriftRow(each, target) })),
-      untested,
+      notes: [...(tested.length > 0 ? [GROUP_TREND_NOTE] : []), ...(untested ? [untested] : [])],
     },
     periods: captureAsBlocks((writer) => renderPeriods(writer, report), folders),
     costs: captureAsBlocks((writer) => {
@@ -88,6 +95,7 @@ export function buildReportView(view: HealthPageData, folders: CwdAndHome): Repo
     }, folders),
     breakdowns: buildBreakdownBars(report),
     patterns: patternListItems(view),
+    patternHint: listCommand === null ? [] : actionText({ text: 'To list them with their evidence', command: listCommand }),
     sessions: sessions.map((row) => sessionListItem(row, target)),
     notes: buildPageNotes(view),
   };

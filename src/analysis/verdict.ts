@@ -1,0 +1,111 @@
+import { plural } from '../base/excerpt.ts';
+import { MIN_LASTING_VALUES } from '../statistics/duration.ts';
+import { describeTrendChange, describeTrendSubject, pickAlertTrends, shortName } from './alerts.ts';
+import { type Dip, findDip } from './dip.ts';
+import { type DriftTrends, flattenTrends, type GroupTrend, type TrendWithSeries } from './drift.ts';
+import { MIN_TREND_DAYS } from './lasting-change.ts';
+import { describeCause, describeLikelyCause, isRareChange, rankCauses } from './likely-cause.ts';
+import type { Selection } from './selection.ts';
+import { REFERENCE_MIN_SESSIONS } from './trend.ts';
+import { UNIT_SCALES } from './units.ts';
+import { valueText } from './value-text.ts';
+import { type CountsByWindow, countBothWindows } from './window-counts.ts';
+
+export const VERDICT_STATUSES = ['better', 'worse', 'steady', 'too_early'] as const;
+
+/** The one answer to "is it getting worse?". */
+export interface Verdict {
+  status: (typeof VERDICT_STATUSES)[number];
+  /** One or two sentences. The words before the first colon are the answer. */
+  text: string;
+  /** Low days that are not a lasting change. Null if there is a change. */
+  dip: Dip | null;
+}
+
+function fitnessText(value: number | null): string {
+  return valueText(value, 'score');
+}
+
+function describeDip({ from, until, days, sessions, fitness, usual_fitness, is_over }: Dip): string {
+  const size = `${fitnessText(fitness)} over ${plural(sessions, 'session')}, against ${fitnessText(usual_fitness)}`;
+  const when = days === 1 ? `on ${from}` : is_over ? `from ${from} to ${until}` : `since ${from}`;
+  if (is_over) return `It dipped ${when} (${size}), and has recovered.`;
+  const doubt = days < MIN_LASTING_VALUES ? 'is too short to call a trend' : 'could still be chance';
+  return `It ${days === 1 ? 'dipped' : 'has dipped'} ${when} (${size}), which ${doubt}.`;
+}
+
+function describeLevel({ current, previous }: CountsByWindow, days: number): string {
+  const level = `fitness is ${fitnessText(current.avg_fitness)}`;
+  if (!previous) return `${level} over ${plural(current.tasks, 'task')}`;
+  return `${level}, and was ${fitnessText(previous.avg_fitness)} ${days === 1 ? 'the day' : `in the ${days} days`} before`;
+}
+
+function describeChanceGap({ current, previous }: CountsByWindow): string | null {
+  const gap = Math.abs((current.avg_fitness ?? 0) - (previous?.avg_fitness ?? current.avg_fitness ?? 0));
+  return gap < UNIT_SCALES.score.smallestEffect ? null : 'That gap could come from a few good or bad days.';
+}
+
+/** An alert about one measure or group answers a narrower question, so the verdict must not hide it. */
+function describeOtherAlert(trends: GroupTrend[]): string | null {
+  const [first] = pickAlertTrends(trends);
+  return first ? `But ${describeTrendSubject(first)} ${describeTrendChange(first)}.` : null;
+}
+
+/** The verdict when fitness moved, but the projects or the logs account for it. */
+function explainAwayChange(trend: GroupTrend, otherAlert: string | null): Omit<Verdict, 'dip'> {
+  const change = `fitness ${describeTrendChange(trend)}`;
+  if (!trend.explained_by_project_mix) {
+    const text = `No lasting change: ${change}, but only because the logs changed in what they record.`;
+    return { status: 'steady', text: joinSentences(text, otherAlert) };
+  }
+  const causes = rankCauses(trend, []);
+  const move = causes.find(({ what }) => what === 'project');
+  const moved = `the work moved ${move ? `from project ${shortName(move.from)} to ${shortName(move.to)}` : 'between projects'}`;
+  const rival = causes.find(isRareChange);
+  if (rival) {
+    const text = `Too early to tell: ${change}, but ${moved} at the same time.`;
+    const doubt = `It takes more work in the same project to judge ${describeCause(rival)}.`;
+    return { status: 'too_early', text: joinSentences(text, otherAlert ?? doubt) };
+  }
+  const text = `No lasting change in the agent: ${change}, because ${moved}.`;
+  return { status: 'steady', text: joinSentences(text, otherAlert ?? 'No project shows that change by itself.') };
+}
+
+function joinSentences(...sentences: (string | null)[]): string {
+  return sentences.filter(Boolean).join(' ');
+}
+
+function describeShortage({ n, days }: GroupTrend, { scope }: Selection): string {
+  return scope.scorer.profile === 'reference'
+    ? `a trend needs ${REFERENCE_MIN_SESSIONS} sessions, and this has ${n}`
+    : `a trend needs ${MIN_TREND_DAYS} days of work, and this has ${days}`;
+}
+
+/** The verdict is the overall fitness trend in words, so it cannot disagree with that trend or its alert. */
+export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
+  const { window, current } = selection;
+  if (current.length === 0)
+    return { status: 'too_early', text: 'Too early to tell: there are no tasks in this window.', dip: null };
+  const { drift: trend, series } = all.overall[0] as TrendWithSeries;
+  const trends = flattenTrends(all);
+  if (trend.status === 'degrading' || trend.status === 'improving') {
+    const [status, answer] = trend.status === 'degrading' ? (['worse', 'Worse'] as const) : (['better', 'Better'] as const);
+    const groups = trends.filter(({ by, metric }) => by !== 'all' && metric === trend.metric);
+    const lasted = trend.shape === 'slide' ? '' : `, and has stayed ${status === 'worse' ? 'lower' : 'higher'}`;
+    const text = `${answer}: fitness ${describeTrendChange(trend)}${lasted}. ${describeLikelyCause(trend, groups)}`;
+    return { status, text, dip: null };
+  }
+  const otherAlert = describeOtherAlert(trends);
+  if (trend.levels) return { ...explainAwayChange(trend, otherAlert), dip: null };
+
+  const counts = countBothWindows(selection);
+  const dip = findDip(series, window);
+  const remark = otherAlert ?? (dip && describeDip(dip));
+  if (trend.status === 'insufficient_data') {
+    const level = `fitness is ${fitnessText(counts.current.avg_fitness)} so far`;
+    const text = `Too early to tell: ${level}, but ${describeShortage(trend, selection)}.`;
+    return { status: 'too_early', text: joinSentences(text, remark), dip };
+  }
+  const text = `No lasting change${otherAlert ? ' overall' : ''}: ${describeLevel(counts, window.days)}.`;
+  return { status: 'steady', text: joinSentences(text, remark ?? describeChanceGap(counts)), dip };
+}

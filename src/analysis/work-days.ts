@@ -1,0 +1,53 @@
+import { groupBy } from '../base/group.ts';
+import { total } from '../base/numbers.ts';
+import type { MeasuredSession } from './measures.ts';
+import type { SessionTasks } from './session-work.ts';
+import { addDays } from './window.ts';
+
+/** Sessions that rise and fall together, which a test counts once. Normally these are the sessions of one day. */
+export interface SessionCluster {
+  sessions: MeasuredSession[];
+  value: number;
+  weight: number;
+}
+
+/** Sessions with the same key form one cluster. */
+export type ClusterKey = (work: SessionTasks) => unknown;
+
+export function dayOfSession({ time }: Pick<SessionTasks, 'time'>): number {
+  return addDays(time, 0);
+}
+
+/** Headless runs are separate jobs, such as a benchmark's trials, so they do not share one person's piece of work. */
+export function dayOrHeadlessRun(work: SessionTasks): unknown {
+  return work.session.totals.human_messages === 0 ? work.session : dayOfSession(work);
+}
+
+export function countWorkDays(work: Pick<SessionTasks, 'time'>[]): number {
+  return new Set(work.map(dayOfSession)).size;
+}
+
+/** Needs at least one item. */
+export function weightedMean(items: { value: number; weight: number }[]): number {
+  return total(items.map(({ value, weight }) => value * weight)) / total(items.map(({ weight }) => weight));
+}
+
+/** Preserves the order of the sessions. */
+export function clusterSessions(series: MeasuredSession[], keyOf: ClusterKey = dayOfSession): SessionCluster[] {
+  return Array.from(groupBy(series, keyOf).values(), (sessions) => ({
+    sessions,
+    value: weightedMean(sessions),
+    weight: total(sessions.map(({ weight }) => weight)),
+  }));
+}
+
+/**
+ * Scales each distance from the weighted mean by its relative weight. The plain mean of the result is the weighted
+ * mean, and has its standard error, so tests for unweighted values can be used.
+ */
+export function toUnweightedValues(items: { value: number; weight: number }[]): number[] {
+  if (items.length === 0) return [];
+  const centre = weightedMean(items);
+  const meanWeight = total(items.map(({ weight }) => weight)) / items.length;
+  return items.map(({ value, weight }) => centre + ((value - centre) * weight) / meanWeight);
+}

@@ -1,0 +1,112 @@
+import { type Advice, rankAdvice } from '../../../analysis/advice.ts';
+import { describeTrendSubject, pickAlertTrends, shortName } from '../../../analysis/alerts.ts';
+import { compareFitness } from '../../../analysis/comparison.ts';
+import type { Confounder } from '../../../analysis/confounders.ts';
+import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../../analysis/drift.ts';
+import { describeCause, isRareChange, rankCauses } from '../../../analysis/likely-cause.ts';
+import type { Selection } from '../../../analysis/selection.ts';
+import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
+import type { Action, CommandFlags, SuggestedCommands } from '../../../analysis/suggested-commands.ts';
+import { daysBetween, parseDayStart } from '../../../analysis/window.ts';
+import { dayOfSession } from '../../../analysis/work-days.ts';
+import type { RepeatedCorrection } from '../../failures/index.ts';
+
+const MAX_ACTIONS = 3;
+const MIN_CORRECTIONS_FOR_RULE = 3;
+
+export interface ActionInputs {
+  selection: Selection;
+  trends: DriftTrends;
+  corrections: RepeatedCorrection[];
+  commands: SuggestedCommands;
+}
+
+/** The flags of a comparison that confirms the fall, so that the command does not answer "too early to tell". */
+function findConfirmingComparison(
+  { drift: { levels }, series }: TrendWithSeries,
+  cause: Confounder | undefined,
+  { history, window }: Selection,
+): CommandFlags | null {
+  const start = dayOfSession(series[0] ?? { time: window.start });
+  const entries = history.filter(({ time }) => time >= start);
+  const days = daysBetween(start, window.end);
+  if ((cause?.what === 'model' || cause?.what === 'agent') && !`${cause.from}${cause.to}`.includes(',')) {
+    const { what, from, to } = cause;
+    const workOf = (name: string | null): SessionTasks[] =>
+      groupTasksBySession(entries.filter((entry) => GROUP_NAME_GETTERS[what](entry) === name));
+    if (compareFitness(workOf(from), workOf(to), what).verdict === 'worse') return { [`${what}s`]: `${from},${to}`, days };
+  }
+  if (!levels) return null;
+  const [work, split] = [groupTasksBySession(entries), parseDayStart(levels.date, 'date')];
+  const [before, after] = [work.filter(({ time }) => time < split), work.filter(({ time }) => time >= split)];
+  return compareFitness(before, after).verdict === 'worse' ? { date: levels.date, days } : null;
+}
+
+function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): Action {
+  const groups = trends.groups.map(({ drift }) => drift).filter(({ metric }) => metric === fitness.drift.metric);
+  const cause = rankCauses(fitness.drift, groups).find(isRareChange);
+  const comparison = findConfirmingComparison(fitness, cause, selection);
+  const command = comparison ? commands.report('compare', comparison) : commands.report('drift');
+  const remedy = !cause
+    ? `Read the tasks since ${fitness.drift.levels?.date} for what they have in common.`
+    : cause.what === 'model' || cause.what === 'agent'
+      ? `Go back to ${cause.what} ${shortName(cause.from)}, if you can.`
+      : `Review ${describeCause(cause)}, and try undoing it.`;
+  return withPurpose(remedy, 'To see what else got worse', command);
+}
+
+function withPurpose(text: string, purpose: string, command: string | null): Action {
+  return { text: command === null ? text : `${text} ${purpose}.`, command };
+}
+
+function actOnAlerts(inputs: ActionInputs): Action[] {
+  const fitness = inputs.trends.overall[0] as TrendWithSeries;
+  if (fitness.drift.status === 'degrading') return [actOnFall(fitness, inputs)];
+  const [alert] = pickAlertTrends(flattenTrends(inputs.trends));
+  if (!alert) return [];
+  const text = `Find out what changed around ${alert.levels?.date}, when ${describeTrendSubject(alert)} got worse.`;
+  return [{ text, command: inputs.commands.report('drift') }];
+}
+
+function actOnCorrections({ corrections, commands, selection }: ActionInputs): Action[] {
+  const needsRule = ({ state, count }: RepeatedCorrection): boolean =>
+    state !== 'watching' && (state !== 'candidate' || count >= MIN_CORRECTIONS_FOR_RULE);
+  const correction = corrections.find(needsRule);
+  if (!correction) return [];
+  const { id, title, state, is_of_other_repository } = correction;
+  const lesson = title === '' ? 'the correction that you keep making' : `"${title}"`;
+  const allProjects = is_of_other_repository && !selection.scope.filters.project;
+  const command = commands.report('suggest', { pattern: id, 'all-projects': allProjects });
+  return [
+    state === 'reopened'
+      ? withPurpose(`Reword your rule for ${lesson}: you had to say it again.`, 'To see the rule', command)
+      : withPurpose(`Add a rule for ${lesson} to CLAUDE.md or AGENTS.md.`, 'To draft it', command),
+  ];
+}
+
+/** Leads to the messages behind the advice, or else to its worst task. */
+function withEvidence({ text, signal, affects }: Advice, { selection, commands }: ActionInputs): Action {
+  const { current, window } = selection;
+  if (signal) return withPurpose(text, 'To read them', commands.report('signals list', { signal, days: window.days }));
+  const [worst] = pickTasksWorthReading(
+    current.filter(({ task }) => affects(task)),
+    1,
+  );
+  return withPurpose(text, 'An example', worst ? commands.receipt(worst, worst.task) : null);
+}
+
+/** What to change, most urgent first. The first one has a command, if one can be printed. */
+export function chooseActions(inputs: ActionInputs): Action[] {
+  const rules = actOnCorrections(inputs);
+  const specific = [...actOnAlerts(inputs), ...rules];
+  const advice = rankAdvice(
+    inputs.selection.current.map(({ task }) => task),
+    'counts',
+  ).filter(({ signal }) => rules.length === 0 || signal !== 'correction');
+  const general = advice.map((each, at) =>
+    at + specific.length === 0 ? withEvidence(each, inputs) : { text: each.text, command: null },
+  );
+  return [...specific, ...general].slice(0, MAX_ACTIONS);
+}
