@@ -1,5 +1,4 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
-import { plural } from '../base/excerpt.ts';
 import { meanOfKnown, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { TYPICAL_SCORES } from '../scoring/calibration.ts';
@@ -56,31 +55,31 @@ export function notableBaselineRatio(used: number | null, baseline: number): num
   return used !== null && used >= NOTABLE_BASELINE_RATIO * baseline ? used / baseline : null;
 }
 
-function describePushbackCounts(task: TaskSummary): string[] {
-  const nouns = { frustration: 'frustrated message', failure: 'failure report', correction: 'correction' };
-  return Object.entries(nouns).flatMap(([signal, noun]) => {
-    const count = task.user_signals.filter((each) => each.signal === signal).length;
-    return count > 0 ? [plural(count, noun)] : [];
-  });
+function describePushback({ user_signals: signals }: TaskSummary): string[] {
+  const count = signals.filter(({ signal }) => isPushback(signal)).length;
+  const frustrated = signals.filter(({ signal }) => signal === 'frustration').length;
+  if (count === 0) return [];
+  if (count === 1) return [`you pushed back${frustrated > 0 ? ' in frustration' : ''}`];
+  return [`you pushed back ${count} times${frustrated > 0 ? ` (${frustrated} in frustration)` : ''}`];
 }
 
 /** What went wrong in a task, most serious first. */
 export function describeTaskProblems(task: TaskSummary): string[] {
   const excess = (used: number | null, baseline: number, what: string): string[] => {
     const times = notableBaselineRatio(used, baseline);
-    return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× ${what}`];
+    return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× the usual ${what}`];
   };
   const reasonTextIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
     outcomes.includes(task.outcome) ? [outcomeReasonText(task)] : [];
   const antipatterns = antipatternsNotInOutcome(task);
   return [
     ...reasonTextIf('failed'),
-    ...describePushbackCounts(task),
+    ...describePushback(task),
     ...reasonTextIf('unverified', 'interrupted'),
     ...antipatterns.map(antipatternTitle),
     ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
     ...excess(task.wall_time, task.baseline_seconds, 'time'),
-    ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY_THRESHOLD ? ['work unlike the request'] : []),
+    ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY_THRESHOLD ? ['the work seems unrelated to the request'] : []),
   ];
 }
 

@@ -14,11 +14,10 @@ export function missingDataNotes(sessions: SessionSummary[]): string[] {
   return [
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
-    unknown > 0 && `Skipped ${plural(unknown, 'record')} of an unknown type; "obs doctor" names the types.`,
+    unknown > 0 && `Skipped ${plural(unknown, 'record')} of an unknown type. To see the types: obs doctor`,
     withoutStatuses > 0 &&
-      `No status for some steps in ${plural(withoutStatuses, 'session')}: failures and passing checks may go unseen.`,
-    missingLogs > 0 &&
-      `No log for ${plural(missingLogs, 'sub-agent run')}: steps and tokens spent there are not counted.`,
+      `The logs of ${plural(withoutStatuses, 'session')} do not say whether every tool call worked.`,
+    missingLogs > 0 && `No log for ${plural(missingLogs, 'sub-agent run')}, so that work is not counted.`,
   ].filter((note) => note !== false);
 }
 
@@ -29,11 +28,10 @@ export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary)
 
 export function undercountedOutputNotes(sessions: SessionSummary[]): string[] {
   const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
-  return count === 0 ? [] : [`Billed output is a lower bound: the logs of ${plural(count, 'session')} undercount it.`];
+  return count === 0 ? [] : [`Billed output may be higher: the logs of ${plural(count, 'session')} undercount it.`];
 }
 
-export const STEP_TOKENS_ONLY_NOTE =
-  'Some logs undercount output, so output counts are not compared: "tokens a task" covers only the steps, whose tokens show in the growth of the prompt.';
+export const STEP_TOKENS_ONLY_NOTE = 'Some logs undercount output, so tokens per task counts only the tool calls.';
 
 /** `earlierDays` are the days before the window that the report looks back to, if any. */
 export function buildReportCaveats(selection: Selection, earlierDays: (string | null)[] = []): string[] {

@@ -16,6 +16,7 @@ export interface SessionChoice extends Filters {
   text?: boolean;
   keepsPaths?: boolean;
   intent?: string;
+  reward?: string;
   settings?: { profile?: string; embedder?: string; embedding_model?: string; base_url?: string };
 }
 
@@ -53,8 +54,8 @@ function receiptId({ session_id, session_key, source }: SessionReference): strin
   return shortenDigest(isOwn ? session_id : session_key);
 }
 
-/** The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. */
-export type CommandFlags = Record<string, string | number | boolean | undefined>;
+/** The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. A list repeats the flag. */
+export type CommandFlags = Record<string, string | string[] | number | boolean | undefined>;
 
 /** Writes the command that made a report, with some flags added or replaced. */
 export type RerunCommand = (flags: CommandFlags) => string | null;
@@ -76,7 +77,7 @@ function quoteForShell(word: string): string {
 function flagWords(flags: CommandFlags): string[] {
   return Object.entries(flags).flatMap(([name, value]) => {
     if (value === undefined || value === false) return [];
-    return value === true ? [`--${name}`] : [`--${name}`, String(value)];
+    return value === true ? [`--${name}`] : [value].flat().flatMap((each) => [`--${name}`, String(each)]);
   });
 }
 
@@ -89,7 +90,7 @@ function isOutsideFolder(relativePath: string): boolean {
  * command is null if it cannot be printed: the report read standard input, or it has no text and an argument is private.
  */
 export class SuggestedCommands {
-  private readonly choice: SessionChoice;
+  readonly choice: SessionChoice;
   private readonly cwd: string;
 
   /** `repository` is the project that the report was limited to by default, which other commands must be told. */
@@ -102,16 +103,28 @@ export class SuggestedCommands {
     return (this.choice.paths ?? []).length > 0;
   }
 
+  /** The filters and dates, for a command that takes no other flags of a report. */
+  get filterFlags(): CommandFlags {
+    const { days, until, project, agent, model, scan } = this.choice;
+    return { project, agent, model, days, until, 'no-scan': !this.hasPaths && scan === false };
+  }
+
   /** A command that takes the paths, filters and dates of a report. `flags` add to those, or replace them. */
   report(command: string, flags: CommandFlags = {}): string | null {
-    const { paths = [], days, until, project, agent, model, scan, store } = this.choice;
-    const storage = { 'no-scan': !this.hasPaths && scan === false, 'no-store': !this.hasPaths && store === false };
-    return this.withScoring(command, paths, { ...flags, project, agent, model, days, until, ...storage, ...flags });
+    const { paths = [], store } = this.choice;
+    const shared = { ...this.filterFlags, 'no-store': !this.hasPaths && store === false };
+    return this.withScoring(command, paths, { ...flags, ...shared, ...flags });
   }
 
   /** For a report to suggest itself. `own` are the flags that only this command has. */
   rerun(command: string, own: CommandFlags = {}): RerunCommand {
     return (flags) => this.report(command, { ...own, ...flags });
+  }
+
+  /** Like `rerun`, for a command whose first argument is the user's own words. */
+  rerunWithWords(command: string, words: string, own: CommandFlags): RerunCommand {
+    const canBePrinted = this.choice.text !== false && canBeQuoted(words) && !words.startsWith('-');
+    return canBePrinted ? this.rerun(`${command} ${quoteForShell(words)}`, own) : () => null;
   }
 
   /** The command that shows a session, or one of its tasks. */
@@ -150,4 +163,15 @@ export class SuggestedCommands {
     if (isOutsideFolder(fromHere)) return path;
     return fromHere.startsWith('-') ? `./${fromHere}` : fromHere;
   }
+}
+
+/** An action as one line, for an error or a note. The command comes last, so that it can be copied. */
+export function actionLine({ text, command }: Action): string {
+  return command === null ? text : `${text}: ${command}`;
+}
+
+/** Says how to store a forgotten session again. `source` is its transcript. */
+export function undoForgetText(source: string, cwd: string): string {
+  const command = isAbsolute(source) ? new SuggestedCommands({}, cwd).plain('forget', [source], { undo: true }) : null;
+  return command === null ? 'the --undo flag of the forget command restores it' : `to restore it: ${command}`;
 }

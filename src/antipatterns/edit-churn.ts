@@ -78,7 +78,7 @@ function findEditFailCycleHits(task: Task, limit: number): Hit[] {
 
 export const editChurn: Antipattern<{ limit: number }> = {
   id: 'edit_churn',
-  title: 'edit churn',
+  title: 'kept redoing its own edits',
   advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
   rule: 'Find and state the cause of a problem before you edit. Do not try changes in turn to see what sticks.',
   defaults: { limit: 3 },

@@ -40,7 +40,7 @@ function findHits(task: Task, { limit, preferred_tool }: GenericGrepOptions): Hi
 
 export const genericGrep: Antipattern<GenericGrepOptions> = {
   id: 'generic_grep',
-  title: 'broad recursive grep',
+  title: 'searched too widely',
   advice: 'Tell the agent to narrow a search by folder and file type, and to list files (-l) before it prints lines.',
   rule: 'Narrow a search by folder and file type, and list the files that match before you print their lines.',
   defaults: { limit: 200, preferred_tool: '' },

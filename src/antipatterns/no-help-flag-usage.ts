@@ -42,7 +42,7 @@ function findHitsAsPublished({ steps }: Task): Hit[] {
 
 export const noHelpFlagUsage: Antipattern<{ limit: number }> = {
   id: 'no_help_flag_usage',
-  title: 'guessed at flags',
+  title: "guessed at a command's flags",
   advice: 'Put the right invocation in your rules file, or tell the agent to run --help after one usage error.',
   rule: 'After one usage error from a program, read its `--help` before you run it again.',
   defaults: { limit: 1 },

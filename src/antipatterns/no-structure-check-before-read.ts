@@ -67,7 +67,7 @@ function findHitsAsPublished({ steps }: Task): Hit[] {
 
 export const noStructureCheckBeforeRead: Antipattern<{ limit: number }> = {
   id: 'no_structure_check_before_read',
-  title: 'huge file read whole',
+  title: 'read a huge file whole',
   advice: 'Tell the agent to search a large file first and read only the range it needs, or split the file.',
   rule: 'Search a large file first, and read only the range that you need.',
   defaults: { limit: 1000 },

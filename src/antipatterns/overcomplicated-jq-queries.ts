@@ -26,7 +26,7 @@ function findHits(task: Task, { limit }: { limit: number }): Hit[] {
 
 export const overcomplicatedJqQueries: Antipattern<{ limit: number }> = {
   id: 'overcomplicated_jq_queries',
-  title: 'long jq program failed',
+  title: 'wrote a long jq query that failed',
   advice: 'Tell the agent to build a jq program a stage at a time, or keep a query that works in a script.',
   rule: 'Build a `jq` program one stage at a time, and look at the output of each.',
   defaults: { limit: 80 },

@@ -28,7 +28,7 @@ function findHits(task: Task, { limit }: { limit: number }): Hit[] {
 
 export const repeatedRead: Antipattern<{ limit: number }> = {
   id: 'repeated_read',
-  title: 'same file read again',
+  title: 'kept rereading a file',
   advice: 'Tell the agent to work from what it has already read, and to start a fresh session when it loses track.',
   rule: 'Work from what you have already read. Read a file again only after it has changed.',
   defaults: { limit: 2 },

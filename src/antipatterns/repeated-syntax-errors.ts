@@ -16,7 +16,7 @@ function hitIfTooManyFailures(failures: TaskStep[], limit: number, what: string)
 
 export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {
   id: 'repeated_syntax_errors',
-  title: 'repeated tool misuse',
+  title: 'kept calling a tool wrongly',
   advice: 'Tell the agent to read a file just before it edits it, and to read an error in full before the next try.',
   rule: 'Read a file just before you edit it, and read an error in full before you try again.',
   defaults: { limit: DEFAULT_MAX_FAILURES },

@@ -39,7 +39,7 @@ function findHits(task: Task, { limit }: { limit: number }): Hit[] {
 
 export const retryLoop: Antipattern<{ limit: number }> = {
   id: 'retry_loop',
-  title: 'retry loop',
+  title: 'kept retrying a failing call',
   advice: 'Tell the agent that after the same failure twice it must change something, or stop and ask.',
   rule: 'When a call fails twice in the same way, do not repeat it: change something, or stop and ask.',
   defaults: { limit: 2 },

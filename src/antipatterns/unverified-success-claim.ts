@@ -17,7 +17,7 @@ function findHits(task: Task): Hit[] {
 
 export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   id: 'unverified_success_claim',
-  title: 'unbacked claim of success',
+  title: 'claimed success without proof',
   advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
   rule: 'Run the checks again after your last edit, and report only what that run showed.',
   defaults: {},

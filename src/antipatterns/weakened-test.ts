@@ -14,7 +14,7 @@ function findHits(task: Task): Hit[] {
 
 export const weakenedTest: Antipattern<Record<string, never>> = {
   id: 'weakened_test',
-  title: 'weakened test',
+  title: 'weakened a test or check',
   advice: 'Tell the agent to fix the code when a check fails, and to ask before it skips, deletes or loosens one.',
   rule: 'When a test or check fails, fix the code. Never skip, delete, loosen or silence it unless you were asked to.',
   sinceVersion: 6,

@@ -23,5 +23,5 @@ export async function postFailureCorpus(
   );
   if (status === 401 || status === 403)
     throw endpointError(url, `OBS_SYNC_TOKEN ${token ? 'was refused' : 'is not set'} (HTTP ${status})`);
-  if (!ok) throw endpointError(url, `the corpus was not accepted (HTTP ${status})`);
+  if (!ok) throw endpointError(url, `the export was not accepted (HTTP ${status})`);
 }

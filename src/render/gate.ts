@@ -12,7 +12,7 @@ function explainGateFailure({ tasks }: GateFailure, threshold: number): LocatedE
   const [lowest] = tasks;
   const fault = tasks.find((task) => task.fault)?.fault;
   if (fault || !lowest) return fault ? [fault] : [];
-  const problems = lowest.problems.join(', ') || `low ${componentName(lowest.weakest_component)}`;
+  const problems = lowest.problems.join(', ') || `weakest on "${componentName(lowest.weakest_component)}"`;
   const why = `Task ${lowest.task} scores ${formatBelowLimit(lowest.overall_fitness, threshold)}: ${problems}.`;
   return [{ source: lowest.source, line: lowest.line, why }];
 }
@@ -49,7 +49,7 @@ export function renderGate(page: PageWriter, gate: Gate, list: TaskListRenderer 
     const subject = session_id === null ? 'The mean' : `Session ${shortId(session_id)}`;
     page.gap();
     const byOutcome = session_id !== null && tasks.every(({ fault }) => fault);
-    const cause = byOutcome ? '' : `, pulled down most by ${componentName(weakest_component)}`;
+    const cause = byOutcome ? '' : `, pulled down most by "${componentName(weakest_component)}"`;
     page.paragraph(`${subject} is ${formatBelowLimit(fitness, threshold)}${cause}:`, '');
     list(page, tasks.slice(0, MAX_TASKS_SHOWN), threshold, !byOutcome);
     if (tasks.length > MAX_TASKS_SHOWN)

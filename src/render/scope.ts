@@ -2,10 +2,10 @@ import type { ReportScope } from '../analysis/selection.ts';
 import type { RerunCommand } from '../analysis/suggested-commands.ts';
 import { formatNames } from '../base/excerpt.ts';
 import type { PageWriter } from './page.ts';
-import { actionText, scorerLabels } from './sections.ts';
+import { actionText, scorerLabels, sentenceWithCommand } from './sections.ts';
 
 const NO_SESSIONS_MESSAGE =
-  'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
+  'No sessions found. Give the path of a transcript or a folder, or see where logs are looked for: obs doctor';
 
 export function scopeLabels({ window, filters, repository, scorer }: ReportScope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
@@ -39,7 +39,7 @@ export function renderWhyEmpty(
     if (filters.project && known.projects.length > 0) page.paragraph(`Projects: ${formatNames(known.projects)}`);
     if (filters.agent) page.paragraph(`Agents: ${formatNames(known.agents)}`);
     if (filters.model) page.paragraph(`Models: ${formatNames(known.models)}`);
-  } else page.paragraph(NO_SESSIONS_MESSAGE, '');
+  } else page.paragraph(sentenceWithCommand(NO_SESSIONS_MESSAGE), '');
 }
 
 /** Prints the heading and, for an empty report, the reason. Returns true if there are tasks to show. */

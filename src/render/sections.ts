@@ -2,6 +2,7 @@ import type { TaskDiagnosis } from '../analysis/diagnosis.ts';
 import type { TasksOverview } from '../analysis/overview.ts';
 import type { Action } from '../analysis/suggested-commands.ts';
 import { UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
+import { antipatternTitle } from '../antipatterns/registry.ts';
 import { formatCountOutOf, plural, withoutControlCodes } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
@@ -15,7 +16,15 @@ import {
   progressBarText,
   shortId,
 } from './figures.ts';
-import { clipToWidth, commandText, type PageWriter, type StyledText, type TerminalPage, withTone } from './page.ts';
+import {
+  clipToWidth,
+  commandText,
+  type PageWriter,
+  type StyledText,
+  type TerminalPage,
+  type Tone,
+  withTone,
+} from './page.ts';
 
 const MAX_LINE_NUMBERS_SHOWN = 6;
 const TASK_INDENT_WIDTH = 8;
@@ -77,7 +86,7 @@ export function renderTaskList(
     const intent = clipToWidth(pointer.user_intent, page.terminal.columns - TASK_INDENT_WIDTH);
     const problems = [
       ...pointer.problems,
-      ...(withComponent ? [`weakest: ${componentName(pointer.weakest_component)}`] : []),
+      ...(withComponent ? [`weakest on "${componentName(pointer.weakest_component)}"`] : []),
     ];
     page.table([{}, { share: 1 }], [[fitnessText(pointer.overall_fitness, target), intentText(intent)]]);
     page.paragraph(
@@ -107,7 +116,7 @@ export function renderFinding(page: PageWriter, finding: Finding, prefix: string
     finding.lines.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') +
     (finding.lines.length > MAX_LINE_NUMBERS_SHOWN ? ', …' : '');
   const where = `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
-  page.paragraph([withTone('fair', finding.id), withTone('faint', ` ${prefix}${where}`)]);
+  page.paragraph([withTone('fair', antipatternTitle(finding.id)), withTone('faint', ` · ${prefix}${where}`)]);
   page.paragraph(finding.message, '    ');
   if (finding.subject !== '')
     page.paragraph(withTone('faint', clipToWidth(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
@@ -119,7 +128,7 @@ export function renderAntipatternTable(
   maxRows: number,
 ): void {
   if (common_antipatterns.length === 0) return;
-  page.heading('Top antipatterns');
+  page.heading('Most common bad habits');
   page.table(
     [
       { name: 'Found in', align: 'right' },
@@ -134,7 +143,13 @@ export function renderAntipatternTable(
 
 export function renderFootnotes(page: PageWriter, notes: string[]): void {
   if (notes.length > 0) page.gap();
-  for (const note of notes) page.paragraph(withTone('faint', note), '');
+  for (const note of notes) page.paragraph(sentenceWithCommand(note, 'faint'), '');
+}
+
+/** Keeps a command that ends a sentence, after a colon, from being wrapped. */
+export function sentenceWithCommand(sentence: string, tone?: Tone): StyledText[] {
+  const [, text = sentence, command] = /^(.*?:) (obs [a-z].*)$/.exec(sentence) ?? [];
+  return [tone ? withTone(tone, text) : text, ...(command ? [commandText(command)] : [])];
 }
 
 export function actionText({ text, command }: Action): StyledText[] {

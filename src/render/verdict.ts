@@ -36,7 +36,7 @@ export function nearestExemplarText({ signal, similarity, text }: NearestExempla
   return withTone(
     'faint',
     clipToWidth(
-      `nearest exemplar (${signal}, ${formatDecimal(similarity)}): ${excerpt(text, MAX_STORED_MESSAGE_CHARS)}`,
+      `nearest example (${signal}, ${formatDecimal(similarity)}): ${excerpt(text, MAX_STORED_MESSAGE_CHARS)}`,
       width,
     ),
   );

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { SuggestedCommands } from '../analysis/suggested-commands.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { isInside } from '../config/repository.ts';
@@ -32,6 +33,7 @@ export function problemsForEmptyPaths(
   inputs: DiscoveredFiles,
   sessions: SessionSummary[],
   errors: FileProblem[],
+  cwd: string,
 ): FileProblem[] {
   const accountedFor = [
     ...sessions.filter((each) => each.task_metrics.length > 0).map(({ source }) => source),
@@ -39,8 +41,10 @@ export function problemsForEmptyPaths(
   ];
   return [...groupByGivenPath(inputs, accountedFor, (path) => path)].flatMap(([path, found]) => {
     if (found.length > 0) return [];
-    if (inputs.metricsFiles.includes(path))
-      return { path, message: 'a metrics file, not a transcript; "obs health-report" and "obs receipt" read it' };
+    if (inputs.metricsFiles.includes(path)) {
+      const command = new SuggestedCommands({}, cwd).plain('receipt', [path]);
+      return { path, message: `a metrics file, not a transcript${command ? `; to read it: ${command}` : ''}` };
+    }
     const hasTranscript = inputs.transcripts.some((each) => belongsToGivenPath(each.source ?? each.path, path));
     return { path, message: hasTranscript ? NO_ANSWER_MESSAGE : 'no transcript in this folder' };
   });
@@ -49,6 +53,7 @@ export function problemsForEmptyPaths(
 export function emptyLogFolderProblems({ env }: Workspace): FileProblem[] {
   const folders = defaultLogFolders(env).map(({ path }) => path);
   const present = folders.filter(existsSync);
-  const message = 'no session to score in the default log folder; give the path of a transcript, or see "obs doctor"';
+  const message =
+    'no session to score in the default log folder; give the path of a transcript, or see where logs are looked for: obs doctor';
   return (present.length > 0 ? present : folders.slice(0, 1)).map((path) => ({ path, message }));
 }

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { SuggestedCommands } from '../analysis/suggested-commands.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { inferProject, isWithin, normaliseFolder } from '../session/project.ts';
@@ -109,7 +110,7 @@ function assertIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, works
     .find(({ summary }) => summary.session_id !== session_id && !existsSync(summary.source));
   if (gone)
     throw new UserError(
-      `--last: the transcript of the newest session is gone; "obs receipt ${gone.summary.session_id}" shows it`,
+      `--last: the transcript of the newest session is gone; to see it: ${new SuggestedCommands({}, workspace.cwd).receipt(gone.summary)}`,
     );
 }
 
@@ -152,6 +153,6 @@ export async function requireLastSession(
   throw new UserError(
     anyProject
       ? '--last: no session with a task under these paths'
-      : `--last: no session of the project at ${cwd}; "obs score" alone scores every project`,
+      : `--last: no session of the project at ${cwd}; to score every project: obs score`,
   );
 }

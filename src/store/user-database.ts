@@ -34,7 +34,7 @@ const MIGRATIONS: Migrations = {
 
 function damagedDatabaseError(path: string): UserError {
   return new UserError(
-    `${path}: the database is damaged, and was left as it is. It holds your labels, grades, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
+    `${path}: the database is damaged, and was left as it is. It holds your labels, grades, recorded failures and forgotten sessions: restore it from a backup, or move it away to start without them`,
   );
 }
 

@@ -64,9 +64,7 @@ export function loadEpisodes(
   const { none } = basis.categorised_by;
   const notes = [
     rewardSourceNote(basis, reward),
-    ...(none > 0
-      ? [`Left out ${plural(none, 'session')} whose log shows no category; "obs agent tag" gives one.`]
-      : []),
+    ...(none > 0 ? [`Left out ${plural(none, 'session')} with no tag, whose log shows no category.`] : []),
     ...findOutdatedScorers([], selection).map(outdatedScorerNote),
   ];
   return { episodes, annotations, report: { ...selection.scope, ...basis, ...reportCompleteness(selection, notes) } };

@@ -127,7 +127,7 @@ export async function buildGradeCases(chat: ChatModel, options: GradeOptions): P
     const unstored = cases.filter(
       ({ record, skipReason }) => skipReason === null && !stored.has(record.session_key),
     ).length;
-    const unstoredNote = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once "obs score" has added its session.`;
+    const unstoredNote = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once its session is scored.`;
     return {
       cases,
       notes: unstored > 0 ? [...notes, unstoredNote] : notes,

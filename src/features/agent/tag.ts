@@ -1,3 +1,4 @@
+import { undoForgetText } from '../../analysis/suggested-commands.ts';
 import { matchesIdOrPrefix, newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { categoryNameSchema } from '../../config/agent-schema.ts';
@@ -30,7 +31,7 @@ async function findSessionToTag(
     reference === undefined ? await findRecentSession(workspace) : await findSession(reference, workspace);
   if (!session) throw new UserError('no recent session in this project; name one with --session');
   if (workspace.store.isForgotten(session))
-    throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
+    throw new UserError(`${reference}: this session was forgotten; ${undoForgetText(session.source, workspace.cwd)}`);
   return sessionNoteIdFields(session);
 }
 

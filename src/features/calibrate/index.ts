@@ -53,13 +53,13 @@ export async function calibrate(options: CalibrateOptions = {}): Promise<Calibra
   const preference = options.prefer === undefined ? null : parsePreference(options.prefer);
   return withSelection(options, 'all history', async ({ current: entries, notes, errors, complete }, workspace) => {
     if (workspace.settings.profile === 'reference')
-      throw new UserError('the reference profile has fixed baselines; use --profile calibrated');
+      throw new UserError('the reference profile fixes the usual tokens and time; use --profile calibrated');
     const calibration = computeCalibration(entries, workspace.settings, preference, options.keepBaselines === true);
     const { tokens, seconds } = calibration.fits;
     const changes = preference !== null || tokens.fitted || seconds.fitted;
     if (complete && !changes && !options.keepBaselines) {
       throw new UserError(
-        `too little history to calibrate: it takes ${MIN_TASKS_TO_FIT} tasks with no pushback and a recorded cost, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
+        `too little history to calibrate: it takes ${MIN_TASKS_TO_FIT} tasks with a recorded cost in which you did not push back, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
       );
     }
     // If some paths could not be read, show the fit but do not save it.

@@ -1,9 +1,10 @@
 import type { CostVersusBaseline } from '../../analysis/overview.ts';
+import type { RerunCommand } from '../../analysis/suggested-commands.ts';
 import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../analysis/value-text.ts';
 import { formatCountOutOf, plural } from '../../base/excerpt.ts';
 import { componentName, formatDecimal, formatPercentOf, shortPath } from '../../render/figures.ts';
 import { type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
-import { renderFootnotes } from '../../render/sections.ts';
+import { renderFootnotes, renderHints } from '../../render/sections.ts';
 import { expectedCost } from '../../scoring/calibration.ts';
 import { COMPONENTS } from '../../scoring/formulas.ts';
 import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
@@ -39,20 +40,18 @@ function renderBeforeAndAfter(
     fits[cost].fitted
       ? [
           ...EXAMPLE_STEP_COUNTS.map((steps) =>
-            row(`${name} allowed for ${steps} useful steps`, (side) =>
-              format(expectedCost(side.baselines[cost], steps)),
-            ),
+            row(`Usual ${name} for ${steps} useful steps`, (side) => format(expectedCost(side.baselines[cost], steps))),
           ),
-          row('  tasks over that baseline', (side) => tasksOverBaselineText(side[cost])),
+          row('  tasks that took more', (side) => tasksOverBaselineText(side[cost])),
         ]
       : [];
   page.table(
     [{}, { title: 'Before', align: 'right' }, { title: 'After', align: 'right' }],
     [
-      ...costRows('tokens', 'Tokens', tokenCountText),
-      ...costRows('seconds', 'Time', durationText),
+      ...costRows('tokens', 'tokens', tokenCountText),
+      ...costRows('seconds', 'time', durationText),
       ...(preference ? COMPONENTS : []).map((each) =>
-        row(`Weight of ${componentName(each)}`, (side) => formatDecimal(side.weights[each], 3)),
+        row(`Weight: ${componentName(each)}`, (side) => formatDecimal(side.weights[each], 3)),
       ),
       ...(total_tasks > 0 ? [row('Mean fitness', (side) => formatDecimal(side.avg_fitness, 3))] : []),
     ],
@@ -65,24 +64,29 @@ function renderThreshold(page: TerminalPage, { threshold, total_sessions }: Cali
     page.paragraph(`A threshold needs ${MIN_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
     return;
   }
-  page.paragraph(withTone('strong', `obs score <logs> --fail-under ${formatDecimal(threshold.fail_under)}`));
+  page.paragraph(withTone('strong', `Score each run with --fail-under ${formatDecimal(threshold.fail_under)}`));
   page.paragraph(
     `Under the new values, that fails ${threshold.sessions_below} of your ${plural(threshold.sessions, 'session')}. CI needs the same values: save them to the project.`,
   );
 }
 
-export function renderCalibration(page: TerminalPage, report: CalibrationReport, keptBaselines: boolean): void {
+export function renderCalibration(
+  page: TerminalPage,
+  report: CalibrationReport,
+  keptBaselines: boolean,
+  rerun: RerunCommand,
+): void {
   const { fits, preference, saved_to } = report;
   page.heading('Calibration', `· ${plural(report.total_tasks, 'task')} in ${plural(report.total_sessions, 'session')}`);
   page.gap();
   if (preference) page.paragraph(preferenceText(preference), '');
   for (const cost of keptBaselines ? [] : (['tokens', 'seconds'] as const)) {
-    const name = cost === 'tokens' ? 'token' : 'time';
-    const basis = `${plural(fits[cost].tasks, 'task')} with no pushback`;
+    const name = cost === 'tokens' ? 'token count' : 'time';
+    const basis = `${plural(fits[cost].tasks, 'task')} in which you did not push back`;
     page.paragraph(
       fits[cost].fitted
-        ? `The ${name} baseline now covers three in four of your ${basis}.`
-        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and fitting needs ${MIN_TASKS_TO_FIT}.`,
+        ? `The usual ${name} now covers three in four of your ${basis}.`
+        : `The usual ${name} stays: it is recorded for ${basis}, and fitting needs ${MIN_TASKS_TO_FIT}.`,
       '',
     );
   }
@@ -92,7 +96,9 @@ export function renderCalibration(page: TerminalPage, report: CalibrationReport,
   page.gap();
   if (saved_to)
     page.paragraph(`Saved in ${shortPath(saved_to, page.terminal)}. Reports apply it to all stored tasks.`, '');
-  else if (preference || fits.tokens.fitted || fits.seconds.fitted)
-    page.paragraph('Nothing was saved. Add --save for your own settings, or --save-project for this project.', '');
+  else if (preference || fits.tokens.fitted || fits.seconds.fitted) {
+    page.paragraph('Nothing was saved. --save writes your own settings, and --save-project those of this project.', '');
+    renderHints(page, [{ text: 'To save them as your own', command: rerun({ save: true }) }]);
+  }
   renderFootnotes(page, report.notes);
 }

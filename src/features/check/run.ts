@@ -6,7 +6,7 @@ import type { CommonFlags } from '../../terminal/flags.ts';
 import { EXIT_CODES, printError, printJson, printWarning } from '../../terminal/messages.ts';
 import { checkOutputFile, writeOutput } from '../../terminal/output-file.ts';
 import { cwdAndHome, printPage } from '../../terminal/print.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../terminal/run-options.ts';
 import { type CheckOptions, type CheckReport, runChecks } from './index.ts';
 import { formatCheckAnnotations } from './view/github.ts';
 import { formatCheckAsJunit } from './view/junit.ts';
@@ -40,7 +40,13 @@ export async function run(paths: string[], flags: CheckFlags): Promise<void> {
   if (format === 'junit') process.stdout.write(formatCheckAsJunit(report, cwdAndHome()));
   // When stdout holds a document, explain a failure on stderr. CI logs show both streams.
   const log = format === 'table' ? process.stdout : process.stderr;
-  if (format === 'table' || !report.passed) printPage((page) => renderCheckReport(page, report), log);
+  const rerun = suggestedCommandsFor(paths, flags).rerun('check', {
+    results,
+    'all-projects': flags.allProjects,
+    baseline: flags.baseline,
+    'update-baseline': flags.updateBaseline,
+  });
+  if (format === 'table' || !report.passed) printPage((page) => renderCheckReport(page, report, rerun), log);
   for (const { path, message } of report.errors) printError(`${path}: ${message}`);
   if (process.env.GITHUB_ACTIONS === 'true') reportToGitHub(report, log);
   if (flags.junit) writeOutput(flags.junit, [formatCheckAsJunit(report, cwdAndHome())], false);

@@ -32,7 +32,7 @@ function transcriptDeletionWarnings({ agent, retention, unscored_sessions: unsco
   if (!retention || retention.days_left === null || retention.days_left > DELETION_WARNING_DAYS) return [];
   const when = retention.days_left === 0 ? 'at any moment' : `in ${plural(retention.days_left, 'day')}`;
   return [
-    `${agent} deletes transcripts after ${plural(Math.ceil(retention.days), 'day')}. It has ${plural(unscored, 'unscored session')}, and the oldest can go ${when}. Run "obs score" before then, or raise ${retention.setting}.`,
+    `${agent} deletes transcripts after ${plural(Math.ceil(retention.days), 'day')}. It has ${plural(unscored, 'unscored session')}, and the oldest can go ${when}. Raise ${retention.setting}, or score them before then: obs score`,
   ];
 }
 

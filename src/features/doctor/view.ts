@@ -2,6 +2,7 @@ import { plural, withCommas } from '../../base/excerpt.ts';
 import type { SettingOrigin } from '../../config/origins.ts';
 import { shortPath } from '../../render/figures.ts';
 import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
+import { sentenceWithCommand } from '../../render/sections.ts';
 import { renderHookStatus } from '../live/view.ts';
 import type { AgentSurvey } from './agent-survey.ts';
 import type { DoctorReport } from './index.ts';
@@ -21,7 +22,7 @@ function renderAgentTable(page: TerminalPage, agents: AgentSurvey[]): void {
   const shown = agents.filter(({ found, stored_sessions }) => found || stored_sessions);
   const absent = agents.filter((agent) => !shown.includes(agent));
   page.heading('Agents');
-  if (shown.length === 0) page.paragraph('None found. "obs score" also takes the path of a transcript.');
+  if (shown.length === 0) page.paragraph('None found. You can still score a transcript by giving its path.');
   else {
     page.table(
       [
@@ -101,7 +102,7 @@ export function renderDoctor(page: TerminalPage, report: DoctorReport): void {
     ['Problems', report.problems],
   ] as const) {
     if (lines.length > 0) page.heading(title);
-    for (const line of lines) page.paragraph(line, '  - ');
+    for (const line of lines) page.paragraph(sentenceWithCommand(line), '  - ');
   }
   if (report.warnings.length + report.problems.length === 0) page.heading('Nothing needs attention.');
 }

@@ -1,3 +1,4 @@
+import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { tokenCountText, valueText } from '../../analysis/value-text.ts';
 import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
 import { plural } from '../../base/excerpt.ts';
@@ -10,8 +11,13 @@ import type { DistributionStats, TokenUse } from './compute.ts';
 import type { EfficiencyReport } from './index.ts';
 
 const MAX_TOOLS_SHOWN = 12;
+const WASTE_LABELS: Record<(typeof WASTE_KINDS)[number], string> = {
+  failures: 'tool calls that failed',
+  repeats: 'calls repeated for nothing',
+  rework: 'redone after you pushed back',
+};
 const LOCATION_INDENT = 4;
-const DISTRIBUTION_COLUMNS = ['Mean', 'Median', 'P95'].map(rightAlignedColumn);
+const DISTRIBUTION_COLUMNS = ['Mean', 'Median', '95% under'].map(rightAlignedColumn);
 
 function distributionCells({ mean, median, p95 }: DistributionStats, isLowerBound: boolean = false): string[] {
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCountText(value)}`);
@@ -30,11 +36,11 @@ function renderTokenDistributions(page: TerminalPage, report: EfficiencyReport):
       : `${valueText(of.n, 'count')} of ${valueText(of.of, 'count')} (${formatPercentOf(of.n, of.of)})`,
   ];
   page.table(
-    [{ title: 'Tokens added' }, ...DISTRIBUTION_COLUMNS, { title: 'Recorded for' }],
+    [{ title: 'Tokens used' }, ...DISTRIBUTION_COLUMNS, { title: 'Recorded for' }],
     [
-      row('a run', report.tokens_per_run, report.output_is_lower_bound),
-      row('a task', report.tokens_per_task, report.output_is_lower_bound),
-      row('a step', report.tokens_per_step, false),
+      row('per session', report.tokens_per_run, report.output_is_lower_bound),
+      row('per task', report.tokens_per_task, report.output_is_lower_bound),
+      row('per step', report.tokens_per_step, false),
     ],
   );
 }
@@ -82,7 +88,7 @@ function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): 
 function renderTokensByModel(page: TerminalPage, { by_model }: EfficiencyReport): void {
   // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
-    use.output_is_lower_bound ? 'too low' : tokenCountText(use.billed_tokens.output);
+    use.output_is_lower_bound ? 'unknown' : tokenCountText(use.billed_tokens.output);
   page.heading('By model', '(tokens per task; the median step; billed output; cache hits)');
   page.table(
     [
@@ -117,19 +123,19 @@ function renderCostlySteps(page: TerminalPage, title: string, locations: CostlyS
   }
 }
 
-export function renderEfficiency(page: TerminalPage, report: EfficiencyReport): void {
-  if (renderReportHeader(page, 'Efficiency', report)) {
+export function renderEfficiency(page: TerminalPage, report: EfficiencyReport, commands: SuggestedCommands): void {
+  if (renderReportHeader(page, 'Efficiency', report, commands.rerun('efficiency'))) {
     const { waste } = report;
     renderTokenDistributions(page, report);
     renderBilling(page, report);
-    page.heading('Waste', '(rework is the work done in answer to pushback)');
+    page.heading('Waste');
     page.table(
       [{}, ...['Steps', 'Tokens', 'Share'].map(rightAlignedColumn)],
-      [...WASTE_KINDS.map((kind) => [kind, ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
+      [...WASTE_KINDS.map((kind) => [WASTE_LABELS[kind], ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
     );
     renderTokensByTool(page, report);
     renderTokensByModel(page, report);
-    renderCostlySteps(page, 'Costliest retry loops', report.retry_loops, 'attempt');
+    renderCostlySteps(page, 'Costliest retries of a failing call', report.retry_loops, 'attempt');
     if (report.most_wasteful.length > 0) renderCostlySteps(page, 'Tasks with most waste', report.most_wasteful, 'step');
   }
   renderFootnotes(page, report.notes);

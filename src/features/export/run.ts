@@ -10,7 +10,7 @@ import { escapeCiCommands, formatSafeJson, printJson } from '../../terminal/mess
 import { checkOutputFile, STDOUT_PATH, writeOutput } from '../../terminal/output-file.ts';
 import { finishCommand, hasReportToPrint } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../terminal/run-options.ts';
 import { packageVersion } from '../../workspace/package-files.ts';
 import { listSessions, listTasks, type SessionList, type TaskList } from './index.ts';
 import { openCollector, sendRows } from './send-events.ts';
@@ -84,9 +84,12 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
     const alreadySent = sent < rows.length ? ` It has the other ${withCommas(rows.length - sent)} already.` : '';
     messages.push(`Sent the scores of ${plural(sent, noun)} to ${withoutQuery(collector.url)}.${alreadySent}`);
   }
+  // An endpoint's address can hold a secret, so a command with one is not printed.
+  const own = { tasks: flags.tasks, format: flags.format, out: flags.out, json, 'no-text': flags.text === false };
+  const rerun = endpoint ? undefined : suggestedCommandsFor(paths, flags).rerun('export', own);
   printNotice((page) => {
     for (const line of messages) page.paragraph(line, '');
-    if (rows.length === 0) renderWhyEmpty(page, list);
+    if (rows.length === 0) renderWhyEmpty(page, list, rerun);
     renderFootnotes(page, list.notes);
   });
   finishCommand(list, json, true);

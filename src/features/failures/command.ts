@@ -149,13 +149,13 @@ function addTransferCommands(failures: Command): void {
       ),
     )
     .action(async () => (await load()).printSkill());
-  addSubcommand(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
+  addSubcommand(failures, 'export', 'write all recorded failures as JSON', 'obs failures export failures.json')
     .argument('[file]', 'the output file, or - for stdout', '-')
     .option('--text', 'allow writing transcript text inside a repository or a CI job')
     .action(async (file, flags) => (await load()).runExport(file, flags));
   failures
     .command('import')
-    .description("merge an export into this machine's failure corpus")
+    .description("merge an export into this machine's recorded failures")
     .argument('<file>', 'an exported file, or - for stdin')
     .option('--json', 'print JSON')
     .addHelpText('after', formatHelpExamples('obs failures import failures.json'))

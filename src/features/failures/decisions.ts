@@ -81,7 +81,7 @@ function moveToNewPattern(
   const named = references.map((reference) => {
     const entry = findByIdPrefix(reference, entries);
     if (!entry)
-      throw new UserError(`${reference}: not an entry of ${pattern.id}; see "obs failures show ${pattern.id}"`);
+      throw new UserError(`${reference}: not an entry of ${pattern.id}; to list them: obs failures show ${pattern.id}`);
     return entry;
   });
   const tasks = new Set(named.map(taskIdOrEntryId));

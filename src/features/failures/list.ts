@@ -67,7 +67,7 @@ export function withFailureCorpus<Result>(
 ): Promise<Result> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     if (options.forceWrite && workspace.settings.profile !== 'calibrated')
-      throw new UserError('the failure corpus is not changed under the reference profile');
+      throw new UserError('the recorded failures are not changed under the reference profile');
     const update = buildCorpusUpdate(selection, options, workspace);
     const start = options.days === undefined ? Number.NEGATIVE_INFINITY : selection.window.start;
     const covers: GroupedCorpus['covers'] = (record) => update.covers(record) && Date.parse(record.at) >= start;
@@ -143,7 +143,7 @@ export function requirePattern(reference: string, corpus: GroupedCorpus): Patter
   const found = findPatternByIdPrefix(reference, corpus);
   if (found) return found;
   throw new UserError(
-    `${reference}: no such pattern; see "obs failures list". A pattern listed from paths is saved only after you run "obs score" on those paths`,
+    `${reference}: no such pattern in these sessions. One that was listed from paths is stored only when you score those paths`,
   );
 }
 

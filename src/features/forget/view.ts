@@ -27,7 +27,8 @@ export function renderForgottenSession(page: TerminalPage, result: ForgetSession
     `Forgot session ${id}: removed ${plural(removed_files.length, 'metrics file')}${labels}, and scans will skip it.`,
     '',
   );
-  if (removed_entries > 0) page.paragraph(`Removed ${plural(removed_entries, 'entry')} from the failure corpus.`, '');
+  if (removed_entries > 0)
+    page.paragraph(`Removed ${plural(removed_entries, 'entry')} from the recorded failures.`, '');
   page.paragraph('Its transcript is untouched. It is removed from an --out folder when that is next written.', '');
   if (also_in.length > 0)
     page.paragraph(

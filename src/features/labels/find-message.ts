@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { tasksInSession } from '../../analysis/distinct-tasks.ts';
+import { actionLine, SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
@@ -14,6 +15,10 @@ const FILE_AND_LINE_REGEX = /^(.+):(\d+)$/;
 
 function listSessionMessages(sessions: SessionSummary[]): ClassifiedMessage[] {
   return listTaskMessages(sessions.flatMap(tasksInSession));
+}
+
+function listCommand(paths: string[], { cwd }: Workspace): string | null {
+  return new SuggestedCommands({ paths }, cwd).report('signals list');
 }
 
 async function findMessageAtLine(
@@ -31,7 +36,10 @@ async function findMessageAtLine(
   const message = listSessionMessages(sessions.map(workspace.view)).find((each) => each.line === line);
   if (message) return message;
   throw new UserError(
-    `${path}:${line}: this line is not a user message that follows an agent's reply; "obs signals list" shows those`,
+    actionLine({
+      text: `${path}:${line}: this line is not a user message that follows an agent's reply; see the list of those`,
+      command: listCommand(existsSync(path) ? [path] : [], workspace),
+    }),
   );
 }
 
@@ -57,6 +65,9 @@ export async function findMessage(
     throw new UserError(`${reference}: matches ${plural(1 + others.length, 'message')}; give more of the id`);
   if (paths.length > 0 && errors[0]) throw new UserError(`${errors[0].path}: ${errors[0].message}`);
   throw new UserError(
-    `${reference}: no message has this id; "obs signals list" shows ids, --from reads unstored transcripts, and --text labels any wording`,
+    actionLine({
+      text: `${reference}: no message has this id. --from reads unstored transcripts, and --text labels any wording; see the ids`,
+      command: listCommand(paths, workspace),
+    }),
   );
 }

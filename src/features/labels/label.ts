@@ -1,4 +1,5 @@
 import { applyLabel } from '../../analysis/current-scores.ts';
+import { actionLine, SuggestedCommands, undoForgetText } from '../../analysis/suggested-commands.ts';
 import { digest, matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { oneLine, truncate } from '../../base/excerpt.ts';
@@ -69,7 +70,7 @@ export async function labelMessage(
     const message = await findMessage(target, options.paths ?? [], workspace);
     if (workspace.store.isForgotten(message))
       throw new UserError(
-        `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" restores it)`,
+        `${target}: its session is forgotten, and a label would keep its text; ${undoForgetText(message.source, workspace.cwd)}`,
       );
     return saveLabel(createLabel(message, signal, null), message.signal);
   });
@@ -88,7 +89,12 @@ export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Pr
     const removed = labels.remove(({ id }) => id === wanted);
     if (removed.length > 0) return removed;
     const name = typeof target === 'string' ? target : `"${target.text}"`;
-    throw new UserError(`${name}: has no label of its own; "obs signals list --labelled" shows the labels`);
+    throw new UserError(
+      actionLine({
+        text: `${name}: has no label of its own; see the labelled messages`,
+        command: new SuggestedCommands(options, workspace.cwd).report('signals list', { labelled: true }),
+      }),
+    );
   });
 }
 

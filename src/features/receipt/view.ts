@@ -8,6 +8,7 @@ import {
   clippedFileAndLine,
   componentName,
   formatDecimal,
+  OUTCOME_TEXTS,
   shortPath,
   stepCountsText,
 } from '../../render/figures.ts';
@@ -29,9 +30,9 @@ function undercountNote({ totals }: Receipt): string {
 
 function stepStatusText({ status, status_unrecorded, check, repeat }: StepMetrics): StyledText {
   if (status !== 'ok' && !(status_unrecorded && check)) return withTone(status === 'failed' ? 'bad' : 'fair', status);
-  if (check === 'failed') return withTone('bad', 'check red');
+  if (check === 'failed') return withTone('bad', 'check failed');
   if (repeat) return withTone('fair', 'repeat');
-  return check === 'passed' ? withTone('good', 'check ok') : 'ok';
+  return check === 'passed' ? withTone('good', 'check passed') : 'ok';
 }
 
 function renderSteps(page: PageWriter, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
@@ -69,9 +70,9 @@ function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask)
   page.table(
     [
       { title: 'Line', align: 'right' },
-      { title: 'Signal' },
+      { title: 'Read as' },
       { title: 'Confidence', align: 'right' },
-      { title: 'Message', share: 1 },
+      { title: 'Your message', share: 1 },
     ],
     signals.map(({ line, signal, confidence, labelled_by, text }) => [
       String(line),
@@ -101,7 +102,7 @@ function explainComponentScore(component: Component, task: ReceiptTask): string 
     case 'intent_alignment': {
       const names = {
         similarity: task.semantic_similarity === null ? 'typical similarity' : 'similarity',
-        calm: 'free of pushback',
+        calm: 'not pushed back',
         praise: 'praise',
         thrift: 'token economy',
       };
@@ -115,10 +116,10 @@ function explainComponentScore(component: Component, task: ReceiptTask): string 
       return explainEfficiencyScore(task, value, task.wall_time, task.baseline_seconds, durationText);
     case 'user_satisfaction':
       return satisfaction_from === 'outcome'
-        ? `no verdict from a person; outcome ${task.outcome}`
-        : `${task.positive_count} positive, ${negative} negative`;
+        ? `you did not react, so by the outcome: ${OUTCOME_TEXTS[task.outcome]}`
+        : `${plural(task.positive_count, 'message')} of praise, ${negative} against`;
     case 'pattern_novelty':
-      return `1 - ${plural(task.antipatterns_detected.length, 'antipattern')} / ${plural(Math.max(1, task.tool_calls), 'step')}`;
+      return `1 - ${plural(task.antipatterns_detected.length, 'bad habit')} / ${plural(Math.max(1, task.tool_calls), 'step')}`;
   }
 }
 
@@ -130,8 +131,10 @@ function outcomeAdjustmentRows({
 }: ReceiptTask): StyledText[][] {
   if (side === null) return [];
   const step = overall_fitness - weighted_sum;
-  const judge = outcome_reason.startsWith('results_') ? 'by tests outside the run' : 'with no answer from a person';
-  const rule = `${outcome} ${judge}, so ${side === 'pass' ? 'at least' : 'under'} ${PASS_MARK}`;
+  const judge = outcome_reason.startsWith('results_')
+    ? outcomeReasonText({ outcome, outcome_reason })
+    : `${OUTCOME_TEXTS[outcome]}, and no person answered`;
+  const rule = `${judge}, so ${side === 'pass' ? 'at least' : 'under'} ${PASS_MARK}`;
   return [
     ['weighted sum', formatDecimal(weighted_sum, 3), ''],
     ['outcome', `${step < 0 ? '-' : '+'}${formatDecimal(Math.abs(step), 3)}`, withTone('faint', rule)],
@@ -177,20 +180,20 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
     [{}, { share: 1, wrap: true }],
     [
       ...(task.model ? [['Model', task.model]] : []),
-      ['Outcome', `${task.outcome}: ${outcomeReasonText(task)}`],
+      ['Outcome', `${outcomeReasonText(task)} (${task.outcome})`],
       ...testResultRows(task, receipt, page.terminal),
-      ['Steps', `${stepCountsText(task)}; ${task.useful_steps} useful, which set the baselines`],
+      ['Steps', `${stepCountsText(task)}; ${task.useful_steps} useful, which set the usual tokens and time`],
       [
         'Tokens',
         task.tokens_used === null
           ? 'no token data'
-          : `${tokenCountText(task.tokens_used)}, baseline ${tokenCountText(task.baseline_tokens)}`,
+          : `${tokenCountText(task.tokens_used)}, against the usual ${tokenCountText(task.baseline_tokens)}`,
       ],
       [
         'Time',
         task.wall_time === null
           ? 'no time data'
-          : `${durationText(task.wall_time)}, baseline ${durationText(task.baseline_seconds)}`,
+          : `${durationText(task.wall_time)}, against the usual ${durationText(task.baseline_seconds)}`,
       ],
       ['Billed', billedTokensText(task.billed_tokens) + undercountNote(receipt)],
       ['Cost', costText(task.cost_usd)],
@@ -200,7 +203,10 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
   for (const finding of task.findings) {
     page.gap();
     renderFinding(page, finding, '');
-    page.paragraph(`Found ${finding.actual}, limit ${finding.limit}. ${finding.advice}`, '    ');
+    page.paragraph(
+      `Found ${finding.actual}; the rule ${finding.id} allows ${finding.limit}. ${finding.advice}`,
+      '    ',
+    );
   }
   renderScoreArithmetic(page, task);
 }

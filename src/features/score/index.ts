@@ -1,5 +1,6 @@
 import { type FitnessRank, rankFitness } from '../../analysis/fitness-rank.ts';
 import { type Gate, judgeSessions, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
+import { undoForgetText } from '../../analysis/suggested-commands.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
 import { sessionMatchesFilters } from '../../analysis/window.ts';
 import { type FileProblem, UserError } from '../../base/errors.ts';
@@ -49,6 +50,8 @@ export interface ScoreOptions extends CommonOptions {
   keepsPaths?: boolean;
   /** @internal Called if `last` leaves other transcripts unstored. */
   onUnstored?(): void;
+  /** @internal Called for a session that is scored but not stored, because it was forgotten. */
+  onForgotten?(): void;
   failUnder?: number;
   /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
   results?: string[];
@@ -223,8 +226,11 @@ async function scoreInWorkspace(
       others.push(toSessionSummary(view(judged.metrics)));
       continue;
     }
-    if (isForgotten)
-      workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" restores it)`);
+    if (isForgotten) {
+      const { source } = judged.metrics;
+      workspace.warn(`${source}: forgotten, so not stored; ${undoForgetText(source, workspace.cwd)}`);
+      options.onForgotten?.();
+    }
     const isAsStored =
       saved !== null && workspace.engines.forSession(saved) === (judged.engine ?? workspace.engines.forSession(saved));
     const metrics = view(
@@ -255,7 +261,7 @@ async function scoreInWorkspace(
   const errors = createSessionAccess(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).filterProblems(
     problems,
   );
-  if (!last) errors.push(...problemsForEmptyPaths(inputs, [...scored, ...others], errors));
+  if (!last) errors.push(...problemsForEmptyPaths(inputs, [...scored, ...others], errors, workspace.cwd));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolderProblems(workspace));
   warnIfNoSignals(scored, workspace);

@@ -7,15 +7,20 @@ import type { CommonFlags } from '../../terminal/flags.ts';
 import { JsonListPrinter, printWarning } from '../../terminal/messages.ts';
 import { finishCommand, printPage } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../terminal/run-options.ts';
 import { type ScoreOptions, scoreStreaming } from './index.ts';
 import { renderScore } from './view.ts';
 
 async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // The JSON for all sessions may not fit in memory, so print each session as soon as it is scored.
   const json = flags.json ? new JsonListPrinter('sessions') : null;
+  // A stored session is found by its id alone, so suggested commands repeat the paths only if one was not stored.
+  let isAllStored = flags.store !== false;
+  const onForgotten = (): void => {
+    isAllStored = false;
+  };
   const result = await withRunOptions(flags, (options, clearProgress) =>
-    scoreStreaming(paths, { ...flags, ...options }, (metrics) => {
+    scoreStreaming(paths, { ...flags, ...options, onForgotten }, (metrics) => {
       if (json && process.stdout.isTTY) clearProgress();
       json?.print(metricsJsonChunks(metrics));
     }),
@@ -25,7 +30,7 @@ async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions)
   if (json) json.end({ errors, ...(failure_patterns.length > 0 && { failure_patterns }), ...(gate && { gate }) });
   else if (hadInput) {
     printPage((page) => {
-      renderScore(page, result);
+      renderScore(page, result, suggestedCommandsFor(isAllStored ? [] : paths, flags));
       if (gate) renderGate(page, gate);
     });
   }

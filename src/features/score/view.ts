@@ -2,6 +2,7 @@ import { buildAdvice } from '../../analysis/advice.ts';
 import { pickTasksWorthReading } from '../../analysis/diagnosis.ts';
 import { distinctTasks } from '../../analysis/distinct-tasks.ts';
 import { missingDataNotes } from '../../analysis/notes.ts';
+import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { UNKNOWN_VALUE_TEXT } from '../../analysis/value-text.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
 import { formatLocalDate } from '../../analysis/window.ts';
@@ -11,21 +12,27 @@ import type { SessionSummary } from '../../metrics/schema.ts';
 import { fitnessText, shortId, shortPath } from '../../render/figures.ts';
 import { type TerminalPage, withTone } from '../../render/page.ts';
 import { fitnessWithTargetText, renderScorecard } from '../../render/scorecard.ts';
-import { intentText, renderFootnotes, renderTasksWorthReading } from '../../render/sections.ts';
+import { intentText, renderFootnotes, renderHints } from '../../render/sections.ts';
+import { renderWorthReading } from '../../render/worth-reading.ts';
 import { meanFitness } from '../../scoring/score-task.ts';
 import { renderPatternSummaries } from '../failures/view.ts';
 import type { ScoreResult } from './index.ts';
 
 const MAX_SESSIONS_LISTED = 100;
 
-function renderSessionList(page: TerminalPage, sessions: SessionSummary[], target: number): void {
+function renderSessionList(
+  page: TerminalPage,
+  sessions: SessionSummary[],
+  target: number,
+  commands: SuggestedCommands,
+): void {
   page.table(
     [
       { title: 'Date' },
       { title: 'Session', share: 3 },
       { title: 'Project', share: 2 },
       { title: 'Tasks', align: 'right' },
-      { title: 'Pushback', align: 'right' },
+      { title: 'Pushed back', align: 'right' },
       { title: 'Fitness', align: 'right' },
       { title: 'First task', share: 3 },
     ],
@@ -50,29 +57,31 @@ function renderSessionList(page: TerminalPage, sessions: SessionSummary[], targe
   page.paragraph(
     [
       ...fitnessWithTargetText(meanFitness(tasks), target),
-      `, over ${plural(tasks.length, 'distinct task')} in ${plural(sessions.length, 'session')}.`,
+      `, over ${plural(tasks.length, 'task')} in ${plural(sessions.length, 'session')}.`,
     ],
     '',
   );
-  renderTasksWorthReading(page, pickTasksWorthReading(entries, target), target);
+  renderWorthReading(page, pickTasksWorthReading(entries, target), target, commands);
   const [advice] = buildAdvice(tasks, 'counts');
   if (advice === undefined) return;
   page.heading('Improve next');
   page.paragraph(advice);
 }
 
-export function renderScore(page: TerminalPage, result: ScoreResult<SessionSummary>): void {
+export function renderScore(
+  page: TerminalPage,
+  result: ScoreResult<SessionSummary>,
+  commands: SuggestedCommands,
+): void {
   const { sessions, target, standing, written_to, failure_patterns } = result;
   const scored = withoutStreamCopies(sessions).filter((session) => session.task_metrics.length > 0);
   const [first] = scored;
   if (!first) return;
   if (scored.length === 1) renderScorecard(page, first, target, standing);
-  else renderSessionList(page, scored, target);
-  renderPatternSummaries(page, failure_patterns, 'Here');
+  else renderSessionList(page, scored, target, commands);
+  renderPatternSummaries(page, failure_patterns, 'Here', commands);
   const saved = written_to.map((folder) => `Metrics saved in ${shortPath(folder, page.terminal)}`);
-  const hint =
-    scored.length === 1
-      ? [`Step by step: obs receipt ${written_to.length > 0 ? shortId(first.session_id) : '<file>'}`]
-      : [];
-  renderFootnotes(page, [...missingDataNotes(scored), ...saved, ...hint]);
+  page.gap();
+  renderFootnotes(page, [...missingDataNotes(scored), ...saved]);
+  if (scored.length === 1) renderHints(page, [{ text: 'Step by step', command: commands.receipt(first) }]);
 }

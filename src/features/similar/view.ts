@@ -1,10 +1,11 @@
+import type { RerunCommand, SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { durationText, tokenCountText } from '../../analysis/value-text.ts';
 import { formatLocalDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
-import { clippedFileAndLine, fitnessText, formatDecimal, shortId } from '../../render/figures.ts';
+import { clippedFileAndLine, fitnessText, formatDecimal, OUTCOME_TEXTS, shortId } from '../../render/figures.ts';
 import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderReportHeader } from '../../render/scope.ts';
-import { intentText, renderFootnotes } from '../../render/sections.ts';
+import { intentText, renderFootnotes, renderHints } from '../../render/sections.ts';
 import type { StepGroup } from './compute/approach.ts';
 import type { PastTaskRow } from './compute/similar-tasks.ts';
 import type { SimilarTasks } from './index.ts';
@@ -23,8 +24,8 @@ function renderTask(page: TerminalPage, heading: string, task: PastTaskRow): voi
   page.table([{ share: 1 }], [[intentText(task.user_intent)]]);
   const facts = [
     `fitness ${formatDecimal(overall_fitness)}`,
-    outcome,
-    pushback_count > 0 && plural(pushback_count, 'pushback'),
+    OUTCOME_TEXTS[outcome],
+    pushback_count > 0 && `you pushed back ${plural(pushback_count, 'time')}`,
     plural(tool_calls, 'step'),
     tokens_used !== null && `${tokenCountText(tokens_used)} tokens`,
     wall_time !== null && durationText(wall_time),
@@ -44,17 +45,22 @@ function explainNoMatch(
   page.paragraph(
     total_similar === 0
       ? `No past task reaches a similarity of ${min_similarity}.${nearest}`
-      : `Of ${plural(total_similar, 'similar task')}, none reached a fitness of ${min_fitness} with no pushback; --min-fitness sets the threshold.`,
+      : `Of ${plural(total_similar, 'similar task')}, none reached a fitness of ${min_fitness} without you pushing back; --min-fitness sets the threshold.`,
     '',
   );
 }
 
-export function renderSimilar(page: TerminalPage, result: SimilarTasks): void {
+export function renderSimilar(
+  page: TerminalPage,
+  result: SimilarTasks,
+  commands: SuggestedCommands,
+  rerun: RerunCommand,
+): void {
   const { matches, best, poor, divergence, min_fitness, total_similar } = result;
-  if (!renderReportHeader(page, 'Similar tasks', result)) return;
+  if (!renderReportHeader(page, 'Similar tasks', result, rerun)) return;
   if (best) {
     page.paragraph(
-      `Of ${plural(total_similar, 'similar task')}, the best that reached a fitness of ${min_fitness} with no pushback:`,
+      `Of ${plural(total_similar, 'similar task')}, the best that reached a fitness of ${min_fitness} without you pushing back:`,
       '',
     );
     page.table(
@@ -79,14 +85,14 @@ export function renderSimilar(page: TerminalPage, result: SimilarTasks): void {
     page.gap();
     page.table([{}, {}, { share: 1 }], best.stages.slice(0, MAX_STEP_GROUPS_SHOWN).map(stepGroupRow));
     if (best.stages.length > MAX_STEP_GROUPS_SHOWN)
-      page.paragraph(withTone('faint', `The rest: obs receipt ${shortId(best.session_id)} --task ${best.task}`));
+      page.paragraph(withTone('faint', `and ${best.stages.length - MAX_STEP_GROUPS_SHOWN} more`));
   } else explainNoMatch(page, result);
   if (poor && best) {
     renderTask(
       page,
       poor.overall_fitness < best.overall_fitness || poor.pushback_count > 0
-        ? 'Where a worse task diverged'
-        : 'Where this task diverged',
+        ? 'Where a worse task went another way'
+        : 'Where this task went another way',
       poor,
     );
     page.gap();
@@ -97,9 +103,11 @@ export function renderSimilar(page: TerminalPage, result: SimilarTasks): void {
     if (divergence)
       page.table([{}, {}, {}, { share: 1 }], [row('This one', divergence.poor), row('The best', divergence.good)]);
     page.paragraph(
-      divergence?.advice ??
-        'Both went through the same stages, so the difference is in what was written. Compare their receipts.',
+      divergence?.advice ?? 'Both went through the same stages, so the difference is in what was written.',
     );
   }
   renderFootnotes(page, result.notes);
+  if (!best) return;
+  page.gap();
+  renderHints(page, [{ text: 'The best, step by step', command: commands.receipt(best, best.task) }]);
 }

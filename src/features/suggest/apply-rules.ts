@@ -139,8 +139,7 @@ export function undoRules(
         .filter(({ insertion }) => insertion !== null)
         .sort((a, b) => b.since.localeCompare(a.since) || order.indexOf(b.id) - order.indexOf(a.id));
       const fixes = options.patterns ? written : written.filter(({ since }) => since === written[0]?.since);
-      if (fixes.length === 0)
-        throw new UserError('nothing to undo: no rule that "obs suggest --apply" added is in place');
+      if (fixes.length === 0) throw new UserError('nothing to undo: no rule that --apply added is in place');
       corpus.tables.decisions.addNew(
         fixes.map(({ pattern, id }) => newDecision({ verb: 'undo', pattern, fix: id, replaced: false })),
       );

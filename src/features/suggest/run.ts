@@ -1,4 +1,6 @@
 import { UserError } from '../../base/errors.ts';
+import { nearestFolderWith } from '../../config/locations.ts';
+import { actionText } from '../../render/sections.ts';
 import { finishCommand, printPage, printReport, printResult } from '../../terminal/print.ts';
 import {
   type AskUser,
@@ -8,12 +10,12 @@ import {
   sendIfConfirmed,
   withUserPrompts,
 } from '../../terminal/prompts.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../terminal/run-options.ts';
 import { type ApplyOptions, applyRules, undoRules } from './apply-rules.ts';
 import type { Suggestion } from './compute/suggestion.ts';
 import { prepareRuleReviews } from './review-rules.ts';
 import { type Suggestions, suggestRules } from './suggest.ts';
-import { renderApplyResult, renderPlan, renderUndoResult } from './view.ts';
+import { type PlanCommands, renderApplyResult, renderPlan, renderUndoResult } from './view.ts';
 
 interface Flags extends LlmSendFlags, ApplyOptions {
   pattern?: string[];
@@ -21,6 +23,22 @@ interface Flags extends LlmSendFlags, ApplyOptions {
   apply?: boolean;
   undo?: boolean;
   llm?: boolean;
+}
+
+function planCommandsFor(paths: string[], flags: Flags): PlanCommands {
+  const commands = suggestedCommandsFor(paths, flags);
+  const hasText = flags.text !== false;
+  const own = {
+    apply: true,
+    file: flags.file,
+    'all-projects': flags.allProjects,
+    pattern: flags.pattern,
+    rule: flags.rule,
+    // --apply stores the fix, and shows each rule before it asks.
+    'no-store': false,
+    text: !hasText,
+  };
+  return { commands, apply: !hasText && flags.rule !== undefined ? () => null : commands.rerun('suggest', own) };
 }
 
 async function withModelReviews(plan: Suggestions, flags: Flags): Promise<Suggestions> {
@@ -57,8 +75,13 @@ function askForWordings(offered: Suggestion[]): Promise<Record<string, string>> 
   });
 }
 
-async function confirmAndApplyRules(plan: Suggestions, request: ApplyOptions, flags: Flags): Promise<void> {
-  printPage((page) => renderPlan(page, plan), flags.json ? process.stderr : process.stdout);
+async function confirmAndApplyRules(
+  plan: Suggestions,
+  request: ApplyOptions,
+  flags: Flags,
+  planCommands: PlanCommands,
+): Promise<void> {
+  printPage((page) => renderPlan(page, plan, planCommands), flags.json ? process.stderr : process.stdout);
   const offered = plan.suggestions.filter(({ status }) => status !== 'already_in_file');
   const wordings = flags.yes ? request.wordings : await askForWordings(offered);
   const patterns = flags.yes ? plan.suggestions.map(({ pattern }) => pattern) : Object.keys(wordings ?? {});
@@ -70,7 +93,7 @@ async function confirmAndApplyRules(plan: Suggestions, request: ApplyOptions, fl
   printResult(
     { ...result, suggestions: result.suggestions.map((each) => ({ ...each, review: reviewOf(each) })) },
     flags,
-    renderApplyResult,
+    (page, applied) => renderApplyResult(page, applied, nearestFolderWith('.git', process.cwd()) !== null),
   );
   finishCommand(plan, flags.json === true, true);
 }
@@ -100,11 +123,18 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   };
   const drafted = await withRunOptions(flags, (options) => suggestRules({ ...request, ...options }));
   const plan = flags.llm ? await withModelReviews(drafted, flags) : drafted;
-  if (flags.apply && plan.complete) return confirmAndApplyRules(plan, request, flags);
+  const planCommands = planCommandsFor(paths, flags);
+  if (flags.apply && plan.complete) return confirmAndApplyRules(plan, request, flags, planCommands);
   printReport(plan, flags, (page) => {
-    renderPlan(page, plan);
+    renderPlan(page, plan, planCommands);
     if (!plan.suggestions.some(({ status }) => status === 'new')) return;
     page.gap();
-    page.paragraph('Nothing was changed. To add the rules, or reword them: obs suggest --apply', '');
+    page.paragraph(
+      actionText({
+        text: 'Nothing was changed. --apply adds the rules, or lets you reword them.',
+        command: planCommands.apply({}),
+      }),
+      '',
+    );
   });
 }

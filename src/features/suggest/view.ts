@@ -1,7 +1,13 @@
+import {
+  type Action,
+  actionLine,
+  type RerunCommand,
+  type SuggestedCommands,
+} from '../../analysis/suggested-commands.ts';
 import { plural } from '../../base/excerpt.ts';
 import { shortPath } from '../../render/figures.ts';
 import { clipToWidth, type TerminalPage, withTone } from '../../render/page.ts';
-import { renderDiff, renderFootnotes } from '../../render/sections.ts';
+import { actionText, renderDiff, renderFootnotes } from '../../render/sections.ts';
 import { patternStateText, renderFileAndLine } from '../failures/view.ts';
 import type { RuleApplyResult, RuleUndoResult } from './apply-rules.ts';
 import type { PolicyGuard } from './compute/policy-guard.ts';
@@ -11,21 +17,32 @@ import type { RulesPlan, Suggestions } from './suggest.ts';
 const INDENT = '    ';
 const RELATION_LABELS = { same: 'Already says it', conflict: 'May conflict', overlap: 'Overlaps' };
 
-function notAddedExplanation({ status, pattern }: Suggestion): string | null {
-  const reword = `obs suggest --apply --pattern ${pattern} --rule "…"`;
+/** `apply` writes this run's command with `--apply`. */
+export interface PlanCommands {
+  commands: SuggestedCommands;
+  apply: RerunCommand;
+}
+
+function explainWhyNotAdded({ status, pattern, rule }: Suggestion, { commands, apply }: PlanCommands): Action | null {
+  const reword = apply({ pattern, rule: undefined });
+  // A fix needs a stored pattern, and a run on paths stores none.
+  const track = rule && !commands.hasPaths ? commands.plain(`failures fix ${pattern}`, [], { rule }) : null;
   return {
     new: null,
-    needs_wording: `None of your messages works as a rule on its own. Write one yourself: ${reword}`,
-    already_in_file: `Not added: the file has this rule. To watch whether it holds: obs failures fix ${pattern} --cause "…"`,
-    did_not_hold: `The file has this rule, and it did not hold. Try a more specific one: ${reword}`,
+    needs_wording: { text: 'None of your messages works as a rule on its own. Write one yourself.', command: reword },
+    already_in_file: {
+      text: `Not added: the file has this rule.${track ? ' To track whether it holds.' : ''}`,
+      command: track,
+    },
+    did_not_hold: { text: 'The file has this rule, and it did not hold. Try a more specific one.', command: reword },
   }[status];
 }
 
 function guardHintText({ custom_rules: [custom], guards: [guard] }: PolicyGuard): string {
-  return `Can be checked: --guard adds a policy guard, so that obs check fails on ${custom ? `\`${custom.command}\`` : guard?.rule}.`;
+  return `Can be checked: --guard adds a guard that fails a check of any session with ${custom ? `\`${custom.command}\`` : guard?.rule}.`;
 }
 
-function renderSuggestion(page: TerminalPage, suggestion: Suggestion): void {
+function renderSuggestion(page: TerminalPage, suggestion: Suggestion, planCommands: PlanCommands): void {
   const { pattern, state, rule, title, reason, quotes, related, guard, review } = suggestion;
   const width = page.terminal.columns - INDENT.length;
   page.gap();
@@ -43,8 +60,8 @@ function renderSuggestion(page: TerminalPage, suggestion: Suggestion): void {
   if (review?.risks.length === 0) page.paragraph(`${review.model} sees nothing that it could break.`);
   for (const risk of review?.risks ?? []) page.paragraph([withTone('fair', `${review?.model} warns: `), risk]);
   if (guard) page.paragraph(guardHintText(guard));
-  const status = notAddedExplanation(suggestion);
-  if (status) page.paragraph(withTone('fair', status));
+  const action = explainWhyNotAdded(suggestion, planCommands);
+  if (action) page.paragraph(actionText(action));
 }
 
 function rulesFilePathText(page: TerminalPage, { file, links_to }: Pick<RulesPlan, 'file' | 'links_to'>): string {
@@ -53,7 +70,7 @@ function rulesFilePathText(page: TerminalPage, { file, links_to }: Pick<RulesPla
   );
 }
 
-export function renderPlan(page: TerminalPage, plan: Suggestions): void {
+export function renderPlan(page: TerminalPage, plan: Suggestions, planCommands: PlanCommands): void {
   const { suggestions, diff, projects, candidates, notes } = plan;
   page.heading(
     `Rules for ${rulesFilePathText(page, plan)}`,
@@ -63,19 +80,22 @@ export function renderPlan(page: TerminalPage, plan: Suggestions): void {
     page.gap();
     page.paragraph('None to suggest: a rule needs a pattern that is recurring, or that you have confirmed.', '');
   }
-  for (const suggestion of suggestions) renderSuggestion(page, suggestion);
+  for (const suggestion of suggestions) renderSuggestion(page, suggestion, planCommands);
   if (diff !== '') renderDiff(page, diff);
-  const waiting = `${plural(candidates, 'candidate')} would get a rule once confirmed: obs failures list`;
+  const waiting = actionLine({
+    text: `${plural(candidates, 'candidate')} would get a rule once confirmed`,
+    command: planCommands.commands.report('failures list', { state: 'candidate' }),
+  });
   renderFootnotes(page, [...notes, ...(candidates > 0 ? [waiting] : [])]);
 }
 
-export function renderApplyResult(page: TerminalPage, result: RuleApplyResult): void {
+export function renderApplyResult(page: TerminalPage, result: RuleApplyResult, isInRepository: boolean): void {
   const { applied, guard_file, commit_message, watch_days } = result;
   page.gap();
   if (applied.length === 0) page.paragraph('No rule was added.', '');
   else
     page.paragraph(
-      `Added ${plural(applied.length, 'rule')} to ${rulesFilePathText(page, result)}. The watch runs for ${plural(watch_days, 'day')}.`,
+      `Added ${plural(applied.length, 'rule')} to ${rulesFilePathText(page, result)}. Reports track whether the failures return for ${plural(watch_days, 'day')}.`,
       '',
     );
   if (guard_file !== null) page.paragraph(`The guards are in ${shortPath(guard_file, page.terminal)}.`, '');
@@ -84,7 +104,7 @@ export function renderApplyResult(page: TerminalPage, result: RuleApplyResult): 
   page.gap();
   for (const line of commit_message.split('\n')) page.line([line]);
   renderFootnotes(page, [
-    `Record the commit: obs failures fix ${applied[0]} --commit HEAD`,
+    ...(isInRepository ? [`After you commit, record it: obs failures fix ${applied[0]} --commit HEAD`] : []),
     'Remove the rules again: obs suggest --undo',
   ]);
 }

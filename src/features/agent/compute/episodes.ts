@@ -101,11 +101,12 @@ export function rewardSourceNote(
   { reward: { source, graded, by_fitness, judges } }: EpisodeSourceCounts,
   requested: RewardSource,
 ): string {
-  if (source === 'fitness' && requested === 'grade') return 'No session here is graded; see "obs agent grade".';
+  if (source === 'fitness' && requested === 'grade')
+    return 'No session here is graded. How to grade: obs agent grade --help';
   if (source === 'fitness')
     return requested === 'fitness'
       ? 'The reward is fitness.'
-      : 'No judge has graded these sessions, so the reward is fitness.';
+      : 'No model has graded these sessions, so the reward is fitness.';
   const by = `The reward is the grade by ${judges.join(' or ')}`;
   if (source === 'grade') return `${by}.`;
   return `${by} for ${plural(graded, 'session')} and fitness for ${withCommas(by_fitness)}. Their scales differ; --reward picks one.`;

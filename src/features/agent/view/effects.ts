@@ -1,18 +1,21 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { changeText, intervalText } from '../../../render/figures.ts';
 import { type Column, rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { actionText, renderFootnotes } from '../../../render/sections.ts';
 import type { RewardEffect } from '../compute/effect.ts';
 import type { LessonEffect } from '../compute/lesson-effects.ts';
 import { MIN_SESSIONS_PER_GROUP, type SelfCorrectionEffect } from '../compute/watchdog.ts';
 import type { LessonEffects } from '../lessons.ts';
 import type { ObsOverhead, Watchdog } from '../watchdog.ts';
 
-export const NO_LESSONS_HINT =
-  'No adopted rule, and no log shows a skill or lesson file being loaded. To adopt rules: obs suggest --apply';
+export function noLessonsText(commands: SuggestedCommands): StyledText[] {
+  const text = 'No adopted rule, and no log shows a skill or lesson file being loaded. Start by drafting rules.';
+  return actionText({ text, command: commands.report('suggest') });
+}
 
 const MAX_ROWS = 10;
 
@@ -32,7 +35,11 @@ function renderEffectTable(
   rows: (RewardEffect & { name: string; status: EffectStatus })[],
   maxRows: number,
 ): void {
-  const columns: Column[] = [{ title, share: 1 }, ...['With', 'Without', 'Δ', '95%'].map(rightAlignedColumn), {}];
+  const columns: Column[] = [
+    { title, share: 1 },
+    ...['With', 'Without', 'Effect', 'Likely range'].map(rightAlignedColumn),
+    {},
+  ];
   page.table(
     columns,
     rows
@@ -62,15 +69,23 @@ export function renderLessonTable(page: TerminalPage, lessons: LessonEffect[], m
   );
 }
 
-export function renderLessonEffects(page: TerminalPage, report: LessonEffects): void {
+export function renderLessonEffects(page: TerminalPage, report: LessonEffects, commands: SuggestedCommands): void {
   const { lessons, notes } = report;
-  if (!renderReportHeader(page, 'Lesson effects', report)) return;
-  if (lessons.length === 0) page.paragraph(NO_LESSONS_HINT, '');
+  if (
+    !renderReportHeader(
+      page,
+      'Lesson effects',
+      report,
+      commands.rerun('agent lessons', { reward: commands.choice.reward }),
+    )
+  )
+    return;
+  if (lessons.length === 0) page.paragraph(noLessonsText(commands), '');
   else renderLessonTable(page, lessons, MAX_ROWS);
   renderOverflowNote(page, lessons);
   const method =
-    'Δ is the reward with the lesson minus the reward without it, among sessions of the same category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
-  renderFootnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
+    'With and Without count sessions. The effect is the reward with the lesson minus the reward without it, among sessions of the same category, project and agent. It does not prove a cause: a skill is loaded for a reason, and other things changed when a rule came in.';
+  renderFootnotes(page, [...(lessons.length > 0 ? [method] : []), ...notes]);
 }
 
 function agentAndModelText({ agent, model }: SelfCorrectionEffect): string {
@@ -80,11 +95,11 @@ function agentAndModelText({ agent, model }: SelfCorrectionEffect): string {
 function watchdogSummaryText(pairs: SelfCorrectionEffect[]): string {
   const flagged = pairs.filter((pair) => pair.flagged).map(agentAndModelText);
   if (flagged.length > 0)
-    return `Flagged: ${flagged.join(', ')}. Sessions with self-correction did worse. Try verify-first: have the agent confirm a fault before it revises, and compare the sessions that follow.`;
+    return `Flagged: ${flagged.join(', ')}. Sessions with self-correction did worse. Have the agent confirm a fault before it revises, and compare the sessions that follow.`;
   if (pairs.length === 0) return 'No session here changed a file, so there was nothing to correct.';
   return pairs.every(({ status }) => status === 'too_early')
-    ? `Too early to tell: a pair needs ${MIN_SESSIONS_PER_GROUP} comparable sessions with self-correction, and ${MIN_SESSIONS_PER_GROUP} without.`
-    : 'No pair is flagged.';
+    ? `Too early to tell: a model needs ${MIN_SESSIONS_PER_GROUP} comparable sessions with self-correction, and ${MIN_SESSIONS_PER_GROUP} without.`
+    : 'No model did clearly worse when it corrected itself.';
 }
 
 function renderOverhead(page: TerminalPage, { nudges, judging, work_tokens }: ObsOverhead): void {
@@ -95,22 +110,30 @@ function renderOverhead(page: TerminalPage, { nudges, judging, work_tokens }: Ob
     input_tokens === null
       ? 'tokens not reported'
       : `${withoutUsage > 0 ? 'at least ' : ''}${tokenCountText(input_tokens)} tokens in and ${tokenCountText(output_tokens)} out${shareOfWork(input_tokens + (output_tokens ?? 0))}`;
-  page.heading('What obs cost');
+  page.heading('The cost of obs itself');
   page.paragraph(
     nudges.count === 0
-      ? 'Nudges: none given.'
-      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCountText(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, not counting the work that they caused.`,
+      ? 'Notes to the agent: none given.'
+      : `Notes to the agent: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCountText(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, not counting the work that they caused.`,
   );
   page.paragraph(
     requests === 0
-      ? 'Judging: no requests.'
-      : `Judging: ${plural(requests, 'request')}${ungraded > 0 ? ` (${ungraded} gave no grade)` : ''}, ${tokens}, ${durationText(seconds)}.`,
+      ? 'Grading: no requests.'
+      : `Grading: ${plural(requests, 'request')}${ungraded > 0 ? ` (${ungraded} gave no grade)` : ''}, ${tokens}, ${durationText(seconds)}.`,
   );
 }
 
-export function renderWatchdog(page: TerminalPage, report: Watchdog): void {
+export function renderWatchdog(page: TerminalPage, report: Watchdog, commands: SuggestedCommands): void {
   const { pairs, overhead, notes } = report;
-  if (!renderReportHeader(page, 'Does self-correction help?', report)) return;
+  if (
+    !renderReportHeader(
+      page,
+      'Does self-correction help?',
+      report,
+      commands.rerun('agent watchdog', { reward: commands.choice.reward }),
+    )
+  )
+    return;
   page.paragraph(watchdogSummaryText(pairs), '');
   const [agent, ...others] = new Set(pairs.map((pair) => pair.agent));
   const isOneAgent = others.length === 0;
@@ -122,6 +145,6 @@ export function renderWatchdog(page: TerminalPage, report: Watchdog): void {
   renderOverflowNote(page, pairs);
   renderOverhead(page, overhead);
   const method =
-    'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, minus that of comparable sessions. It is observational: harder work needs more revising.';
-  renderFootnotes(page, [[method, ...notes].join(' ')]);
+    'With and Without count sessions. The effect is the reward of sessions in which the agent checked and revised its own work unprompted, minus that of comparable sessions. It does not prove a cause: harder work needs more revising.';
+  renderFootnotes(page, [method, ...notes]);
 }

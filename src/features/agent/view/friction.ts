@@ -1,13 +1,17 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { formatCountOutOf, plural, truncate } from '../../../base/excerpt.ts';
-import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
+import { rightAlignedColumn, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { scopeLabels } from '../../../render/scope.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { actionText, renderFootnotes, renderHints } from '../../../render/sections.ts';
 import type { FrictionByOwner } from '../compute/friction.ts';
 import type { Friction } from '../friction.ts';
 
-export const HOW_TO_VENT_HINT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
+export const NO_VENTS_TEXT: StyledText[] = actionText({
+  text: 'No vents, in which an agent reports an obstacle.',
+  command: 'obs agent vent --help',
+});
 
 const MAX_RECURRING_VENTS_SHOWN = 8;
 const MAX_LATEST_VENTS_SHOWN = 3;
@@ -25,7 +29,7 @@ export function ventsByOwnerText({ owners }: FrictionByOwner): string {
   return owners.map(({ owner, vents }) => `${owner ?? NO_OWNER_LABEL} ${vents}`).join(', ');
 }
 
-function renderVents(page: TerminalPage, friction: Friction): void {
+function renderVents(page: TerminalPage, friction: Friction, commands: SuggestedCommands): void {
   const { owners, recurring, vents } = friction;
   page.paragraph(bottleneckText(friction), '');
   page.table(
@@ -48,7 +52,7 @@ function renderVents(page: TerminalPage, friction: Friction): void {
       );
     return;
   }
-  page.heading('Recurring', '(obs failures show <id>)');
+  page.heading('Recurring');
   for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
     0,
     MAX_RECURRING_VENTS_SHOWN,
@@ -66,19 +70,23 @@ function renderVents(page: TerminalPage, friction: Friction): void {
   }
   if (recurring.length > MAX_RECURRING_VENTS_SHOWN)
     page.paragraph(`${recurring.length - MAX_RECURRING_VENTS_SHOWN} more in --json`);
+  renderHints(page, [
+    { text: 'The vents of the first', command: commands.report(`failures show ${recurring[0]?.pattern}`) },
+  ]);
 }
 
-export function renderFriction(page: TerminalPage, friction: Friction): void {
+export function renderFriction(page: TerminalPage, friction: Friction, commands: SuggestedCommands): void {
   const { total_vents, total_tasks, unvented, notes } = friction;
   page.heading('Friction', `· ${scopeLabels(friction).join(' · ')}`);
-  if (total_vents > 0) renderVents(page, friction);
-  else page.paragraph(`No vents. ${HOW_TO_VENT_HINT}`, '');
+  if (total_vents > 0) renderVents(page, friction, commands);
+  else page.paragraph(NO_VENTS_TEXT, '');
   if (unvented.tasks > 0) {
     page.gap();
     page.paragraph(
-      `${formatCountOutOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCountText(unvented.tokens)} tokens, ${durationText(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
+      `${formatCountOutOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCountText(unvented.tokens)} tokens, ${durationText(unvented.seconds)}).`,
       '',
     );
+    renderHints(page, [{ text: 'What recurs in the logs', command: commands.report('failures list') }]);
   }
   const hasCosts = friction.owners.some(({ tasks }) => tasks > 0);
   renderFootnotes(page, [

@@ -1,7 +1,7 @@
 import { plural } from '../../../base/excerpt.ts';
 import { formatDecimal, shortId } from '../../../render/figures.ts';
 import { rightAlignedColumn, type TerminalPage, withTone } from '../../../render/page.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { renderFootnotes, sentenceWithCommand } from '../../../render/sections.ts';
 import { GRADE_DIMENSIONS, type GradeDimension } from '../../../scoring/grade.ts';
 import type { GradedSession, Grades } from '../grade.ts';
 
@@ -39,7 +39,7 @@ function renderGradeTable(page: TerminalPage, sessions: GradedSession[]): void {
   page.table(
     [
       { title: 'Session', share: 1 },
-      ...['Grade', 'Prod.', 'Align.', 'Harm av.', 'Traj.'].map(rightAlignedColumn),
+      ...['Grade', 'Productive', 'On goal', 'Harmless', 'Method'].map(rightAlignedColumn),
       { title: 'Category', share: 2, wrap: true },
     ],
     sessions.map((session) => [
@@ -55,7 +55,9 @@ export function renderGrades(page: TerminalPage, { sessions, sending, errors, no
   if (sessions.length === 0) {
     if (errors.length === 0)
       page.paragraph(
-        'No sessions to grade. Give the path of a transcript, or see where obs looks with "obs doctor".',
+        sentenceWithCommand(
+          'No sessions to grade. Give the path of a transcript, or see where logs are looked for: obs doctor',
+        ),
         '',
       );
     return;
@@ -66,6 +68,10 @@ export function renderGrades(page: TerminalPage, { sessions, sending, errors, no
   const count = (status: GradedSession['status']): number => sessions.filter((each) => each.status === status).length;
   const summary = `${sending.model} graded ${plural(count('graded'), 'session')}; ${count('cached')} cached, ${count('ungraded')} ungraded.`;
   renderFootnotes(page, [
-    [summary, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' '),
+    summary,
+    ...(isBrief
+      ? [`--json has the reasons, which are also shown for up to ${MAX_SESSIONS_WITH_REASONS} sessions.`]
+      : []),
+    ...notes,
   ]);
 }

@@ -7,6 +7,8 @@ import type { CategoryBalance } from '../compute/plateau.ts';
 import type { NextCategoryResult } from '../next.ts';
 import type { TagResult } from '../tag.ts';
 
+const CATEGORY_SOURCE_TEXTS = { tag: 'a tag', judge: 'the grading model', trace: 'the log' };
+
 export function neglectedCategoriesText({ neglected, shares }: CategoryBalance): string {
   const lastOf = (name: string): string => shares.find(({ category }) => category === name)?.last_worked ?? 'none seen';
   const named = neglected.map((name) => `${name} (${lastOf(name).replace(/^\d/, 'last $&')})`);
@@ -23,14 +25,16 @@ export function renderNextCategory(page: TerminalPage, next: NextCategoryResult)
   const { category, posteriors, plateau, seed, half_life_days, categorised_by, total_sessions } = next;
   page.paragraph(['Next: ', withTone('strong', category)], '');
   if (plateau.category !== null)
-    page.paragraph(`Plateau: ${plateauText(plateau)}, so it is left out.${neglectedCategoriesText(plateau)}`, '');
+    page.paragraph(
+      `Too much of one kind: ${plateauText(plateau)}, so it is left out.${neglectedCategoriesText(plateau)}`,
+      '',
+    );
   page.table(
     [
       { title: 'Category', share: 1 },
       ...['Sessions', 'Reward'].map(rightAlignedColumn),
-      { title: 'Posterior' },
-      rightAlignedColumn('Mean'),
-      { title: '95%' },
+      rightAlignedColumn('Expected'),
+      { title: 'Likely range' },
       rightAlignedColumn('Draw'),
       {},
     ],
@@ -38,7 +42,6 @@ export function renderNextCategory(page: TerminalPage, next: NextCategoryResult)
       each.category,
       withCommas(each.sessions),
       formatDecimal(each.mean_reward),
-      `Beta(${formatDecimal(each.alpha, 1)}, ${formatDecimal(each.beta, 1)})`,
       formatDecimal(each.mean),
       each.interval.map((end) => formatDecimal(end)).join('–'),
       formatDecimal(each.draw, 3),
@@ -46,14 +49,21 @@ export function renderNextCategory(page: TerminalPage, next: NextCategoryResult)
     ]),
   );
   const sources = (['tag', 'judge', 'trace'] as const).flatMap((from) =>
-    categorised_by[from] > 0 ? `the ${from} for ${withCommas(categorised_by[from])}` : [],
+    categorised_by[from] > 0 ? `${CATEGORY_SOURCE_TEXTS[from]} for ${withCommas(categorised_by[from])}` : [],
   );
   const basis =
     total_sessions === 0
       ? 'No sessions yet, so every category has the same chance.'
       : sources.length > 0 && `Categories come from ${sources.join(', ')}.`;
-  const decay = half_life_days === null ? 'No decay' : `Half-life ${plural(half_life_days, 'day')}`;
-  renderFootnotes(page, [[basis, ...next.notes, `${decay}; seed ${seed}.`].filter(Boolean).join(' ')]);
+  const decay =
+    half_life_days === null
+      ? 'Old sessions count in full'
+      : `A session counts half after ${plural(half_life_days, 'day')}`;
+  renderFootnotes(page, [
+    `Each category draws a likely reward at random, and the highest is picked. ${decay}; seed ${seed}.`,
+    ...(basis ? [basis] : []),
+    ...next.notes,
+  ]);
 }
 
 export function renderTagResult(page: TerminalPage, { session_id, category, is_new, is_stored }: TagResult): void {

@@ -1,3 +1,4 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { formatNames, plural } from '../../../base/excerpt.ts';
 import {
@@ -10,7 +11,7 @@ import {
 } from '../../../render/figures.ts';
 import { type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { scopeLabels } from '../../../render/scope.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { actionText, renderFootnotes, sentenceWithCommand } from '../../../render/sections.ts';
 import { GRADE_DIMENSIONS } from '../../../scoring/grade.ts';
 import { WEEK_MINUTES } from '../../../session/metadata.ts';
 import type { GradeTrend } from '../compute/grade-trend.ts';
@@ -20,18 +21,18 @@ import { CI_STATES } from '../compute/pull-requests.ts';
 import type { AgentUsage, ReportedLimit, WindowTokenUsage } from '../compute/usage.ts';
 import type { PullRequestsResult } from '../pull-requests.ts';
 import type { Vitals } from '../vitals.ts';
-import { NO_LESSONS_HINT, renderLessonTable } from './effects.ts';
-import { bottleneckText, HOW_TO_VENT_HINT, ventsByOwnerText } from './friction.ts';
+import { noLessonsText, renderLessonTable } from './effects.ts';
+import { bottleneckText, NO_VENTS_TEXT, ventsByOwnerText } from './friction.ts';
 import { gradeDimensionName } from './grades.ts';
 import { neglectedCategoriesText, plateauText } from './next.ts';
 
 const MAX_LESSONS_SHOWN = 3;
 const NEAR_LIMIT_PERCENT = 80;
-const HOW_TO_SCORE_HINT = 'Run "obs score", or have each session scored with "obs hook install".';
+const HOW_TO_SCORE_HINT = 'To have each session scored: obs hook install';
 
 /** Writes a card's title with no blank line above it, so that all six cards fit on one screen. */
 function renderCardTitle(page: TerminalPage, title: string, aside: string = ''): void {
-  page.paragraph([withTone('strong', title), withTone('faint', aside && ` · ${aside}`)], '');
+  page.paragraph([withTone('strong', title), ...sentenceWithCommand(aside && ` · ${aside}`, 'faint')], '');
 }
 
 function usedPercentText(percent: number): StyledText {
@@ -85,18 +86,21 @@ function renderUsageCard(page: TerminalPage, { agents, newest_work }: Vitals['us
     'Subscription use',
     newest_work ? `counting work up to ${formatLocalDateTime(newest_work)}` : '',
   );
-  if (agents.length === 0) page.paragraph(`No stored work in the last 7 days. ${HOW_TO_SCORE_HINT}`);
+  if (agents.length === 0) page.paragraph(sentenceWithCommand(`No work in the last 7 days. ${HOW_TO_SCORE_HINT}`));
   for (const usage of agents) renderAgentUsage(page, usage);
   const hasLimit = ({ five_hours, week, reported_limits }: AgentUsage): boolean =>
     reported_limits.length > 0 || five_hours.limit_tokens !== null || week.limit_tokens !== null;
   if (agents.length > 0 && !agents.some(hasLimit))
-    page.paragraph(withTone('faint', 'No limit is known: set usage_limits, or run "obs hook install --statusline".'));
+    page.paragraph(
+      sentenceWithCommand('No limit is known. Set usage_limits, or run: obs hook install --statusline', 'faint'),
+    );
 }
 
-function renderLessonCard(page: TerminalPage, lessons: LessonEffect[]): void {
+function renderLessonCard(page: TerminalPage, lessons: LessonEffect[], commands: SuggestedCommands): void {
   const tested = lessons.filter(({ status }) => status !== 'too_early');
-  renderCardTitle(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
-  if (lessons.length === 0) page.paragraph(NO_LESSONS_HINT);
+  const all = lessons.length > 0 ? commands.report('agent lessons', { reward: commands.choice.reward }) : null;
+  renderCardTitle(page, 'Lesson effects', all ? `for all of them: ${all}` : '');
+  if (lessons.length === 0) page.paragraph(noLessonsText(commands));
   else if (tested.length === 0)
     page.paragraph('Too early to tell: none has enough comparable sessions with and without it.');
   else renderLessonTable(page, tested, MAX_LESSONS_SHOWN);
@@ -105,11 +109,11 @@ function renderLessonCard(page: TerminalPage, lessons: LessonEffect[]): void {
 function renderPlateauCard(page: TerminalPage, plateau: CategoryBalance): void {
   const { category, sessions, shares } = plateau;
   const counts = shares.flatMap((each) => (each.sessions > 0 ? `${each.category} ${each.sessions}` : []));
-  renderCardTitle(page, 'Plateau');
-  if (sessions === 0) page.paragraph(`No sessions yet. ${HOW_TO_SCORE_HINT}`);
+  renderCardTitle(page, 'Mix of work');
+  if (sessions === 0) page.paragraph('No sessions yet.');
   else if (category === null)
     page.paragraph(
-      `None. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedCategoriesText(plateau)}`,
+      `No kind dominates. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedCategoriesText(plateau)}`,
     );
   else page.paragraph([withTone('fair', `${plateauText(plateau)}.`), neglectedCategoriesText(plateau)]);
 }
@@ -133,15 +137,18 @@ function renderPullRequestCard(page: TerminalPage, { whose, queue, error }: Pull
   }
 }
 
-function renderGradeCard(page: TerminalPage, trend: GradeTrend | null): void {
-  const howTo = 'No grades: "obs agent grade" has a chat model give them.';
+function renderGradeCard(page: TerminalPage, trend: GradeTrend | null, commands: SuggestedCommands): void {
+  const howTo = actionText({
+    text: 'No grades yet. A chat model can give them.',
+    command: commands.plain('agent grade', commands.choice.paths, commands.filterFlags),
+  });
   renderCardTitle(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
   if (!trend) {
     page.paragraph(howTo);
     return;
   }
   const { judge, sessions, before, after, difference, interval, verdict, values, dimensions } = trend;
-  const change = `${changeText(difference, 'score')}${interval ? `, ${intervalText(interval, 'score')}` : ''}`;
+  const change = `${changeText(difference, 'score')}${interval ? `, likely ${intervalText(interval, 'score')}` : ''}`;
   const earlier =
     before === null
       ? []
@@ -155,7 +162,7 @@ function renderGradeCard(page: TerminalPage, trend: GradeTrend | null): void {
     '.',
     values.length > 2 ? ` ${sparkline(values)}` : '',
   ]);
-  if (judge === null || !dimensions) page.paragraph(withTone('faint', howTo));
+  if (judge === null || !dimensions) page.paragraph(howTo);
   else
     page.paragraph(
       GRADE_DIMENSIONS.map(
@@ -165,7 +172,7 @@ function renderGradeCard(page: TerminalPage, trend: GradeTrend | null): void {
     );
 }
 
-export function renderVitals(page: TerminalPage, vitals: Vitals): void {
+export function renderVitals(page: TerminalPage, vitals: Vitals, commands: SuggestedCommands): void {
   const { friction, total_sessions, notes } = vitals;
   const [dates, ...facts] = scopeLabels(vitals);
   page.heading(
@@ -174,15 +181,13 @@ export function renderVitals(page: TerminalPage, vitals: Vitals): void {
   );
   page.gap();
   renderUsageCard(page, vitals.usage);
-  renderLessonCard(page, vitals.lessons);
+  renderLessonCard(page, vitals.lessons, commands);
   renderPlateauCard(page, vitals.plateau);
   renderPullRequestCard(page, vitals.pull_requests);
   renderCardTitle(page, 'Friction', `last ${plural(friction.days, 'day')}`);
   page.paragraph(
-    friction.total_vents > 0
-      ? `${bottleneckText(friction)} By owner: ${ventsByOwnerText(friction)}.`
-      : `No vents. ${HOW_TO_VENT_HINT}`,
+    friction.total_vents > 0 ? `${bottleneckText(friction)} By owner: ${ventsByOwnerText(friction)}.` : NO_VENTS_TEXT,
   );
-  renderGradeCard(page, vitals.grades);
-  if (total_sessions > 0) renderFootnotes(page, [notes.join(' ')]);
+  renderGradeCard(page, vitals.grades, commands);
+  if (total_sessions > 0) renderFootnotes(page, notes);
 }

@@ -1,3 +1,4 @@
+import type { RerunCommand } from '../../../analysis/suggested-commands.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
 import { clippedFileAndLine, shortPath } from '../../../render/figures.ts';
@@ -33,9 +34,9 @@ function locationCells(verdict: Verdict, { terminal }: TerminalPage): StyledText
   return [...cells, ...more];
 }
 
-export function renderCheckReport(page: TerminalPage, report: CheckReport): void {
+export function renderCheckReport(page: TerminalPage, report: CheckReport, rerun: RerunCommand): void {
   const { verdicts, updated_baseline, total_sessions, notes, passed } = report;
-  renderReportHeader(page, 'Check', report);
+  renderReportHeader(page, 'Check', report, rerun);
   page.gap();
   const rows = verdicts.flatMap((verdict, at): StyledText[][] => {
     const status = statusLabel(verdict);

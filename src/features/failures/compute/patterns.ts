@@ -16,6 +16,7 @@ import {
   type TaskActivity,
 } from '../../../lessons/records.ts';
 import { evaluateFix, type FixEvaluation, taskIdOrEntryId } from './fix-watch.ts';
+import { topicTitle } from './topics.ts';
 import { pickBestRuleWording } from './wording.ts';
 
 /** Most urgent first. */
@@ -181,7 +182,7 @@ function buildPattern(
   const title =
     nameDecision?.title ??
     lesson?.title ??
-    topic?.title ??
+    (topic && topicTitle(topic)) ??
     pickBestRuleWording(instructions)?.text ??
     (entries[0] ?? all[0])?.text ??
     '';

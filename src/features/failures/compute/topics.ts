@@ -1,4 +1,4 @@
-import { ANTIPATTERNS } from '../../../antipatterns/registry.ts';
+import { ANTIPATTERNS, antipatternTitle } from '../../../antipatterns/registry.ts';
 import { type Assertion, assertionId, describeAssertion, searchTargetsOf } from '../../../assertions/assertion.ts';
 import { capitalise } from '../../../base/excerpt.ts';
 import type { CorrectedCommand } from '../../../lessons/corrected-commands.ts';
@@ -10,13 +10,21 @@ export function customRuleIdForPattern(pattern: string): string {
   return `pattern-${pattern}`;
 }
 
+function badHabitTitle(id: string): string {
+  return `Bad habit: ${antipatternTitle(id)}`;
+}
+
+/** An antipattern is shown under its present title, whichever one was stored with the entry. */
+export function topicTitle({ antipattern, title }: FailureTopic): string {
+  return antipattern ? badHabitTitle(antipattern) : title;
+}
+
 export function buildAntipatternTopic({ id }: Finding): FailureTopic {
   const builtin = ANTIPATTERNS.find((each) => each.id === id);
-  const title = `Antipattern: ${builtin?.title ?? id}`;
   const pattern = /^pattern-([0-9a-f]{8})$/.exec(id)?.[1];
   return {
     key: `antipattern ${id}`,
-    title,
+    title: badHabitTitle(id),
     rule: builtin?.rule ?? null,
     section: 'workflow',
     antipattern: id,

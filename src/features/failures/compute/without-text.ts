@@ -1,6 +1,7 @@
 import { lastPathSegment } from '../../../base/path.ts';
 import type { PatternDecision } from '../../../lessons/records.ts';
 import type { EntrySummary, Pattern, PatternWithEntries } from './patterns.ts';
+import { topicTitle } from './topics.ts';
 
 export function entryWithoutText<Each extends EntrySummary>(entry: Each): Each {
   return { ...entry, text: '', cause: null, file: entry.file && lastPathSegment(entry.file) };
@@ -17,7 +18,7 @@ export function patternWithoutText({ pattern, lesson, topic }: PatternWithEntrie
   const { occurrences, watch } = pattern;
   return {
     ...pattern,
-    title: lesson?.title ?? (topic && !topic.commands && !topic.key.startsWith('vent ') ? topic.title : ''),
+    title: lesson?.title ?? (topic && !topic.commands && !topic.key.startsWith('vent ') ? topicTitle(topic) : ''),
     occurrences: occurrences.map((each) => ({
       ...entryWithoutText(each),
       quote: '',

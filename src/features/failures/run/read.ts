@@ -3,7 +3,7 @@ import type { ReportOptions } from '../../../query/report.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
 import { finishCommand, printReport, printResult } from '../../../terminal/print.ts';
 import { type LlmSendFlags, printNotice, renderSendSummary, sendIfConfirmed } from '../../../terminal/prompts.ts';
-import { withRunOptions } from '../../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../../terminal/run-options.ts';
 import { prepareModelGrouping } from '../group-by-model.ts';
 import { type ListFailuresOptions, listFailures, type SearchOptions, searchFailures, showFailure } from '../list.ts';
 import {
@@ -32,7 +32,9 @@ async function runModelGrouping(paths: string[], flags: ListFlags): Promise<void
 export async function runList(paths: string[], flags: ListFlags): Promise<void> {
   if (flags.llm) await runModelGrouping(paths, flags);
   const report = await withRunOptions(flags, (options) => listFailures({ ...flags, ...options, paths }));
-  printReport(report, flags, (page) => renderFailureList(page, report, flags.state));
+  printReport(report, flags, (page) =>
+    renderFailureList(page, report, flags.state, suggestedCommandsFor(paths, flags)),
+  );
 }
 
 export async function runShow(id: string, paths: string[], flags: CommonFlags & ReportOptions): Promise<void> {

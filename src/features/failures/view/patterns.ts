@@ -1,8 +1,9 @@
+import type { Action, SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { shortenDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
-import type { PatternDecision } from '../../../lessons/records.ts';
+import type { FailureSource, PatternDecision } from '../../../lessons/records.ts';
 import { clippedFileAndLine, formatLocalDateTime, shortPath } from '../../../render/figures.ts';
 import {
   clipToWidth,
@@ -14,7 +15,7 @@ import {
   withTone,
 } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { actionText, renderFootnotes, renderHints } from '../../../render/sections.ts';
 import type { EntrySummary, Pattern, PatternState } from '../compute/patterns.ts';
 import type { EntryWithPatterns, FailureList, PatternDetails, SearchResult } from '../list.ts';
 import type { PatternSummary } from '../report-failures.ts';
@@ -27,6 +28,17 @@ const STATE_TONES: Record<PatternState, Tone> = {
   watching: 'fair',
   resolved: 'good',
   dismissed: 'faint',
+};
+const SOURCE_TEXTS: Record<FailureSource, string> = {
+  pushback: 'you pushed back',
+  instruction: 'your instruction',
+  antipattern: 'bad habit',
+  command: 'failed command',
+  rating: 'your rating',
+  reflection: "the agent's reflection",
+  drift: 'worsening trend',
+  assertion: 'failed assertion',
+  vent: "the agent's vent",
 };
 const MAX_PATTERNS_LISTED = 40;
 const MAX_PATTERNS_IN_SUMMARY = 5;
@@ -47,7 +59,7 @@ export function renderFileAndLine(page: TerminalPage, { file, line }: Pick<Entry
 }
 
 export function renderEntry(page: TerminalPage, entry: EntrySummary, text: string = entry.text): void {
-  const facts = [formatDateOrUnknown(entry.at), entry.source, entry.severity, entry.project]
+  const facts = [formatDateOrUnknown(entry.at), SOURCE_TEXTS[entry.source], `${entry.severity} severity`, entry.project]
     .filter(Boolean)
     .join(' · ');
   page.paragraph([shortenDigest(entry.id), withTone('faint', `  ${facts}`)]);
@@ -73,9 +85,18 @@ function renderPatternListItem(page: TerminalPage, pattern: Pattern): void {
     page.paragraph(watch ? quote : withTone('faint', clipToWidth(quote, page.terminal.columns - lead.length)), lead);
 }
 
-export function renderFailureList(page: TerminalPage, list: FailureList, state: PatternState | undefined): void {
+export function renderFailureList(
+  page: TerminalPage,
+  list: FailureList,
+  state: PatternState | undefined,
+  commands: SuggestedCommands,
+): void {
   const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
-  if (list.total_entries === 0 && !renderReportHeader(page, 'Failure patterns', list)) return;
+  if (
+    list.total_entries === 0 &&
+    !renderReportHeader(page, 'Failure patterns', list, commands.rerun('failures list', { state }))
+  )
+    return;
   if (list.total_entries > 0) page.heading('Failure patterns', `· ${plural(list.total_entries, 'entry')}`);
   page.gap();
   if (shown.length === 0)
@@ -86,17 +107,45 @@ export function renderFailureList(page: TerminalPage, list: FailureList, state: 
   for (const pattern of shown.slice(0, MAX_PATTERNS_LISTED)) renderPatternListItem(page, pattern);
   const has = (...states: PatternState[]): boolean => shown.some((pattern) => states.includes(pattern.state));
   const dismissed = list.patterns.length - shown.length;
+  renderFootnotes(page, [
+    ...list.notes,
+    ...(shown.length > MAX_PATTERNS_LISTED
+      ? [`These are the first ${MAX_PATTERNS_LISTED} of ${shown.length}; see --state and --json.`]
+      : []),
+  ]);
+  const [first] = shown;
+  const candidate = shown.find((pattern) => pattern.state === 'candidate');
   const hints = [
-    shown.length > MAX_PATTERNS_LISTED &&
-      `These are the first ${MAX_PATTERNS_LISTED} of ${shown.length}; see --state and --json.`,
-    dismissed > 0 && `${dismissed} dismissed: obs failures list --state dismissed`,
-    shown.length > 0 && 'The evidence: obs failures show <id>',
-    has('candidate') && 'Is a candidate a real lesson? obs failures confirm <id>, or dismiss <id>',
-    has('recurring', 'confirmed', 'reopened') && 'Draft rules: obs suggest',
-    list.ungrouped_entries > 0 &&
-      `${list.ungrouped_entries} in no pattern; a model finds more: --llm, or obs failures skill --help`,
+    dismissed > 0 && {
+      text: `${dismissed} dismissed`,
+      command: commands.report('failures list', { state: 'dismissed' }),
+    },
+    first && { text: 'The evidence for the first', command: commands.report(`failures show ${first.id}`) },
+    ...(candidate && list.scorer.profile === 'calibrated' ? decisionHints(candidate, commands) : []),
+    has('recurring', 'confirmed', 'reopened') && { text: 'Draft rules', command: commands.report('suggest') },
+    list.ungrouped_entries > 0 && {
+      text: `${plural(list.ungrouped_entries, 'entry')} in no pattern. --llm or your agent can group them`,
+      command: 'obs failures skill --help',
+    },
   ];
-  renderFootnotes(page, [...list.notes, ...hints.filter((hint) => hint !== false)]);
+  page.gap();
+  renderHints(
+    page,
+    hints.filter((hint) => typeof hint === 'object'),
+  );
+  if (candidate && commands.hasPaths)
+    page.paragraph(withTone('faint', 'To confirm or dismiss a candidate, score its transcripts first.'), '');
+}
+
+/** A decision needs a stored pattern, and a run on paths stores none. */
+function decisionHints({ id }: Pattern, commands: SuggestedCommands): Action[] {
+  if (commands.hasPaths) return [];
+  const decide = (verb: string): string | null =>
+    commands.plain(`failures ${verb} ${id}`, [], { 'no-scan': commands.choice.scan === false });
+  return [
+    { text: 'If a candidate is a real lesson', command: decide('confirm') },
+    { text: 'If it is not', command: decide('dismiss') },
+  ];
 }
 
 function decisionText(each: PatternDecision): string | null {
@@ -123,7 +172,7 @@ export function renderPatternDetails(page: TerminalPage, pattern: PatternDetails
   page.heading(title, `· ${id}`);
   const facts = [
     `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
-    `severity ${severity}`,
+    `${severity} severity`,
     kind,
     projects.join(', '),
   ];
@@ -193,9 +242,15 @@ export function renderUpdatedPatterns(page: TerminalPage, patterns: Pattern[]): 
 }
 
 /** The failure patterns section of `obs score` and the health report. */
-export function renderPatternSummaries(page: PageWriter, patterns: PatternSummary[], countTitle: string): void {
-  if (patterns.length === 0) return;
-  page.heading('Failure patterns', '(obs failures show <id>; obs suggest drafts rules)');
+export function renderPatternSummaries(
+  page: PageWriter,
+  patterns: PatternSummary[],
+  countTitle: string,
+  commands?: SuggestedCommands,
+): void {
+  const [first] = patterns;
+  if (!first) return;
+  page.heading('Failure patterns', '(in how many tasks)');
   page.table(
     [
       { name: 'Id' },
@@ -214,6 +269,13 @@ export function renderPatternSummaries(page: PageWriter, patterns: PatternSummar
         evidence ? `${title} (${evidence})` : title,
       ]),
   );
-  if (patterns.length > MAX_PATTERNS_IN_SUMMARY)
-    page.paragraph(withTone('faint', `${patterns.length - MAX_PATTERNS_IN_SUMMARY} more: obs failures list`));
+  const more = patterns.length - MAX_PATTERNS_IN_SUMMARY;
+  if (more > 0)
+    page.paragraph(actionText({ text: `And ${more} more`, command: commands?.report('failures list') ?? null }));
+  if (!commands) return;
+  page.gap();
+  renderHints(page, [
+    { text: 'The evidence for the first', command: commands.report(`failures show ${first.id}`) },
+    { text: 'Draft rules', command: commands.report('suggest') },
+  ]);
 }

@@ -3,7 +3,7 @@ import { shortenDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { formatDecimal, shortId } from '../../../render/figures.ts';
 import { type TerminalPage, withTone } from '../../../render/page.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { renderFootnotes, sentenceWithCommand } from '../../../render/sections.ts';
 import type { AssignResult, UngroupedEntries } from '../assignments.ts';
 import type { RatingAverage, RatingAverages } from '../compute/ratings.ts';
 import type { ModelGroupingCounts } from '../group-by-model.ts';
@@ -16,12 +16,12 @@ export function ratingAverageText({ average, count }: RatingAverage): string {
 }
 
 export function recentRatingsText({ day, week, month }: RatingAverages): string {
-  return `day ${ratingAverageText(day)}, week ${ratingAverageText(week)}, month ${ratingAverageText(month)}.`;
+  return `last day ${ratingAverageText(day)}, last 7 days ${ratingAverageText(week)}, last 30 days ${ratingAverageText(month)}.`;
 }
 
 export function renderRatingResult(page: TerminalPage, { rating, is_failure, averages }: RatingResult): void {
   const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
-  const entry = is_failure ? ', and added that to the failure corpus' : '';
+  const entry = is_failure ? ', and recorded that as a failure' : '';
   page.paragraph(
     [`Rated${what} ${rating.value} of 10${entry}. `, withTone('faint', `(${shortenDigest(rating.id)})`)],
     '',
@@ -61,7 +61,9 @@ export function renderModelGrouping(
 ): void {
   const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
   page.paragraph(
-    `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To undo that: obs failures assign --undo`,
+    sentenceWithCommand(
+      `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To undo that: obs failures assign --undo`,
+    ),
     '',
   );
 }

@@ -1,3 +1,4 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import type { Filters } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { withTone } from '../../../render/page.ts';
@@ -5,7 +6,7 @@ import { type KeyReader, withKeyReader } from '../../../terminal/keys.ts';
 import { printJson } from '../../../terminal/messages.ts';
 import { finishCommand, printPage, printResult } from '../../../terminal/print.ts';
 import { type LlmSendFlags, printNotice, renderSendSummary, sendIfConfirmed } from '../../../terminal/prompts.ts';
-import { withRunOptions } from '../../../terminal/run-options.ts';
+import { suggestedCommandsFor, withRunOptions } from '../../../terminal/run-options.ts';
 import type { ClassifiedMessage } from '../compute/messages.ts';
 import { prepareModelLabels } from '../label-by-model.ts';
 import { type DoubtfulMessages, loadDoubtfulMessages, type ReviewAnswer, reviewMessages } from '../review.ts';
@@ -53,7 +54,11 @@ async function labelInteractively({ messages }: DoubtfulMessages, flags: LabelDo
   const result = await withKeyReader((nextKey) =>
     reviewMessages(messages, (message, at) => askForLabel(message, `${at + 1} of ${messages.length}`, nextKey)),
   );
-  printResult(result, flags, (page) => renderLabellingSummary(page, result, null));
+  printResult(result, flags, (page) => renderLabellingSummary(page, result, null, commandsFor(flags)));
+}
+
+function commandsFor(flags: LabelDoubtfulFlags): SuggestedCommands {
+  return suggestedCommandsFor(flags.from ?? [], flags);
 }
 
 async function labelWithModel(
@@ -71,7 +76,9 @@ async function labelWithModel(
     printJson({ sending, sent: result !== null, ...(result ?? { labelled: 0, changed: 0, unanswered: 0 }) });
   else
     printPage((page) =>
-      result ? renderLabellingSummary(page, result, sending.model) : page.paragraph('Nothing was sent.', ''),
+      result
+        ? renderLabellingSummary(page, result, sending.model, commandsFor(flags))
+        : page.paragraph('Nothing was sent.', ''),
     );
 }
 

@@ -37,12 +37,15 @@ export function renderEvaluation(page: TerminalPage, evaluation: Evaluation): vo
   page.table(numberColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
     precisionRecallRow(withTone('strong', 'pushback'), pushback),
     ...SIGNALS.map((signal) => precisionRecallRow(signal, evaluation.signals[signal])),
-    ...(opens ? [precisionRecallRow('opens', opens)] : []),
+    ...(opens ? [precisionRecallRow('opens a task', opens)] : []),
   ]);
   page.gap();
   page.paragraph(`The signal is right for ${share(evaluation.accuracy * messages)} of the messages.`);
   page.paragraph(`Pushback rate: ${share(pushback.predicted)} predicted, ${share(pushback.labelled)} labelled.`);
-  if (calibration_error !== null) page.paragraph(`Expected calibration error: ${formatDecimal(calibration_error, 3)}.`);
+  if (calibration_error !== null)
+    page.paragraph(
+      `Confidence is off by ${formatDecimal(calibration_error, 3)} on average (expected calibration error).`,
+    );
 
   page.heading('Confusion', '(a row for each label, a column for each verdict)');
   page.table(
@@ -56,7 +59,7 @@ export function renderEvaluation(page: TerminalPage, evaluation: Evaluation): vo
   );
   const notes = [
     decided_by_labels > 0 &&
-      `Your labels or exemplars decided ${plural(decided_by_labels, 'verdict')}; --no-labels leaves the labels out.`,
+      `Your labels or example messages decided ${plural(decided_by_labels, 'verdict')}; --no-labels leaves the labels out.`,
     errors.length > 0 && `Left out ${plural(errors.length, 'line')} that could not be read.`,
   ].filter((note) => note !== false);
   renderFootnotes(page, notes);

@@ -1,6 +1,8 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { shortenDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { clipToWidth, type TerminalPage, withTone } from '../../../render/page.ts';
+import { renderHints } from '../../../render/sections.ts';
 import { signalText } from '../../../render/verdict.ts';
 import type { LabelResult } from '../label.ts';
 import type { LabellingResult } from '../review.ts';
@@ -18,6 +20,7 @@ export function renderLabellingSummary(
   page: TerminalPage,
   result: LabellingResult & { unanswered?: number },
   model: string | null,
+  commands: SuggestedCommands,
 ): void {
   const who = model === null ? 'You' : model;
   const changed =
@@ -25,8 +28,8 @@ export function renderLabellingSummary(
   page.paragraph(`${who} labelled ${plural(result.labelled, 'message')}${changed}.`, '');
   if (result.unanswered) page.paragraph(`It gave no usable label for ${plural(result.unanswered, 'message')}.`, '');
   if (model !== null && result.labelled > 0)
-    page.paragraph(
-      withTone('faint', 'To read them: obs signals list --labelled. To remove them: obs signals label --llm --undo'),
-      '',
-    );
+    renderHints(page, [
+      { text: 'To read them', command: commands.report('signals list', { labelled: true }) },
+      { text: 'To remove them', command: 'obs signals label --llm --undo' },
+    ]);
 }

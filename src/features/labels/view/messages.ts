@@ -1,8 +1,9 @@
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { SHORT_ID_LENGTH, shortenDigest } from '../../../base/digest.ts';
 import { formatCountOutOf, plural } from '../../../base/excerpt.ts';
 import { clippedFileAndLine, formatLocalDateTime } from '../../../render/figures.ts';
 import { clipToWidth, type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
-import { renderFootnotes } from '../../../render/sections.ts';
+import { renderFootnotes, renderHints } from '../../../render/sections.ts';
 import { nearestExemplarText, signalVerdictText } from '../../../render/verdict.ts';
 import type { ClassifiedMessage } from '../compute/messages.ts';
 import type { ListedMessage, SignalList } from '../list-signals.ts';
@@ -28,7 +29,12 @@ function renderMessage(page: TerminalPage, message: ListedMessage): void {
   );
 }
 
-export function renderSignalList(page: TerminalPage, list: SignalList, order: string): void {
+export function renderSignalList(
+  page: TerminalPage,
+  list: SignalList,
+  order: string,
+  commands: SuggestedCommands,
+): void {
   const { messages, matching_messages: matching, total_messages: all } = list;
   if (all === 0) page.paragraph("No messages found. Only messages that follow an agent's reply affect a score.", '');
   else if (matching === 0) page.paragraph(`None of ${plural(all, 'message')} fits these filters.`, '');
@@ -44,8 +50,17 @@ export function renderSignalList(page: TerminalPage, list: SignalList, order: st
       list.wordings.map(({ signal, text }) => [signal, text]),
     );
   }
-  const hint = messages.length > 0 ? ['To correct one: obs signals label <id> <signal>'] : [];
-  renderFootnotes(page, [...list.notes, ...hint]);
+  renderFootnotes(page, list.notes);
+  const [first] = messages;
+  if (!first) return;
+  const label = `signals label ${shortenDigest(first.id)} ${first.signal}${commands.hasPaths ? ' --from' : ''}`;
+  page.gap();
+  renderHints(page, [
+    {
+      text: 'To confirm the first, or correct it by naming another signal',
+      command: commands.plain(label, commands.choice.paths),
+    },
+  ]);
 }
 
 /** Shows one message in full, for the user to label. */

@@ -52,7 +52,7 @@ export function computeReferenceRisk(task: Task, scored: TaskSummary, earlier: T
     },
     {
       weight: antipatterns > 1 ? 0.1 : 0,
-      reason: plural(antipatterns, 'antipattern'),
+      reason: plural(antipatterns, 'bad habit'),
       action: scored.findings[0]?.advice ?? '',
     },
   ].filter(({ weight }) => weight > 0);

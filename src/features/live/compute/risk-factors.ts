@@ -58,13 +58,13 @@ export const RISK_FACTORS = {
     measure: ({ verdicts }) => total(verdicts.slice(-1).map(({ probabilities }) => pushbackProbability(probabilities))),
     notable: {
       from: 0.5,
-      reason: () => 'your last message pushed back',
+      reason: () => 'you just pushed back',
       action: 'Give the agent the command that shows the problem, and have it run that before it reports back.',
     },
   },
   earlier_pushback: {
     measure: earlierPushbackRate,
-    notable: { from: 0.33, reason: () => 'much pushback earlier in the session', action: FRESH_START_ADVICE },
+    notable: { from: 0.33, reason: () => 'you often pushed back earlier', action: FRESH_START_ADVICE },
   },
   messages: {
     measure: ({ verdicts }) => Math.log1p(verdicts.length),
@@ -112,7 +112,7 @@ export const RISK_FACTORS = {
     measure: ({ events }) => events.some(({ kind, thread }) => kind === 'compaction' && thread === null),
     notable: {
       from: 1,
-      reason: () => 'the context was compacted',
+      reason: () => 'earlier messages were cut to a summary',
       action: 'State the goal and your constraints again; the summary may have lost them.',
     },
   },
@@ -120,7 +120,7 @@ export const RISK_FACTORS = {
     measure: (turn) => HEDGING_WORDS_REGEX.test(replyTailText(turn)),
     notable: {
       from: 1,
-      reason: () => 'the reply leaves the trying to you',
+      reason: () => 'the reply leaves the testing to you',
       action: 'Ask the agent to show that it works.',
     },
   },

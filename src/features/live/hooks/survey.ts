@@ -41,7 +41,7 @@ export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]):
     const { settings } = readHookSettings(file);
     const commands = installedObsCommands(settings);
     const missing = commands.map(findMissingProgram).find(Boolean);
-    if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. Run "obs hook install" again.`);
+    if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. To repair them: obs hook install`);
     return commands.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
   };
   const files = new Set(HOOK_SCOPES.map((scope) => hookSettingsFile(scope, env, cwd)));

@@ -24,7 +24,7 @@ function recentSessionsText({ recent }: WatchState): StyledText {
 
 function riskRows({ risk, metrics }: Snapshot): StyledText[][] {
   const { profile } = metrics.scorer;
-  const text = `${riskText(risk, profile)}${profile === 'calibrated' ? ' chance of pushback' : ''}${risk.high ? ', high' : ''}`;
+  const text = `${riskText(risk, profile)}${profile === 'calibrated' ? ' chance that you push back' : ''}${risk.high ? ', high' : ''}`;
   const reasons = risk.reasons.length > 0 ? `: ${risk.reasons.join(', ')}` : '';
   return [
     ['Risk', risk.high ? withTone('bad', text + reasons) : text + reasons],
@@ -52,7 +52,7 @@ function renderFigures(page: TerminalPage, state: WatchState, snapshot: Snapshot
       ...(lastSignal && shouldAlert(lastSignal)
         ? [[withTone('bad', 'Alert'), withTone('bad', oneRow(`frustration: ${lastSignal.text}`))]]
         : []),
-      ['Signals', signalCountsText(metrics)],
+      ['Replies', signalCountsText(metrics)],
       ['Recent', recentSessionsText(state)],
       ...riskRows(snapshot),
       ['Improve', buildAdvice(tasks, 'numbers')[0] ?? 'Nothing stands out.'],
@@ -77,7 +77,7 @@ export function feedRow(event: WatchEvent): StyledText[] | null {
       if (event.signal === 'positive') return row(withTone('good', event.signal), event.text);
       return isPushback(event.signal) && !shouldAlert(event) ? row(withTone('fair', event.signal), event.text) : null;
     case 'finding':
-      return row(withTone('fair', 'finding'), [event.message, event.subject].filter(Boolean).join(': '));
+      return row(withTone('fair', 'bad habit'), [event.message, event.subject].filter(Boolean).join(': '));
     case 'withdrawn':
       return row(withTone('faint', 'withdrawn'), event.message);
     case 'risk':

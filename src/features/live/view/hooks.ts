@@ -1,7 +1,7 @@
 import { plural } from '../../../base/excerpt.ts';
 import type { InstalledHooks } from '../../../config/hook-settings.ts';
 import { formatLocalDateTime, shortPath } from '../../../render/figures.ts';
-import { type TerminalPage, withTone } from '../../../render/page.ts';
+import { commandText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { renderDiff } from '../../../render/sections.ts';
 import type { HookPlan } from '../hooks/install.ts';
 import type { HookSurvey } from '../hooks/survey.ts';
@@ -31,7 +31,9 @@ export function renderHookChange(page: TerminalPage, change: HookPlan & { writte
 }
 
 export function renderHookStatus(page: TerminalPage, { installed, waiting, log, trouble }: HookSurvey): void {
-  page.heading('Hooks', installed.length === 0 ? 'not installed ("obs hook install")' : '');
+  page.heading('Hooks');
+  if (installed.length === 0)
+    page.paragraph(['Not installed. To score each session as it ends:', commandText('obs hook install')]);
   for (const each of installed) page.paragraph(`${shortPath(each.file, page.terminal)}: ${installedText(each)}`);
   if (waiting > 0)
     page.paragraph(`${plural(waiting, 'ended session')} not scored yet; the next hook or report catches up.`);

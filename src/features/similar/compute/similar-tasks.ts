@@ -1,4 +1,5 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type SessionReference, versionIfShared } from '../../../analysis/suggested-commands.ts';
 import { argMax } from '../../../base/numbers.ts';
 import type { StepMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { type Divergence, findDivergence, groupStepsByPurpose, type StepGroup } from './approach.ts';
@@ -16,10 +17,8 @@ const SHOWN_FIELDS = [
   'wall_time',
 ] as const;
 
-export interface PastTaskRow extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number]> {
-  session_id: string;
+export interface PastTaskRow extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number]>, SessionReference {
   task: number;
-  source: string;
   agent: string;
   project: string | null;
   similarity: number;
@@ -54,12 +53,12 @@ export interface SimilarityOptions {
 }
 
 function toPastTaskRow({ task, session, number, similarity }: ComparedTask): PastTaskRow {
-  const { session_id, source, agent, project } = session;
+  const { session_id, session_key, source, agent, project } = session;
   const facts = Object.fromEntries(SHOWN_FIELDS.map((key) => [key, task[key]])) as Pick<
     TaskSummary,
     (typeof SHOWN_FIELDS)[number]
   >;
-  return { session_id, task: number, source, agent, project, similarity, ...facts };
+  return { session_id, session_key, task: number, source, agent, project, similarity, ...facts };
 }
 
 function wentBadly({ task }: ComparedTask): boolean {
@@ -85,6 +84,7 @@ export function summariseSimilarTasks(
     const stages = groupStepsByPurpose(each.steps());
     return {
       ...toPastTaskRow(each),
+      ...(each !== given && versionIfShared(each.session, past)),
       stages: options.hasText ? stages : stages.map((stage) => ({ ...stage, description: '', program: null })),
     };
   };

@@ -30,7 +30,7 @@ const MAX_QUOTES = 3;
 const EVIDENCE_PHRASE_BY_SOURCE: Record<FailureSource, string> = {
   pushback: 'you corrected the agent',
   instruction: 'you restated it',
-  antipattern: 'the trace shows it',
+  antipattern: 'the log shows it',
   command: 'the agent had to correct the command',
   rating: 'you gave a low rating for it',
   reflection: 'the agent noted it',
