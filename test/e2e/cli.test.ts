@@ -100,14 +100,14 @@ describe('--fail-under', () => {
 describe('output', () => {
   it('says how to see the newest session when the window is empty', async () => {
     const { status, stdout } = await withGoodAndBad().obs(['health-report', 'logs', '--until', '2026-09-01']);
-    expect([status, stdout]).toEqual([0, expect.stringContaining('--days 30 --until 2026-03-02')]);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('The newest session was on 2026-03-02')]);
   });
 
   it("shows how a session ranks against the user's other sessions", async () => {
     const sandbox = withGoodAndBad();
     await sandbox.obs(['score', CAMPSITE]);
     expect((await sandbox.obs(['score', 'logs/bad.jsonl'])).stdout).toMatch(
-      /Better than \d+% of your 22 other sessions/,
+      /Below your usual: \d+ of your 22 other sessions scored lower/,
     );
   });
 

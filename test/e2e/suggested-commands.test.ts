@@ -88,7 +88,7 @@ describe.skipIf(process.platform === 'win32')('suggested commands', () => {
     'lead from an empty window of %s to the newest session',
     async (...report) => {
       const commands = await runSuggestions(withHistory(FOLDER), [...report, FOLDER, '--days', '2']);
-      expect(commands).toEqual([expect.stringContaining(`--days 2 --until ${dateFromNow(-6)}`)]);
+      expect(commands).toEqual([expect.stringContaining(`--until ${dateFromNow(-6)} --days 2`)]);
     },
   );
 

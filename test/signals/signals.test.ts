@@ -161,7 +161,7 @@ describe('obs signals classify', () => {
 
   it('shows the nearest exemplar in text output', async () => {
     expect((await new Sandbox().obs(['signals', 'classify', 'perfect, thanks'])).stdout).toMatch(
-      /positive, confidence [01]\.\d\d.*\n {2}nearest exemplar \(positive/,
+      /positive, confidence [01]\.\d\d.*\n {2}nearest example \(positive/,
     );
   });
 });

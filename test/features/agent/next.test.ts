@@ -98,7 +98,7 @@ describe('obs agent next', () => {
     await sandbox.score(['logs']);
     expect(await next({ decay: false })).toEqual(first);
     expect((await sandbox.obs(['agent', 'next'])).stdout.replace(/\s+/g, ' ')).toMatch(
-      /^Next: \w+ .*Beta\(1\.0, 1\.0\).*the reward is fitness/,
+      /^Next: \w+ .*content 0 – 0\.50 .*the reward is fitness/,
     );
   });
 
@@ -111,7 +111,7 @@ describe('obs agent next', () => {
     expect(await picks({ settings: { plateau_share: 0.9 } })).toContain('code');
     expect(await picks({ among: ['code'] })).toEqual(new Set(['code']));
     expect((await sandbox.obs(['agent', 'next'])).stdout.replace(/\s+/g, ' ')).toContain(
-      'Plateau: code was 9 of the last 10 sessions, over the threshold of 70%, so it is left out. Neglected: content (none seen), cleanup (none seen), research (last 2026-03-02).',
+      'Too much of one kind: code was 9 of the last 10 sessions, over the threshold of 70%, so it is left out. Neglected: content (none seen), cleanup (none seen), research (last 2026-03-02).',
     );
   });
 

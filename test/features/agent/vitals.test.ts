@@ -9,7 +9,7 @@ import { HookCaller } from '../../support/hooks.ts';
 import { mockEndpoint } from '../../support/mock-endpoint.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
-const CARDS = ['Subscription use', 'Lesson effects', 'Plateau', 'Pull requests', 'Friction', 'Grade trend'];
+const CARDS = ['Subscription use', 'Lesson effects', 'Mix of work', 'Pull requests', 'Friction', 'Grade trend'];
 const vitalsIn = (sandbox: Sandbox, options: RewardOptions = {}) => vitals({ ...sandbox.options, ...options });
 const store = (sandbox: Sandbox, logs: { toString(): string }[]) =>
   sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
@@ -23,7 +23,7 @@ it('with no data, shows six cards that say how to get some, and stores no metric
     .slice(1);
   expect(status).toBe(0);
   expect(cards).toEqual(
-    ['obs score', 'obs suggest', 'obs score', '--prs', 'obs agent vent', 'obs agent grade'].map((hint) =>
+    ['obs hook install', 'obs suggest', 'No sessions yet', '--prs', 'obs agent vent', 'obs agent grade'].map((hint) =>
       expect.stringContaining(hint),
     ),
   );

@@ -129,7 +129,7 @@ describe('the watchdog', () => {
       { model: 'claude-sonnet-4-5', flagged: true, with: { found: 20 }, without: { found: 20 } },
     ]);
     expect((await sandbox.obs(['agent', 'watchdog', 'logs'])).stdout.replace(/\s+/g, ' ')).toMatch(
-      /Flagged: claude-code claude-sonnet-4-5\..*verify-first.*observational/,
+      /Flagged: claude-code claude-sonnet-4-5\..*confirm a fault.*does not prove a cause/,
     );
   });
 

@@ -118,7 +118,7 @@ it('flags a model whose logs undercount output, and hides the figure that would 
   sandbox.write('logs/old.jsonl', old);
   sandbox.write('logs/new.jsonl', goodSession('new'));
   const { stdout } = await sandbox.obs(['efficiency', ...HISTORY_FLAGS]);
-  expect(stdout).toMatch(/atlas-2 +1 +≥1 .* too low/);
+  expect(stdout).toMatch(/atlas-2 +1 +≥1 .* unknown/);
   expect(stdout).toMatch(/claude-sonnet-4-5 +1 +1.53k .* 268 /);
   expect(stdout).toContain('The logs of 1 run undercount output');
 });

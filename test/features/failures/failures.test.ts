@@ -138,7 +138,7 @@ describe('a failure pattern', () => {
     }
     expect(await patternsIn(sandbox)).toMatchObject([
       { title: 'python fails; python3 works', count: 2, sources: ['command'] },
-      { title: 'Antipattern: retry loop', count: 2, sources: ['antipattern'] },
+      { title: 'Bad habit: kept retrying a failing call', count: 2, sources: ['antipattern'] },
     ]);
   });
 
@@ -365,7 +365,7 @@ it('a damaged user.db also stops obs score, because it lists the forgotten sessi
   sandbox.write('data/user.db', 'not a database, and long enough to have a header');
   expect(await sandbox.obs(['failures', 'list'])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('failure corpus'),
+    stderr: expect.stringContaining('recorded failures'),
   });
   expect(await sandbox.obs(['score', path, '--no-store', '--profile', 'reference'])).toMatchObject({
     status: 2,

@@ -25,7 +25,7 @@ describe('the fitted risk', () => {
   it('is high after complaints and failures, with reasons and a suggested action', async () => {
     expect(await riskOf(angrySession('one'))).toMatchObject({
       high: true,
-      reasons: expect.arrayContaining(['your last message pushed back', '2 repeated failures']),
+      reasons: expect.arrayContaining(['you just pushed back', '2 repeated failures']),
       action: expect.stringMatching(/\.$/),
     });
   });
@@ -34,7 +34,7 @@ describe('the fitted risk', () => {
     ['the last code edit is unchecked', startSession().edit('src/cart.ts').say('Done.')],
     ['you stopped the agent', goodSession('one').interrupt()],
     ['1 repeated failure', startSession().edit('src/cart.ts').test(false).edit('src/cart.ts').test(false)],
-    ['the context was compacted', goodSession('one').add({ type: 'system', subtype: 'compact_boundary' })],
+    ['earlier messages were cut to a summary', goodSession('one').add({ type: 'system', subtype: 'compact_boundary' })],
   ])('rises when %s', async (reason, log) => {
     const risk = await riskOf(log);
     expect(risk.reasons).toEqual([reason]);

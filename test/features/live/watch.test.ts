@@ -258,7 +258,7 @@ describe('watchSession', () => {
     expect(lines.length).toBeLessThanOrEqual(23);
     expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
     for (const part of [
-      'below the target of 0.75',
+      'Fitness 0.34',
       'user satisfaction',
       'Signals',
       'chance of pushback, high',
