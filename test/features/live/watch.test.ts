@@ -259,7 +259,7 @@ describe('watchSession', () => {
     expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
     for (const part of [
       'Fitness 0.34',
-      'user satisfaction',
+      'your reactions',
       'Signals',
       'chance of pushback, high',
       'Improve',
