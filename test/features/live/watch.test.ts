@@ -260,8 +260,8 @@ describe('watchSession', () => {
     for (const part of [
       'Fitness 0.34',
       'your reactions',
-      'Signals',
-      'chance of pushback, high',
+      'Replies',
+      'chance that you push back, high',
       'Improve',
       'high risk',
     ])
