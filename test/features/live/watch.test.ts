@@ -258,10 +258,10 @@ describe('watchSession', () => {
     expect(lines.length).toBeLessThanOrEqual(23);
     expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
     for (const part of [
-      'below the target of 0.75',
-      'user satisfaction',
-      'Signals',
-      'chance of pushback, high',
+      'Fitness 0.34',
+      'your reactions',
+      'Replies',
+      'chance that you push back, high',
       'Improve',
       'high risk',
     ])
