@@ -123,7 +123,7 @@ function antipatternAdviceRules(tasks: TaskSummary[]): AdviceRule[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) => antipatternsNotInOutcome(task).includes(id),
     severity: ANTIPATTERN_SEVERITY,
-    finding: `showed a bad habit: ${title}`,
+    finding: title,
     action: advice,
   }));
 }

@@ -1,8 +1,5 @@
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
-import type { TaskSummary } from '../metrics/schema.ts';
-import { scoreTask } from '../scoring/score-task.ts';
-import { OUTCOME_REASONS } from '../tasks/outcome-reasons.ts';
 import {
   type Confounder,
   createGroupNamer,
@@ -22,16 +19,22 @@ import {
   type MeasuredSession,
   measureSessions,
   STEP_TOKENS_MEASURE,
-  undercountsOutput,
 } from './measures.ts';
 import { STEP_TOKENS_ONLY_NOTE } from './notes.ts';
+import { isExplainedByProjectMix } from './project-mix.ts';
 import { filterByVersion, pickSharedVersion } from './scoring-versions.ts';
 import type { Grouping, SessionTasks } from './session-work.ts';
-import { isExplainedByProjectMix } from './project-mix.ts';
 import { rescoreOnSharedFacts } from './shared-facts.ts';
-import { type ClusterKey, clusterSessions, countWorkDays, dayOfSession, dayOrHeadlessRun, toUnweightedValues } from './work-days.ts';
 import type { Unit } from './units.ts';
 import { formatLocalDate } from './window.ts';
+import {
+  type ClusterKey,
+  clusterSessions,
+  countWorkDays,
+  dayOfSession,
+  dayOrHeadlessRun,
+  toUnweightedValues,
+} from './work-days.ts';
 
 export interface ComparisonSide {
   label: string;
@@ -107,14 +110,25 @@ function compareMeasure(
   };
 }
 
-export function compareFitness(before: SessionTasks[], after: SessionTasks[], splitBy: Grouping | 'time' = 'time'): MetricComparison {
+export function compareFitness(
+  before: SessionTasks[],
+  after: SessionTasks[],
+  splitBy: Grouping | 'time' = 'time',
+): MetricComparison {
   const alpha = significanceLevel(FITNESS_MEASURE, true, 0);
   return compareMeasure(rescoreOnSharedFacts(before, after).sides, FITNESS_MEASURE, alpha, splitBy);
 }
 
 function summariseSide({ label, work }: ComparisonSide): SideSummary {
   const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && formatLocalDate(each.time));
-  return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), days: countWorkDays(work), from, until };
+  return {
+    label,
+    sessions: work.length,
+    tasks: total(work.map(({ tasks }) => tasks.length)),
+    days: countWorkDays(work),
+    from,
+    until,
+  };
 }
 
 function findAllConfounders(before: SessionTasks[], after: SessionTasks[], context: DriftContext): Confounder[] {

@@ -62,7 +62,8 @@ function sampleSizesForError(before: SampleStats, after: SampleStats, error: num
 
 /** Spreads each side's values further from its mean, by as much as related days make that mean less certain. */
 function widenForAutocorrelation(before: number[], after: number[]): [before: number[], after: number[]] {
-  const residualsOf = (values: number[], centre: number = mean(values)): number[] => values.map((each) => each - centre);
+  const residualsOf = (values: number[], centre: number = mean(values)): number[] =>
+    values.map((each) => each - centre);
   const factor = Math.sqrt(varianceInflation([...residualsOf(before), ...residualsOf(after)]));
   const widen = (values: number[], centre: number = mean(values)): number[] =>
     values.map((each) => each + (factor - 1) * (each - centre));

@@ -1,9 +1,11 @@
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
+import type { Profile } from '../scoring/profile.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import type { DriftContext } from './confounders.ts';
-import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
 import { significanceLevel } from './error-budget.ts';
+import { MIN_TREND_DAYS } from './lasting-change.ts';
 import {
   comparableMeasure,
   HEADLINE_MEASURES,
@@ -13,11 +15,9 @@ import {
 } from './measures.ts';
 import { filterByVersion, newestVersion, pickSharedVersion } from './scoring-versions.ts';
 import { GROUP_NAME_GETTERS, type Grouping, groupTasksBySession, type SessionTasks } from './session-work.ts';
-import { MIN_TREND_DAYS } from './lasting-change.ts';
 import { fitTrend, type Trend } from './trend.ts';
 import { previousWindow, type Window } from './window.ts';
 import { countWorkDays, dayOfSession } from './work-days.ts';
-import type { Profile } from '../scoring/profile.ts';
 
 export const LOOKBACK_DAYS = 20;
 const REFERENCE_LOOKBACK_SESSIONS = 20;
@@ -54,7 +54,8 @@ export function flattenTrends({ overall, groups }: DriftTrends): GroupTrend[] {
 function pickReferenceSeries(history: TaskInSession[], current: TaskInSession[]): SessionTasks[] {
   const sessions = new Set(current.map(({ session }) => session));
   if (sessions.size >= REFERENCE_LOOKBACK_SESSIONS) return groupTasksBySession(current);
-  for (const { session } of history.toReversed()) if (sessions.size < REFERENCE_LOOKBACK_SESSIONS) sessions.add(session);
+  for (const { session } of history.toReversed())
+    if (sessions.size < REFERENCE_LOOKBACK_SESSIONS) sessions.add(session);
   return groupTasksBySession(history.filter(({ session }) => sessions.has(session)));
 }
 
@@ -64,7 +65,8 @@ function pickSeries(history: TaskInSession[], window: Window, profile: Profile):
   if (current.length === 0) return [];
   if (profile === 'reference') return pickReferenceSeries(history, current);
   const days = new Set<number>();
-  for (const work of groupTasksBySession(history).reverse()) if (days.size < LOOKBACK_DAYS) days.add(dayOfSession(work));
+  for (const work of groupTasksBySession(history).reverse())
+    if (days.size < LOOKBACK_DAYS) days.add(dayOfSession(work));
   const start = Math.min(previousWindow(window).start, ...days);
   return groupTasksBySession(history.filter(({ time }) => time >= start));
 }

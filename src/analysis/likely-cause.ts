@@ -48,7 +48,9 @@ export function describeLikelyCause(trend: GroupTrend, groups: GroupTrend[]): st
     const also = others.length > 0 ? `, though the ${others.join(' and ')} changed too` : '';
     return `The likely cause is ${describeCause(first)}${also}.`;
   }
-  const [project, other] = groups.filter((each) => each.by === 'project' && !each.is_all_work && each.status === trend.status);
+  const [project, other] = groups.filter(
+    (each) => each.by === 'project' && !each.is_all_work && each.status === trend.status,
+  );
   const unknown = `The cause is not clear${project && !other ? `, but it shows in project ${shortName(project.group)}` : ''}`;
   return first
     ? `${unknown}: all that was found at that time is ${describeCause(first)}.`

@@ -1,4 +1,5 @@
 import type { TaskSummary } from '../metrics/schema.ts';
+import { COMPONENT_NAMES } from '../scoring/component-names.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import type { SessionTasks } from './session-work.ts';
 import { UNIT_SCALES, type Unit } from './units.ts';
@@ -25,16 +26,26 @@ type NumericTaskField = {
   [Key in keyof TaskSummary]-?: TaskSummary[Key] extends number | null ? Key : never;
 }[keyof TaskSummary];
 
-function createScoreMeasure(id: string, field: NumericTaskField): Measure {
-  return { id, title: id.replace('_', ' '), unit: 'score', better: 1, amount: (task) => task[field] };
+function createScoreMeasure(id: string, title: string, field: NumericTaskField): Measure {
+  return { id, title, unit: 'score', better: 1, amount: (task) => task[field] };
 }
 
-function createRateMeasure(name: string, title: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
+function createRateMeasure(
+  name: string,
+  title: string,
+  better: 1 | -1,
+  has: (task: TaskSummary) => number | boolean,
+): Measure {
   return { id: `${name}_rate`, title, unit: 'share', better, amount: (task) => (has(task) ? 1 : 0) };
 }
 
-export const FITNESS_MEASURE: Measure = createScoreMeasure('fitness', 'overall_fitness');
-export const PUSHBACK_RATE_MEASURE: Measure = createRateMeasure('pushback', 'tasks with pushback', -1, (task) => task.pushback_count);
+export const FITNESS_MEASURE: Measure = createScoreMeasure('fitness', 'fitness', 'overall_fitness');
+export const PUSHBACK_RATE_MEASURE: Measure = createRateMeasure(
+  'pushback',
+  'tasks with pushback',
+  -1,
+  (task) => task.pushback_count,
+);
 /** Counts the steps whose status the log records. */
 function countStepsWithStatus(task: TaskSummary): number {
   return task.tool_calls - (task.unrecorded_statuses ?? 0);
@@ -68,8 +79,8 @@ export const STEP_TOKENS_MEASURE: Measure = {
 
 export const MEASURES: readonly Measure[] = [
   FITNESS_MEASURE,
-  ...COMPONENTS.map((component) => createScoreMeasure(component, component)),
-  createScoreMeasure('semantic_similarity', 'semantic_similarity'),
+  ...COMPONENTS.map((component) => createScoreMeasure(component, COMPONENT_NAMES[component], component)),
+  createScoreMeasure('semantic_similarity', 'work on topic', 'semantic_similarity'),
   CONFORMANCE_MEASURE,
   PUSHBACK_RATE_MEASURE,
   createRateMeasure('frustration', 'tasks with frustration', -1, (task) => task.frustration_count),

@@ -67,4 +67,3 @@ export function rescoreOnSharedFacts(
   });
   return { sides: [before.map(rescore), after.map(rescore)], notes: uneven.map(({ note }) => note) };
 }
-

@@ -167,7 +167,7 @@ export class SuggestedCommands {
 
 /** An action as one line, for an error or a note. The command comes last, so that it can be copied. */
 export function actionLine({ text, command }: Action): string {
-  return command === null ? text : `${text}: ${command}`;
+  return command === null ? text : `${text.replace(/\.$/, '')}: ${command}`;
 }
 
 /** Says how to store a forgotten session again. `source` is its transcript. */

@@ -86,7 +86,12 @@ function measureStep(change: SeriesChange, series: MeasuredSession[], unit: Unit
 function findSlideByRSquared(series: MeasuredSession[], { slope, rSquared }: LineFit): SeriesChange | null {
   if (rSquared <= REFERENCE_MIN_R_SQUARED) return null;
   const middle = Math.floor(series.length / 2);
-  return { direction: slope > 0 ? 1 : -1, shape: 'slide', before: series.slice(0, middle), after: series.slice(middle) };
+  return {
+    direction: slope > 0 ? 1 : -1,
+    shape: 'slide',
+    before: series.slice(0, middle),
+    after: series.slice(middle),
+  };
 }
 
 function pValueOfDailyLine(days: SessionCluster[]): number | null {

@@ -89,7 +89,8 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
   const { drift: trend, series } = all.overall[0] as TrendWithSeries;
   const trends = flattenTrends(all);
   if (trend.status === 'degrading' || trend.status === 'improving') {
-    const [status, answer] = trend.status === 'degrading' ? (['worse', 'Worse'] as const) : (['better', 'Better'] as const);
+    const [status, answer] =
+      trend.status === 'degrading' ? (['worse', 'Worse'] as const) : (['better', 'Better'] as const);
     const groups = trends.filter(({ by, metric }) => by !== 'all' && metric === trend.metric);
     const lasted = trend.shape === 'slide' ? '' : `, and has stayed ${status === 'worse' ? 'lower' : 'higher'}`;
     const text = `${answer}: fitness ${describeTrendChange(trend)}${lasted}. ${describeLikelyCause(trend, groups)}`;

@@ -81,7 +81,7 @@ function renderGroupTrendCard({ columns, rows, notes }: ReportView['groups']): E
     element('a', { href: hashLinkWith(filters) }, name),
     ...rest,
   ]);
-  
+
   return [
     card(
       'Fitness by project, agent and model',
@@ -103,15 +103,12 @@ function renderPatternItem({ id, title, state, detail, quote }: PatternListItem)
 }
 
 function renderPatternCard({ patterns, patternHint: hint }: ReportView): HTMLElement {
-  
   const body =
     patterns.length > 0
       ? [...renderCollapsibleList('patterns', patterns.map(renderPatternItem), 'patterns'), noteParagraph(hint)]
       : noteParagraph('No correction keeps coming back in this window.');
   return card('Failure patterns', 'wide', body);
 }
-
-
 
 function renderAdviceCard({ actions, worth_reading }: ReportView): HTMLElement {
   const tasks = worth_reading.map((task) =>
@@ -138,7 +135,12 @@ function renderAdviceCard({ actions, worth_reading }: ReportView): HTMLElement {
 export function renderSections(view: ReportView, signal: AbortSignal): ElementChild[] {
   const { changes, breakdowns } = view;
   return [
-    element('section', { class: `verdict ${view.verdict.status}`, 'aria-label': 'Verdict' }, element('p', {}, view.verdict.text), view.alerts.map((message) => noteParagraph(message))),
+    element(
+      'section',
+      { class: `verdict ${view.verdict.status}`, 'aria-label': 'Verdict' },
+      element('p', {}, view.verdict.text),
+      view.alerts.map((message) => noteParagraph(message)),
+    ),
     element('dl', { class: 'figures' }, view.figures.map(renderStatCard)),
     element(
       'section',

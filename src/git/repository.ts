@@ -62,7 +62,15 @@ export class Repository {
 
   /** The lines that each commit added to one file, by short hash. */
   readAddedLines(pathspec: string): Map<string, string> {
-    const flags = ['--format=%x00%h', '--patch', '--unified=0', '--no-ext-diff', '--no-textconv', '--no-color', '--follow'];
+    const flags = [
+      '--format=%x00%h',
+      '--patch',
+      '--unified=0',
+      '--no-ext-diff',
+      '--no-textconv',
+      '--no-color',
+      '--follow',
+    ];
     const entries = this.runGit('log', ...flags, '--', pathspec).split('\0');
     return new Map(
       entries.map((entry) => {

@@ -6,6 +6,7 @@ import { formatLocalDate } from '../analysis/window.ts';
 import { isUuid, shortenDigest } from '../base/digest.ts';
 import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
+import { COMPONENT_NAMES } from '../scoring/component-names.ts';
 import type { Component } from '../scoring/formulas.ts';
 import type { Outcome } from '../tasks/task.ts';
 import { clipToWidth, type StyledText, type TerminalInfo, type Tone, withTone } from './page.ts';
@@ -30,14 +31,6 @@ export const OUTCOME_TEXTS: Record<Outcome, string> = {
   unverified: 'left unchecked',
   interrupted: 'interrupted',
   failed: 'failed',
-};
-
-const COMPONENT_NAMES: Record<Component, string> = {
-  intent_alignment: 'fit to the request',
-  token_efficiency: 'tokens, against the usual',
-  time_efficiency: 'time, against the usual',
-  user_satisfaction: 'your reactions',
-  pattern_novelty: 'free of bad habits',
 };
 
 export function componentName(component: Component): string {

@@ -3,7 +3,7 @@ import type { TasksOverview } from '../analysis/overview.ts';
 import type { Action } from '../analysis/suggested-commands.ts';
 import { UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
 import { antipatternTitle } from '../antipatterns/registry.ts';
-import { formatCountOutOf, plural, withoutControlCodes } from '../base/excerpt.ts';
+import { formatCountOutOf, withoutControlCodes } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
@@ -100,17 +100,6 @@ export function renderTaskList(
   }
 }
 
-export function renderTasksWorthReading(
-  page: PageWriter,
-  pointers: TaskDiagnosis[],
-  target: number,
-  list: TaskListRenderer = renderTaskList,
-): void {
-  if (pointers.length === 0) return;
-  page.heading('Most worth reading', '(obs receipt <session or file> --task N)');
-  list(page, pointers, target, false);
-}
-
 export function renderFinding(page: PageWriter, finding: Finding, prefix: string): void {
   const lines =
     finding.lines.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') +
@@ -120,25 +109,6 @@ export function renderFinding(page: PageWriter, finding: Finding, prefix: string
   page.paragraph(finding.message, '    ');
   if (finding.subject !== '')
     page.paragraph(withTone('faint', clipToWidth(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
-}
-
-export function renderAntipatternTable(
-  page: PageWriter,
-  { common_antipatterns }: TasksOverview,
-  maxRows: number,
-): void {
-  if (common_antipatterns.length === 0) return;
-  page.heading('Most common bad habits');
-  page.table(
-    [
-      { name: 'Found in', align: 'right' },
-      { name: 'Rule', share: 1 },
-      { name: 'Meaning', share: 1 },
-    ],
-    common_antipatterns
-      .slice(0, maxRows)
-      .map(({ id, count, title }) => [plural(count, 'task'), id, withTone('faint', title === id ? '' : title)]),
-  );
 }
 
 export function renderFootnotes(page: PageWriter, notes: string[]): void {

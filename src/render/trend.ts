@@ -23,7 +23,7 @@ const VERDICT_TONES: Record<Verdict['status'], Tone> = {
   too_early: 'strong',
 };
 
-export const GROUP_TREND_NOTE = 'Each is tested on its own work alone, so it can differ from the whole.';
+export const GROUP_TREND_NOTE = 'Each group is tested on its own work, so it can differ from the whole.';
 
 /** The verdict's text, with its answer highlighted. */
 export function verdictText({ status, text }: Verdict): StyledText[] {

@@ -6,7 +6,10 @@ import type { CommonFlags } from './flags.ts';
 import { printReport } from './print.ts';
 import { suggestedCommandsFor, withRunOptions } from './run-options.ts';
 
-export type ReportCommand = (paths: string[], flags: CommonFlags & ReportOptions & { verbose?: boolean }) => Promise<void>;
+export type ReportCommand = (
+  paths: string[],
+  flags: CommonFlags & ReportOptions & { verbose?: boolean },
+) => Promise<void>;
 
 /** Builds the command for a report whose flags map directly to its options. */
 export function createReportCommand<Report extends ReportScope & ReportCompleteness>(
@@ -15,6 +18,8 @@ export function createReportCommand<Report extends ReportScope & ReportCompleten
 ): ReportCommand {
   return async (paths, flags) => {
     const report = await withRunOptions(flags, (options) => make({ ...flags, ...options, paths }));
-    printReport(report, flags, (page) => draw(page, report, suggestedCommandsFor(paths, flags, report.repository), flags));
+    printReport(report, flags, (page) =>
+      draw(page, report, suggestedCommandsFor(paths, flags, report.repository), flags),
+    );
   };
 }

@@ -43,10 +43,10 @@ export {
 export {
   FailureCollector,
   findRepeatedCorrections,
-  type RepeatedCorrection,
   type HealthCorpusData,
   type PatternSummary,
   type RecordedFix,
+  type RepeatedCorrection,
   saveAssertionEntries,
   saveDriftAlertEntries,
   summariseActivePatterns,

@@ -41,7 +41,7 @@ function tryCorpusOrWarn<Result>(workspace: Workspace, fallback: Result, work: (
     return work();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    workspace.warn(`the failure corpus was left out: ${errorMessageOf(error)}`);
+    workspace.warn(`the stored corrections and failures were left out: ${errorMessageOf(error)}`);
     return fallback;
   }
 }

@@ -6,8 +6,8 @@ import {
   nonEmptyText,
   withCommonFlags,
   withFilterFlags,
-  withTextFlags,
   withReportFlags,
+  withTextFlags,
 } from '../../terminal/flags.ts';
 
 /** Makes `program` show the first screen. It is what `obs` does without a command. */

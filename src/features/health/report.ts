@@ -1,6 +1,9 @@
 import type { DriftContext } from '../../analysis/confounders.ts';
 import { computeDriftTrends, DEFAULT_GROUPINGS, type DriftTrends, flattenTrends } from '../../analysis/drift.ts';
 import { type Gate, judgeWindow, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
+import { type Action, actionLine, SuggestedCommands } from '../../analysis/suggested-commands.ts';
+import { FILTER_NAMES, previousWindow } from '../../analysis/window.ts';
+import type { FailureEntry } from '../../lessons/records.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import {
   type ReportCompleteness,
@@ -13,21 +16,18 @@ import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
   averageRatingsByPeriod,
+  findRepeatedCorrections,
   type HealthCorpusData,
   type PatternSummary,
   type RatingAverage,
   type RatingAverages,
-  recentRatingAverages,
-  findRepeatedCorrections,
-  ratingAverageInWindow,
   type RepeatedCorrection,
+  ratingAverageInWindow,
+  recentRatingAverages,
   summariseActivePatterns,
   updateAndLoadHealthCorpus,
 } from '../failures/index.ts';
 import { chooseActions } from './compute/actions.ts';
-import { type Action, SuggestedCommands } from '../../analysis/suggested-commands.ts';
-import { FILTER_NAMES, previousWindow } from '../../analysis/window.ts';
-import type { FailureEntry } from '../../lessons/records.ts';
 import { computeHealthFigures, type HealthFigures } from './compute/health.ts';
 
 export interface HealthReportOptions extends ReportOptions {
@@ -69,13 +69,13 @@ function evaluateGate(
 }
 
 /** Keeps the filters that the page added, and those that a server is limited to. */
-export function suggestedCommandsForReport({ scope }: ReportSelection, options: ReportOptions, { cwd }: Workspace): SuggestedCommands {
+export function suggestedCommandsForReport(
+  { scope }: ReportSelection,
+  options: ReportOptions,
+  { cwd }: Workspace,
+): SuggestedCommands {
   const filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, scope.filters[name] ?? options.limits?.[name]]));
   return new SuggestedCommands({ ...options, ...filters }, cwd, scope.repository);
-}
-
-function actionAsLine({ text, command }: Action): string {
-  return command === null ? text : `${text.replace(/\.$/, '')}: ${command}`;
 }
 
 /** Builds the report from loaded data. It lists active patterns seen in the window, and those with a watched fix. */
@@ -97,7 +97,7 @@ export function buildHealthReport(
     ...health,
     repeated_corrections: corrections,
     actions,
-    recommendations: actions.map(actionAsLine),
+    recommendations: actions.map(actionLine),
     failure_patterns: summariseActivePatterns(patterns, isInReport, text, true),
     ratings: {
       ...recentRatingAverages(ratings, window.end),

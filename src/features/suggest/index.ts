@@ -1,3 +1,3 @@
 export { type ApplyOptions, applyRules, type RuleApplyResult, type RuleUndoResult, undoRules } from './apply-rules.ts';
-export { type Suggestions, type SuggestOptions, suggestRules } from './suggest.ts';
 export { createRuleFinder } from './compute/rule-finder.ts';
+export { type Suggestions, type SuggestOptions, suggestRules } from './suggest.ts';

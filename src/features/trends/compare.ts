@@ -8,11 +8,10 @@ import type { ReportScope } from '../../analysis/selection.ts';
 import { groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
 import { formatLocalDate, parseDayStart } from '../../analysis/window.ts';
 import { countWorkDays } from '../../analysis/work-days.ts';
-import { readSettingsOrRulesFile } from '../../config/user-file.ts';
-import { findRuleLessons, type RuleLesson } from './rule-lessons.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
+import { readSettingsOrRulesFile } from '../../config/user-file.ts';
 import { Repository } from '../../git/repository.ts';
 import { createDriftContext, ranInRepository } from '../../query/drift-context.ts';
 import {
@@ -25,6 +24,7 @@ import {
 import { normaliseFolder } from '../../session/project.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type SidePair, splitAtTime, splitByName, splitByRevision } from './compute/sides.ts';
+import { findRuleLessons, type RuleLesson } from './rule-lessons.ts';
 
 const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
 const GROUPING_BY_COMPARE_MODE = {
@@ -101,7 +101,12 @@ function splitAtCommit(name: string, selection: ReportSelection, workspace: Work
   };
 }
 
-function splitAtRevisions(file: string, selection: ReportSelection, options: CompareOptions, workspace: Workspace): SessionSplit {
+function splitAtRevisions(
+  file: string,
+  selection: ReportSelection,
+  options: CompareOptions,
+  workspace: Workspace,
+): SessionSplit {
   const named = resolve(workspace.cwd, file);
   // Resolve symlinks: CLAUDE.md often links to AGENTS.md, and the link itself never changes.
   const path = existsSync(named) ? realpathSync(named) : named;
@@ -119,7 +124,13 @@ function splitAtRevisions(file: string, selection: ReportSelection, options: Com
     content: readSettingsOrRulesFile(path) ?? '',
     revisions: all.map((each) => ({ ...each, added: added.get(each.commit) ?? '' })),
   };
-  const lessons = findRuleLessons(history, new Set(work.map(({ session }) => session.project)), selection, options, workspace);
+  const lessons = findRuleLessons(
+    history,
+    new Set(work.map(({ session }) => session.project)),
+    selection,
+    options,
+    workspace,
+  );
   if (all.length === 0 && lessons.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const pairs = splitByRevision(work, revisions, file);
   if (pairs.length === 0)

@@ -49,6 +49,14 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
       ),
       ...(all.some((each) => each.steps_only) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ];
-    return { verdict: buildVerdict(trends, selection), ...scope, by, alerts: buildAlerts(all), overall, drift, ...reportCompleteness(selection, notes) };
+    return {
+      verdict: buildVerdict(trends, selection),
+      ...scope,
+      by,
+      alerts: buildAlerts(all),
+      overall,
+      drift,
+      ...reportCompleteness(selection, notes),
+    };
   });
 }

@@ -7,8 +7,8 @@ import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
   buildCorpusUpdate,
-  createWordRarityLookup,
   countSinceFix,
+  createWordRarityLookup,
   type FixEvaluation,
   type PatternWithEntries,
   patternWithoutText,
@@ -69,7 +69,9 @@ export function findRuleLessons(
   const { window } = selection;
   const update = buildCorpusUpdate(selection, options, workspace);
   const covers: typeof update.covers = (record) =>
-    update.covers(record) && projects.has(record.project) && (options.days === undefined || Date.parse(record.at) >= window.start);
+    update.covers(record) &&
+    projects.has(record.project) &&
+    (options.days === undefined || Date.parse(record.at) >= window.start);
   const rarity = createWordRarityLookup(workspace);
   const finders = {
     now: createRuleFinder(rules.content, rarity),
@@ -79,14 +81,25 @@ export function findRuleLessons(
     const work = once(() => tables.work.all().filter((task) => covers(task) && Date.parse(task.at) < window.end));
     const lessons = patterns.flatMap((each): RuleLesson[] => {
       const { id, state } = each.pattern;
-      const adoption = each.isListed && state !== 'dismissed' ? findAdoption(each, history.activeFixes(id), rules, finders) : null;
+      const adoption =
+        each.isListed && state !== 'dismissed' ? findAdoption(each, history.activeFixes(id), rules, finders) : null;
       if (!adoption || adoption.time >= window.end) return [];
       const now = Math.min(Date.now(), window.end);
       const fix = { since: new Date(adoption.time).toISOString(), projects: null };
       const result = countSinceFix(fix, each.entries, work(), now, workspace.settings.watch_days);
       const { title } = options.text === false ? patternWithoutText(each) : each.pattern;
       const { before, since } = result;
-      return [{ pattern: id, title, date: formatLocalDate(adoption.time), commit: adoption.commit, state: result.state, before, since }];
+      return [
+        {
+          pattern: id,
+          title,
+          date: formatLocalDate(adoption.time),
+          commit: adoption.commit,
+          state: result.state,
+          before,
+          since,
+        },
+      ];
     });
     return lessons.filter(({ before }) => before.occurrences > 0).sort((a, b) => b.date.localeCompare(a.date));
   });

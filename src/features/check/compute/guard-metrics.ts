@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { buildAlerts } from '../../../analysis/alerts.ts';
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { computeMeasureTotal, MEASURES, type Measure, undercountsOutput } from '../../../analysis/measures.ts';
 import { MIN_TREND_DAYS } from '../../../analysis/lasting-change.ts';
+import { computeMeasureTotal, MEASURES, type Measure, undercountsOutput } from '../../../analysis/measures.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import { WASTE_KINDS } from '../../../analysis/waste.ts';
 import { UserError } from '../../../base/errors.ts';

@@ -29,7 +29,8 @@ export function ratingAverageInWindow(ratings: Rating[], window: Window): Rating
 
 /** Averages over the last 1, 7 and 30 days before `end`. */
 export function recentRatingAverages(ratings: Rating[], end: number): RatingAverages {
-  const last = (days: number): RatingAverage => ratingAverageInWindow(ratings, { days, start: addDays(end, -days), end });
+  const last = (days: number): RatingAverage =>
+    ratingAverageInWindow(ratings, { days, start: addDays(end, -days), end });
   return { day: last(1), week: last(7), month: last(30) };
 }
 

@@ -246,7 +246,7 @@ export function renderPatternSummaries(
   page: PageWriter,
   patterns: PatternSummary[],
   countTitle: string,
-  commands?: SuggestedCommands,
+  commands: SuggestedCommands,
 ): void {
   const [first] = patterns;
   if (!first) return;
@@ -270,9 +270,7 @@ export function renderPatternSummaries(
       ]),
   );
   const more = patterns.length - MAX_PATTERNS_IN_SUMMARY;
-  if (more > 0)
-    page.paragraph(actionText({ text: `And ${more} more`, command: commands?.report('failures list') ?? null }));
-  if (!commands) return;
+  if (more > 0) page.paragraph(actionText({ text: `And ${more} more`, command: commands.report('failures list') }));
   page.gap();
   renderHints(page, [
     { text: 'The evidence for the first', command: commands.report(`failures show ${first.id}`) },

@@ -3,7 +3,6 @@ import { describeTrendSubject, pickAlertTrends, shortName } from '../../../analy
 import { compareFitness } from '../../../analysis/comparison.ts';
 import type { Confounder } from '../../../analysis/confounders.ts';
 import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
-import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../../analysis/drift.ts';
 import { describeCause, isRareChange, rankCauses } from '../../../analysis/likely-cause.ts';
 import type { Selection } from '../../../analysis/selection.ts';
@@ -36,7 +35,8 @@ function findConfirmingComparison(
     const { what, from, to } = cause;
     const workOf = (name: string | null): SessionTasks[] =>
       groupTasksBySession(entries.filter((entry) => GROUP_NAME_GETTERS[what](entry) === name));
-    if (compareFitness(workOf(from), workOf(to), what).verdict === 'worse') return { [`${what}s`]: `${from},${to}`, days };
+    if (compareFitness(workOf(from), workOf(to), what).verdict === 'worse')
+      return { [`${what}s`]: `${from},${to}`, days };
   }
   if (!levels) return null;
   const [work, split] = [groupTasksBySession(entries), parseDayStart(levels.date, 'date')];

@@ -1,6 +1,3 @@
-import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
-import { type CountsByWindow, countBothWindows } from '../../../analysis/window-counts.ts';
-import { countFaults, type FaultCount } from './faults.ts';
 import { type Alert, buildAlerts } from '../../../analysis/alerts.ts';
 import { compareFitness } from '../../../analysis/comparison.ts';
 import { pickTasksWorthReading, type TaskDiagnosis } from '../../../analysis/diagnosis.ts';
@@ -16,10 +13,13 @@ import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../..
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import { billedTokensIn, type ReportScope, type Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
+import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
 import { formatLocalDate, isInWindow, parseDayStart, previousWindow } from '../../../analysis/window.ts';
+import { type CountsByWindow, countBothWindows } from '../../../analysis/window-counts.ts';
 import { round, shareOf } from '../../../base/numbers.ts';
 import type { BilledTokens } from '../../../metrics/schema.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
+import { countFaults, type FaultCount } from './faults.ts';
 import { computeRecentFigures } from './recent.ts';
 
 export interface FitnessChange extends TestedDifference {
@@ -59,26 +59,38 @@ export interface HealthFigures extends ReportScope, TasksOverview {
   gate: Gate | null;
 }
 
-
 /** The two windows are only one way to split the verdict's series, so their comparison may not overrule it. */
 function agreesWithVerdict({ verdict }: TestedDifference, { status }: Verdict): boolean {
   return verdict === 'too_early' || verdict === status || (verdict === 'no_real_change' && status === 'steady');
 }
 
-function computeFitnessChange(allPrevious: TaskInSession[], allCurrent: TaskInSession[], verdict: Verdict): FitnessChange | null {
+function computeFitnessChange(
+  allPrevious: TaskInSession[],
+  allCurrent: TaskInSession[],
+  verdict: Verdict,
+): FitnessChange | null {
   const version = pickSharedVersion([allPrevious, allCurrent], MIN_DAYS_PER_SIDE);
   const [previous, current] = [filterByVersion(allPrevious, version), filterByVersion(allCurrent, version)];
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
   const before = groupTasksBySession(previous);
   const difference = compareFitness(before, groupTasksBySession(current));
-  return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference, verdict: agreesWithVerdict(difference, verdict) ? difference.verdict : 'too_early' };
+  return {
+    previous_sessions: before.length,
+    previous_tasks: previous.length,
+    previous_fitness,
+    ...difference,
+    verdict: agreesWithVerdict(difference, verdict) ? difference.verdict : 'too_early',
+  };
 }
 
 /** After a fall, the tasks that may explain it come first. */
 function pickReading(current: TaskInSession[], { status, levels }: GroupTrend, target: number): TaskDiagnosis[] {
   const fall = status === 'degrading' && levels ? parseDayStart(levels.date, 'date') : Number.POSITIVE_INFINITY;
-  const sinceFall = pickTasksWorthReading(current.filter(({ time }) => time >= fall), target);
+  const sinceFall = pickTasksWorthReading(
+    current.filter(({ time }) => time >= fall),
+    target,
+  );
   return sinceFall.length > 0 ? sinceFall : pickTasksWorthReading(current, target);
 }
 

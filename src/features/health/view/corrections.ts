@@ -15,7 +15,9 @@ export function renderCorrections(page: PageWriter, corrections: RepeatedCorrect
     [{ align: 'right' }, { share: 1 }],
     corrections.flatMap((each): StyledText[][] => [
       [plural(each.count, 'time'), correctionTitle(each)],
-      ...(each.quote === '' || wordsOf(each.quote) === wordsOf(each.title) ? [] : [['', withTone('faint', `"${each.quote}"`)]]),
+      ...(each.quote === '' || wordsOf(each.quote) === wordsOf(each.title)
+        ? []
+        : [['', withTone('faint', `"${each.quote}"`)]]),
     ]),
   );
 }

@@ -1,4 +1,5 @@
 import type { CostVersusBaseline } from '../../../analysis/overview.ts';
+import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { durationText, percentText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
 import { formatCountOutOf, plural, withCommas } from '../../../base/excerpt.ts';
 import {
@@ -111,13 +112,13 @@ function renderTrendStatistics(page: PageWriter, { health_trend, drift, change, 
 }
 
 /** What `--verbose` adds. */
-export function renderDetails(page: PageWriter, health: HealthReport): void {
+export function renderDetails(page: PageWriter, health: HealthReport, commands: SuggestedCommands): void {
   page.heading('Recent work');
   renderRecentFigures(page, health);
   page.heading('Parts of fitness');
   renderComponentBars(page, health, health.total_tasks);
   page.heading('Costs and reactions');
   renderCostsAndRates(page, health);
-  renderPatternSummaries(page, health.failure_patterns, 'In window');
+  renderPatternSummaries(page, health.failure_patterns, 'In window', commands);
   renderTrendStatistics(page, health);
 }

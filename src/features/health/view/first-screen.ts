@@ -69,13 +69,21 @@ function renderWithin(page: PageWriter, screen: FirstScreen, commands: Suggested
   renderCounts(page, screen);
   renderCorrections(
     page,
-    repeated_corrections.slice(0, limits.corrections).map((each, at) => (at < limits.quotes ? each : { ...each, quote: '' })),
+    repeated_corrections
+      .slice(0, limits.corrections)
+      .map((each, at) => (at < limits.quotes ? each : { ...each, quote: '' })),
   );
   renderWorthReading(page, worth_reading.slice(0, limits.tasks), target, commands);
   page.gap();
-  page.paragraph([withTone('strong', 'Next: '), ...actionText(actions[0] ?? { text: 'Nothing needs changing.', command: null })], '');
+  page.paragraph(
+    [withTone('strong', 'Next: '), ...actionText(actions[0] ?? { text: 'Nothing needs changing.', command: null })],
+    '',
+  );
   if (limits.hints > 0) page.gap();
-  renderHints(page, [{ text: 'The full report', command: commands.report('health-report') }, HELP_HINT].slice(0, limits.hints));
+  renderHints(
+    page,
+    [{ text: 'The full report', command: commands.report('health-report') }, HELP_HINT].slice(0, limits.hints),
+  );
 }
 
 /** `demo` is the command that reports on the sample sessions. */

@@ -36,7 +36,10 @@ export function renderGroupDrift(page: PageWriter, health: HealthReport, maxRows
       page.heading('Drift by project, agent and model', 'too early to tell for any one of them');
     return;
   }
-  page.heading('Drift by project, agent and model', all.length > rows.length ? `(${rows.length} of ${all.length})` : '');
+  page.heading(
+    'Drift by project, agent and model',
+    all.length > rows.length ? `(${rows.length} of ${all.length})` : '',
+  );
   page.table(
     GROUP_DRIFT_COLUMNS,
     rows.map((each) => groupDriftRow(each, health.target)),

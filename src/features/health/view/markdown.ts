@@ -11,10 +11,20 @@ import { chooseRowLimits, type HealthViewOptions, renderHealthWithin } from './t
 
 const MAX_INTENT_LENGTH = 100;
 
-function renderTaskTable(writer: PageWriter, tasks: TaskDiagnosis[], target: number, commands?: SuggestedCommands): void {
+function renderTaskTable(
+  writer: PageWriter,
+  tasks: TaskDiagnosis[],
+  target: number,
+  commands?: SuggestedCommands,
+): void {
   const hasText = tasks.some(({ user_intent }) => user_intent !== '');
   writer.table(
-    [rightAlignedColumn('Fitness'), { title: 'Task' }, { title: 'What went wrong' }, ...(hasText ? [{ title: 'Request' }] : [])],
+    [
+      rightAlignedColumn('Fitness'),
+      { title: 'Task' },
+      { title: 'What went wrong' },
+      ...(hasText ? [{ title: 'Request' }] : []),
+    ],
     tasks.map((each) => {
       const command = commands?.receipt(each, each.task);
       return [

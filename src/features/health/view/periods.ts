@@ -50,7 +50,10 @@ export function renderPeriods(
     ];
   });
   page.table(
-    [{ title: 'Days' }, ...['Fitness', 'You pushed back', ...(hasRatings ? ['Your rating'] : [])].map(rightAlignedColumn)],
+    [
+      { title: 'Days' },
+      ...['Fitness', 'You pushed back', ...(hasRatings ? ['Your rating'] : [])].map(rightAlignedColumn),
+    ],
     rows,
   );
 }

@@ -1,4 +1,3 @@
-import { describeTrendChange, describeTrendSubject, pickAlertTrends } from '../../../analysis/alerts.ts';
 import { outdatedScorerNote } from '../../../analysis/other-scorers.ts';
 import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { capitalise, plural } from '../../../base/excerpt.ts';
@@ -98,7 +97,7 @@ export function renderHealthWithin(
   page.heading('What to change', actions.length === 0 ? 'nothing stands out' : '');
   for (const [at, action] of actions.slice(0, limits.actions).entries())
     page.paragraph(actionText(action), `  ${at + 1}. `);
-  if (verbose) renderDetails(page, health);
+  if (verbose) renderDetails(page, health, commands);
   const notes = health.notes.filter((note) => !scorerNotes.includes(note));
   renderNotes(page, notes, limits.notes, verbose);
 }

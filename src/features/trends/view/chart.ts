@@ -1,12 +1,12 @@
 import { mean } from 'simple-statistics';
 import type { DriftWithPoints } from '../../../analysis/drift-points.ts';
 import { displayUnitOf } from '../../../analysis/measures.ts';
-import { trendLevelAt } from '../../../render/trend.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { splitEvenly } from '../../../base/group.ts';
 import { clamp } from '../../../base/numbers.ts';
 import { type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
+import { trendLevelAt } from '../../../render/trend.ts';
 
 const HEIGHT_IN_ROWS = 7;
 const LABEL_WIDTH = 6;
@@ -23,7 +23,9 @@ export function drawChart(page: TerminalPage, trend: DriftWithPoints): void {
   const { to, from, smallestEffect, isLog } = UNIT_SCALES[unit];
   const width = page.terminal.columns - LEFT_MARGIN_COLUMNS - 1;
   const values = splitEvenly(points, width).map((part) => mean(part.map(({ value }) => to(value))));
-  const levels = Array.from({ length: width }, (_, column) => to(trendLevelAt(trend, Math.round((column * (n - 1)) / (width - 1))) ?? 0));
+  const levels = Array.from({ length: width }, (_, column) =>
+    to(trendLevelAt(trend, Math.round((column * (n - 1)) / (width - 1))) ?? 0),
+  );
   const [min, max] = [Math.min(...values, ...levels), Math.max(...values, ...levels)];
   const range = Math.max(max - min, MIN_Y_RANGE_IN_EFFECTS * smallestEffect);
   const centred = (min + max - range) / 2;
@@ -38,7 +40,8 @@ export function drawChart(page: TerminalPage, trend: DriftWithPoints): void {
   );
   for (const [at, value] of values.entries()) grid[rowOf(value)]?.splice(columnOf(at, values.length), 1, '●');
   for (const [row, cells] of grid.entries()) {
-    const label = row % 3 === 0 ? valueText(from(high - ((high - low) * row) / (HEIGHT_IN_ROWS - 1)), displayUnitOf(trend)) : '';
+    const label =
+      row % 3 === 0 ? valueText(from(high - ((high - low) * row) / (HEIGHT_IN_ROWS - 1)), displayUnitOf(trend)) : '';
     page.line([withTone('faint', `  ${label.padStart(LABEL_WIDTH)} ${label ? '┤' : '│'}`), ...cells]);
   }
   const mark = step ? columnOf(step.session - 1, n) : -1;

@@ -52,7 +52,9 @@ function answerText(comparison: Comparison): StyledText[] {
 }
 
 function sideSizeAndDatesText({ sessions, days, from, until }: SideSummary): string {
-  return sessions === 0 ? 'no sessions' : `${plural(sessions, 'session')} on ${plural(days, 'day')}, ${from} to ${until}`;
+  return sessions === 0
+    ? 'no sessions'
+    : `${plural(sessions, 'session')} on ${plural(days, 'day')}, ${from} to ${until}`;
 }
 
 function changeCells(metric: MetricComparison): StyledText[] {
@@ -62,7 +64,9 @@ function changeCells(metric: MetricComparison): StyledText[] {
 
 function sideCell(metric: MetricComparison, side: 'before' | 'after'): string {
   const { count, tasks } = metric.basis[side];
-  return count === null || tasks === 0 ? valueText(metric[side], displayUnitOf(metric)) : formatCountOutOf(count, tasks);
+  return count === null || tasks === 0
+    ? valueText(metric[side], displayUnitOf(metric))
+    : formatCountOutOf(count, tasks);
 }
 
 function renderMetricTable(page: TerminalPage, metrics: MetricComparison[]): void {
@@ -104,7 +108,9 @@ function renderComparison(page: TerminalPage, comparison: Comparison, verbose: b
     const shown = others.filter((each) => verbose || rank(each) < 2).sort((a, b) => rank(a) - rank(b));
     renderMetricTable(page, [fitness, ...shown]);
     if (shown.length < others.length)
-      page.paragraph(withTone('faint', `--verbose shows ${plural(others.length - shown.length, 'undecided measure')}.`));
+      page.paragraph(
+        withTone('faint', `--verbose shows ${plural(others.length - shown.length, 'undecided measure')}.`),
+      );
     renderOtherChanges(page, comparison, verbose);
   }
   renderFootnotes(page, notes);
@@ -119,7 +125,11 @@ function renderRevisions(page: TerminalPage, comparisons: Comparison[]): void {
   );
   page.gap();
   page.table(
-    [{ title: 'Revision', share: 1 }, ...['Sessions', 'Fitness'].map(rightAlignedColumn), { title: 'Against the one before' }],
+    [
+      { title: 'Revision', share: 1 },
+      ...['Sessions', 'Fitness'].map(rightAlignedColumn),
+      { title: 'Against the one before' },
+    ],
     [
       [first?.before.label ?? '', String(first?.before.sessions), formatDecimal(first?.metrics[0]?.before ?? null)],
       ...rows,
@@ -145,9 +155,13 @@ export function renderComparisons(
   if (comparisons.length > 1) renderRevisions(page, comparisons);
   const isWorthShowing = ({ metrics, before, after }: Comparison): boolean =>
     metrics.some(hasChanged) || (verbose && Math.min(before.days, after.days) >= MIN_DAYS_PER_SIDE);
-  for (const each of comparisons) if (each === comparisons.at(-1) || isWorthShowing(each)) renderComparison(page, each, verbose);
+  for (const each of comparisons)
+    if (each === comparisons.at(-1) || isWorthShowing(each)) renderComparison(page, each, verbose);
   renderFootnotes(page, [...notes, ...(verbose && comparisons.length > 0 ? [LEGEND] : [])]);
   page.gap();
   const text = 'This tests only the split that you chose. For the overall trend';
-  if (comparisons.length > 0) renderHints(page, [{ text, command: commands.report('health-report') }]);
+  if (comparisons.length > 0)
+    renderHints(page, [
+      { text, command: commands.report('health-report', { until: options.until ?? report.newest_task ?? undefined }) },
+    ]);
 }

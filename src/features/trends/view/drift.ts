@@ -47,11 +47,18 @@ function renderTrendChart(page: TerminalPage, trend: DriftWithPoints): void {
 }
 
 /** Draws a chart for each measure that changed, and for the first `chartCount` measures in any case. */
-function renderTrends(page: TerminalPage, title: string, trends: GroupTrends, chartCount: number, verbose: boolean): void {
+function renderTrends(
+  page: TerminalPage,
+  title: string,
+  trends: GroupTrends,
+  chartCount: number,
+  verbose: boolean,
+): void {
   const [{ reaches_back_to }] = trends;
   page.heading(title, reaches_back_to ? `(from ${reaches_back_to})` : '');
   renderTrendTable(page, trends, verbose);
-  for (const trend of trends.filter(({ levels }, at) => levels !== null || at < chartCount)) renderTrendChart(page, trend);
+  for (const trend of trends.filter(({ levels }, at) => levels !== null || at < chartCount))
+    renderTrendChart(page, trend);
 }
 
 export function renderDrift(

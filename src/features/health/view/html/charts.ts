@@ -1,16 +1,12 @@
-import { describeTrendChange } from '../../../../analysis/alerts.ts';
 import type { TrendWithSeries } from '../../../../analysis/drift.ts';
 import { withChartPoints } from '../../../../analysis/drift-points.ts';
-import type { Trend } from '../../../../analysis/trend.ts';
-import { UNIT_SCALES } from '../../../../analysis/units.ts';
-import { valueText } from '../../../../analysis/value-text.ts';
+import { displayUnitOf } from '../../../../analysis/measures.ts';
 import { addDays, parseDayStart } from '../../../../analysis/window.ts';
-import { capitalise, plural } from '../../../../base/excerpt.ts';
+import { capitalise } from '../../../../base/excerpt.ts';
 import { roundSignificant } from '../../../../base/numbers.ts';
 import type { TimelineChange, TrendChart } from '../../../../render/page-data.ts';
-import { trendLevelAt, trendStatusText, trendSummaryText } from '../../../../render/trend.ts';
-import { displayUnitOf } from '../../../../analysis/measures.ts';
 import { targetComparisonText } from '../../../../render/scorecard.ts';
+import { trendLevelAt, trendStatusText, trendSummaryText } from '../../../../render/trend.ts';
 import type { HealthReport } from '../../report.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
@@ -46,7 +42,8 @@ export function buildDriftChart(trendSeries: TrendWithSeries, changes: TimelineC
   const drift = withChartPoints(trendSeries);
   const { points, fitted, n } = drift;
   const pointsPerSession = points.length / n;
-  const levelAt = (at: number): number => roundSignificant(trendLevelAt(drift, (at + 0.5) / pointsPerSession - 0.5) ?? 0);
+  const levelAt = (at: number): number =>
+    roundSignificant(trendLevelAt(drift, (at + 0.5) / pointsPerSession - 0.5) ?? 0);
   const marks = changes.flatMap(({ time }, change) => {
     const before = trendSeries.series.findIndex((each) => each.time >= time);
     return before > 0 ? { change, at: before * pointsPerSession - 0.5 } : [];

@@ -1,22 +1,13 @@
-import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../../analysis/value-text.ts';
-import { capitalise, formatCountOutOf, plural } from '../../../../base/excerpt.ts';
-import {
-  CHANGE_VERDICT_TEXTS,
-  changeText,
-  componentName,
-  fitnessText,
-  formatDecimal,
-  formatPercentOf,
-  OUTCOME_TEXTS,
-} from '../../../../render/figures.ts';
-import type { StyledText, Tone } from '../../../../render/page.ts';
+import { capitalise, formatCountOutOf } from '../../../../base/excerpt.ts';
+import { componentName, formatDecimal, formatPercentOf, OUTCOME_TEXTS } from '../../../../render/figures.ts';
+import type { Tone } from '../../../../render/page.ts';
+import { rawText } from '../../../../render/page.ts';
 import type { BreakdownBar, HeadlineFigure, ReportView } from '../../../../render/page-data.ts';
 import { targetComparisonText } from '../../../../render/scorecard.ts';
-import { rawText } from '../../../../render/page.ts';
-import { countRows } from '../counts.ts';
 import { COMPONENTS } from '../../../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
 import type { HealthReport } from '../../report.ts';
+import { countRows } from '../counts.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',
@@ -32,9 +23,7 @@ export function headlineFigures({ counts: { current, previous }, target, window 
   return countRows(target).map(({ title, cell }, at) => ({
     title,
     value: cell(current),
-    detail: [
-      [previous && `${rawText(cell(previous))} ${before}`, at === 0 && comparison].filter(Boolean).join('\n'),
-    ],
+    detail: [[previous && `${rawText(cell(previous))} ${before}`, at === 0 && comparison].filter(Boolean).join('\n')],
   }));
 }
 

@@ -10,7 +10,6 @@ import { GROUP_TREND_NOTE, splitTrendsByGroup, verdictText } from '../../../../r
 import { formatDateOrUnknown, patternStateText } from '../../../failures/view.ts';
 import type { HealthPageData } from '../../filtered-reports.ts';
 import { describeOtherAlerts } from '../alerts.ts';
-import { renderCounts } from '../counts.ts';
 import { renderCosts, renderRecentFigures } from '../details.ts';
 import { GROUP_DRIFT_COLUMNS, groupDriftRow } from '../groups.ts';
 import { renderPeriods } from '../periods.ts';
@@ -95,7 +94,8 @@ export function buildReportView(view: HealthPageData, folders: CwdAndHome): Repo
     }, folders),
     breakdowns: buildBreakdownBars(report),
     patterns: patternListItems(view),
-    patternHint: listCommand === null ? [] : actionText({ text: 'To list them with their evidence', command: listCommand }),
+    patternHint:
+      listCommand === null ? [] : actionText({ text: 'To list them with their evidence', command: listCommand }),
     sessions: sessions.map((row) => sessionListItem(row, target)),
     notes: buildPageNotes(view),
   };
