@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import { dependsOnShortRun, hasReturnedToEarlierLevel, MIN_LASTING_VALUES } from '../statistics/duration.ts';
+import { dependsOnShortRun, hasReturnedToEarlierLevel, MIN_LASTING_VALUES, winsorise } from '../statistics/duration.ts';
 import { type ChangeShape, fitSlideOrStep, isSignificantSlideOrStep } from '../statistics/shift.ts';
 import type { MeasuredSession, MeasureInfo } from './measures.ts';
 import { UNIT_SCALES } from './units.ts';
@@ -26,7 +26,7 @@ function sessionsOf(days: SessionCluster[]): MeasuredSession[] {
 export function findLastingChange(days: SessionCluster[], measure: MeasureInfo, alpha: number): SeriesChange | null {
   if (days.length < MIN_TREND_DAYS) return null;
   // A day's tasks are related, so a busy day is more precise than a quiet one, but not in proportion.
-  const values = toUnweightedValues(days.map(({ value, weight }) => ({ value, weight: Math.sqrt(weight) })));
+  const values = winsorise(toUnweightedValues(days.map(({ value, weight }) => ({ value, weight: Math.sqrt(weight) }))));
   const shift = fitSlideOrStep(values);
   if (!shift) return null;
   const { direction, shape } = shift;

@@ -4,6 +4,9 @@ import type { MeasuredSession } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
 import { addDays } from './window.ts';
 
+/** The correlation of fitness between sessions of one day, as measured in real histories. */
+const CORRELATION_WITHIN_DAY = 0.2;
+
 /** Sessions that rise and fall together, which a test counts once. Normally these are the sessions of one day. */
 export interface SessionCluster {
   sessions: MeasuredSession[];
@@ -25,6 +28,12 @@ export function dayOrHeadlessRun(work: SessionTasks): unknown {
 
 export function countWorkDays(work: Pick<SessionTasks, 'time'>[]): number {
   return new Set(work.map(dayOfSession)).size;
+}
+
+/** How many times more the mean of these sessions varies than it would if they were independent. */
+export function designEffectOf(work: SessionTasks[]): number {
+  const pairs = total(Array.from(groupBy(work, dayOrHeadlessRun).values(), ({ length }) => length * (length - 1)));
+  return 1 + (CORRELATION_WITHIN_DAY * pairs) / Math.max(1, work.length);
 }
 
 /** Needs at least one item. */

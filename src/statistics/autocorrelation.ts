@@ -1,8 +1,6 @@
 import { total } from '../base/numbers.ts';
 import { EPSILON } from './sample-stats.ts';
 
-/** Independent values often show this much autocorrelation by chance, and correcting for it would only cost power. */
-const IGNORED_AUTOCORRELATION = 0.05;
 /**
  * Correlation between neighbours alone would make this 2. Simulated work that spans up to three days needs more,
  * because it also relates values further apart, and because fitting a change hides part of the correlation.
@@ -17,5 +15,5 @@ export function varianceInflation(residuals: number[]): number {
   const squares = total(residuals.map((value) => value ** 2));
   if (squares < EPSILON) return 1;
   const autocorrelation = total(residuals.map((value, at) => value * (residuals[at - 1] ?? 0))) / squares;
-  return 1 + INFLATION_PER_AUTOCORRELATION * Math.max(0, autocorrelation - IGNORED_AUTOCORRELATION);
+  return 1 + INFLATION_PER_AUTOCORRELATION * Math.max(0, autocorrelation);
 }

@@ -22,14 +22,20 @@ export function blockMeans(values: number[], size: number): number[] {
 }
 
 /**
- * Whether at most a fraction `alpha` of all permutations give a statistic as large as the observed one. This assumes no
- * distribution, whereas a t-test on a few skewed sessions can exceed its stated error rate several times over. It stops
- * early once enough shuffles reach the observed value. The number of shuffles needed grows with 1 / `alpha`, and so
- * with the number of tests in a report. When that would be too slow, the fraction is estimated instead.
+ * Whether at most a fraction `alpha` of all permutations give a statistic as large as the observed one, or as `reached`
+ * if that is given. This assumes no distribution, whereas a t-test on a few skewed sessions can exceed its stated error
+ * rate several times over. It stops early once enough shuffles reach the observed value. The number of shuffles needed
+ * grows with 1 / `alpha`, and so with the number of tests in a report. When that would be too slow, the fraction is
+ * estimated instead.
  */
-export function passesPermutationTest(values: number[], statistic: Statistic, alpha: number): boolean {
+export function passesPermutationTest(
+  values: number[],
+  statistic: Statistic,
+  alpha: number,
+  reached?: number,
+): boolean {
   const order = Float64Array.from(values);
-  const observed = statistic(order) - EPSILON;
+  const observed = (reached ?? statistic(order)) - EPSILON;
   const random = seededRandom(SEED);
   const maxExceedances = Math.max(MIN_EXCEEDANCES, Math.floor(alpha * MIN_SHUFFLES));
   const needed = maxExceedances / alpha;

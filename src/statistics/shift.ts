@@ -129,5 +129,5 @@ export function isSignificantSlideOrStep(values: number[], { direction }: SlideO
   const strength = bestPenalisedZScore(scores);
   if (scores.slide > CERTAIN_Z_SCORE || pValueUpperBound(standard, strength) < alpha * CERTAIN_ALPHA_FRACTION)
     return true;
-  return passesPermutationTest(standard, (order) => bestPenalisedZScore(scoresOf(order)), alpha);
+  return passesPermutationTest(standard, (order) => bestPenalisedZScore(scoresOf(order)), alpha, strength);
 }
