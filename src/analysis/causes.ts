@@ -1,7 +1,7 @@
 import { type Confounder, type DriftContext, findRulesFileChanges, findSetupChanges } from './confounders.ts';
-import type { SeriesChange } from './lasting-change.ts';
+import { findLastingChange, type SeriesChange } from './lasting-change.ts';
 import { FITNESS_MEASURE, type Measure, type MeasuredSession, measureSessions } from './measures.ts';
-import { findProjectMove, isExplainedByProjectMix } from './project-mix.ts';
+import { findProjectMove, isExplainedByProjectMix, WITHIN_PROJECT_ALPHA } from './project-mix.ts';
 import { rescoreOnSharedFacts } from './shared-facts.ts';
 import { clusterSessions, weightedMean } from './work-days.ts';
 
@@ -29,18 +29,23 @@ function isExplainedByLogging({ before, after }: SeriesChange): boolean {
 }
 
 export function findTrendCauses(change: SeriesChange, measure: Measure, context: DriftContext): TrendCauses {
-  const { shape, before, after } = change;
+  const { direction, shape, before, after } = change;
   const [earlierDays, laterDays] = [clusterSessions(before), clusterSessions(after)];
   const around = (days: number): [MeasuredSession[], MeasuredSession[]] => [
     earlierDays.slice(-days).flatMap(({ sessions }) => sessions),
     laterDays.slice(0, days).flatMap(({ sessions }) => sessions),
   ];
-  const nearby = shape === 'step' ? around(DAYS_AROUND_STEP) : ([before, after] as const);
+  const nearby = shape === 'slide' ? ([before, after] as const) : around(DAYS_AROUND_STEP);
   const setup = findSetupChanges(...nearby, context).filter(
     ({ what, shares }) => what !== 'version' || !shares || shares[1] - shares[0] >= MIN_VERSION_SHARE_GAIN,
   );
   const rules = findRulesFileChanges((shape === 'slide' ? nearby : around(DAYS_AROUND_STEP / 2 + 1)).flat(), context);
-  const isMix = isExplainedByProjectMix(before, after, measure.unit);
+  const isMix = isExplainedByProjectMix(
+    before,
+    after,
+    (...sides) =>
+      findLastingChange(clusterSessions(sides.flat()), measure, WITHIN_PROJECT_ALPHA)?.direction === direction,
+  );
   return {
     changed: [...setup, ...rules, ...(isMix ? findProjectMove(before, after, 0) : findProjectMove(...nearby))],
     explained_by_project_mix: isMix,

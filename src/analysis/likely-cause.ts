@@ -16,8 +16,12 @@ const CAUSE_NOUNS: Record<Confounder['what'], string> = {
   logging: 'log detail',
 };
 
-export function isRareChange({ what }: Confounder): boolean {
-  return RARE_CHANGES.includes(what);
+function affectsMostSessions({ shares }: Confounder): boolean {
+  return shares === null || shares[1] - shares[0] >= 0.5;
+}
+
+export function isLikelyCause(change: Confounder): boolean {
+  return RARE_CHANGES.includes(change.what) && affectsMostSessions(change);
 }
 
 /**
@@ -29,22 +33,26 @@ export function rankCauses({ changed, status }: GroupTrend, groups: GroupTrend[]
     status !== 'stable' && groups.some((each) => each.by === what && each.group === from && each.status === status);
   return changed
     .filter((each) => !changedToo(each))
-    .sort((a, b) => CAUSE_ORDER.indexOf(a.what) - CAUSE_ORDER.indexOf(b.what));
+    .sort(
+      (a, b) =>
+        Number(isLikelyCause(b)) - Number(isLikelyCause(a)) ||
+        CAUSE_ORDER.indexOf(a.what) - CAUSE_ORDER.indexOf(b.what),
+    );
 }
 
 /** Such as "the change of model from A to B". */
-export function describeCause({ what, from, to, date, shares }: Confounder): string {
+export function describeCause(change: Confounder): string {
+  const { what, from, to, date } = change;
   if (what === 'rules_file') return `the edit of ${shortName(to)} on ${date}`;
   if (what === 'scorer') return 'a change in how obs scored the sessions';
-  const isComplete = shares !== null && shares[1] - shares[0] >= 0.75;
-  return `${isComplete ? 'the' : 'a partial'} change of ${CAUSE_NOUNS[what]} from ${shortName(from)} to ${shortName(to)}`;
+  return `${affectsMostSessions(change) ? 'the' : 'a partial'} change of ${CAUSE_NOUNS[what]} from ${shortName(from)} to ${shortName(to)}`;
 }
 
 /** One sentence on why an overall trend changed. */
 export function describeLikelyCause(trend: GroupTrend, groups: GroupTrend[]): string {
   const [first, ...rest] = rankCauses(trend, groups);
-  if (first && isRareChange(first)) {
-    const others = [...new Set(rest.filter(isRareChange).map(({ what }) => CAUSE_NOUNS[what]))];
+  if (first && isLikelyCause(first)) {
+    const others = [...new Set(rest.filter(isLikelyCause).map(({ what }) => CAUSE_NOUNS[what]))];
     const also = others.length > 0 ? `, though the ${others.join(' and ')} changed too` : '';
     return `The likely cause is ${describeCause(first)}${also}.`;
   }

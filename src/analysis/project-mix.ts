@@ -1,15 +1,14 @@
 import { groupBy } from '../base/group.ts';
-import { stratifiedDifference } from '../statistics/stratified.ts';
 import { type Confounder, createGroupNamer, findMixChange } from './confounders.ts';
 import type { MeasuredSession } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
-import { UNIT_SCALES, type Unit } from './units.ts';
-import { type ClusterKey, clusterSessions, weightedMean } from './work-days.ts';
+import { weightedMean } from './work-days.ts';
 
 const MIN_SESSIONS_PER_PROJECT = 3;
-const MIN_SHARE_WITHIN_PROJECTS = 0.5;
-/** The p-values that confirm a change within projects: one that is most of the overall change, and any other. */
-const WITHIN_PROJECT_ALPHAS = { most: 0.1, some: 0.01 };
+/** If more of a change is left within the projects, their mix had too little part in it to be an explanation. */
+const MAX_SHARE_LEFT = 0.75;
+/** The change has already passed a stricter test, and subtracting the projects' means also removes part of a real one. */
+export const WITHIN_PROJECT_ALPHA = 0.05;
 
 /** Names each session's project. Rare projects are pooled, because a one-session project would explain any value. */
 function createPooledProjectNamer(work: SessionTasks[]): (each: SessionTasks) => string {
@@ -24,27 +23,21 @@ export function findProjectMove(before: SessionTasks[], after: SessionTasks[], m
   return findMixChange('project', createPooledProjectNamer([...before, ...after]), before, after, minShare);
 }
 
-/** Whether the sides differ only because the work moved between projects, as the projects do not show it themselves. */
+/**
+ * Whether the sides differ only because the work moved between projects. `showsChange` tests the sides again, after
+ * each project's mean has been taken from its sessions.
+ */
 export function isExplainedByProjectMix(
   before: MeasuredSession[],
   after: MeasuredSession[],
-  unit: Unit,
-  clusterKey?: ClusterKey,
+  showsChange: (before: MeasuredSession[], after: MeasuredSession[]) => boolean,
 ): boolean {
-  const projectOf = createPooledProjectNamer([...before, ...after]);
-  const [earlier, later] = [groupBy(before, projectOf), groupBy(after, projectOf)];
-  if (new Set([...earlier.keys(), ...later.keys()]).size === 1) return false;
-  const valuesOf = (sessions: MeasuredSession[]): number[] =>
-    clusterSessions(sessions, clusterKey).map(({ value }) => value);
-  const strata = [...later].flatMap(([project, sessions]) => {
-    const own = earlier.get(project);
-    return own ? { having: valuesOf(sessions), lacking: valuesOf(own) } : [];
-  });
-  if (strata.length === 0) return true;
-  const { having, lacking, test } = stratifiedDifference(strata);
-  const [within, pValue] = [having - lacking, test?.pValue ?? 1];
-  const share = within / (weightedMean(after) - weightedMean(before));
-  if (share >= MIN_SHARE_WITHIN_PROJECTS)
-    return pValue >= WITHIN_PROJECT_ALPHAS.most && findProjectMove(before, after).length > 0;
-  return !(share > 0 && pValue < WITHIN_PROJECT_ALPHAS.some && Math.abs(within) >= UNIT_SCALES[unit].smallestEffect);
+  const both = [...before, ...after];
+  const projectOf = createPooledProjectNamer(both);
+  const means = new Map(Array.from(groupBy(both, projectOf), ([project, own]) => [project, weightedMean(own)]));
+  const centre = (side: MeasuredSession[]): MeasuredSession[] =>
+    side.map((each) => ({ ...each, value: each.value - (means.get(projectOf(each)) ?? 0) }));
+  const [earlier, later] = [centre(before), centre(after)];
+  const shareLeft = (weightedMean(later) - weightedMean(earlier)) / (weightedMean(after) - weightedMean(before));
+  return shareLeft < MAX_SHARE_LEFT && !showsChange(earlier, later);
 }

@@ -4,9 +4,9 @@ import { describeTrendChange, describeTrendSubject, pickAlertTrends, shortName }
 import { type Dip, findDip } from './dip.ts';
 import { type DriftTrends, flattenTrends, type GroupTrend, type TrendWithSeries } from './drift.ts';
 import { MIN_TREND_DAYS } from './lasting-change.ts';
-import { describeCause, describeLikelyCause, isRareChange, rankCauses } from './likely-cause.ts';
+import { describeCause, describeLikelyCause, isLikelyCause, rankCauses } from './likely-cause.ts';
 import type { Selection } from './selection.ts';
-import { REFERENCE_MIN_SESSIONS } from './trend.ts';
+import { type LevelChange, REFERENCE_MIN_SESSIONS } from './trend.ts';
 import { UNIT_SCALES } from './units.ts';
 import { valueText } from './value-text.ts';
 import { type CountsByWindow, countBothWindows } from './window-counts.ts';
@@ -52,8 +52,12 @@ function describeOtherAlert(trends: GroupTrend[]): string | null {
 }
 
 /** The verdict when fitness moved, but the projects or the logs account for it. */
-function explainAwayChange(trend: GroupTrend, otherAlert: string | null): Omit<Verdict, 'dip'> {
-  const change = `fitness ${describeTrendChange(trend)}`;
+function describeExplainedChange(
+  trend: GroupTrend,
+  levels: LevelChange,
+  otherAlert: string | null,
+): Omit<Verdict, 'dip'> {
+  const change = `fitness went from ${fitnessText(levels.before)} to ${fitnessText(levels.after)}`;
   if (!trend.explained_by_project_mix) {
     const text = `No lasting change: ${change}, but only because the logs changed in what they record.`;
     return { status: 'steady', text: joinSentences(text, otherAlert) };
@@ -61,13 +65,13 @@ function explainAwayChange(trend: GroupTrend, otherAlert: string | null): Omit<V
   const causes = rankCauses(trend, []);
   const move = causes.find(({ what }) => what === 'project');
   const moved = `the work moved ${move ? `from project ${shortName(move.from)} to ${shortName(move.to)}` : 'between projects'}`;
-  const rival = causes.find(isRareChange);
+  const rival = causes.find(isLikelyCause);
   if (rival) {
-    const text = `Too early to tell: ${change}, but ${moved} at the same time.`;
-    const doubt = `It takes more work in the same project to judge ${describeCause(rival)}.`;
+    const text = `Too early to tell: ${change}, but ${moved} too.`;
+    const doubt = `That hides any effect of ${describeCause(rival)}.`;
     return { status: 'too_early', text: joinSentences(text, otherAlert ?? doubt) };
   }
-  const text = `No lasting change in the agent: ${change}, because ${moved}.`;
+  const text = `No lasting change in the agent: ${change} as ${moved}.`;
   return { status: 'steady', text: joinSentences(text, otherAlert ?? 'No project shows that change by itself.') };
 }
 
@@ -97,7 +101,7 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
     return { status, text, dip: null };
   }
   const otherAlert = describeOtherAlert(trends);
-  if (trend.levels) return { ...explainAwayChange(trend, otherAlert), dip: null };
+  if (trend.levels) return { ...describeExplainedChange(trend, trend.levels, otherAlert), dip: null };
 
   const counts = countBothWindows(selection);
   const dip = findDip(series, window);

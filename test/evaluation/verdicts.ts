@@ -27,7 +27,8 @@ for (const author of process.argv.length > 3 ? process.argv.slice(3) : readdirSy
       const { verdict, alerts } = report;
       const found = contradictionsIn(report);
       const state = [verdict.status, ...alerts.map(({ metric, group }) => `${metric} of ${group}`)].join(', ');
-      if (state !== previous) console.log(`${author}, ${days} days to ${formatLocalDate(day)}: ${state}. ${verdict.text}`);
+      if (state !== previous)
+        console.log(`${author}, ${days} days to ${formatLocalDate(day)}: ${state}. ${verdict.text}`);
       for (const each of found) console.log(`  Contradiction on ${formatLocalDate(day)}: ${each}`);
       previous = state;
       totals.reports++;

@@ -4,7 +4,7 @@ import { compareFitness } from '../../../analysis/comparison.ts';
 import type { Confounder } from '../../../analysis/confounders.ts';
 import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../../analysis/drift.ts';
-import { describeCause, isRareChange, rankCauses } from '../../../analysis/likely-cause.ts';
+import { describeCause, isLikelyCause, rankCauses } from '../../../analysis/likely-cause.ts';
 import type { Selection } from '../../../analysis/selection.ts';
 import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
 import type { Action, CommandFlags, SuggestedCommands } from '../../../analysis/suggested-commands.ts';
@@ -44,17 +44,20 @@ function findConfirmingComparison(
   return compareFitness(before, after).verdict === 'worse' ? { date: levels.date, days } : null;
 }
 
+function describeRemedy(cause: Confounder | undefined, date: string | undefined): string {
+  if (!cause) return `Read the worst tasks since ${date}, and look for what they have in common.`;
+  if (cause.what === 'scorer') return 'Wait for more sessions that are scored in the new way.';
+  return cause.what === 'rules_file'
+    ? `Review ${describeCause(cause)}, and try undoing it.`
+    : `Try going back to ${cause.what} ${shortName(cause.from)}.`;
+}
+
 function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): Action {
   const groups = trends.groups.map(({ drift }) => drift).filter(({ metric }) => metric === fitness.drift.metric);
-  const cause = rankCauses(fitness.drift, groups).find(isRareChange);
+  const cause = rankCauses(fitness.drift, groups).find(isLikelyCause);
   const comparison = findConfirmingComparison(fitness, cause, selection);
   const command = comparison ? commands.report('compare', comparison) : commands.report('drift');
-  const remedy = !cause
-    ? `Read the tasks since ${fitness.drift.levels?.date} for what they have in common.`
-    : cause.what === 'model' || cause.what === 'agent'
-      ? `Go back to ${cause.what} ${shortName(cause.from)}, if you can.`
-      : `Review ${describeCause(cause)}, and try undoing it.`;
-  return withPurpose(remedy, 'To see what else got worse', command);
+  return withPurpose(describeRemedy(cause, fitness.drift.levels?.date), 'For the evidence', command);
 }
 
 function withPurpose(text: string, purpose: string, command: string | null): Action {

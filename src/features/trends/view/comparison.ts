@@ -83,6 +83,13 @@ function renderMetricTable(page: TerminalPage, metrics: MetricComparison[]): voi
   );
 }
 
+function renderHiddenMetrics(page: TerminalPage, metrics: MetricComparison[]): void {
+  const unchanged = metrics.filter(({ verdict }) => verdict === 'no_real_change').map(({ title }) => title);
+  const undecided = metrics.filter((each) => !hasChanged(each)).length - unchanged.length;
+  if (unchanged.length > 0) page.paragraph(`No real change in: ${unchanged.join('; ')}.`);
+  if (undecided > 0) page.paragraph(withTone('faint', `--verbose shows ${plural(undecided, 'undecided measure')}.`));
+}
+
 function renderOtherChanges(page: TerminalPage, { also_changed, metrics }: Comparison, verbose: boolean): void {
   const isDecided = metrics.some(hasChanged);
   if (also_changed.length === 0 || !(isDecided || verbose)) return;
@@ -105,12 +112,11 @@ function renderComparison(page: TerminalPage, comparison: Comparison, verbose: b
   if (before.sessions > 0 && after.sessions > 0) {
     const rank = (each: MetricComparison): number => (hasChanged(each) ? 0 : each.verdict === 'no_real_change' ? 1 : 2);
     const [fitness, ...others] = metrics as [MetricComparison, ...MetricComparison[]];
-    const shown = others.filter((each) => verbose || rank(each) < 2).sort((a, b) => rank(a) - rank(b));
-    renderMetricTable(page, [fitness, ...shown]);
-    if (shown.length < others.length)
-      page.paragraph(
-        withTone('faint', `--verbose shows ${plural(others.length - shown.length, 'undecided measure')}.`),
-      );
+    renderMetricTable(page, [
+      fitness,
+      ...others.filter((each) => verbose || hasChanged(each)).sort((a, b) => rank(a) - rank(b)),
+    ]);
+    if (!verbose) renderHiddenMetrics(page, others);
     renderOtherChanges(page, comparison, verbose);
   }
   renderFootnotes(page, notes);
