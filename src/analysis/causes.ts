@@ -1,7 +1,7 @@
 import { type Confounder, type DriftContext, findRulesFileChanges, findSetupChanges } from './confounders.ts';
 import { findLastingChange, type SeriesChange } from './lasting-change.ts';
 import { FITNESS_MEASURE, type Measure, type MeasuredSession, measureSessions } from './measures.ts';
-import { findProjectMove, isExplainedByProjectMix, WITHIN_PROJECT_ALPHA } from './project-mix.ts';
+import { findProjectMove, isExplainedByProjectMix } from './project-mix.ts';
 import { rescoreOnSharedFacts } from './shared-facts.ts';
 import { clusterSessions, weightedMean } from './work-days.ts';
 
@@ -28,7 +28,12 @@ function isExplainedByLogging({ before, after }: SeriesChange): boolean {
   return share < MIN_SHARE_ON_SHARED_FACTS;
 }
 
-export function findTrendCauses(change: SeriesChange, measure: Measure, context: DriftContext): TrendCauses {
+export function findTrendCauses(
+  change: SeriesChange,
+  measure: Measure,
+  alpha: number,
+  context: DriftContext,
+): TrendCauses {
   const { direction, shape, before, after } = change;
   const [earlierDays, laterDays] = [clusterSessions(before), clusterSessions(after)];
   const around = (days: number): [MeasuredSession[], MeasuredSession[]] => [
@@ -43,8 +48,7 @@ export function findTrendCauses(change: SeriesChange, measure: Measure, context:
   const isMix = isExplainedByProjectMix(
     before,
     after,
-    (...sides) =>
-      findLastingChange(clusterSessions(sides.flat()), measure, WITHIN_PROJECT_ALPHA)?.direction === direction,
+    (...sides) => findLastingChange(clusterSessions(sides.flat()), measure, alpha)?.direction === direction,
   );
   return {
     changed: [...setup, ...rules, ...(isMix ? findProjectMove(before, after, 0) : findProjectMove(...nearby))],

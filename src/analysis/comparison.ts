@@ -21,7 +21,7 @@ import {
   STEP_TOKENS_MEASURE,
 } from './measures.ts';
 import { STEP_TOKENS_ONLY_NOTE } from './notes.ts';
-import { isExplainedByProjectMix, WITHIN_PROJECT_ALPHA } from './project-mix.ts';
+import { isExplainedByProjectMix } from './project-mix.ts';
 import { filterByVersion, pickSharedVersion } from './scoring-versions.ts';
 import type { Grouping, SessionTasks } from './session-work.ts';
 import { rescoreOnSharedFacts } from './shared-facts.ts';
@@ -93,17 +93,13 @@ function compareMeasure(
   const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
   // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
   const clusterKey = splitBy === 'time' ? dayOfSession : dayOrHeadlessRun;
-  const test = (first: MeasuredSession[], second: MeasuredSession[], level: number): TestedDifference =>
-    compareSamples([toSample(first, clusterKey), toSample(second, clusterKey)], measure, level);
-  const tested = test(earlier, later, alpha);
+  const test = (first: MeasuredSession[], second: MeasuredSession[]): TestedDifference =>
+    compareSamples([toSample(first, clusterKey), toSample(second, clusterKey)], measure, alpha);
+  const tested = test(earlier, later);
   const isMix =
     (tested.verdict === 'better' || tested.verdict === 'worse') &&
     splitBy !== 'project' &&
-    isExplainedByProjectMix(
-      earlier,
-      later,
-      (first, second) => test(first, second, WITHIN_PROJECT_ALPHA).verdict === tested.verdict,
-    );
+    isExplainedByProjectMix(earlier, later, (first, second) => test(first, second).verdict === tested.verdict);
   return {
     metric: measure.id,
     title: measure.title,

@@ -1,14 +1,14 @@
 import { groupBy } from '../base/group.ts';
+import { total } from '../base/numbers.ts';
 import { type Confounder, createGroupNamer, findMixChange } from './confounders.ts';
 import type { MeasuredSession } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
 import { weightedMean } from './work-days.ts';
 
 const MIN_SESSIONS_PER_PROJECT = 3;
-/** If more of a change is left within the projects, their mix had too little part in it to be an explanation. */
-const MAX_SHARE_LEFT = 0.75;
-/** The change has already passed a stricter test, and subtracting the projects' means also removes part of a real one. */
-export const WITHIN_PROJECT_ALPHA = 0.05;
+/** The mix does not matter if the projects show this much of the change, and few of the later sessions are in new ones. */
+const MIN_SHARE_WITHIN_PROJECTS = 0.75;
+const MAX_SHARE_OF_NEW_PROJECTS = 0.15;
 
 /** Names each session's project. Rare projects are pooled, because a one-session project would explain any value. */
 function createPooledProjectNamer(work: SessionTasks[]): (each: SessionTasks) => string {
@@ -24,20 +24,34 @@ export function findProjectMove(before: SessionTasks[], after: SessionTasks[], m
 }
 
 /**
- * Whether the sides differ only because the work moved between projects. `showsChange` tests the sides again, after
- * each project's mean has been taken from its sessions.
+ * Whether the sides differ only because the work moved between projects. If the mix may matter, `showsChange` tests the
+ * sides again: without the projects that are on one side only, and with each project's mean taken from its sessions.
  */
 export function isExplainedByProjectMix(
   before: MeasuredSession[],
   after: MeasuredSession[],
   showsChange: (before: MeasuredSession[], after: MeasuredSession[]) => boolean,
 ): boolean {
-  const both = [...before, ...after];
-  const projectOf = createPooledProjectNamer(both);
-  const means = new Map(Array.from(groupBy(both, projectOf), ([project, own]) => [project, weightedMean(own)]));
+  const projectOf = createPooledProjectNamer([...before, ...after]);
+  const [earlierByProject, laterByProject] = [groupBy(before, projectOf), groupBy(after, projectOf)];
+  const shared = [...earlierByProject].flatMap(([project, earlier]) => {
+    const later = laterByProject.get(project);
+    return later ? { project, earlier, later } : [];
+  });
+  if (shared.length === 0) return true;
+  const changes = shared.map(({ earlier, later }) => ({
+    value: weightedMean(later) - weightedMean(earlier),
+    weight: 1 / (1 / earlier.length + 1 / later.length),
+  }));
+  const shareWithin = weightedMean(changes) / (weightedMean(after) - weightedMean(before));
+  const shareOfNewProjects = 1 - total(shared.map(({ later }) => later.length)) / after.length;
+  if (shareWithin >= MIN_SHARE_WITHIN_PROJECTS && shareOfNewProjects <= MAX_SHARE_OF_NEW_PROJECTS) return false;
+
+  const means = new Map(shared.map(({ project, earlier, later }) => [project, weightedMean([...earlier, ...later])]));
   const centre = (side: MeasuredSession[]): MeasuredSession[] =>
-    side.map((each) => ({ ...each, value: each.value - (means.get(projectOf(each)) ?? 0) }));
-  const [earlier, later] = [centre(before), centre(after)];
-  const shareLeft = (weightedMean(later) - weightedMean(earlier)) / (weightedMean(after) - weightedMean(before));
-  return shareLeft < MAX_SHARE_LEFT && !showsChange(earlier, later);
+    side.flatMap((each) => {
+      const mean = means.get(projectOf(each));
+      return mean === undefined ? [] : { ...each, value: each.value - mean };
+    });
+  return !showsChange(centre(before), centre(after));
 }

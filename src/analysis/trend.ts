@@ -152,7 +152,7 @@ export function fitTrend(
   };
   const change = isReference ? findSlideByRSquared(series, line) : findLastingChange(days, measure, alpha);
   if (!change) return stable;
-  const causes = findTrendCauses(change, measure, context);
+  const causes = findTrendCauses(change, measure, alpha, context);
   const isOfAgent = !causes.explained_by_project_mix && !causes.explained_by_logging;
   return {
     ...stable,
