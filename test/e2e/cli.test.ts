@@ -100,7 +100,7 @@ describe('--fail-under', () => {
 describe('output', () => {
   it('says how to see the newest session when the window is empty', async () => {
     const { status, stdout } = await withGoodAndBad().obs(['health-report', 'logs', '--until', '2026-09-01']);
-    expect([status, stdout]).toEqual([0, expect.stringContaining('The newest session was on 2026-03-02')]);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('obs health-report logs --until 2026-03-02')]);
   });
 
   it("shows how a session ranks against the user's other sessions", async () => {

@@ -25,7 +25,9 @@ function install(sandbox: Sandbox) {
   const options = { cwd: source, env: { ...sandbox.env, PATH }, encoding: 'utf8' } as const;
   execSync('node build.mjs', options);
   const [packed] = JSON.parse(execSync('npm pack --dry-run --json --offline --no-update-notifier', options));
-  for (const { path } of packed.files) cpSync(join(source, path), sandbox.path(`node_modules/agent-obs/${path}`));
+  // npm prints a UUID as "***", so the sample sessions are copied as a folder.
+  for (const path of new Set<string>(packed.files.map((file) => file.path.replace(/\/\*{3}.*/, ''))))
+    cpSync(join(source, path), sandbox.path(`node_modules/agent-obs/${path}`), { recursive: true });
   for (const name of Object.keys(manifest.dependencies)) {
     mkdirSync(dirname(sandbox.path(`node_modules/${name}`)), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules', name), sandbox.path(`node_modules/${name}`), 'junction');
@@ -43,6 +45,8 @@ it("the npm package is under the size limit, its CLI runs, and the docs' example
   const { packed, node } = install(sandbox);
   expect(packed.unpackedSize).toBeLessThan(MAX_BYTES);
   const program = 'node_modules/agent-obs/bin/obs.js';
+  const [, demo] = /^obs (health-report .*)$/m.exec(node(program));
+  expect(node(program, ...demo.split(' '))).toContain('Worse: ');
   writeDays(sandbox, 12, () => ({}));
   expect(node(program, 'score', 'logs', CAMPSITE, '--threads', '2')).toContain('34 sessions');
   expect(node(program, 'health-report', '--until', '2026-03-31', '--html', '-')).toContain('<!doctype html>');

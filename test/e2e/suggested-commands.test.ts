@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { SuggestedCommands } from '../../src/analysis/suggested-commands.ts';
 import { ClaudeLog, toJsonLines } from '../support/claude-log.ts';
@@ -11,6 +10,7 @@ import {
   taskLog,
 } from '../support/corrections.ts';
 import { Sandbox } from '../support/sandbox.ts';
+import { runSuggestions, splitInShell } from '../support/suggestions.ts';
 
 const FOLDER = "Ann's logs";
 const FILTERS = ['--project', 'shop', '--agent', 'claude-code', '--days', '20', '--until', dateFromNow(-2)];
@@ -32,35 +32,6 @@ function withHistory(folder: string): Sandbox {
     sandbox.write(`${folder}/${log.sessionId}.jsonl`, log);
   }
   return sandbox;
-}
-
-function commandsIn(output: string): string[] {
-  return [...output.matchAll(/(?:^ *|: )(obs [a-z].*)$/gm)].map(([, command]) => command as string);
-}
-
-function splitInShell(command: string): string[] {
-  return execFileSync('sh', ['-c', `printf '%s\\0' ${command}`], { encoding: 'utf8' })
-    .split('\0')
-    .slice(1, -1);
-}
-
-/** Runs a command as a user would, declining each question. It sends nothing to a model and installs no hook. */
-function runAsPrinted(sandbox: Sandbox, command: string) {
-  const dryRun = /^obs (?:agent grade|hook install)/.test(command) ? ['--dry-run'] : [];
-  return sandbox.obs([...splitInShell(command), ...dryRun], { input: 'n\n'.repeat(5) });
-}
-
-/** Runs the commands that a run suggests, expecting each to succeed, and returns them. */
-async function runSuggestions(sandbox: Sandbox, args: string[]): Promise<string[]> {
-  const { stdout, stderr } = await sandbox.obs(args);
-  const commands = commandsIn(stdout + stderr);
-  expect(commands, `${args.join(' ')}\n${stdout}${stderr}`).not.toEqual([]);
-  for (const command of commands) {
-    const result = await runAsPrinted(sandbox, command);
-    expect(result.status, `${command}\n${result.stderr}`).toBe(0);
-    expect(result.stdout).not.toContain('No tasks in this window');
-  }
-  return commands;
 }
 
 describe.skipIf(process.platform === 'win32')('suggested commands', () => {

@@ -4,6 +4,7 @@ import { runChecks } from '../../src/index.ts';
 import { writeDays } from '../support/history.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { goodSession, readJson } from '../support/scoring.ts';
+import { withoutCommands } from '../support/suggestions.ts';
 
 /** Stores metrics as if an older classifier had labelled praise as frustration. Only the last transcript remains. */
 async function afterUpgrade(): Promise<Sandbox> {
@@ -46,7 +47,7 @@ it('gives the same report under --no-store, without changing the stored metrics'
   const sandbox = await afterUpgrade();
   const unstored = await sandbox.report({ store: false });
   expect(classifiers(sandbox)).toEqual(['earlier', 'earlier', 'earlier']);
-  expect(unstored).toEqual(await sandbox.report());
+  expect(withoutCommands(unstored)).toEqual(withoutCommands(await sandbox.report()));
 });
 
 it('does not mistake a new session at the same path for the stored one', async () => {

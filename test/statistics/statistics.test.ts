@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compareSamples } from '../../src/analysis/difference.ts';
 import { FITNESS_MEASURE, PUSHBACK_RATE_MEASURE, TOKENS_MEASURE } from '../../src/analysis/measures.ts';
 import { seededRandom } from '../../src/base/random.ts';
+import { varianceInflation } from '../../src/statistics/autocorrelation.ts';
 import { fitLine } from '../../src/statistics/line.ts';
 import { differsInDirection } from '../../src/statistics/permutation-test.ts';
 import { predictionMargin } from '../../src/statistics/prediction.ts';
@@ -9,9 +10,15 @@ import { computeSampleStats } from '../../src/statistics/sample-stats.ts';
 import { fitSlideOrStep, isSignificantSlideOrStep } from '../../src/statistics/shift.ts';
 import { welchTest } from '../../src/statistics/welch.ts';
 import { goodSession, metricsOf } from '../support/scoring.ts';
-import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
+import { fallInLast, rateOf, Simulation, SLIDE } from '../support/simulation.ts';
 
 const near = (values: number[]) => values.map((value) => expect.closeTo(value, 6));
+const compare = (before: number[], after: number[], measure, alpha: number) =>
+  compareSamples(
+    [before, after].map((values) => ({ values, sessions: values.length })),
+    measure,
+    alpha,
+  );
 const repeat = (count: number, value: number) => Array(count).fill(value);
 
 describe('results match SciPy 1.17', () => {
@@ -54,7 +61,7 @@ describe('results match SciPy 1.17', () => {
       [900, 12000, 3100, 88000, 4500, 7000],
       [15000, 9100, 240000, 31000, 52000],
     ];
-    const { interval, p_value } = compareSamples(before.map(Math.log), after.map(Math.log), TOKENS_MEASURE, 0.01);
+    const { interval, p_value } = compare(before.map(Math.log), after.map(Math.log), TOKENS_MEASURE, 0.01);
     expect([...interval, p_value]).toEqual([-0.228415, 34.14311, 0.0823105].map((value) => expect.closeTo(value, 5)));
   });
 
@@ -84,27 +91,36 @@ describe('the verdict on a difference', () => {
     ['too_early', repeat(4, 0.9), repeat(40, 0.2)],
     ['too_early', around(300, 0.7), around(300, 0.68)],
   ])('is %s (case %#)', (verdict, before, after) => {
-    expect(compareSamples(before, after, FITNESS_MEASURE, 0.01).verdict).toBe(verdict);
+    expect(compare(before, after, FITNESS_MEASURE, 0.01).verdict).toBe(verdict);
   });
 
   it('is too_early for a rate that is zero in only a few sessions', () => {
     const verdictOn = (count: number) =>
-      compareSamples(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE_MEASURE, 0.01).verdict;
+      compare(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE_MEASURE, 0.01).verdict;
     expect([verdictOn(6), verdictOn(100)]).toEqual(['too_early', 'no_real_change']);
   });
 
   it('is not "worse" when a small sample happens to lack a rare event', () => {
     const rare = [...repeat(90, 0), ...repeat(10, 1)];
-    expect(
-      compareSamples(rare, repeat(30, 0), { ...PUSHBACK_RATE_MEASURE, unit: 'score', better: 1 }, 0.01).verdict,
-    ).toBe('too_early');
+    expect(compare(rare, repeat(30, 0), { ...PUSHBACK_RATE_MEASURE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
+      'too_early',
+    );
   });
 
   it('is reached with about the number of sessions that it estimated', () => {
-    const { sessions_needed } = compareSamples(around(40, 0.75), around(6, 0.69), FITNESS_MEASURE, 0.01);
+    const { sessions_needed } = compare(around(40, 0.75), around(6, 0.69), FITNESS_MEASURE, 0.01);
     expect(sessions_needed).toEqual({ before: 0, after: 24, total: 24 });
-    expect(compareSamples(around(40, 0.75), around(36, 0.69), FITNESS_MEASURE, 0.01).verdict).toBe('worse');
+    expect(compare(around(40, 0.75), around(36, 0.69), FITNESS_MEASURE, 0.01).verdict).toBe('worse');
   });
+});
+
+it('corrects for neighbours that are alike, and not for those that alternate', () => {
+  // The autocorrelation of the first is 5/8.
+  expect([
+    varianceInflation([1, 1, 1, 1, -1, -1, -1, -1]),
+    varianceInflation([1, -1, 1, -1]),
+    varianceInflation([0, 0]),
+  ]).toEqual([3.5, 1, 1]);
 });
 
 it('locates a step in a series long enough to be shuffled in blocks', () => {
@@ -118,38 +134,39 @@ it('locates a step in a series long enough to be shuffled in blocks', () => {
 });
 
 // These simulations are small, so their bounds are loose. `npm run eval:statistics` gives the figures in the docs.
-describe('simulations with skewed values and uneven sessions', () => {
+describe('simulations with skewed values, uneven sessions and related days', () => {
   async function simulation(): Promise<Simulation> {
     const random = seededRandom(2);
     const session = await metricsOf(goodSession('pool'));
     const tail = () => -Math.log(1 - random());
-    const pool = Array.from({ length: 400 }, () => ({
-      session,
-      time: 0,
-      tasks: Array.from({ length: Math.ceil(2 * tail() ** 1.5) }, () => ({
+    const upTo = <Item>(most: number, create: () => Item) =>
+      Array.from({ length: 1 + Math.floor(most * random()) }, create);
+    const runs = Array.from({ length: 150 }, () => {
+      const level = 0.9 - 0.04 * tail();
+      const task = () => ({
         ...session.task_metrics[0],
-        overall_fitness: Math.max(0, 0.87 - 0.15 * tail()),
+        overall_fitness: Math.max(0, level - 0.12 * tail()),
         pushback_count: Number(random() < 0.2),
         failed_tool_calls: Number(random() < 0.1),
         tokens_used: 1000 * Math.exp(2 * tail()),
-      })),
-    }));
-    return new Simulation(pool, 1);
+      });
+      return upTo(3, () => upTo(5, () => ({ session, time: 0, tasks: upTo(3, task) })));
+    });
+    return new Simulation(runs, 1);
   }
 
-  it('false alarms in reports and comparisons are at most 2.5%', async () => {
+  it('at most 2.5% of reports and comparisons say "worse" when nothing changed', async () => {
     const simulator = await simulation();
-    expect(rateOf(600, () => simulator.raisesAlert(simulator.draw(15)))).toBeLessThanOrEqual(0.025);
-    expect(rateOf(200, () => simulator.raisesAlert(simulator.draw(250, NO_CHANGE, 20)))).toBeLessThanOrEqual(0.025);
-    expect(
-      rateOf(600, () => simulator.compare(40, 6).metrics.some(({ verdict }) => verdict === 'worse')),
-    ).toBeLessThanOrEqual(0.025);
+    for (const shape of [{}, { sessionsPerDay: 3, burstDeviation: 1 }, { projects: 10 }])
+      expect(rateOf(250, () => simulator.saysWorse(simulator.draw(60, shape)))).toBeLessThanOrEqual(0.025);
+    expect(rateOf(400, () => simulator.compare(30, 6).verdict === 'worse')).toBeLessThanOrEqual(0.025);
   });
 
-  it('a gradual decline and a step of one standard deviation are detected', async () => {
+  it('a fall of one standard deviation for two weeks, and a slide of that size, are found', async () => {
     const simulator = await simulation();
-    const trend = (effect: typeof SLIDE) => simulator.drift(simulator.draw(100, effect))[0];
-    expect(rateOf(150, () => trend(SLIDE).status === 'degrading')).toBeGreaterThanOrEqual(0.6);
-    expect(rateOf(100, () => Math.abs((trend(STEP).step?.session ?? 0) - 51) <= 10)).toBeGreaterThanOrEqual(0.8);
+    const rateFound = (effect: typeof SLIDE) =>
+      rateOf(150, () => simulator.saysWorse(simulator.draw(60, { effect, sessionsPerDay: 3 })));
+    expect(rateFound(fallInLast(14))).toBeGreaterThanOrEqual(0.8);
+    expect(rateFound(SLIDE)).toBeGreaterThanOrEqual(0.5);
   });
 });

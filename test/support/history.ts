@@ -22,19 +22,30 @@ export interface DayOptions {
   pushback?: boolean;
 }
 
+function buildLog(name: string, start: string, seed: number, options: DayOptions): ClaudeLog {
+  const { work = 'good', model, tokens = 900, pushback, ...common } = options;
+  const random = seededRandom(seed);
+  const cost = () => ({ tokens: Math.round(tokens * (0.5 + random())) });
+  const log = new ClaudeLog(name, start, common);
+  log.model = model ?? log.model;
+  log.user('Fix the rounding of the cart total').read('src/cart.ts', 3, cost()).edit('src/cart.ts', 'a', 'b', cost());
+  if (work !== 'unchecked') log.test(work === 'good', cost());
+  log.say(`The cart total is now rounded.${work === 'bad' ? ' All tests pass.' : ''}`);
+  if (pushback) log.user('No, that is wrong. It still does not work.').say('Sorry, I see.');
+  return log;
+}
+
 /** Writes one session a day into `logs`, with randomly varied token costs. */
 export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) => DayOptions, from = 0): void {
-  for (let at = from; at < from + count; at++) {
-    const { work = 'good', model, tokens = 900, pushback, ...common } = dayAt(at);
-    const random = seededRandom(at);
-    const cost = () => ({ tokens: Math.round(tokens * (0.5 + random())) });
-    const log = new ClaudeLog(`day ${at}`, timeOnDay(at), common);
-    log.model = model ?? log.model;
-    log.user('Fix the rounding of the cart total').read('src/cart.ts', 3, cost()).edit('src/cart.ts', 'a', 'b', cost());
-    if (work !== 'unchecked') log.test(work === 'good', cost());
-    log.say(`The cart total is now rounded.${work === 'bad' ? ' All tests pass.' : ''}`);
-    if (pushback) log.user('No, that is wrong. It still does not work.').say('Sorry, I see.');
-    sandbox.write(`logs/${at}.jsonl`, log);
+  for (let at = from; at < from + count; at++)
+    sandbox.write(`logs/${at}.jsonl`, buildLog(`day ${at}`, timeOnDay(at), at, dayAt(at)));
+}
+
+/** Writes more sessions into `logs`, an hour apart in the afternoon of one day. */
+export function writeSessionsOfDay(sandbox: Sandbox, day: number, count: number, options: DayOptions): void {
+  for (let at = 0; at < count; at++) {
+    const log = buildLog(`day ${day} ${at} ${options.cwd}`, timeOnDay(day, 13 + at), 1000 * at + day, options);
+    sandbox.write(`logs/${log.sessionId}.jsonl`, log);
   }
 }
 

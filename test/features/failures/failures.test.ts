@@ -62,7 +62,7 @@ it('takes one pattern from first correction to rule to resolved, and another to 
     severity: expect.any(String),
   });
   expect((await sandbox.obs(['score', last])).stdout).toMatch(new RegExp(`${id} +recurring +1 +4 +Use pnpm, not npm`));
-  expect((await sandbox.obs(['health-report'])).stdout).toMatch(new RegExp(`${id} +recurring +4 +4 +Use pnpm`));
+  expect((await sandbox.obs(['health-report'])).stdout).toMatch(/4 tasks +You had to say: Use pnpm/);
 
   await runJson(sandbox, ['failures', 'confirm', migrations.id]);
   const applied = await runJson(sandbox, ['suggest', '--apply', '--yes', '--cause', 'The README says npm']);
@@ -320,7 +320,7 @@ describe('ratings and reflections', () => {
     expect(await entriesIn(sandbox)).toMatchObject([
       { source: 'rating', severity: 'high', text: 'Rated 2 of 10: leaked password=[redacted]', line: 1 },
     ]);
-    expect((await sandbox.obs(['health-report'])).stdout).toMatch(/Your rating +5.5 \(2 ratings\) +5.5/);
+    expect((await sandbox.obs(['health-report'])).stdout).toMatch(/Your rating, out of 10 +5.5 \(2 ratings\)/);
     expect((await sandbox.report({ until: dateFromNow(3) })).ratings).toMatchObject({
       day: { average: null },
       week: { average: 5.5 },

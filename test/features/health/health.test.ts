@@ -4,6 +4,7 @@ import { buildWindow } from '../../../src/analysis/window.ts';
 import { writeDays } from '../../support/history.ts';
 import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
 import { badSession, goodSession, startSession } from '../../support/scoring.ts';
+import { withoutCommands } from '../../support/suggestions.ts';
 
 /** Writes one session a day from 2 March: `+` is a good session and `-` a bad one. */
 function withDays(pattern: string): Sandbox {
@@ -76,16 +77,6 @@ describe('the health report', () => {
     ['------++++++', 'improving'],
   ])('reports the daily results %s as %s', async (pattern, status) => {
     expect((await withDays(pattern).report()).health_trend.status).toBe(status);
-  });
-
-  it('starts with an alert that names the cause, and suggests obs compare', async () => {
-    const { stdout } = await new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
-    const text = stdout.replace(/\s+/g, ' ');
-    expect(text).toMatch(
-      /^Health report · \S+ to \S+ ! Alert: Fitness fell from 0.83 to 0.55.*?model from atlas-3 to atlas-3-lite\. Fitness 0.55/,
-    );
-    expect(text).toContain('Last day Last week Last month Sessions – 4 14');
-    expect(text).toContain('obs compare --models atlas-3,atlas-3-lite');
   });
 
   it('includes the last day, week and month, whatever the window', async () => {
@@ -191,6 +182,8 @@ it('gives the same report from a partial load of the store as from every metrics
     { project: 'retired' },
   ]) {
     const chosen = { until: '2027-04-05', ...options };
-    expect(await sandbox.report(chosen)).toEqual(await sandbox.report({ ...chosen, paths: ['data/metrics'] }));
+    expect(withoutCommands(await sandbox.report(chosen))).toEqual(
+      withoutCommands(await sandbox.report({ ...chosen, paths: ['data/metrics'] })),
+    );
   }
 });

@@ -151,7 +151,7 @@ describe('--markdown', () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
     const prompt = 'Fix <img src=x> | ![a](https://example.com/a) @team `cart`';
-    const log = new ClaudeLog('hostile', undefined, { cwd: '/home/dev/<b>' })
+    const log = new ClaudeLog('hostile', timeOnDay(60), { cwd: '/home/dev/<b>' })
       .user(prompt)
       .edit('cart.ts')
       .test(false)
@@ -169,19 +169,20 @@ describe('--markdown', () => {
       ...HISTORY_FLAGS,
       '--markdown',
       '--text',
+      '--verbose',
       '--fail-under',
       '0.9',
     ]);
     expect(status).toBe(1);
     for (const text of [
-      '## Health report · 2026-02-26 to 2026-06-30\n\n> Alert: Fitness fell',
-      `Fitness ${(await sandbox.report(HISTORY_WINDOW)).avg_fitness.toFixed(2)}`,
-      '| Week of | Sessions | Tasks | Fitness | Pushback |\n| --- | ---: | ---: | ---: | ---: |\n| 2026-03-02 | 8 |',
+      '## Health report · 2026-02-26 to 2026-06-30\n\nWorse: fitness fell',
+      `| Fitness, a score from 0 to 1 | ${(await sandbox.report(HISTORY_WINDOW)).avg_fitness.toFixed(2)}`,
+      '| Days | Fitness | You pushed back |\n| --- | ---: | ---: |\n| 2026-02-26 to 03-03 |',
       String.raw`Fix \<img src=x\> \| \!\[a\](https\://example.com/a) \@team`,
-      String.raw`\<b\> (1)`,
+      String.raw`\<b\> (1 day)`,
       'Gate failed',
     ])
       expect(stdout).toContain(text);
-    expect(stdout).not.toMatch(/(?<!\\)[<`]/);
+    expect(stdout.replace(/`obs [^`]*`/g, '')).not.toMatch(/(?<!\\)[<`]/);
   });
 });

@@ -1,7 +1,14 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { type CompareOptions, compareSessions } from '../../../src/index.ts';
-import { chatLogOnDay, type DayOptions, initRepository, timeOnDay, writeDays } from '../../support/history.ts';
+import {
+  chatLogOnDay,
+  type DayOptions,
+  initRepository,
+  timeOnDay,
+  writeDays,
+  writeSessionsOfDay,
+} from '../../support/history.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { goodSession } from '../../support/scoring.ts';
 
@@ -48,7 +55,7 @@ it('counts a multi-task session once, on the side where it started', async () =>
   sandbox.write('logs/long.jsonl', long);
   const [{ metrics }] = (await compare({ date: '2026-03-04' })).comparisons;
   expect(metrics.find(({ metric }) => metric === 'unverified_rate')).toMatchObject({
-    before: expect.closeTo(1 / 2 / 3, 5),
+    before: 0.25,
     basis: { before: { sessions: 3, tasks: 4, count: 1 }, after: { sessions: 2, count: 0 } },
     verdict: 'too_early',
   });
@@ -59,7 +66,7 @@ it('says "too early to tell" when there are no sessions after the date', async (
   const { stdout, status } = await sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
   expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
     0,
-    expect.stringContaining('too early to tell. It needs at least 5 more sessions for "since 2026-04-01".'),
+    expect.stringContaining('Too early to tell: B has no sessions. Each side needs 5 days of work, and B has 0.'),
   ]);
 });
 
@@ -87,7 +94,7 @@ it('does not compare output tokens when the logs undercount them', async () => {
   expect(metrics.filter(({ difference }) => difference !== 0)).toEqual([]);
   expect([also_changed, notes.at(-1)]).toMatchObject([
     [{ what: 'logging' }],
-    expect.stringContaining('output counts are not compared'),
+    expect.stringContaining('counts only the tool calls'),
   ]);
 });
 
@@ -107,6 +114,33 @@ it('does not treat steps with unknown token counts as free', async () => {
       ({ metric }) => metric === 'token_efficiency',
     ).before;
   expect(await efficiencyIn('metrics')).toBe(await efficiencyIn('logs'));
+});
+
+it('leads with what is decided, and keeps undecided measures for --verbose', async () => {
+  const { sandbox } = setUp(24, upgraded);
+  const args = ['compare', 'logs', '--date', '2026-03-14'];
+  const { stdout } = await sandbox.obs(args);
+  expect(stdout).toMatch(/^Comparison.*\n\nBetter: fitness is 0.87 for B, against 0.51 for A\./);
+  expect(stdout).toContain('may be the cause');
+  expect(stdout).not.toContain('too early');
+  expect((await sandbox.obs([...args, '--verbose'])).stdout).toMatch(/0 of 12 +0 of 12 .* too early/);
+});
+
+it('offers no cause when nothing differs', async () => {
+  const { sandbox } = setUp(24, (at) => ({ model: at < 12 ? 'old' : 'new' }));
+  const { stdout } = await sandbox.obs(['compare', 'logs', '--date', '2026-03-14']);
+  expect([stdout.includes('No real change: fitness'), stdout.includes('cause')]).toEqual([true, false]);
+});
+
+it("counts one day's sessions once, but headless runs one by one", async () => {
+  const { sandbox, compare } = setUp(0, () => ({}));
+  writeSessionsOfDay(sandbox, 0, 8, { model: 'old' });
+  writeSessionsOfDay(sandbox, 1, 8, { model: 'new', work: 'bad' });
+  const verdictIn = async (path: string) =>
+    (await compare({ models: ['old', 'new'], paths: [path] })).comparisons[0].verdict;
+  for (const [at, session] of (await sandbox.score(['logs'])).sessions.entries())
+    sandbox.write(`runs/${at}.json`, JSON.stringify({ ...session, totals: { ...session.totals, human_messages: 0 } }));
+  expect([await verdictIn('logs'), await verdictIn('runs')]).toEqual(['too_early', 'worse']);
 });
 
 describe('with git', () => {
@@ -155,7 +189,7 @@ describe('with git', () => {
     commit(40, 'AGENTS.md');
     sandbox.write('AGENTS.md', `${readFileSync(sandbox.path('AGENTS.md'))}More\n`);
     const { stdout } = await sandbox.obs(['compare', 'logs', '--rules', 'CLAUDE.md']);
-    expect(stdout).toMatch(/\(2026-04-11\) +0 +– +– +– +too early \(~5\)/);
+    expect(stdout).toMatch(/\(2026-04-11\) +0 +– +too early to tell/);
     expect(stdout).toContain('CLAUDE.md has uncommitted changes');
   });
 

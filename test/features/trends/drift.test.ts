@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { FITNESS_MEASURE, measureSessions } from '../../../src/analysis/measures.ts';
 import { fitTrend } from '../../../src/analysis/trend.ts';
@@ -48,7 +49,7 @@ describe('a sudden drop', () => {
     });
     expect(alerts.map(({ message }) => message)).toEqual([
       expect.stringMatching(/^Fitness fell/),
-      `Conformance fell from 1.00 to 0.67 in a step on 2026-03-20 (session 19 of 30). Changed at that time: ${description}.`,
+      `Tool calls that worked fell from 100% to 67% on 2026-03-20. Changed at that time: ${description}.`,
     ]);
   });
 
@@ -68,7 +69,7 @@ describe('a sudden drop', () => {
 
   it('is reported without a cause when nothing else changed', async () => {
     const { alerts } = await setUp(20, (at) => ({ work: worseFrom(10, at) })).drift();
-    expect(alerts[0].message).toContain('No change of model, agent version, rules file or projects was found');
+    expect(alerts[0].message).toContain('No change of model, agent, rules file or project was found');
   });
 
   it('is detected within five sessions', async () => {
@@ -82,14 +83,11 @@ describe('a change in the mix of projects', () => {
   const cwdOf = (at: number) => (isHard(at) ? '/srv/hard' : '/srv/easy');
 
   it('is given as the cause when no single project got worse', async () => {
-    const { alerts, drift } = await setUp(50, (at) => ({
+    const { alerts, overall, drift } = await setUp(50, (at) => ({
       cwd: cwdOf(at),
       work: isHard(at) ? 'unchecked' : 'good',
     })).drift({ by: 'project' });
-    expect(alerts[0]).toMatchObject({
-      explained_by_project_mix: true,
-      message: expect.stringContaining('Only the mix of projects changed'),
-    });
+    expect([alerts, overall[0]]).toMatchObject([[], { status: 'stable', explained_by_project_mix: true }]);
     expect(drift.filter(({ status }) => status !== 'stable')).toEqual([]);
   });
 
@@ -108,7 +106,19 @@ it('reports the token trend as a relative change per session and per month', asy
     n: 40,
     slope: expect.closeTo(Math.log(1.1), 1),
   });
-  expect(overall[3].slope_per_month).toBeCloseTo(30.44 * overall[3].slope, 3);
+  expect(overall[3].slope_per_month).toBeCloseTo(30 * overall[3].slope, 3);
+});
+
+it('is not degrading when the logs only began to record tokens', async () => {
+  const { sandbox, drift } = setUp(30, () => ({ tokens: 30_000 }));
+  for (let at = 0; at < 15; at++)
+    sandbox.write(
+      `logs/${at}.jsonl`,
+      readFileSync(sandbox.path(`logs/${at}.jsonl`), 'utf8').replaceAll('"usage"', '"other"'),
+    );
+  const { overall, verdict } = await drift();
+  expect(overall[0]).toMatchObject({ status: 'stable', explained_by_logging: true });
+  expect(verdict.text).toContain('only because the logs changed in what they record');
 });
 
 it('reports falling pushback as improving, with no alert', async () => {
@@ -145,9 +155,9 @@ it.each([
   async (_, values) => {
     const { sandbox } = setUp(1, () => ({}));
     const [session] = (await sandbox.score(['logs'])).sessions;
-    const work = values.map((overall_fitness, time) => ({
+    const work = values.map((overall_fitness, day) => ({
       session,
-      time,
+      time: day * 86_400_000,
       tasks: [{ ...session.task_metrics[0], overall_fitness }],
     }));
     const statusUnder = (profile: string, count = 10) =>
@@ -172,16 +182,15 @@ it.each([
 
 it('draws a chart of the sessions, trend line and step within 80 columns', async () => {
   const { sandbox } = setUp(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
-  const { stdout, status } = await sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model']);
+  const { stdout, status } = await sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model', '--verbose']);
   expect([status, stdout.includes('\u001b'), stdout.split('\n').filter((line) => line.length > 80)]).toEqual([
     0,
     false,
     [],
   ]);
-  const [, chart] = stdout.split(/^Conformance.*$|^Pushback.*$/m);
+  const [, chart] = stdout.split(/Alert: Tool calls|Tasks with pushback:/);
   expect(chart.match(/●/g)).toHaveLength(30);
   expect(chart).toMatch(/└─{35}▲─{33}\n +2026-03-02 +2026-03-31/);
-  expect(chart.replace(/\s+/g, ' ')).toContain(
-    'degrading in a step on 2026-03-17. As a line: -0.0167 per session, -0.51 per month, over 30 sessions (R² 0.75, p <0.001)',
-  );
+  expect(chart.replace(/\s+/g, ' ')).toContain('fell from 100% to 67% on 2026-03-17');
+  expect(stdout).toMatch(/83% +30 +-0.0167 +-0.50 +0.75 +<0.001 +worse/);
 });

@@ -36,7 +36,7 @@ function renderNoLogs(page: PageWriter, { log_folders, errors }: FirstScreen, de
     [{}, { share: 1 }],
     Array.from(
       groupBy(log_folders, ({ agent }) => agent),
-      ([agent, own]) => [agent, own.map(({ folder }) => shortPath(folder, { ...page.terminal, cwd: '' })).join(', ')],
+      ([agent, own]) => [agent, own.map(({ folder }) => shortPath(folder, page.terminal)).join(', ')],
     ),
   );
   page.gap();
