@@ -99,7 +99,12 @@ function compareMeasure(
   const isMix =
     (tested.verdict === 'better' || tested.verdict === 'worse') &&
     splitBy !== 'project' &&
-    isExplainedByProjectMix(earlier, later, (first, second) => test(first, second).verdict === tested.verdict);
+    isExplainedByProjectMix(
+      earlier,
+      later,
+      (first, second) => test(first, second).verdict === tested.verdict,
+      clusterKey,
+    );
   return {
     metric: measure.id,
     title: measure.title,

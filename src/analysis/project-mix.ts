@@ -3,9 +3,11 @@ import { total } from '../base/numbers.ts';
 import { type Confounder, createGroupNamer, findMixChange } from './confounders.ts';
 import type { MeasuredSession } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
-import { weightedMean } from './work-days.ts';
+import { type ClusterKey, clusterSessions, weightedMean } from './work-days.ts';
 
 const MIN_SESSIONS_PER_PROJECT = 3;
+/** A growing project with fewer days before a change counts as new, because they cannot show its earlier level. */
+const MIN_EARLIER_DAYS = 3;
 /** The mix does not matter if the projects show this much of the change, and few of the later sessions are in new ones. */
 const MIN_SHARE_WITHIN_PROJECTS = 0.75;
 const MAX_SHARE_OF_NEW_PROJECTS = 0.15;
@@ -31,12 +33,16 @@ export function isExplainedByProjectMix(
   before: MeasuredSession[],
   after: MeasuredSession[],
   showsChange: (before: MeasuredSession[], after: MeasuredSession[]) => boolean,
+  clusterKey?: ClusterKey,
 ): boolean {
   const projectOf = createPooledProjectNamer([...before, ...after]);
   const [earlierByProject, laterByProject] = [groupBy(before, projectOf), groupBy(after, projectOf)];
   const shared = [...earlierByProject].flatMap(([project, earlier]) => {
     const later = laterByProject.get(project);
-    return later ? { project, earlier, later } : [];
+    const isNew =
+      clusterSessions(earlier, clusterKey).length < MIN_EARLIER_DAYS &&
+      earlier.length / before.length < (later?.length ?? 0) / after.length / 2;
+    return later && !isNew ? { project, earlier, later } : [];
   });
   if (shared.length === 0) return true;
   const changes = shared.map(({ earlier, later }) => ({

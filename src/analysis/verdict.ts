@@ -30,8 +30,8 @@ function describeDip({ from, until, days, sessions, fitness, usual_fitness, is_o
   const size = `${fitnessText(fitness)} over ${plural(sessions, 'session')}, against ${fitnessText(usual_fitness)}`;
   const when = days === 1 ? `on ${from}` : is_over ? `from ${from} to ${until}` : `since ${from}`;
   if (is_over) return `It dipped ${when} (${size}), and has recovered.`;
-  const doubt = days < MIN_LASTING_VALUES ? 'is too short to call a trend' : 'could still be chance';
-  return `It ${days === 1 ? 'dipped' : 'has dipped'} ${when} (${size}), which ${doubt}.`;
+  if (days >= MIN_LASTING_VALUES) return `It has been lower ${when} (${size}), which could still be chance.`;
+  return `It ${days === 1 ? 'dipped' : 'has dipped'} ${when} (${size}), which is too short to call a trend.`;
 }
 
 function describeLevel({ current, previous }: CountsByWindow, days: number): string {
@@ -40,9 +40,21 @@ function describeLevel({ current, previous }: CountsByWindow, days: number): str
   return `${level}, and was ${fitnessText(previous.avg_fitness)} ${days === 1 ? 'the day' : `in the ${days} days`} before`;
 }
 
-function describeChanceGap({ current, previous }: CountsByWindow): string | null {
-  const gap = Math.abs((current.avg_fitness ?? 0) - (previous?.avg_fitness ?? current.avg_fitness ?? 0));
-  return gap < UNIT_SCALES.score.smallestEffect ? null : 'That gap could come from a few good or bad days.';
+/** Whether this window is notably above (1) or below (-1) the one before, or neither (0). */
+function compareWindows({ current, previous }: CountsByWindow): number {
+  const gap = previous ? (current.avg_fitness ?? 0) - (previous.avg_fitness ?? 0) : 0;
+  return Math.abs(gap) < UNIT_SCALES.score.smallestEffect ? 0 : Math.sign(gap);
+}
+
+function describeLastingChange(trend: GroupTrend, counts: CountsByWindow, days: number): string {
+  const [answer, level, direction] = trend.status === 'degrading' ? ['Worse', 'lower', -1] : ['Better', 'higher', 1];
+  const lasted = trend.shape === 'slide' ? '' : `, and has stayed ${level}`;
+  // The change need not lie between the two windows, so their means can point the other way.
+  const caveat =
+    compareWindows(counts) === -direction
+      ? `, although this window averages ${direction < 0 ? 'more' : 'less'} than the ${plural(days, 'day')} before it`
+      : '';
+  return `${answer}: fitness ${describeTrendChange(trend)}${lasted}${caveat}.`;
 }
 
 /** An alert about one measure or group answers a narrower question, so the verdict must not hide it. */
@@ -92,18 +104,15 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
     return { status: 'too_early', text: 'Too early to tell: there are no tasks in this window.', dip: null };
   const { drift: trend, series } = all.overall[0] as TrendWithSeries;
   const trends = flattenTrends(all);
+  const counts = countBothWindows(selection);
   if (trend.status === 'degrading' || trend.status === 'improving') {
-    const [status, answer] =
-      trend.status === 'degrading' ? (['worse', 'Worse'] as const) : (['better', 'Better'] as const);
     const groups = trends.filter(({ by, metric }) => by !== 'all' && metric === trend.metric);
-    const lasted = trend.shape === 'slide' ? '' : `, and has stayed ${status === 'worse' ? 'lower' : 'higher'}`;
-    const text = `${answer}: fitness ${describeTrendChange(trend)}${lasted}. ${describeLikelyCause(trend, groups)}`;
-    return { status, text, dip: null };
+    const text = joinSentences(describeLastingChange(trend, counts, window.days), describeLikelyCause(trend, groups));
+    return { status: trend.status === 'degrading' ? 'worse' : 'better', text, dip: null };
   }
   const otherAlert = describeOtherAlert(trends);
   if (trend.levels) return { ...describeExplainedChange(trend, trend.levels, otherAlert), dip: null };
 
-  const counts = countBothWindows(selection);
   const dip = findDip(series, window);
   const remark = otherAlert ?? (dip && describeDip(dip));
   if (trend.status === 'insufficient_data') {
@@ -112,5 +121,6 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
     return { status: 'too_early', text: joinSentences(text, remark), dip };
   }
   const text = `No lasting change${otherAlert ? ' overall' : ''}: ${describeLevel(counts, window.days)}.`;
-  return { status: 'steady', text: joinSentences(text, remark ?? describeChanceGap(counts)), dip };
+  const gap = compareWindows(counts) === 0 ? null : 'That gap could come from a few good or bad days.';
+  return { status: 'steady', text: joinSentences(text, remark ?? gap), dip };
 }

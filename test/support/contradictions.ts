@@ -17,7 +17,8 @@ export function contradictionsIn({ verdict, health_trend, alerts, change, counts
       'too_early',
       status === 'steady' ? 'no_real_change' : status,
     ].includes(change?.verdict),
-    'the counts': !(status === 'worse' && gap > 0.03) && !(status === 'better' && gap < -0.03),
+    'the counts, without saying so':
+      text.includes('although') || !((status === 'worse' && gap > 0.03) || (status === 'better' && gap < -0.03)),
     'the advice': status === 'worse' || !actions.some((action) => /going back|undoing/.test(action.text)),
   };
   return Object.entries(rules).flatMap(([name, holds]) => (holds ? [] : `${status} disagrees with ${name}`));

@@ -4,7 +4,14 @@ import { withFilterableHealthData } from '../../../src/features/health/filtered-
 import { listFailures, recordFix } from '../../../src/index.ts';
 import { viewPartName } from '../../../src/render/part-names.ts';
 import { ClaudeLog } from '../../support/claude-log.ts';
-import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDays } from '../../support/history.ts';
+import {
+  type DayOptions,
+  HISTORY_FLAGS,
+  HISTORY_WINDOW,
+  initRepository,
+  timeOnDay,
+  writeDays,
+} from '../../support/history.ts';
 import { unpackPage, writeDecliningHistory, writePrivateSessions } from '../../support/page.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 

@@ -60,7 +60,9 @@ describe('a lasting change', () => {
 
   it('is the later one when fitness rose and then fell', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: at < 26 || at >= 48 ? 'bad' : 'good' })).report();
-    expect(verdict.text).toMatch(/^Worse: fitness fell from 0.87 to 0.5\d on 2026-04-19/);
+    expect(verdict.text).toMatch(
+      /^Worse: fitness fell from 0.87 to 0.5\d on 2026-04-19.*although this window averages more/,
+    );
   });
 
   it('names the rules file that was edited at that time', async () => {
@@ -165,6 +167,11 @@ describe('a move between projects', () => {
 
   it('does not make a few bad days in the old project a lasting fall', async () => {
     const { report } = setUp(50, (at) => (at < 30 ? { cwd: '/srv/easy', work: badFrom(27, at) } : inProject(true)));
+    expect((await report()).verdict.status).toBe('steady');
+  });
+
+  it('does not take one good first day as the level of a new project', async () => {
+    const { report } = setUp(45, (at) => ({ ...inProject(at >= 30), ...(at === 30 && { work: 'good' }) }));
     expect((await report()).verdict.status).toBe('steady');
   });
 

@@ -31,7 +31,7 @@ const CUTS: Partial<ScreenLimits>[] = [
 
 function renderNoLogs(page: PageWriter, { log_folders, errors }: FirstScreen, demo: string | null): void {
   page.heading(errors.length > 0 ? 'No session could be read.' : 'No agent sessions found.');
-  page.paragraph('obs looked for logs in:', '');
+  page.paragraph('These folders were searched:', '');
   page.table(
     [{}, { share: 1 }],
     Array.from(
