@@ -1,6 +1,8 @@
 import { shortName } from './alerts.ts';
+import { compareFitness } from './comparison.ts';
 import type { Confounder } from './confounders.ts';
-import type { GroupTrend } from './drift.ts';
+import type { DriftTrends, GroupTrend, TrendWithSeries } from './drift.ts';
+import { GROUP_NAME_GETTERS, type SessionTasks } from './session-work.ts';
 
 /** Most likely first. */
 const CAUSE_ORDER: Confounder['what'][] = ['scorer', 'agent', 'model', 'rules_file', 'version', 'project', 'logging'];
@@ -20,24 +22,43 @@ function affectsMostSessions({ shares }: Confounder): boolean {
   return shares === null || shares[1] - shares[0] >= 0.5;
 }
 
-export function isLikelyCause(change: Confounder): boolean {
+/** Whether a change is rare and wide enough to be suspected, without looking at the scores. */
+export function isSuspect(change: Confounder): boolean {
   return RARE_CHANGES.includes(change.what) && affectsMostSessions(change);
 }
 
+/** What changed along with a trend, most likely cause first. */
+export function rankCauses({ changed }: GroupTrend): Confounder[] {
+  return changed.toSorted((a, b) => CAUSE_ORDER.indexOf(a.what) - CAUSE_ORDER.indexOf(b.what));
+}
+
+/** The fitness trends of the groups that changed in the same direction as overall fitness. */
+function findGroupsChangedAlike({ overall: [fitness], groups }: DriftTrends): GroupTrend[] {
+  const { metric, status } = (fitness as TrendWithSeries).drift;
+  return groups
+    .map(({ drift }) => drift)
+    .filter((each) => !each.is_all_work && each.metric === metric && each.status === status);
+}
+
 /**
- * What changed along with an overall trend, most likely cause first. Leaving a model or agent is no cause if that one
- * changed in the same way while it was still in use. `groups` are the trends of the same measure.
+ * The likely causes of a change in overall fitness. A new model or agent is one only if `obs compare` finds that it
+ * differs from the old one, and the old one did not change in the same way while it was still in use.
  */
-export function rankCauses({ changed, status }: GroupTrend, groups: GroupTrend[]): Confounder[] {
-  const changedToo = ({ what, from }: Confounder): boolean =>
-    status !== 'stable' && groups.some((each) => each.by === what && each.group === from && each.status === status);
-  return changed
-    .filter((each) => !changedToo(each))
-    .sort(
-      (a, b) =>
-        Number(isLikelyCause(b)) - Number(isLikelyCause(a)) ||
-        CAUSE_ORDER.indexOf(a.what) - CAUSE_ORDER.indexOf(b.what),
+export function findLikelyCauses(trends: DriftTrends): Confounder[] {
+  const { drift, series } = trends.overall[0] as TrendWithSeries;
+  const isConfirmed = ({ what, from, to }: Confounder): boolean => {
+    if (what !== 'model' && what !== 'agent') return true;
+    if (findGroupsChangedAlike(trends).some(({ by, group }) => by === what && group === from)) return false;
+    const workOf = (name: string | null): SessionTasks[] =>
+      series.flatMap(({ session, tasks, time }) => {
+        const own = tasks.filter((task) => GROUP_NAME_GETTERS[what]({ session, task }) === name);
+        return own.length > 0 ? { session, tasks: own, time } : [];
+      });
+    return (
+      compareFitness(workOf(from), workOf(to), what).verdict === (drift.status === 'degrading' ? 'worse' : 'better')
     );
+  };
+  return rankCauses(drift).filter((each) => isSuspect(each) && isConfirmed(each));
 }
 
 /** Such as "the change of model from A to B". */
@@ -48,19 +69,18 @@ export function describeCause(change: Confounder): string {
   return `${affectsMostSessions(change) ? 'the' : 'a partial'} change of ${CAUSE_NOUNS[what]} from ${shortName(from)} to ${shortName(to)}`;
 }
 
-/** One sentence on why an overall trend changed. */
-export function describeLikelyCause(trend: GroupTrend, groups: GroupTrend[]): string {
-  const [first, ...rest] = rankCauses(trend, groups);
-  if (first && isLikelyCause(first)) {
-    const others = [...new Set(rest.filter(isLikelyCause).map(({ what }) => CAUSE_NOUNS[what]))];
+/** One sentence on why overall fitness changed. */
+export function describeLikelyCause(trends: DriftTrends): string {
+  const [likely, ...rest] = findLikelyCauses(trends);
+  if (likely) {
+    const others = [...new Set(rest.filter(({ what }) => what !== likely.what).map(({ what }) => CAUSE_NOUNS[what]))];
     const also = others.length > 0 ? `, though the ${others.join(' and ')} changed too` : '';
-    return `The likely cause is ${describeCause(first)}${also}.`;
+    return `The likely cause is ${describeCause(likely)}${also}.`;
   }
-  const [project, other] = groups.filter(
-    (each) => each.by === 'project' && !each.is_all_work && each.status === trend.status,
-  );
-  const unknown = `The cause is not clear${project && !other ? `, but it shows in project ${shortName(project.group)}` : ''}`;
-  return first
-    ? `${unknown}: all that was found at that time is ${describeCause(first)}.`
-    : `${unknown}: no change of model, agent or rules file was found at that time.`;
+  const [project, other] = findGroupsChangedAlike(trends).filter(({ by }) => by === 'project');
+  const where = project && !other ? `, but it shows in project ${shortName(project.group)}` : '';
+  const [possible] = rankCauses((trends.overall[0] as TrendWithSeries).drift);
+  return possible
+    ? `The cause is not clear${where}: ${describeCause(possible)} came at about that time, but may be unrelated.`
+    : `The cause is not clear${where}: no change of model, agent or rules file was found at that time.`;
 }

@@ -4,7 +4,7 @@ import { describeTrendChange, describeTrendSubject, pickAlertTrends, shortName }
 import { type Dip, findDip } from './dip.ts';
 import { type DriftTrends, flattenTrends, type GroupTrend, type TrendWithSeries } from './drift.ts';
 import { MIN_TREND_DAYS } from './lasting-change.ts';
-import { describeCause, describeLikelyCause, isLikelyCause, rankCauses } from './likely-cause.ts';
+import { describeCause, describeLikelyCause, isSuspect, rankCauses } from './likely-cause.ts';
 import type { Selection } from './selection.ts';
 import { type LevelChange, REFERENCE_MIN_SESSIONS } from './trend.ts';
 import { UNIT_SCALES } from './units.ts';
@@ -74,10 +74,10 @@ function describeExplainedChange(
     const text = `No lasting change: ${change}, but only because the logs changed in what they record.`;
     return { status: 'steady', text: joinSentences(text, otherAlert) };
   }
-  const causes = rankCauses(trend, []);
+  const causes = rankCauses(trend);
   const move = causes.find(({ what }) => what === 'project');
   const moved = `the work moved ${move ? `from project ${shortName(move.from)} to ${shortName(move.to)}` : 'between projects'}`;
-  const rival = causes.find(isLikelyCause);
+  const rival = causes.find(isSuspect);
   if (rival) {
     const text = `Too early to tell: ${change}, but ${moved} too.`;
     const doubt = `That hides any effect of ${describeCause(rival)}.`;
@@ -106,8 +106,7 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
   const trends = flattenTrends(all);
   const counts = countBothWindows(selection);
   if (trend.status === 'degrading' || trend.status === 'improving') {
-    const groups = trends.filter(({ by, metric }) => by !== 'all' && metric === trend.metric);
-    const text = joinSentences(describeLastingChange(trend, counts, window.days), describeLikelyCause(trend, groups));
+    const text = joinSentences(describeLastingChange(trend, counts, window.days), describeLikelyCause(all));
     return { status: trend.status === 'degrading' ? 'worse' : 'better', text, dip: null };
   }
   const otherAlert = describeOtherAlert(trends);

@@ -69,12 +69,13 @@ describe.each([
     const sandbox = withDecline();
     const page = await open(await urlOf(sandbox), { timezoneId: 'Pacific/Kiritimati' });
     const expectReportFigures = async (filters: object) => {
-      const { avg_fitness, total_sessions } = await sandbox.report({ ...HISTORY_WINDOW, ...filters });
+      const { avg_fitness, total_sessions, verdict } = await sandbox.report({ ...HISTORY_WINDOW, ...filters });
       await expect.poll(() => countOn(page)).toMatch(new RegExp(` of ${total_sessions}$`));
       expect(await fitnessOn(page)).toBe(avg_fitness.toFixed(2));
+      expect(await page.locator('.verdict p').first().textContent()).toBe(verdict.text);
     };
     await expectReportFigures({});
-    expect(await page.locator('.alert').first().textContent()).toContain('Fitness fell');
+    expect(await page.locator('.verdict.worse').textContent()).toContain('fitness fell');
     expect(await page.locator('.changes').textContent()).toContain(
       '2026-04-01 · Model: claude-sonnet-4-5 → claude-haiku-4-5',
     );
@@ -111,7 +112,7 @@ describe.each([
     await press('Tab', 'Enter');
     await page.getByRole('dialog').waitFor();
     const receipt = await page.getByRole('dialog').innerText();
-    for (const text of ['Fix the rounding', 'src/cart.ts', 'unverified_success_claim', 'intent alignment'])
+    for (const text of ['Fix the rounding', 'src/cart.ts', 'claimed success without proof', 'fit to the request'])
       expect(receipt).toContain(text);
     await press('Escape');
     await expect.poll(() => page.url()).not.toContain('session=');
@@ -216,7 +217,7 @@ describe('the report page', () => {
     sandbox.write('logs/a.jsonl', codingSession('a', 0));
     const one = await open(await fileUrl(sandbox));
     expect([await countOn(one), await one.locator('canvas').count()]).toEqual(['1–1 of 1', 5]);
-    expect(await one.locator('.figures').textContent()).toContain('too early to tell');
+    expect(await one.locator('.verdict').textContent()).toContain('Too early to tell');
     const none = await open(await fileUrl(sandbox, ['logs', '--until', '2026-06-30']));
     expect(await none.locator('main').textContent()).toContain('--until 2026-03-02');
   });

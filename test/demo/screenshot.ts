@@ -7,8 +7,8 @@ import { PROGRAM } from '../support/run.ts';
 import { CAMPSITE, ROOT } from '../support/sandbox.ts';
 
 const scratch = scratchFolder();
-const args = ['health-report', CAMPSITE, '--days', '42', '--until', '2026-04-05', '--html', 'report.html'];
-execFileSync(process.execPath, [PROGRAM, ...args], { cwd: scratch, env: { HOME: scratch, TZ: 'UTC' }, stdio: 'pipe' });
+const args = ['health-report', CAMPSITE, '--until', '2026-04-05', '--html', join(scratch, 'report.html')];
+execFileSync(process.execPath, [PROGRAM, ...args], { cwd: ROOT, env: { HOME: scratch, TZ: 'UTC' }, stdio: 'pipe' });
 
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } });

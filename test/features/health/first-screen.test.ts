@@ -29,7 +29,7 @@ it('shows the verdict, both periods, the repeated corrections, a task and a next
   for (const line of [
     /^All projects · /,
     /These 30 days +The 30 before/,
-    /Tasks where you pushed back +\d of 1\d +0 of \d/,
+    /You pushed back +\d of 1\d tasks +0 of \d/,
     /4 times +Use pnpm, not npm/,
     /Worth reading\n.*\n.*\n +obs receipt \w+ --task 1/,
     /^Next: \S/m,

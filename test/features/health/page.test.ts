@@ -183,7 +183,7 @@ describe('--markdown', () => {
     expect(status).toBe(1);
     for (const text of [
       '## Health report · 2026-02-26 to 2026-06-30\n\nWorse: fitness fell',
-      `| Fitness, a score from 0 to 1 | ${(await sandbox.report(HISTORY_WINDOW)).avg_fitness.toFixed(2)}`,
+      `| Fitness score, 0 to 1 | ${(await sandbox.report(HISTORY_WINDOW)).avg_fitness.toFixed(2)}`,
       '| Days | Fitness | You pushed back |\n| --- | ---: | ---: |\n| 2026-02-26 to 03-03 |',
       String.raw`Fix \<img src=x\> \| \!\[a\](https\://example.com/a) \@team`,
       String.raw`\<b\> (1 day)`,

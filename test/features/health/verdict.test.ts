@@ -82,10 +82,17 @@ describe('a lasting change', () => {
       work: badFrom(25, at),
       version: at < 25 ? '2.1.0' : '2.2.0',
     })).report();
-    expect(verdict.text).toContain(
-      'The cause is not clear: all that was found at that time is the change of agent version',
-    );
+    expect(verdict.text).toContain('The cause is not clear: the change of agent version');
   });
+});
+
+it('does not blame a new model that did well at first, or one whose forerunner fell too', async () => {
+  const early = await setUp(46, (at) => ({ work: badFrom(40, at), model: at < 35 ? 'old' : 'new' })).report();
+  const both = await setUp(50, (at) => ({ work: badFrom(30, at), model: at >= 30 && at % 3 ? 'new' : 'old' })).report();
+  for (const { verdict, actions } of [early, both]) {
+    expect(verdict.text).toMatch(/^Worse: .* The cause is not clear: .* may be unrelated\.$/);
+    expect(actions[0].text).toMatch(/^Read the worst tasks since/);
+  }
 });
 
 describe('a short dip', () => {

@@ -4,9 +4,8 @@ import { compareFitness } from '../../../analysis/comparison.ts';
 import type { Confounder } from '../../../analysis/confounders.ts';
 import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../../analysis/drift.ts';
-import { describeCause, isLikelyCause, rankCauses } from '../../../analysis/likely-cause.ts';
+import { describeCause, findLikelyCauses } from '../../../analysis/likely-cause.ts';
 import type { Selection } from '../../../analysis/selection.ts';
-import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
 import type { Action, CommandFlags, SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { daysBetween, parseDayStart } from '../../../analysis/window.ts';
 import { dayOfSession } from '../../../analysis/work-days.ts';
@@ -26,21 +25,14 @@ export interface ActionInputs {
 function findConfirmingComparison(
   { drift: { levels }, series }: TrendWithSeries,
   cause: Confounder | undefined,
-  { history, window }: Selection,
+  { window }: Selection,
 ): CommandFlags | null {
-  const start = dayOfSession(series[0] ?? { time: window.start });
-  const entries = history.filter(({ time }) => time >= start);
-  const days = daysBetween(start, window.end);
-  if ((cause?.what === 'model' || cause?.what === 'agent') && !`${cause.from}${cause.to}`.includes(',')) {
-    const { what, from, to } = cause;
-    const workOf = (name: string | null): SessionTasks[] =>
-      groupTasksBySession(entries.filter((entry) => GROUP_NAME_GETTERS[what](entry) === name));
-    if (compareFitness(workOf(from), workOf(to), what).verdict === 'worse')
-      return { [`${what}s`]: `${from},${to}`, days };
-  }
+  const days = daysBetween(dayOfSession(series[0] ?? { time: window.start }), window.end);
+  if ((cause?.what === 'model' || cause?.what === 'agent') && !`${cause.from}${cause.to}`.includes(','))
+    return { [`${cause.what}s`]: `${cause.from},${cause.to}`, days };
   if (!levels) return null;
-  const [work, split] = [groupTasksBySession(entries), parseDayStart(levels.date, 'date')];
-  const [before, after] = [work.filter(({ time }) => time < split), work.filter(({ time }) => time >= split)];
+  const split = parseDayStart(levels.date, 'date');
+  const [before, after] = [series.filter(({ time }) => time < split), series.filter(({ time }) => time >= split)];
   return compareFitness(before, after).verdict === 'worse' ? { date: levels.date, days } : null;
 }
 
@@ -53,8 +45,7 @@ function describeRemedy(cause: Confounder | undefined, date: string | undefined)
 }
 
 function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): Action {
-  const groups = trends.groups.map(({ drift }) => drift).filter(({ metric }) => metric === fitness.drift.metric);
-  const cause = rankCauses(fitness.drift, groups).find(isLikelyCause);
+  const [cause] = findLikelyCauses(trends);
   const comparison = findConfirmingComparison(fitness, cause, selection);
   const command = comparison ? commands.report('compare', comparison) : commands.report('drift');
   return withPurpose(describeRemedy(cause, fitness.drift.levels?.date), 'For the evidence', command);

@@ -1,35 +1,42 @@
 import { percentText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
 import type { WindowCounts } from '../../../analysis/window-counts.ts';
-import { formatCountOutOf, withCommas } from '../../../base/excerpt.ts';
+import { plural, withCommas } from '../../../base/excerpt.ts';
 import { fitnessText } from '../../../render/figures.ts';
-import { type PageWriter, rightAlignedColumn, type StyledText } from '../../../render/page.ts';
+import { type PageWriter, rawText, rightAlignedColumn, type StyledText } from '../../../render/page.ts';
 import { ratingAverageText } from '../../failures/view.ts';
 import type { HealthReport } from '../report.ts';
 
-function tasksText(count: number, of: number): string {
-  return of === 0 ? UNKNOWN_VALUE_TEXT : formatCountOutOf(count, of);
+/** A figure, and what it is out of. */
+type Count = [value: StyledText, outOf?: string];
+
+function countTasks(count: number, of: number): Count {
+  return of === 0 ? [UNKNOWN_VALUE_TEXT] : [withCommas(count), `of ${plural(of, 'task')}`];
 }
 
-function stepsText({ steps, steps_worked }: WindowCounts): string {
-  if (steps === 0) return UNKNOWN_VALUE_TEXT;
+function countSteps({ steps, steps_worked }: WindowCounts): Count {
+  if (steps === 0) return [UNKNOWN_VALUE_TEXT];
   // One failure in many calls must not read as "100%".
   const share = steps_worked < steps ? Math.min(0.99, steps_worked / steps) : 1;
-  return `${percentText(share)} of ${withCommas(steps)}`;
+  return [percentText(share), `of ${withCommas(steps)}`];
 }
 
-function tokensText({ avg_tokens, tokens_are_lower_bound }: WindowCounts): string {
-  return `${tokens_are_lower_bound && avg_tokens !== null ? '≥' : ''}${tokenCountText(avg_tokens)}`;
+function countTokens({ avg_tokens, tokens_are_lower_bound }: WindowCounts): Count {
+  return [`${tokens_are_lower_bound && avg_tokens !== null ? '≥' : ''}${tokenCountText(avg_tokens)}`];
+}
+
+export function countText([value, outOf]: Count): StyledText {
+  return outOf === undefined ? value : `${rawText(value)} ${outOf}`;
 }
 
 /** The figures that the terminal and the page give for a window. */
-export function countRows(target: number): { title: string; cell(counts: WindowCounts): StyledText }[] {
+export function countRows(target: number): { title: string; count(counts: WindowCounts): Count }[] {
   return [
-    { title: 'Fitness, a score from 0 to 1', cell: ({ avg_fitness }) => fitnessText(avg_fitness, target) },
-    { title: 'Tasks where you pushed back', cell: (each) => tasksText(each.tasks_with_pushback, each.tasks) },
-    { title: 'Tasks that failed', cell: (each) => tasksText(each.tasks_failed, each.tasks) },
-    { title: 'Edits left unchecked', cell: (each) => tasksText(each.tasks_unchecked, each.tasks_with_edits) },
-    { title: 'Tool calls that worked', cell: stepsText },
-    { title: 'Tokens per task', cell: tokensText },
+    { title: 'Fitness score, 0 to 1', count: ({ avg_fitness }) => [fitnessText(avg_fitness, target)] },
+    { title: 'You pushed back', count: (each) => countTasks(each.tasks_with_pushback, each.tasks) },
+    { title: 'Ended in failure', count: (each) => countTasks(each.tasks_failed, each.tasks) },
+    { title: 'Edits left unchecked', count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits) },
+    { title: 'Tool calls that worked', count: countSteps },
+    { title: 'Tokens per task', count: countTokens },
   ];
 }
 
@@ -40,7 +47,7 @@ export function renderCounts(page: PageWriter, { counts, window, target, ratings
     window.days === 1 ? ['This day', 'The day before'] : [`These ${window.days} days`, `The ${window.days} before`];
   const rows = [
     ['Sessions', ...windows.map(({ sessions }) => withCommas(sessions))],
-    ...countRows(target).map(({ title, cell }) => [title, ...windows.map(cell)]),
+    ...countRows(target).map(({ title, count }) => [title, ...windows.map(count).map(countText)]),
     ['Your rating, out of 10', ...[ratings.current, ratings.previous].slice(0, windows.length).map(ratingAverageText)],
   ];
   page.gap();

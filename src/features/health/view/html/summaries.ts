@@ -7,7 +7,7 @@ import { targetComparisonText } from '../../../../render/scorecard.ts';
 import { COMPONENTS } from '../../../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
 import type { HealthReport } from '../../report.ts';
-import { countRows } from '../counts.ts';
+import { countRows, countText } from '../counts.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',
@@ -17,14 +17,13 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
   failed: 'bad',
 };
 
-export function headlineFigures({ counts: { current, previous }, target, window }: HealthReport): HeadlineFigure[] {
-  const before = window.days === 1 ? 'the day before' : `in the ${window.days} days before`;
+export function headlineFigures({ counts: { current, previous }, target }: HealthReport): HeadlineFigure[] {
   const comparison = targetComparisonText(current.avg_fitness, target);
-  return countRows(target).map(({ title, cell }, at) => ({
-    title,
-    value: cell(current),
-    detail: [[previous && `${rawText(cell(previous))} ${before}`, at === 0 && comparison].filter(Boolean).join('\n')],
-  }));
+  return countRows(target).map(({ title, count }, at) => {
+    const [value, outOf] = count(current);
+    const before = previous && `before: ${rawText(countText(count(previous)))}`;
+    return { title, value, detail: [[outOf, at === 0 && comparison, before].filter(Boolean).join('\n')] };
+  });
 }
 
 export function buildBreakdownBars(report: HealthReport): ReportView['breakdowns'] {
