@@ -14,10 +14,19 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   for (const child of children.flat()) {
     if (!child) continue;
     if (typeof child === 'string' || child instanceof Node) node.append(child);
-    else if (child.tone === 'command') node.append(' ', element('code', {}, child.text));
+    else if (child.tone === 'command') node.append(' ', renderCommand(child.text));
     else node.append(element('span', { class: child.tone }, child.text));
   }
   return node;
+}
+
+/** Each word is its own box, so that a line never breaks at the hyphen of a flag. */
+function renderCommand(command: string): HTMLElement {
+  return element(
+    'code',
+    {},
+    command.split(' ').flatMap((word, at) => [at > 0 && ' ', element('span', {}, word)]),
+  );
 }
 
 export function button(

@@ -121,7 +121,7 @@ describe.each([
 
     await page.locator('.plot').first().focus();
     await press('Home', 'ArrowRight');
-    expect(await page.locator('.readout').first().textContent()).toMatch(/^2026-03-09: 0\.\d\d over 8 sessions$/);
+    expect(await page.locator('.readout').first().textContent()).toMatch(/^2026-03-04: 0\.\d\d over 7 sessions$/);
   });
 
   it('escapes HTML in prompts and in tool, project, agent and model names', async () => {

@@ -36,7 +36,7 @@ export async function buildHtmlChunks(views: FilterableHealthData, options: Docu
     isLive,
     onProgress,
   } = options;
-  const { report } = views.unfiltered;
+  const { report, commands } = views.unfiltered;
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
   const packs = isLive ? [] : await buildPacks(views, folders, onProgress);
   // --project can be a folder path, which is private.
@@ -46,7 +46,10 @@ export async function buildHtmlChunks(views: FilterableHealthData, options: Docu
     hasText,
     combinations: views.combinations,
     view: total_tasks > 0 ? buildReportView(views.unfiltered, folders) : null,
-    whyEmpty: total_tasks > 0 ? [] : captureAsBlocks((writer) => renderWhyEmpty(writer, report), folders),
+    whyEmpty:
+      total_tasks > 0
+        ? []
+        : captureAsBlocks((writer) => renderWhyEmpty(writer, report, commands.rerun('health-report')), folders),
     packs: packs.map(({ names }) => names),
     live: isLive ? { days: window.days, newest_task } : null,
   };
