@@ -7,7 +7,7 @@ import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
-export interface Advice extends Pick<AdviceRule, 'affects' | 'signal'> {
+export interface Advice extends Pick<AdviceRule, 'affects' | 'signal' | 'finding'> {
   text: string;
 }
 
@@ -93,7 +93,7 @@ const ADVICE_RULES: AdviceRule[] = [
     ...withSignal('correction'),
     severity: 2,
     finding: 'needed a correction from you',
-    action: 'Put any that you would make again in CLAUDE.md or AGENTS.md.',
+    action: 'Put any correction that you would make again in CLAUDE.md or AGENTS.md.',
   },
   {
     affects: endedBy('unchecked'),
@@ -149,6 +149,7 @@ export function rankAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): 
     .map(({ concern: { affects, signal, finding, action }, affected }) => ({
       affects,
       signal,
+      finding,
       text: `${describeAffectedTasks(affected, tasks, naming)} ${finding}. ${action}`,
     }));
 }

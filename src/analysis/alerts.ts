@@ -30,7 +30,7 @@ export function describeTrendChange(trend: Trend): string {
   const verb = levels.after < levels.before ? 'fell' : 'rose';
   return shape === 'slide'
     ? `${verb} gradually, from ${before} before ${levels.date} to ${after} since`
-    : `${verb} from ${before} to ${after} ${shape === 'step' ? 'on' : 'around'} ${levels.date}`;
+    : `${verb} from ${before} to ${after} around ${levels.date}`;
 }
 
 export function describeTrendCauses({ changed, explained_by_project_mix, explained_by_logging }: Trend): string {

@@ -25,7 +25,7 @@ describe('a lasting change', () => {
     const { verdict, actions, worth_reading } = await report();
     expect(verdict).toEqual({
       status: 'worse',
-      text: 'Worse: fitness fell from 0.87 to 0.51 on 2026-04-07, and has stayed lower. The likely cause is the change of model from old to new.',
+      text: 'Worse: fitness fell from 0.87 to 0.51 around 2026-04-07, and has stayed lower. The likely cause is the change of model from old to new.',
       dip: null,
     });
     expect(actions[0]).toEqual({
@@ -44,7 +44,7 @@ describe('a lasting change', () => {
   it('is found when it falls between the two windows', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: badFrom(30, at) })).report();
     expect(verdict.text).toMatch(
-      /^Worse: fitness fell from 0.87 to 0.51 on 2026-04-01.* The cause is not clear: no change/,
+      /^Worse: fitness fell from 0.87 to 0.51 around 2026-04-01.* The cause is not clear: no change/,
     );
   });
 
@@ -55,13 +55,13 @@ describe('a lasting change', () => {
   it('is "better" when fitness rose, and raises no alert', async () => {
     const { verdict, alerts } = await setUp(40, (at) => ({ work: badFrom(0, at, 24) })).report();
     expect([verdict.status, alerts]).toEqual(['better', []]);
-    expect(verdict.text).toMatch(/^Better: fitness rose from 0.51 to 0.87 on 2026-03-27, and has stayed higher/);
+    expect(verdict.text).toMatch(/^Better: fitness rose from 0.51 to 0.87 around 2026-03-27, and has stayed higher/);
   });
 
   it('is the later one when fitness rose and then fell', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: at < 26 || at >= 48 ? 'bad' : 'good' })).report();
     expect(verdict.text).toMatch(
-      /^Worse: fitness fell from 0.87 to 0.5\d on 2026-04-19.*although this window averages more/,
+      /^Worse: fitness fell from 0.87 to 0.5\d around 2026-04-19.*although this window averages more/,
     );
   });
 
@@ -91,7 +91,7 @@ it('does not blame a new model that did well at first, or one whose forerunner f
   const both = await setUp(50, (at) => ({ work: badFrom(30, at), model: at >= 30 && at % 3 ? 'new' : 'old' })).report();
   for (const { verdict, actions } of [early, both]) {
     expect(verdict.text).toMatch(/^Worse: .* The cause is not clear: .* may be unrelated\.$/);
-    expect(actions[0].text).toMatch(/^Read the worst tasks since/);
+    expect(actions[0].text).toMatch(/^Since 2026-04-\d\d, \d+ of \d+ tasks claimed a result/);
   }
 });
 
@@ -197,7 +197,7 @@ it('mentions an alert for one measure or group when overall fitness held', async
     work: at < 24 === (at % 2 === 0) ? 'good' : 'unchecked',
   })).report();
   expect(verdict.text).toMatch(
-    /^No lasting change overall: .* But fitness for model even fell from 0.8\d to 0.5\d on 2026-03-26\.$/,
+    /^No lasting change overall: .* But fitness for model even fell from 0.8\d to 0.5\d around 2026-03-26\.$/,
   );
 });
 

@@ -21,6 +21,9 @@ export interface ActionInputs {
   commands: SuggestedCommands;
 }
 
+/** `finding` names the general advice that the action already gives, if any. */
+type ActionOnAdvice = Action & Partial<Pick<Advice, 'finding'>>;
+
 /** The flags of a comparison that confirms the fall, so that the command does not answer "too early to tell". */
 function findConfirmingComparison(
   { drift: { levels }, series }: TrendWithSeries,
@@ -36,26 +39,34 @@ function findConfirmingComparison(
   return compareFitness(before, after).verdict === 'worse' ? { date: levels.date, days } : null;
 }
 
-function describeRemedy(cause: Confounder | undefined, date: string | undefined): string {
-  if (!cause) return `Read the worst tasks since ${date}, and look for what they have in common.`;
+function describeRemedy(cause: Confounder): string {
   if (cause.what === 'scorer') return 'Wait for more sessions that are scored in the new way.';
   return cause.what === 'rules_file'
     ? `Review ${describeCause(cause)}, and try undoing it.`
     : `Try going back to ${cause.what} ${shortName(cause.from)}.`;
 }
 
-function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): Action {
+/** Undoes the likely cause. If there is none, it addresses what has gone wrong most since the fall. */
+function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): ActionOnAdvice {
   const [cause] = findLikelyCauses(trends);
   const comparison = findConfirmingComparison(fitness, cause, selection);
   const command = comparison ? commands.report('compare', comparison) : commands.report('drift');
-  return withPurpose(describeRemedy(cause, fitness.drift.levels?.date), 'For the evidence', command);
+  if (cause) return withPurpose(describeRemedy(cause), 'For the evidence', command);
+  const date = fitness.drift.levels?.date ?? selection.scope.window.from;
+  const start = parseDayStart(date, 'date');
+  const [advice] = rankAdvice(
+    selection.history.filter(({ time }) => time >= start).map(({ task }) => task),
+    'counts',
+  );
+  const text = advice ? `Since ${date}, ${advice.text}` : `Read the tasks since ${date} for what they have in common.`;
+  return { ...withPurpose(text, 'For the evidence', command), finding: advice?.finding };
 }
 
 function withPurpose(text: string, purpose: string, command: string | null): Action {
   return { text: command === null ? text : `${text} ${purpose}.`, command };
 }
 
-function actOnAlerts(inputs: ActionInputs): Action[] {
+function actOnAlerts(inputs: ActionInputs): ActionOnAdvice[] {
   const fitness = inputs.trends.overall[0] as TrendWithSeries;
   if (fitness.drift.status === 'degrading') return [actOnFall(fitness, inputs)];
   const [alert] = pickAlertTrends(flattenTrends(inputs.trends));
@@ -93,14 +104,15 @@ function withEvidence({ text, signal, affects }: Advice, { selection, commands }
 
 /** What to change, most urgent first. The first one has a command, if one can be printed. */
 export function chooseActions(inputs: ActionInputs): Action[] {
-  const rules = actOnCorrections(inputs);
-  const specific = [...actOnAlerts(inputs), ...rules];
-  const advice = rankAdvice(
+  const [alerts, rules] = [actOnAlerts(inputs), actOnCorrections(inputs)];
+  const isCovered = ({ finding, signal }: Advice): boolean =>
+    alerts.some((each) => each.finding === finding) || (rules.length > 0 && signal === 'correction');
+  const specific = [...alerts.map(({ text, command }) => ({ text, command })), ...rules];
+  const general = rankAdvice(
     inputs.selection.current.map(({ task }) => task),
     'counts',
-  ).filter(({ signal }) => rules.length === 0 || signal !== 'correction');
-  const general = advice.map((each, at) =>
-    at + specific.length === 0 ? withEvidence(each, inputs) : { text: each.text, command: null },
-  );
+  )
+    .filter((each) => !isCovered(each))
+    .map((each, at) => (at + specific.length === 0 ? withEvidence(each, inputs) : { text: each.text, command: null }));
   return [...specific, ...general].slice(0, MAX_ACTIONS);
 }

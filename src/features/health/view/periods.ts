@@ -1,6 +1,6 @@
 import type { PeriodSummary } from '../../../analysis/periods.ts';
 import { UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
-import { formatCountOutOf } from '../../../base/excerpt.ts';
+import { plural, withCommas } from '../../../base/excerpt.ts';
 import { total } from '../../../base/numbers.ts';
 import { fitnessText } from '../../../render/figures.ts';
 import { type PageWriter, rightAlignedColumn } from '../../../render/page.ts';
@@ -44,7 +44,7 @@ export function renderPeriods(
       [
         `${from === until ? from : `${from} to ${until.slice('YYYY-'.length)}`}${mark}`,
         fitnessText(fitness, target),
-        tasks === 0 ? UNKNOWN_VALUE_TEXT : `${formatCountOutOf(pushback, tasks)} tasks`,
+        tasks === 0 ? UNKNOWN_VALUE_TEXT : `${withCommas(pushback)} of ${plural(tasks, 'task')}`,
         ratingAverageText(rating),
       ],
     ];

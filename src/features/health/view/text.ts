@@ -94,7 +94,8 @@ export function renderHealthWithin(
   renderGroupDrift(page, health, limits.groups);
   renderFaults(page, health, limits.faults);
   listWorthReading(page, health.worth_reading.slice(0, limits.tasks), target, commands);
-  page.heading('What to change', actions.length === 0 ? 'nothing stands out' : '');
+  page.heading('What to change');
+  if (actions.length === 0) page.paragraph('Nothing stands out.');
   for (const [at, action] of actions.slice(0, limits.actions).entries())
     page.paragraph(actionText(action), `  ${at + 1}. `);
   if (verbose) renderDetails(page, health, commands);
