@@ -7,7 +7,7 @@ import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
-export interface Advice extends Pick<AdviceRule, 'affects' | 'signal' | 'finding'> {
+export interface Advice extends Pick<AdviceRule, 'affects' | 'signal'> {
   text: string;
 }
 
@@ -149,7 +149,6 @@ export function rankAdvice(tasks: TaskSummary[], naming: 'numbers' | 'counts'): 
     .map(({ concern: { affects, signal, finding, action }, affected }) => ({
       affects,
       signal,
-      finding,
       text: `${describeAffectedTasks(affected, tasks, naming)} ${finding}. ${action}`,
     }));
 }

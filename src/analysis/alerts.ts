@@ -22,7 +22,7 @@ export function describeTrendSubject({ title, by, group }: GroupTrend): string {
   return by === 'all' ? title : `${title} for ${by} ${shortName(group)}`;
 }
 
-/** The size and date of a trend's change, such as "fell from 0.84 to 0.56 around 2026-03-23". */
+/** The size and date of a trend's change, such as "fell around 2026-03-23, from 0.84 before to 0.56 since". */
 export function describeTrendChange(trend: Trend): string {
   const { levels, shape } = trend;
   if (!levels) return 'did not change';
@@ -30,7 +30,7 @@ export function describeTrendChange(trend: Trend): string {
   const verb = levels.after < levels.before ? 'fell' : 'rose';
   return shape === 'slide'
     ? `${verb} gradually, from ${before} before ${levels.date} to ${after} since`
-    : `${verb} from ${before} to ${after} around ${levels.date}`;
+    : `${verb} around ${levels.date}, from ${before} before to ${after} since`;
 }
 
 export function describeTrendCauses({ changed, explained_by_project_mix, explained_by_logging }: Trend): string {

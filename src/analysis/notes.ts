@@ -28,7 +28,7 @@ export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary)
 
 export function undercountedOutputNotes(sessions: SessionSummary[]): string[] {
   const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
-  return count === 0 ? [] : [`Billed output may be higher: the logs of ${plural(count, 'session')} undercount it.`];
+  return count === 0 ? [] : [`Token counts may be too low: output is undercounted in ${plural(count, 'session')}.`];
 }
 
 export const STEP_TOKENS_ONLY_NOTE = 'Some logs undercount output, so tokens per task counts only the tool calls.';

@@ -34,9 +34,12 @@ function describeDip({ from, until, days, sessions, fitness, usual_fitness, is_o
   return `It ${days === 1 ? 'dipped' : 'has dipped'} ${when} (${size}), which is too short to call a trend.`;
 }
 
-function describeLevel({ current, previous }: CountsByWindow, days: number): string {
+function describeLevel({ current, previous }: CountsByWindow, trend: GroupTrend, days: number): string {
   const level = `fitness is ${fitnessText(current.avg_fitness)}`;
-  if (!previous) return `${level} over ${plural(current.tasks, 'task')}`;
+  const span = `${plural(trend.days, 'day')} of work`;
+  if (!previous && trend.reaches_back_to)
+    return `${level}, and has averaged ${fitnessText(trend.mean)} over ${span} since ${trend.reaches_back_to}`;
+  if (!previous) return `fitness has averaged ${fitnessText(current.avg_fitness)} over ${span}`;
   return `${level}, and was ${fitnessText(previous.avg_fitness)} ${days === 1 ? 'the day' : `in the ${days} days`} before`;
 }
 
@@ -47,14 +50,13 @@ function compareWindows({ current, previous }: CountsByWindow): number {
 }
 
 function describeLastingChange(trend: GroupTrend, counts: CountsByWindow, days: number): string {
-  const [answer, level, direction] = trend.status === 'degrading' ? ['Worse', 'lower', -1] : ['Better', 'higher', 1];
-  const lasted = trend.shape === 'slide' ? '' : `, and has stayed ${level}`;
+  const [answer, direction] = trend.status === 'degrading' ? ['Worse', -1] : ['Better', 1];
   // The change need not lie between the two windows, so their means can point the other way.
   const caveat =
     compareWindows(counts) === -direction
       ? `, although this window averages ${direction < 0 ? 'more' : 'less'} than the ${plural(days, 'day')} before it`
       : '';
-  return `${answer}: fitness ${describeTrendChange(trend)}${lasted}${caveat}.`;
+  return `${answer}: fitness ${describeTrendChange(trend)}${caveat}.`;
 }
 
 /** An alert about one measure or group answers a narrower question, so the verdict must not hide it. */
@@ -84,7 +86,8 @@ function describeExplainedChange(
     return { status: 'too_early', text: joinSentences(text, otherAlert ?? doubt) };
   }
   const text = `No lasting change in the agent: ${change} as ${moved}.`;
-  return { status: 'steady', text: joinSentences(text, otherAlert ?? 'No project shows that change by itself.') };
+  const reason = `That work may simply be ${levels.after < levels.before ? 'harder' : 'easier'}: no project shows the change by itself.`;
+  return { status: 'steady', text: joinSentences(text, otherAlert ?? reason) };
 }
 
 function joinSentences(...sentences: (string | null)[]): string {
@@ -94,7 +97,7 @@ function joinSentences(...sentences: (string | null)[]): string {
 function describeShortage({ n, days }: GroupTrend, { scope }: Selection): string {
   return scope.scorer.profile === 'reference'
     ? `a trend needs ${REFERENCE_MIN_SESSIONS} sessions, and this has ${n}`
-    : `a trend needs ${MIN_TREND_DAYS} days of work, and this has ${days}`;
+    : `there is work on only ${plural(days, 'day')}, and a trend needs ${MIN_TREND_DAYS}`;
 }
 
 /** The verdict is the overall fitness trend in words, so it cannot disagree with that trend or its alert. */
@@ -119,7 +122,7 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
     const text = `Too early to tell: ${level}, but ${describeShortage(trend, selection)}.`;
     return { status: 'too_early', text: joinSentences(text, remark), dip };
   }
-  const text = `No lasting change${otherAlert ? ' overall' : ''}: ${describeLevel(counts, window.days)}.`;
+  const text = `No lasting change${otherAlert ? ' overall' : ''}: ${describeLevel(counts, trend, window.days)}.`;
   const gap = compareWindows(counts) === 0 ? null : 'That gap could come from a few good or bad days.';
   return { status: 'steady', text: joinSentences(text, remark ?? gap), dip };
 }

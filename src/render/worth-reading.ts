@@ -21,7 +21,7 @@ export function renderWorthReading(
 ): void {
   if (tasks.length === 0) return;
   const width = Math.min(MAX_REQUEST_WIDTH, page.terminal.columns - INDENT.length);
-  page.heading('Worth reading');
+  page.heading('Worth reading', '(low fitness)');
   for (const task of tasks) {
     const name = `Session ${shortId(task.session_id)}, task ${task.task}`;
     const request = task.user_intent === '' ? name : `"${clipToWidth(task.user_intent, width - 2)}"`;

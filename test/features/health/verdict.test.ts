@@ -25,7 +25,7 @@ describe('a lasting change', () => {
     const { verdict, actions, worth_reading } = await report();
     expect(verdict).toEqual({
       status: 'worse',
-      text: 'Worse: fitness fell from 0.87 to 0.51 around 2026-04-07, and has stayed lower. The likely cause is the change of model from old to new.',
+      text: 'Worse: fitness fell around 2026-04-07, from 0.87 before to 0.51 since. The likely cause is the change of model from old to new.',
       dip: null,
     });
     expect(actions[0]).toEqual({
@@ -44,7 +44,7 @@ describe('a lasting change', () => {
   it('is found when it falls between the two windows', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: badFrom(30, at) })).report();
     expect(verdict.text).toMatch(
-      /^Worse: fitness fell from 0.87 to 0.51 around 2026-04-01.* The cause is not clear: no change/,
+      /^Worse: fitness fell around 2026-04-01, from 0.87 before to 0.51 since.* The cause is not clear: no change/,
     );
   });
 
@@ -52,16 +52,18 @@ describe('a lasting change', () => {
     expect((await setUp(60, (at) => ({ work: badFrom(46, at) })).report({ days: 7 })).verdict.status).toBe('worse');
   });
 
-  it('is "better" when fitness rose, and raises no alert', async () => {
-    const { verdict, alerts } = await setUp(40, (at) => ({ work: badFrom(0, at, 24) })).report();
-    expect([verdict.status, alerts]).toEqual(['better', []]);
-    expect(verdict.text).toMatch(/^Better: fitness rose from 0.51 to 0.87 around 2026-03-27, and has stayed higher/);
+  it('is "better" when fitness rose, with no alert or advice about the time before', async () => {
+    const { verdict, alerts, actions, worth_reading } = await setUp(40, (at) => ({
+      work: badFrom(0, at, 24),
+    })).report();
+    expect([verdict.status, alerts, actions, worth_reading]).toEqual(['better', [], [], []]);
+    expect(verdict.text).toMatch(/^Better: fitness rose around 2026-03-27, from 0.51 before to 0.87 since/);
   });
 
   it('is the later one when fitness rose and then fell', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: at < 26 || at >= 48 ? 'bad' : 'good' })).report();
     expect(verdict.text).toMatch(
-      /^Worse: fitness fell from 0.87 to 0.5\d around 2026-04-19.*although this window averages more/,
+      /^Worse: fitness fell around 2026-04-19, from 0.87 before to 0.5\d since.*although this window averages more/,
     );
   });
 
@@ -160,9 +162,7 @@ describe('a move between projects', () => {
     const { options, report } = setUp(50, (at) => inProject(isHard(at)));
     const { verdict, alerts, health_trend } = await report();
     expect([verdict.status, alerts, health_trend.explained_by_project_mix]).toEqual(['steady', [], true]);
-    expect(verdict.text).toContain(
-      'as the work moved from project easy to hard. No project shows that change by itself.',
-    );
+    expect(verdict.text).toContain('as the work moved from project easy to hard. That work may simply be harder');
     const [{ metrics }] = (await compareSessions({ ...options, date: dateOfDay(25) })).comparisons;
     expect(metrics[0]).toMatchObject({ verdict: 'too_early', explained_by_project_mix: true });
     expect((await compareSessions({ ...options, projects: ['easy', 'hard'] })).comparisons[0].verdict).toBe('worse');
@@ -197,15 +197,13 @@ it('mentions an alert for one measure or group when overall fitness held', async
     work: at < 24 === (at % 2 === 0) ? 'good' : 'unchecked',
   })).report();
   expect(verdict.text).toMatch(
-    /^No lasting change overall: .* But fitness for model even fell from 0.8\d to 0.5\d around 2026-03-26\.$/,
+    /^No lasting change overall: .* But fitness for model even fell around 2026-03-26, from 0.8\d before to 0.5\d since\.$/,
   );
 });
 
 it('is "too_early" with many sessions on few days, and with none', async () => {
   const { sandbox, report } = setUp(4, () => ({}));
   for (const day of [0, 1, 2, 3]) writeSessionsOfDay(sandbox, day, 8, { work: badFrom(2, day) });
-  expect((await report()).verdict.text).toMatch(
-    /^Too early to tell: .* a trend needs 10 days of work, and this has 4\./,
-  );
+  expect((await report()).verdict.text).toMatch(/^Too early to tell: .* work on only 4 days, and a trend needs 10\./);
   expect((await report({ until: '2027-01-01' })).verdict.status).toBe('too_early');
 });

@@ -49,7 +49,7 @@ describe('a sudden drop', () => {
     });
     expect(alerts.map(({ message }) => message)).toEqual([
       expect.stringMatching(/^Fitness fell/),
-      `Tool calls that worked fell from 100% to 67% around 2026-03-20. Changed at that time: ${description}.`,
+      `Tool calls that worked fell around 2026-03-20, from 100% before to 67% since. Changed at that time: ${description}.`,
     ]);
   });
 
@@ -191,6 +191,6 @@ it('draws a chart of the sessions, trend line and step within 80 columns', async
   const [, chart] = stdout.split(/Alert: Tool calls|Tasks with pushback:/);
   expect(chart.match(/●/g)).toHaveLength(30);
   expect(chart).toMatch(/└─{35}▲─{33}\n +2026-03-02 +2026-03-31/);
-  expect(chart.replace(/\s+/g, ' ')).toContain('fell from 100% to 67% around 2026-03-17');
+  expect(chart.replace(/\s+/g, ' ')).toContain('fell around 2026-03-17, from 100% before to 67% since');
   expect(stdout).toMatch(/83% +30 +-0.0167 +-0.50 +0.75 +<0.001 +worse/);
 });

@@ -3,6 +3,7 @@ import { describeTrendSubject, pickAlertTrends, shortName } from '../../../analy
 import { compareFitness } from '../../../analysis/comparison.ts';
 import type { Confounder } from '../../../analysis/confounders.ts';
 import { pickTasksWorthReading } from '../../../analysis/diagnosis.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../../analysis/drift.ts';
 import { describeCause, findLikelyCauses } from '../../../analysis/likely-cause.ts';
 import type { Selection } from '../../../analysis/selection.ts';
@@ -10,6 +11,7 @@ import type { Action, CommandFlags, SuggestedCommands } from '../../../analysis/
 import { daysBetween, parseDayStart } from '../../../analysis/window.ts';
 import { dayOfSession } from '../../../analysis/work-days.ts';
 import type { RepeatedCorrection } from '../../failures/index.ts';
+import { pickTasksSinceChange } from './since-change.ts';
 
 const MAX_ACTIONS = 3;
 const MIN_CORRECTIONS_FOR_RULE = 3;
@@ -20,9 +22,6 @@ export interface ActionInputs {
   corrections: RepeatedCorrection[];
   commands: SuggestedCommands;
 }
-
-/** `finding` names the general advice that the action already gives, if any. */
-type ActionOnAdvice = Action & Partial<Pick<Advice, 'finding'>>;
 
 /** The flags of a comparison that confirms the fall, so that the command does not answer "too early to tell". */
 function findConfirmingComparison(
@@ -46,33 +45,28 @@ function describeRemedy(cause: Confounder): string {
     : `Try going back to ${cause.what} ${shortName(cause.from)}.`;
 }
 
-/** Undoes the likely cause. If there is none, it addresses what has gone wrong most since the fall. */
-function actOnFall(fitness: TrendWithSeries, { selection, trends, commands }: ActionInputs): ActionOnAdvice {
+/** Undoes the likely cause. If there is none, it gives `advice`, which is about the tasks since the fall. */
+function actOnFall(
+  fitness: TrendWithSeries,
+  advice: Advice | undefined,
+  { selection, trends, commands }: ActionInputs,
+): Action {
   const [cause] = findLikelyCauses(trends);
   const comparison = findConfirmingComparison(fitness, cause, selection);
   const command = comparison ? commands.report('compare', comparison) : commands.report('drift');
-  if (cause) return withPurpose(describeRemedy(cause), 'For the evidence', command);
-  const date = fitness.drift.levels?.date ?? selection.scope.window.from;
-  const start = parseDayStart(date, 'date');
-  const [advice] = rankAdvice(
-    selection.history.filter(({ time }) => time >= start).map(({ task }) => task),
-    'counts',
-  );
-  const text = advice ? `Since ${date}, ${advice.text}` : `Read the tasks since ${date} for what they have in common.`;
-  return { ...withPurpose(text, 'For the evidence', command), finding: advice?.finding };
+  const text = cause ? describeRemedy(cause) : advice?.text;
+  return withPurpose(text ?? 'Read the latest tasks for what they have in common.', 'For the evidence', command);
 }
 
 function withPurpose(text: string, purpose: string, command: string | null): Action {
   return { text: command === null ? text : `${text} ${purpose}.`, command };
 }
 
-function actOnAlerts(inputs: ActionInputs): ActionOnAdvice[] {
-  const fitness = inputs.trends.overall[0] as TrendWithSeries;
-  if (fitness.drift.status === 'degrading') return [actOnFall(fitness, inputs)];
-  const [alert] = pickAlertTrends(flattenTrends(inputs.trends));
+function actOnOtherAlert({ trends, commands }: ActionInputs): Action[] {
+  const [alert] = pickAlertTrends(flattenTrends(trends));
   if (!alert) return [];
   const text = `Find out what changed around ${alert.levels?.date}, when ${describeTrendSubject(alert)} got worse.`;
-  return [{ text, command: inputs.commands.report('drift') }];
+  return [{ text, command: commands.report('drift') }];
 }
 
 function actOnCorrections({ corrections, commands, selection }: ActionInputs): Action[] {
@@ -91,12 +85,13 @@ function actOnCorrections({ corrections, commands, selection }: ActionInputs): A
   ];
 }
 
-/** Leads to the messages behind the advice, or else to its worst task. */
-function withEvidence({ text, signal, affects }: Advice, { selection, commands }: ActionInputs): Action {
-  const { current, window } = selection;
-  if (signal) return withPurpose(text, 'To read them', commands.report('signals list', { signal, days: window.days }));
+/** Leads to the messages behind the advice, or else to its worst task among `entries`. */
+function withEvidence({ text, signal, affects }: Advice, entries: TaskInSession[], inputs: ActionInputs): Action {
+  const { selection, commands } = inputs;
+  const { days } = selection.window;
+  if (signal) return withPurpose(text, 'To read them', commands.report('signals list', { signal, days }));
   const [worst] = pickTasksWorthReading(
-    current.filter(({ task }) => affects(task)),
+    entries.filter(({ task }) => affects(task)),
     1,
   );
   return withPurpose(text, 'An example', worst ? commands.receipt(worst, worst.task) : null);
@@ -104,15 +99,25 @@ function withEvidence({ text, signal, affects }: Advice, { selection, commands }
 
 /** What to change, most urgent first. The first one has a command, if one can be printed. */
 export function chooseActions(inputs: ActionInputs): Action[] {
-  const [alerts, rules] = [actOnAlerts(inputs), actOnCorrections(inputs)];
-  const isCovered = ({ finding, signal }: Advice): boolean =>
-    alerts.some((each) => each.finding === finding) || (rules.length > 0 && signal === 'correction');
-  const specific = [...alerts.map(({ text, command }) => ({ text, command })), ...rules];
-  const general = rankAdvice(
-    inputs.selection.current.map(({ task }) => task),
+  const { selection, trends } = inputs;
+  const fitness = trends.overall[0] as TrendWithSeries;
+  const recent = pickTasksSinceChange(selection.current, fitness.drift);
+  const entries = recent?.entries ?? selection.current;
+  const lead = recent && entries.length < selection.current.length ? `Since ${recent.date}, ` : '';
+  const rules = actOnCorrections(inputs);
+  const advice = rankAdvice(
+    entries.map(({ task }) => task),
     'counts',
   )
-    .filter((each) => !isCovered(each))
-    .map((each, at) => (at + specific.length === 0 ? withEvidence(each, inputs) : { text: each.text, command: null }));
+    .filter(({ signal }) => rules.length === 0 || signal !== 'correction')
+    .map((each) => ({ ...each, text: lead + each.text }));
+  const alerts =
+    fitness.drift.status === 'degrading' ? [actOnFall(fitness, advice[0], inputs)] : actOnOtherAlert(inputs);
+  const specific = [...alerts, ...rules];
+  const general = advice
+    .filter(({ text }) => !alerts[0]?.text.startsWith(text))
+    .map((each, at) =>
+      at + specific.length === 0 ? withEvidence(each, entries, inputs) : { text: each.text, command: null },
+    );
   return [...specific, ...general].slice(0, MAX_ACTIONS);
 }

@@ -14,13 +14,14 @@ import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-ve
 import { billedTokensIn, type ReportScope, type Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
 import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
-import { formatLocalDate, isInWindow, parseDayStart, previousWindow } from '../../../analysis/window.ts';
+import { formatLocalDate, isInWindow, previousWindow } from '../../../analysis/window.ts';
 import { type CountsByWindow, countBothWindows } from '../../../analysis/window-counts.ts';
 import { round, shareOf } from '../../../base/numbers.ts';
 import type { BilledTokens } from '../../../metrics/schema.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
 import { countFaults, type FaultCount } from './faults.ts';
 import { computeRecentFigures } from './recent.ts';
+import { pickTasksSinceChange } from './since-change.ts';
 
 export interface FitnessChange extends TestedDifference {
   previous_sessions: number;
@@ -84,16 +85,6 @@ function computeFitnessChange(
   };
 }
 
-/** After a fall, the tasks that may explain it come first. */
-function pickReading(current: TaskInSession[], { status, levels }: GroupTrend, target: number): TaskDiagnosis[] {
-  const fall = status === 'degrading' && levels ? parseDayStart(levels.date, 'date') : Number.POSITIVE_INFINITY;
-  const sinceFall = pickTasksWorthReading(
-    current.filter(({ time }) => time >= fall),
-    target,
-  );
-  return sinceFall.length > 0 ? sinceFall : pickTasksWorthReading(current, target);
-}
-
 export function computeHealthFigures(
   selection: Selection,
   trendSeries: DriftTrends,
@@ -143,7 +134,7 @@ export function computeHealthFigures(
     health_trend: trend,
     drift: tasks.length === 0 ? [] : drift,
     other_scorers: otherScorers,
-    worth_reading: pickReading(current, trend, target),
+    worth_reading: pickTasksWorthReading(pickTasksSinceChange(current, trend)?.entries ?? current, target),
     notes: [...otherScorers.map(outdatedScorerNote), ...missingDataNotes(counted), ...undercountedOutputNotes(counted)],
     gate,
   };

@@ -6,7 +6,7 @@ import { type PageWriter, rawText, rightAlignedColumn, type StyledText } from '.
 import { ratingAverageText } from '../../failures/view.ts';
 import type { HealthReport } from '../report.ts';
 
-/** A figure, and what it is out of. */
+/** A figure, and the words after it, such as what it is out of. */
 type Count = [value: StyledText, outOf?: string];
 
 function countTasks(count: number, of: number): Count {
@@ -21,7 +21,7 @@ function countSteps({ steps, steps_worked }: WindowCounts): Count {
 }
 
 function countTokens({ avg_tokens, tokens_are_lower_bound }: WindowCounts): Count {
-  return [`${tokens_are_lower_bound && avg_tokens !== null ? '≥' : ''}${tokenCountText(avg_tokens)}`];
+  return [tokenCountText(avg_tokens), tokens_are_lower_bound && avg_tokens !== null ? 'or more' : undefined];
 }
 
 export function countText([value, outOf]: Count): StyledText {
@@ -34,7 +34,7 @@ export function countRows(target: number): { title: string; count(counts: Window
     { title: 'Fitness score, 0 to 1', count: ({ avg_fitness }) => [fitnessText(avg_fitness, target)] },
     { title: 'You pushed back', count: (each) => countTasks(each.tasks_with_pushback, each.tasks) },
     { title: 'Ended in failure', count: (each) => countTasks(each.tasks_failed, each.tasks) },
-    { title: 'Edits left unchecked', count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits) },
+    { title: 'Edits it left unchecked', count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits) },
     { title: 'Tool calls that worked', count: countSteps },
     { title: 'Tokens per task', count: countTokens },
   ];

@@ -33,7 +33,7 @@ export function renderGroupDrift(page: PageWriter, health: HealthReport, maxRows
   if (all.length === 0) {
     const isSplit = health.drift.some(({ is_all_work, tasks }) => !is_all_work && tasks < health.total_tasks);
     if (isSplit && health.health_trend.status !== 'insufficient_data')
-      page.heading('Drift by project, agent and model', '(too early to tell for any of them)');
+      page.heading('Drift by project, agent and model', '(each has too few days to test alone)');
     return;
   }
   page.heading(

@@ -1,0 +1,13 @@
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import type { Trend } from '../../../analysis/trend.ts';
+import { parseDayStart } from '../../../analysis/window.ts';
+
+/** The tasks since fitness got better or worse, which say more about the present than earlier ones. Null if it held. */
+export function pickTasksSinceChange(
+  entries: TaskInSession[],
+  { status, levels }: Trend,
+): { date: string; entries: TaskInSession[] } | null {
+  if (!levels || status === 'stable') return null;
+  const start = parseDayStart(levels.date, 'date');
+  return { date: levels.date, entries: entries.filter(({ time }) => time >= start) };
+}
