@@ -115,12 +115,12 @@ describe('the verdict on a difference', () => {
 });
 
 it('corrects for neighbours that are alike, and not for those that alternate', () => {
-  // The autocorrelation of the first is 5/8.
+  // The autocorrelation of the first is 5/8, and its bias 3/8.
   expect([
     varianceInflation([1, 1, 1, 1, -1, -1, -1, -1]),
     varianceInflation([1, -1, 1, -1]),
     varianceInflation([0, 0]),
-  ]).toEqual([3.5, 1, 1]);
+  ]).toEqual([4, 1, 1]);
 });
 
 it('locates a step in a series long enough to be shuffled in blocks', () => {

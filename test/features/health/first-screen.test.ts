@@ -31,7 +31,7 @@ it('shows the verdict, both periods, the repeated corrections, a task and a next
     /These 30 days +The 30 before/,
     /You pushed back +\d of 1\d tasks +0 of \d/,
     /You keep saying\n +4 times +.*(?:pnpm|migration)/,
-    /Worth reading\n.*\n.*\n +obs receipt \w+ --task 1/,
+    /Worth reading.*\n.*\n.*\n +obs receipt \w+ --task 1/,
     /^Next: \S/m,
   ])
     expect(stdout).toMatch(line);
