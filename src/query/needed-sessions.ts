@@ -18,8 +18,11 @@ const DAYS_PER_GROUP = LOOKBACK_DAYS + 10;
 export interface HealthReportQuery {
   window: Window;
   filters: Filters;
-  /** The project name that a session with these traits is reported under, and the scorer that it would get now. */
-  describe(traits: SessionTraits): { project: string | null; scorer: Scorer };
+  /**
+   * The project name that a session with these traits is reported under, and the scorer that it would get now. `isLocal`
+   * is true if the report may be limited to the working folder's project, and the session belongs to it.
+   */
+  describe(traits: SessionTraits): { project: string | null; scorer: Scorer; isLocal: boolean };
 }
 
 interface TraitsRelevance {
@@ -31,9 +34,10 @@ interface TraitsRelevance {
 
 function assessTraitsRelevance(traits: SessionTraits, query: HealthReportQuery): TraitsRelevance {
   const { project_path, agent, models, scorer } = traits;
-  const { project: name, scorer: current } = query.describe(traits);
+  const { project: name, scorer: current, isLocal } = query.describe(traits);
+  const groups = ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)];
   return {
-    groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
+    groups: isLocal ? [...groups, ...groups.map((group) => `local ${group}`)] : groups,
     matchesFilters: sessionMatchesFilters({ project: name, project_path, agent }, query.filters),
     isOutdated: !isUpToDate(scorer, current),
   };

@@ -119,13 +119,14 @@ export function withSelection<Result>(
     const filters = { project, agent, model };
     const onlyHere = isGate || options.onlyHere;
     const reportQuery =
-      defaultRange === 'health' && !onlyHere && !limits
+      defaultRange === 'health' && !isGate && !limits
         ? {
             window: requested,
             filters,
             describe: (traits: SessionTraits) => ({
               project: projects.nameOf(traits),
               scorer: engines.forSession(traits).scorer,
+              isLocal: onlyHere === true && projects.current()?.owns(traits) === true,
             }),
           }
         : undefined;

@@ -16,7 +16,7 @@ export type Run = SessionTasks[][];
 
 /** The change in fitness, in standard deviations of a session, on a given day among `days`. */
 export type Effect = (day: number, days: number) => number;
-export const NO_CHANGE: Effect = () => 0;
+const NO_CHANGE: Effect = () => 0;
 export const SLIDE: Effect = (day, days) => -day / (days - 1);
 export const fallInLast =
   (count: number, size = 1): Effect =>

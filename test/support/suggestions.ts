@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
 import type { Sandbox } from './sandbox.ts';
 
-export function commandsIn(output: string): string[] {
+function commandsIn(output: string): string[] {
   return [...output.matchAll(/(?:^ *|: )(obs [a-z-].*)$/gm)].map(([, command]) => command as string);
 }
 
@@ -13,7 +13,7 @@ export function splitInShell(command: string): string[] {
 }
 
 /** Runs a command as a user would, declining each question. It sends nothing to a model and installs no hook. */
-export function runAsPrinted(sandbox: Sandbox, command: string, options = {}) {
+function runAsPrinted(sandbox: Sandbox, command: string, options = {}) {
   const dryRun = /^obs (?:agent grade|hook install)/.test(command) ? ['--dry-run'] : [];
   return sandbox.obs([...splitInShell(command), ...dryRun], { ...options, input: 'n\n'.repeat(5) });
 }

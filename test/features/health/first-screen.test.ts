@@ -58,6 +58,14 @@ describe('in a repository', () => {
     expect((await runJson(sandbox, ['--all-projects'], here)).total_sessions).toBe(18);
   });
 
+  it('looks back over its own days, however busy other projects have been since', async () => {
+    const machine = new Machine();
+    const here = { cwd: machine.createRepository('till') };
+    for (let day = -100; day < 0; day++) saveLog(machine, taskLog(`other ${day}`, day));
+    for (let day = -300; day < 0; day += 20) saveLog(machine, taskLog(`own ${day}`, day, [], here));
+    expect((await runJson(machine, [], here)).health_trend).toMatchObject({ status: 'stable', days: 15 });
+  });
+
   it.skipIf(process.platform === 'win32')('covers all projects if it has no sessions', async () => {
     const sandbox = new Machine();
     const here = { cwd: sandbox.createRepository('till') };
