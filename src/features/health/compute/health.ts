@@ -60,6 +60,9 @@ export interface HealthFigures extends ReportScope, TasksOverview {
   gate: Gate | null;
 }
 
+/** A task just under the target is ordinary, even in a window that has no worse one. */
+const MIN_GAP_WORTH_READING = 0.05;
+
 /** The two windows are only one way to split the verdict's series, so their comparison may not overrule it. */
 function agreesWithVerdict({ verdict }: TestedDifference, { status }: Verdict): boolean {
   return verdict === 'too_early' || verdict === status || (verdict === 'no_real_change' && status === 'steady');
@@ -134,7 +137,10 @@ export function computeHealthFigures(
     health_trend: trend,
     drift: tasks.length === 0 ? [] : drift,
     other_scorers: otherScorers,
-    worth_reading: pickTasksWorthReading(pickTasksSinceChange(current, trend)?.entries ?? current, target),
+    worth_reading: pickTasksWorthReading(
+      pickTasksSinceChange(current, trend)?.entries ?? current,
+      target - MIN_GAP_WORTH_READING,
+    ),
     notes: [...otherScorers.map(outdatedScorerNote), ...missingDataNotes(counted), ...undercountedOutputNotes(counted)],
     gate,
   };
