@@ -1,13 +1,5 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -24,7 +16,8 @@ export class Sandbox {
   readonly env: Record<string, string> = { HOME: this.folder, OBS_HOME: this.path('data'), TZ: 'UTC' };
 
   constructor() {
-    onTestFinished(() => rmSync(this.folder, { recursive: true, force: true }));
+    // A hook's background job may still be writing. Only the asynchronous `rm` lists the folder again on each retry.
+    onTestFinished(() => rm(this.folder, { recursive: true, force: true, maxRetries: 8 }));
   }
 
   path(name: string): string {
