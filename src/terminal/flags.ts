@@ -98,11 +98,16 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
   });
 }
 
+export function withNoStoreFlag(command: Command): Command {
+  return command.addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(HELP_HEADINGS.sessions));
+}
+
 /** The filter flags, the paths argument and `--no-store`. */
 function withSessionFlags(command: Command, defaultDays: string): Command {
-  return withFilterFlags(command, defaultDays)
-    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(HELP_HEADINGS.sessions));
+  return withNoStoreFlag(withFilterFlags(command, defaultDays)).argument(
+    '[paths...]',
+    'transcripts, metrics files or folders (default: all stored sessions)',
+  );
 }
 
 /** The flags shared by all reports that cover many sessions. */

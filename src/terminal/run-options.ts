@@ -50,7 +50,7 @@ export async function withRunOptions<Result>(
   work: (options: CommonOptions, clearProgress: () => void) => Promise<Result>,
 ): Promise<Result> {
   const started = performance.now();
-  const warnings: string[] = [];
+  const warnings = new Set<string>();
   let spinner: Spinner | undefined;
   const onProgress = (done: number, total: number, activity: string): void => {
     if (!process.stderr.isTTY || total < 2 || performance.now() - started < SPINNER_DELAY_MS) return;
@@ -68,7 +68,7 @@ export async function withRunOptions<Result>(
         intent: flags.intent,
         stdin: requirePipedStdin,
         onProgress,
-        onWarning: (message) => warnings.push(message),
+        onWarning: (message) => warnings.add(message),
       },
       clearProgress,
     );

@@ -6,13 +6,14 @@ import {
   nonEmptyText,
   withCommonFlags,
   withFilterFlags,
+  withNoStoreFlag,
   withReportFlags,
   withTextFlags,
 } from '../../terminal/flags.ts';
 
 /** Makes `program` show the first screen. It is what `obs` does without a command. */
 export function addFirstScreen(program: Command): Command {
-  return withTextFlags(withFilterFlags(withCommonFlags(program), '30'))
+  return withTextFlags(withNoStoreFlag(withFilterFlags(withCommonFlags(program), '30')))
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
     .action(async (flags) => (await import('./run/first-screen.ts')).run(flags));
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import {
   dateFromNow,
@@ -107,6 +108,17 @@ it('exits 0 and names a log that cannot be read', async () => {
     expect.stringContaining('1 file could not be read'),
     expect.stringContaining(path),
   ]);
+});
+
+it('stores nothing under --no-store, and gives each warning once although it reads the logs twice', async () => {
+  const sandbox = new Sandbox();
+  sandbox.write(
+    '.claude/projects/shop/torn.jsonl',
+    String(taskLog('old', -100)).replace('\n', '\n{"type":"user", broken\n'),
+  );
+  const { status, stderr } = await sandbox.obs(['--no-store']);
+  expect([status, stderr.match(/skipped 1 line/g)?.length]).toEqual([0, 1]);
+  expect(existsSync(sandbox.path('data/metrics'))).toBe(false);
 });
 
 it('has no transcript text in a CI job', async () => {
