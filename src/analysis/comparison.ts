@@ -59,9 +59,10 @@ export interface MetricComparison extends TestedDifference {
   explained_by_project_mix: boolean;
   /**
    * The data behind each value: how many sessions and tasks record it and, for a rate, how many tasks are in the
-   * numerator.
+   * numerator. `independent` is how many values the test had: one for each day, and one for each headless run that
+   * counted alone.
    */
-  basis: Record<'before' | 'after', { sessions: number; tasks: number; count: number | null }>;
+  basis: Record<'before' | 'after', { sessions: number; tasks: number; count: number | null; independent: number }>;
 }
 
 export interface Comparison {
@@ -85,14 +86,19 @@ function compareMeasure(
   splitBy: Grouping | 'time',
 ): MetricComparison {
   const [earlier, later] = [measureSessions(before, measure), measureSessions(after, measure)];
+  // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
+  const clusterKey = splitBy === 'time' ? dayOfSession : dayOrHeadlessRun;
   const basisOf = (work: SessionTasks[]): MetricComparison['basis']['before'] => {
     const totals = work.map(({ tasks }) => computeMeasureTotal(tasks, measure));
     const count = measure.unit === 'share' ? total(totals.map(({ amount }) => amount)) : null;
-    return { sessions: work.length, tasks: total(totals.map(({ tasks }) => tasks)), count };
+    return {
+      sessions: work.length,
+      tasks: total(totals.map(({ tasks }) => tasks)),
+      count,
+      independent: new Set(work.map(clusterKey)).size,
+    };
   };
   const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
-  // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
-  const clusterKey = splitBy === 'time' ? dayOfSession : dayOrHeadlessRun;
   const test = (first: MeasuredSession[], second: MeasuredSession[]): TestedDifference =>
     compareSamples([toSample(first, clusterKey), toSample(second, clusterKey)], measure, alpha);
   const tested = test(earlier, later);

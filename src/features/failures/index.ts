@@ -50,6 +50,7 @@ export {
   saveAssertionEntries,
   saveDriftAlertEntries,
   summariseActivePatterns,
+  tryCorpusOrWarn,
   updateAndLoadHealthCorpus,
 } from './report-failures.ts';
 export { exportFailures, importFailures } from './transfer.ts';

@@ -36,7 +36,7 @@ export interface RepeatedCorrection extends Pick<Pattern, 'id' | 'title' | 'stat
 const CAPTURE_BATCH_SIZE = 100;
 
 /** The corpus is optional for these commands, so an error in it becomes a warning. */
-function tryCorpusOrWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
+export function tryCorpusOrWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
   try {
     return work();
   } catch (error) {

@@ -23,6 +23,7 @@ import {
 } from '../../query/report.ts';
 import { normaliseFolder } from '../../session/project.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { tryCorpusOrWarn } from '../failures/index.ts';
 import { type SidePair, splitAtTime, splitByName, splitByRevision } from './compute/sides.ts';
 import { findRuleLessons, type RuleLesson } from './rule-lessons.ts';
 
@@ -124,12 +125,9 @@ function splitAtRevisions(
     content: readSettingsOrRulesFile(path) ?? '',
     revisions: all.map((each) => ({ ...each, added: added.get(each.commit) ?? '' })),
   };
-  const lessons = findRuleLessons(
-    history,
-    new Set(work.map(({ session }) => session.project)),
-    selection,
-    options,
-    workspace,
+  const projects = new Set(work.map(({ session }) => session.project));
+  const lessons = tryCorpusOrWarn(workspace, [], () =>
+    findRuleLessons(history, projects, selection, options, workspace),
   );
   if (all.length === 0 && lessons.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const pairs = splitByRevision(work, revisions, file);

@@ -143,6 +143,19 @@ it("counts one day's sessions once, but headless runs one by one", async () => {
   expect([await verdictIn('logs'), await verdictIn('runs')]).toEqual(['too_early', 'worse']);
 });
 
+it.each([
+  [3, 'Each side needs 5 headless runs or days of work, and B has 3.'],
+  [8, 'It needs about'],
+])('does not ask for more days when %i headless runs on a side are undecided', async (count, words) => {
+  const { sandbox } = setUp(0, () => ({}));
+  writeSessionsOfDay(sandbox, 0, count, { model: 'old' });
+  writeSessionsOfDay(sandbox, 1, count - 1, { model: 'new' });
+  writeSessionsOfDay(sandbox, 1, 1, { model: 'new', work: 'bad', cwd: '/srv/shop' });
+  for (const [at, session] of (await sandbox.score(['logs'])).sessions.entries())
+    sandbox.write(`runs/${at}.json`, JSON.stringify({ ...session, totals: { ...session.totals, human_messages: 0 } }));
+  expect((await sandbox.obs(['compare', 'runs', '--models', 'old,new'])).stdout.replace(/\s+/g, ' ')).toContain(words);
+});
+
 describe('with git', () => {
   function repository() {
     const sandbox = new Sandbox();

@@ -1,3 +1,4 @@
+import Database from 'better-sqlite3';
 import { expect, it } from 'vitest';
 import { compareSessions } from '../../../src/index.ts';
 import {
@@ -68,4 +69,21 @@ it('leaves out a lesson that the file has no rule for', async () => {
   commit(-50);
   addWork();
   expect((await compare()).lessons).toEqual([]);
+});
+
+it('still compares the revisions when the stored corrections cannot be read', async () => {
+  const { sandbox, commit, addWork } = setUp();
+  sandbox.write('CLAUDE.md', '- Use pnpm, not npm.\n');
+  commit(-50);
+  addWork();
+  await runJson(sandbox, ['failures', 'list']);
+  const database = new Database(sandbox.path('data/user.db'));
+  database.exec('DROP TABLE work');
+  database.close();
+  const { status, stdout, stderr } = await sandbox.obs(['compare', '--rules', 'CLAUDE.md']);
+  expect([status, stdout, stderr]).toEqual([
+    0,
+    expect.stringContaining('Too early to tell'),
+    expect.stringContaining('left out'),
+  ]);
 });

@@ -27,13 +27,14 @@ function hasChanged({ verdict }: TestedDifference): boolean {
 }
 
 function describeWhatIsMissing(fitness: MetricComparison, { before, after }: Comparison): string {
-  const { sessions_needed: needed, explained_by_project_mix } = fitness;
+  const { sessions_needed: needed, explained_by_project_mix, basis } = fitness;
   if (explained_by_project_mix)
-    return ' A and B worked on different projects, and no project shows the difference by itself.';
+    return ' The mix of projects differs between A and B, and no project shows the difference by itself.';
   if (!needed) return '';
-  const [name, short] = after.days <= before.days ? ['B', after] : ['A', before];
-  if (short.days < MIN_DAYS_PER_SIDE)
-    return ` Each side needs ${MIN_DAYS_PER_SIDE} days of work, and ${name} has ${short.days}.`;
+  const [inA, inB] = [basis.before.independent, basis.after.independent];
+  const [name, count] = inB <= inA ? ['B', inB] : ['A', inA];
+  const units = inA === before.days && inB === after.days ? 'days of work' : 'headless runs or days of work';
+  if (count < MIN_DAYS_PER_SIDE) return ` Each side needs ${MIN_DAYS_PER_SIDE} ${units}, and ${name} has ${count}.`;
   if (needed.total > MAX_SESSIONS_NEEDED_SHOWN) return ' The difference is too small to judge.';
   const parts = [
     needed.after > 0 && `${plural(needed.after, 'more session')} for B`,
