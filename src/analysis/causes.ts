@@ -3,7 +3,7 @@ import { findLastingChange, type SeriesChange } from './lasting-change.ts';
 import { FITNESS_MEASURE, type Measure, type MeasuredSession, measureSessions } from './measures.ts';
 import { findProjectMove, isExplainedByProjectMix } from './project-mix.ts';
 import { rescoreOnSharedFacts } from './shared-facts.ts';
-import { clusterSessions, weightedMean } from './work-days.ts';
+import { clusterSessions, sessionsOf, weightedMean } from './work-days.ts';
 
 /** A step can be dated to within about five days of work, so look at twice that many on each side. */
 const DAYS_AROUND_STEP = 10;
@@ -37,8 +37,8 @@ export function findTrendCauses(
   const { direction, shape, before, after } = change;
   const [earlierDays, laterDays] = [clusterSessions(before), clusterSessions(after)];
   const around = (days: number): [MeasuredSession[], MeasuredSession[]] => [
-    earlierDays.slice(-days).flatMap(({ sessions }) => sessions),
-    laterDays.slice(0, days).flatMap(({ sessions }) => sessions),
+    sessionsOf(earlierDays.slice(-days)),
+    sessionsOf(laterDays.slice(0, days)),
   ];
   const nearby = shape === 'slide' ? ([before, after] as const) : around(DAYS_AROUND_STEP);
   const setup = findSetupChanges(...nearby, context).filter(

@@ -3,7 +3,7 @@ import { round } from '../base/numbers.ts';
 import { type MeasuredSession, measuredValues } from './measures.ts';
 import { UNIT_SCALES } from './units.ts';
 import { formatLocalDate, type Window } from './window.ts';
-import { clusterSessions, weightedMean } from './work-days.ts';
+import { clusterSessions, sessionsOf, weightedMean } from './work-days.ts';
 
 const MIN_SESSIONS_IN_DIP = 3;
 const MIN_OTHER_SESSIONS = 8;
@@ -56,7 +56,7 @@ export function findDip(series: MeasuredSession[], window: Window): Dip | null {
   const { first, last } = best;
   if (last < 0) return null;
   const inDip = days.slice(first, last + 1);
-  const sessions = inDip.flatMap((day) => day.sessions);
+  const sessions = sessionsOf(inDip);
   return {
     from: formatLocalDate(sessions[0]?.time ?? 0),
     until: formatLocalDate(sessions.at(-1)?.time ?? 0),

@@ -41,8 +41,7 @@ export interface TrendWithSeries {
 }
 
 export interface DriftTrends {
-  /** Fitness comes first. */
-  overall: TrendWithSeries[];
+  overall: [fitness: TrendWithSeries, ...others: TrendWithSeries[]];
   groups: TrendWithSeries[];
 }
 
@@ -140,7 +139,7 @@ export function computeDriftTrends(
       const alpha = significanceLevel(measure, facts.is_all_work, others);
       return { drift: { ...facts, ...fitTrend(series, measure, alpha, window, context) }, series };
     });
-  const overall = fitTrends(all.facts, overallSeries);
+  const overall = fitTrends(all.facts, overallSeries) as DriftTrends['overall'];
   return {
     overall,
     groups: groups.flatMap(({ facts, measures }) =>

@@ -3,7 +3,7 @@ import { dependsOnShortRun, hasReturnedToEarlierLevel, MIN_LASTING_VALUES, winso
 import { type ChangeShape, fitSlideOrStep, isSignificantSlideOrStep } from '../statistics/shift.ts';
 import type { MeasuredSession, MeasureInfo } from './measures.ts';
 import { UNIT_SCALES } from './units.ts';
-import { type SessionCluster, toUnweightedValues, weightedMean } from './work-days.ts';
+import { type SessionCluster, sessionsOf, toUnweightedValues, weightedMean } from './work-days.ts';
 
 export const MIN_TREND_DAYS: number = 2 * MIN_LASTING_VALUES;
 const ALPHA_SHARE_OF_LATER_HALF = 0.1;
@@ -14,10 +14,6 @@ export interface SeriesChange {
   shape: ChangeShape;
   before: MeasuredSession[];
   after: MeasuredSession[];
-}
-
-function sessionsOf(days: SessionCluster[]): MeasuredSession[] {
-  return days.flatMap(({ sessions }) => sessions);
 }
 
 /** Finds the strongest change, if it is too large for chance, has lasted and is still there. */

@@ -1,7 +1,7 @@
 import { shortName } from './alerts.ts';
 import { compareFitness } from './comparison.ts';
 import type { Confounder } from './confounders.ts';
-import type { DriftTrends, GroupTrend, TrendWithSeries } from './drift.ts';
+import type { DriftTrends, GroupTrend } from './drift.ts';
 import { GROUP_NAME_GETTERS, type SessionTasks } from './session-work.ts';
 
 /** Most likely first. */
@@ -34,7 +34,7 @@ export function rankCauses({ changed }: GroupTrend): Confounder[] {
 
 /** The fitness trends of the groups that changed in the same direction as overall fitness. */
 function findGroupsChangedAlike({ overall: [fitness], groups }: DriftTrends): GroupTrend[] {
-  const { metric, status } = (fitness as TrendWithSeries).drift;
+  const { metric, status } = fitness.drift;
   return groups
     .map(({ drift }) => drift)
     .filter((each) => !each.is_all_work && each.metric === metric && each.status === status);
@@ -45,7 +45,7 @@ function findGroupsChangedAlike({ overall: [fitness], groups }: DriftTrends): Gr
  * differs from the old one, and the old one did not change in the same way while it was still in use.
  */
 export function findLikelyCauses(trends: DriftTrends): Confounder[] {
-  const { drift, series } = trends.overall[0] as TrendWithSeries;
+  const { drift, series } = trends.overall[0];
   const isConfirmed = ({ what, from, to }: Confounder): boolean => {
     if (what !== 'model' && what !== 'agent') return true;
     if (findGroupsChangedAlike(trends).some(({ by, group }) => by === what && group === from)) return false;
@@ -79,7 +79,7 @@ export function describeLikelyCause(trends: DriftTrends): string {
   }
   const [project, other] = findGroupsChangedAlike(trends).filter(({ by }) => by === 'project');
   const where = project && !other ? `, but it shows in project ${shortName(project.group)}` : '';
-  const [possible] = rankCauses((trends.overall[0] as TrendWithSeries).drift);
+  const [possible] = rankCauses(trends.overall[0].drift);
   return possible
     ? `The cause is not clear${where}: ${describeCause(possible)} came at about that time, but may be unrelated.`
     : `The cause is not clear${where}: no change of model, agent or rules file was found at that time.`;

@@ -6,7 +6,7 @@ import type { SessionTasks } from './session-work.ts';
 import { type ClusterKey, clusterSessions, weightedMean } from './work-days.ts';
 
 const MIN_SESSIONS_PER_PROJECT = 3;
-/** A growing project with fewer days before a change counts as new, because they cannot show its earlier level. */
+/** A project whose share of the work doubled counts as new if it has fewer days than this before the change. */
 const MIN_EARLIER_DAYS = 3;
 /** The mix does not matter if the projects show this much of the change, and few of the later sessions are in new ones. */
 const MIN_SHARE_WITHIN_PROJECTS = 0.75;

@@ -54,7 +54,10 @@ function receiptId({ session_id, session_key, source }: SessionReference): strin
   return shortenDigest(isOwn ? session_id : session_key);
 }
 
-/** The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. A list repeats the flag. */
+/**
+ * The flags of a command, by name. `true` is a flag with no value, and `false` or `undefined` leaves the flag out. A
+ * list repeats the flag.
+ */
 export type CommandFlags = Record<string, string | string[] | number | boolean | undefined>;
 
 /** Writes the command that made a report, with some flags added or replaced. */
@@ -113,6 +116,7 @@ export class SuggestedCommands {
   report(command: string, flags: CommandFlags = {}): string | null {
     const { paths = [], store } = this.choice;
     const shared = { ...this.filterFlags, 'no-store': !this.hasPaths && store === false };
+    // `flags` are spread first so that they are printed first, and last so that they win.
     return this.withScoring(command, paths, { ...flags, ...shared, ...flags });
   }
 

@@ -2,14 +2,14 @@ import { plural } from '../base/excerpt.ts';
 import { MIN_LASTING_VALUES } from '../statistics/duration.ts';
 import { describeTrendChange, describeTrendSubject, pickAlertTrends, shortName } from './alerts.ts';
 import { type Dip, findDip } from './dip.ts';
-import { type DriftTrends, flattenTrends, type GroupTrend, type TrendWithSeries } from './drift.ts';
+import { type DriftTrends, flattenTrends, type GroupTrend } from './drift.ts';
 import { MIN_TREND_DAYS } from './lasting-change.ts';
 import { describeCause, describeLikelyCause, isSuspect, rankCauses } from './likely-cause.ts';
 import type { Selection } from './selection.ts';
 import { type LevelChange, REFERENCE_MIN_SESSIONS } from './trend.ts';
 import { UNIT_SCALES } from './units.ts';
 import { valueText } from './value-text.ts';
-import { type CountsByWindow, countBothWindows } from './window-counts.ts';
+import type { CountsByWindow } from './window-counts.ts';
 
 export const VERDICT_STATUSES = ['better', 'worse', 'steady', 'too_early'] as const;
 
@@ -22,12 +22,12 @@ export interface Verdict {
   dip: Dip | null;
 }
 
-function fitnessText(value: number | null): string {
+function scoreText(value: number | null): string {
   return valueText(value, 'score');
 }
 
 function describeDip({ from, until, days, sessions, fitness, usual_fitness, is_over }: Dip): string {
-  const size = `${fitnessText(fitness)} over ${plural(sessions, 'session')}, against ${fitnessText(usual_fitness)}`;
+  const size = `${scoreText(fitness)} over ${plural(sessions, 'session')}, against ${scoreText(usual_fitness)}`;
   const when = days === 1 ? `on ${from}` : is_over ? `from ${from} to ${until}` : `since ${from}`;
   if (is_over) return `It dipped ${when} (${size}), and has recovered.`;
   if (days >= MIN_LASTING_VALUES) return `It has been lower ${when} (${size}), which could still be chance.`;
@@ -35,12 +35,12 @@ function describeDip({ from, until, days, sessions, fitness, usual_fitness, is_o
 }
 
 function describeLevel({ current, previous }: CountsByWindow, trend: GroupTrend, days: number): string {
-  const level = `fitness is ${fitnessText(current.avg_fitness)}`;
+  const level = `fitness is ${scoreText(current.avg_fitness)}`;
   const span = `${plural(trend.days, 'day')} of work`;
   if (!previous && trend.reaches_back_to)
-    return `${level}, and has averaged ${fitnessText(trend.mean)} over ${span} since ${trend.reaches_back_to}`;
-  if (!previous) return `fitness has averaged ${fitnessText(current.avg_fitness)} over ${span}`;
-  return `${level}, and was ${fitnessText(previous.avg_fitness)} ${days === 1 ? 'the day' : `in the ${days} days`} before`;
+    return `${level}, and has averaged ${scoreText(trend.mean)} over ${span} since ${trend.reaches_back_to}`;
+  if (!previous) return `fitness has averaged ${scoreText(current.avg_fitness)} over ${span}`;
+  return `${level}, and was ${scoreText(previous.avg_fitness)} ${days === 1 ? 'the day' : `in the ${days} days`} before`;
 }
 
 /** Whether this window is notably above (1) or below (-1) the one before, or neither (0). */
@@ -71,7 +71,7 @@ function describeExplainedChange(
   levels: LevelChange,
   otherAlert: string | null,
 ): Omit<Verdict, 'dip'> {
-  const change = `fitness went from ${fitnessText(levels.before)} to ${fitnessText(levels.after)}`;
+  const change = `fitness went from ${scoreText(levels.before)} to ${scoreText(levels.after)}`;
   if (!trend.explained_by_project_mix) {
     const text = `No lasting change: ${change}, but only because the logs changed in what they record.`;
     return { status: 'steady', text: joinSentences(text, otherAlert) };
@@ -101,13 +101,12 @@ function describeShortage({ n, days }: GroupTrend, { scope }: Selection): string
 }
 
 /** The verdict is the overall fitness trend in words, so it cannot disagree with that trend or its alert. */
-export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
+export function buildVerdict(all: DriftTrends, selection: Selection, counts: CountsByWindow): Verdict {
   const { window, current } = selection;
   if (current.length === 0)
     return { status: 'too_early', text: 'Too early to tell: there are no tasks in this window.', dip: null };
-  const { drift: trend, series } = all.overall[0] as TrendWithSeries;
+  const { drift: trend, series } = all.overall[0];
   const trends = flattenTrends(all);
-  const counts = countBothWindows(selection);
   if (trend.status === 'degrading' || trend.status === 'improving') {
     const text = joinSentences(describeLastingChange(trend, counts, window.days), describeLikelyCause(all));
     return { status: trend.status === 'degrading' ? 'worse' : 'better', text, dip: null };
@@ -118,7 +117,7 @@ export function buildVerdict(all: DriftTrends, selection: Selection): Verdict {
   const dip = findDip(series, window);
   const remark = otherAlert ?? (dip && describeDip(dip));
   if (trend.status === 'insufficient_data') {
-    const level = `fitness is ${fitnessText(counts.current.avg_fitness)} so far`;
+    const level = `fitness is ${scoreText(counts.current.avg_fitness)} so far`;
     const text = `Too early to tell: ${level}, but ${describeShortage(trend, selection)}.`;
     return { status: 'too_early', text: joinSentences(text, remark), dip };
   }

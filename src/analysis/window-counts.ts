@@ -32,7 +32,8 @@ export interface CountsByWindow {
   previous: WindowCounts | null;
 }
 
-function countWindow(entries: TaskInSession[], { start, end }: Window): WindowCounts {
+/** `entries` are the tasks of that window. */
+export function countWindow(entries: TaskInSession[], { start, end }: Pick<Window, 'start' | 'end'>): WindowCounts {
   const tasks = entries.map(({ task }) => task);
   const steps = computeMeasureTotal(tasks, CONFORMANCE_MEASURE);
   return {

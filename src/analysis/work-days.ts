@@ -50,6 +50,10 @@ export function clusterSessions(series: MeasuredSession[], keyOf: ClusterKey = d
   }));
 }
 
+export function sessionsOf(clusters: SessionCluster[]): MeasuredSession[] {
+  return clusters.flatMap(({ sessions }) => sessions);
+}
+
 /**
  * Scales each distance from the weighted mean by its relative weight. The plain mean of the result is the weighted
  * mean, and has its standard error, so tests for unweighted values can be used.

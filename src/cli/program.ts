@@ -50,7 +50,8 @@ function createRootCommand(): Command {
 }
 
 /**
- * The first screen is a program of its own, because flags on the main program would be taken away from its commands.
+ * The first screen is a separate program. Commander gives a flag to the main program if that declares it, so declaring
+ * `--json` there would hide it from every command.
  */
 export function buildProgramFor(args: string[]): Command {
   const namesNoCommand = (args[0] ?? '-').startsWith('-') && !args.some((each) => PROGRAM_FLAG_REGEX.test(each));

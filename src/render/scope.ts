@@ -20,10 +20,10 @@ export function scopeLabels({ window, filters, repository, scorer }: ReportScope
 export function renderWhyEmpty(
   page: PageWriter,
   { newest_task, known, filters, repository }: ReportScope,
-  rerun?: RerunCommand,
+  rerun: RerunCommand,
 ): void {
   if (newest_task !== null) {
-    const command = rerun?.({ until: newest_task }) ?? null;
+    const command = rerun({ until: newest_task });
     const how = command === null ? 'To see it, set --until to that day.' : 'To see it';
     page.paragraph(
       actionText({ text: `No tasks in this window. The newest session was on ${newest_task}. ${how}`, command }),
@@ -43,7 +43,7 @@ export function renderWhyEmpty(
 }
 
 /** Prints the heading and, for an empty report, the reason. Returns true if there are tasks to show. */
-export function renderReportHeader(page: PageWriter, title: string, scope: ReportScope, rerun?: RerunCommand): boolean {
+export function renderReportHeader(page: PageWriter, title: string, scope: ReportScope, rerun: RerunCommand): boolean {
   // With no sessions at all, leave out the dates: "all history" would be shown as today.
   page.heading(title, scope.known.agents.length > 0 ? `· ${scopeLabels(scope).join(' · ')}` : '');
   page.gap();

@@ -86,7 +86,7 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   }
   // An endpoint's address can hold a secret, so a command with one is not printed.
   const own = { tasks: flags.tasks, format: flags.format, out: flags.out, json, 'no-text': flags.text === false };
-  const rerun = endpoint ? undefined : suggestedCommandsFor(paths, flags).rerun('export', own);
+  const rerun = endpoint ? (): null => null : suggestedCommandsFor(paths, flags).rerun('export', own);
   printNotice((page) => {
     for (const line of messages) page.paragraph(line, '');
     if (rows.length === 0) renderWhyEmpty(page, list, rerun);

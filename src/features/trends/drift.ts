@@ -5,6 +5,7 @@ import { buildReportCaveats, STEP_TOKENS_ONLY_NOTE } from '../../analysis/notes.
 import type { ReportScope } from '../../analysis/selection.ts';
 import { GROUP_NAME_GETTERS, type Grouping } from '../../analysis/session-work.ts';
 import { buildVerdict, type Verdict } from '../../analysis/verdict.ts';
+import { countBothWindows } from '../../analysis/window-counts.ts';
 import { UserError } from '../../base/errors.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
@@ -50,7 +51,7 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
       ...(all.some((each) => each.steps_only) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ];
     return {
-      verdict: buildVerdict(trends, selection),
+      verdict: buildVerdict(trends, selection, countBothWindows(selection)),
       ...scope,
       by,
       alerts: buildAlerts(all),

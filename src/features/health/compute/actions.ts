@@ -45,7 +45,7 @@ function describeRemedy(cause: Confounder): string {
     : `Try going back to ${cause.what} ${shortName(cause.from)}.`;
 }
 
-/** Undoes the likely cause. If there is none, it gives `advice`, which is about the tasks since the fall. */
+/** Advises undoing the likely cause. If there is none, it gives `advice`, which is about the tasks since the fall. */
 function actOnFall(
   fitness: TrendWithSeries,
   advice: Advice | undefined,
@@ -100,7 +100,7 @@ function withEvidence({ text, signal, affects }: Advice, entries: TaskInSession[
 /** What to change, most urgent first. The first one has a command, if one can be printed. */
 export function chooseActions(inputs: ActionInputs): Action[] {
   const { selection, trends } = inputs;
-  const fitness = trends.overall[0] as TrendWithSeries;
+  const fitness = trends.overall[0];
   const recent = pickTasksSinceChange(selection.current, fitness.drift);
   const entries = recent?.entries ?? selection.current;
   const lead = recent && entries.length < selection.current.length ? `Since ${recent.date}, ` : '';

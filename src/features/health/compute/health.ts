@@ -101,7 +101,8 @@ export function computeHealthFigures(
   const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
   const trends = flattenTrends(trendSeries);
   const [trend, ...drift] = trends as [GroupTrend, ...GroupTrend[]];
-  const verdict = buildVerdict(trendSeries, selection);
+  const counts = countBothWindows(selection);
+  const verdict = buildVerdict(trendSeries, selection, counts);
   const { unit, periods } = summariseByPeriod(current, window, selection.scorerOf);
   const before = previousWindow(window);
   const otherScorers = findOutdatedScorers(
@@ -111,7 +112,7 @@ export function computeHealthFigures(
   return {
     verdict,
     ...scope,
-    counts: countBothWindows(selection),
+    counts,
     faults: countFaults(tasks),
     target,
     alerts: buildAlerts(trends),
