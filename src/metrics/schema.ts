@@ -23,6 +23,7 @@ const costBaselineSchema = z.object({ base: z.number().positive(), exponent: non
 
 /**
  * Each response's billed tokens, as [input, cache write, cache read, output]. Reports deduplicate these across files.
+ * `model` is given only if it is not the task's.
  */
 const billedResponsesSchema = z.array(
   z.object({
@@ -31,6 +32,7 @@ const billedResponsesSchema = z.array(
       .tuple([nullableAmountSchema, nullableAmountSchema, nullableAmountSchema, nullableAmountSchema])
       .nullable(),
     epoch_seconds: count.optional(),
+    model: z.string().optional(),
   }),
 );
 
@@ -230,6 +232,7 @@ export const metricsSchema = z.object({
       output: nonNegativeSchema.nullable(),
     }),
     output_is_lower_bound: z.boolean(),
+    input_is_lower_bound: z.literal(true).optional(),
     cost_usd: z.number().nullable(),
   }),
   test_results: testResultsSchema.optional(),

@@ -126,6 +126,7 @@ export function buildSessionMetrics(
       missing_sub_agent_logs: steps.filter((step) => step.lacksSubAgentLog).length,
       tokens: totalBilledTokens([overhead, ...taskMetrics.map((task) => task.responses)]),
       output_is_lower_bound: responses.some(undercountsOutputTokens),
+      ...(session.lacksSomeInput && { input_is_lower_bound: true }),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
     ...(unanswered && { unanswered_line: unanswered.line }),

@@ -22,6 +22,8 @@ export interface Session extends SessionMetadata {
   recordsSteps: boolean;
   /** Runs in this format can end with a tool result, so a missing reply does not mean that the run was cut off. */
   mayOmitReply?: true;
+  /** The log has the input tokens of some responses and not of others. */
+  lacksSomeInput?: true;
   records: number;
   /** The number of lines that were skipped. */
   malformedLines: number;
