@@ -1,7 +1,6 @@
 import type { TaskRef } from '../lessons/records.ts';
-import { totalBilledTokens } from '../metrics/billing.ts';
-import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
-import { distinctSessions, distinctTasks, type TaskInSession, tasksInSession } from './distinct-tasks.ts';
+import type { Scorer, SessionSummary } from '../metrics/schema.ts';
+import { distinctSessions, distinctTasks, type TaskInSession } from './distinct-tasks.ts';
 import { distinctGroupNames } from './session-work.ts';
 import {
   addDays,
@@ -10,7 +9,6 @@ import {
   filterByModel,
   filterTasks,
   formatLocalDate,
-  isInWindow,
   sessionMatchesFilters,
   type Window,
 } from './window.ts';
@@ -124,21 +122,4 @@ export function createFeedbackFilter({
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
     sessionMatchesFilters({ ...record, agent: record.agent ?? '' }, filters) &&
     (!(filters.model || onlyModel) || models.has(record.model));
-}
-
-/** Totals the billed tokens. It reads every copy of a task, because a shorter one may have a response's final count. */
-export function billedTokensIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
-  const copies = filterTasks(filterByModel(sessions.flatMap(tasksInSession), { model: onlyModel }), filters).filter(
-    ({ time }) => isInWindow(time, window),
-  );
-  const withOverhead = sessions.filter(
-    (session) =>
-      !(filters.model || onlyModel) &&
-      sessionMatchesFilters(session, filters) &&
-      isInWindow(Date.parse(session.started_at), window),
-  );
-  return totalBilledTokens([
-    ...copies.map(({ task }) => task.responses),
-    ...withOverhead.map((session) => session.overhead_responses),
-  ]);
 }

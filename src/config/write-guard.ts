@@ -1,7 +1,8 @@
 import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { claudeConfigFolder } from '../sources/claude-code/layout.ts';
+import { claudeConfigFolders } from '../sources/claude-code/layout.ts';
+import { codexHomeFolders } from '../sources/codex/layout.ts';
 import { discover } from '../sources/discover.ts';
 import { pathInHome } from '../sources/folders.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
@@ -39,7 +40,7 @@ const REPLACEABLE_FILE_SIGNATURES: Partial<Record<OutputKind, [RegExp, string]>>
  * in git.
  */
 export function isUserConfigFile(path: string, env: EnvironmentVariables): boolean {
-  const folders = [claudeConfigFolder(env), env.CODEX_HOME || pathInHome(env, '.codex'), pathInHome(env, '.gemini')];
+  const folders = [...claudeConfigFolders(env), ...codexHomeFolders(env), pathInHome(env, '.gemini')];
   return path === userSettingsFile(env) || folders.includes(dirname(path));
 }
 
@@ -76,9 +77,10 @@ function reservedPathReason(path: string, kind: OutputKind, env: EnvironmentVari
   if (defaultLogFolders(env).some((folder) => isInside(path, realPathOf(folder.path))))
     return "it is in an agent's log folder";
   if (GIT_FOLDER_PATH_REGEX.test(path)) return "it is among git's own files";
-  const ownSettings = [userSettingsFile(env), join(claudeConfigFolder(env), 'settings.json')].map((each) =>
-    realPathOf(each),
-  );
+  const ownSettings = [
+    userSettingsFile(env),
+    ...claudeConfigFolders(env).map((folder) => join(folder, 'settings.json')),
+  ].map((each) => realPathOf(each));
   const isSettings =
     basename(path).toLowerCase() === SETTINGS_FILE_NAME ||
     CLAUDE_SETTINGS_PATH_REGEX.test(path) ||

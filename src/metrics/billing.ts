@@ -1,11 +1,27 @@
+import { digest } from '../base/digest.ts';
 import type { ModelResponse } from '../session/session.ts';
 import type { BilledResponse, BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
-export function toBilledResponses(responses: ModelResponse[]): BilledResponse[] {
-  return responses.map(({ id, time, usage, bill = usage }) => ({
+/** A response and its inner calls, each of which is billed like a response. */
+function withInnerCalls(response: ModelResponse): Pick<ModelResponse, 'id' | 'time' | 'model' | 'usage' | 'bill'>[] {
+  const { id, time, model, innerCalls = [] } = response;
+  return [
+    response,
+    ...innerCalls.map((call, at) => ({
+      id: digest(id, 'inner call', at),
+      time,
+      model: call.model ?? model,
+      usage: call.usage,
+    })),
+  ];
+}
+
+export function toBilledResponses(responses: ModelResponse[], taskModel: string | null = null): BilledResponse[] {
+  return responses.flatMap(withInnerCalls).map(({ id, time, model, usage, bill = usage }) => ({
     id,
     tokens: bill && [bill.input, bill.cacheWrite, bill.cacheRead, bill.output],
     ...(time !== null && { epoch_seconds: Math.floor(time / 1000) }),
+    ...(model !== null && model !== taskModel && { model }),
   }));
 }
 

@@ -11,8 +11,8 @@ class PackedResponses implements BilledResponses {
   }
 
   *[Symbol.iterator](): Iterator<BilledResponse> {
-    for (const [id, tokens, seconds] of JSON.parse(this.json))
-      yield { id, tokens, epoch_seconds: seconds ?? undefined };
+    for (const [id, tokens, seconds, model] of JSON.parse(this.json))
+      yield { id, tokens, epoch_seconds: seconds ?? undefined, model };
   }
 }
 
@@ -21,7 +21,9 @@ type PackedResponseData = [length: number, json: string];
 function packResponses(responses: BilledResponse[]): PackedResponseData {
   return [
     responses.length,
-    JSON.stringify(responses.map(({ id, tokens, epoch_seconds }) => [id, tokens, epoch_seconds])),
+    JSON.stringify(
+      responses.map(({ id, tokens, epoch_seconds, model }) => [id, tokens, epoch_seconds, ...(model ? [model] : [])]),
+    ),
   ];
 }
 

@@ -93,6 +93,7 @@ export function buildTaskMetrics(
   const productive = new Set(steps.filter((step) => tookEffect(step) && !repeats.has(step)));
   const { outcomeReason, place, why, onlyNeedsTests } = concludeTask(task);
   const line = intent?.line ?? responses[0]?.line ?? 1;
+  const model = mostCommon(responses.filter((response) => response.thread === null).map((response) => response.model));
   const unrecorded = steps.filter((step) => step.lacksStatus).length;
   const facts = {
     outcome: OUTCOME_REASONS[outcomeReason].outcome,
@@ -114,7 +115,7 @@ export function buildTaskMetrics(
     started_at: new Date(
       intent?.time ?? events.find((event) => event.time !== null)?.time ?? fallbackTime,
     ).toISOString(),
-    model: mostCommon(responses.filter((response) => response.thread === null).map((response) => response.model)),
+    model,
     outcome,
     outcome_reason,
     attended,
@@ -138,6 +139,6 @@ export function buildTaskMetrics(
     user_signals,
     execution_trace: steps.map((step) => buildStepMetrics(step, repeats.has(step), stepTokens.get(step) ?? null)),
     resumes: responses.flatMap((response) => resumes.get(response) ?? []),
-    responses: toBilledResponses(responses),
+    responses: toBilledResponses(responses, model),
   };
 }

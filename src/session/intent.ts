@@ -1,4 +1,4 @@
-import type { Prompt, Session, SessionEvent } from './session.ts';
+import { isHumanMessage, type Prompt, type Session, type SessionEvent, toIdleMarker } from './session.ts';
 
 /** Adds `text` as the opening prompt if the log starts without one. It never replaces a logged prompt. */
 export function withFallbackIntent(session: Session, text: string | undefined): Session {
@@ -14,9 +14,8 @@ export function withFallbackIntent(session: Session, text: string | undefined): 
 export function withoutHumanMessages(session: Session): Session {
   const request = session.events.find((event) => event.kind === 'prompt');
   const events = session.events.map((event): SessionEvent => {
-    if (event.kind !== 'prompt' || event.origin === 'generated') return event;
-    const { line, time, thread, log } = event;
-    return event === request ? { ...event, origin: 'generated' } : { kind: 'idle', line, time, thread, log };
+    if (!isHumanMessage(event)) return event;
+    return event === request ? { ...event, origin: 'generated' } : toIdleMarker(event);
   });
   return { ...session, events };
 }

@@ -16,6 +16,7 @@ export interface Session extends SessionMetadata {
   events: SessionEvent[];
   /** Responses that were billed but belong to no task, such as a cache warm-up. */
   overhead: ModelResponse[];
+  earlierKeys: EarlierKey[];
   /** False if ids were derived from the content, so two runs may have the same ids for their first messages. */
   hasOwnIds: boolean;
   /** False if the log has no steps and may simply omit tool calls. */
@@ -30,6 +31,13 @@ export interface Session extends SessionMetadata {
   /** The first few skipped lines that may have been records. Plain program output around the records is not listed. */
   damagedLines: DamagedLineLocation[];
   unknownRecords: Record<string, number>;
+}
+
+/** Another key under which this session may have been stored or forgotten, as before its first turn was rewound. */
+export interface EarlierKey {
+  key: string;
+  /** Set if the key belongs to just one of the session's logs, read alone. It is the first response in that log. */
+  response?: string;
 }
 
 export type DamagedLineLocation = Pick<EventLocation, 'line' | 'log'>;
@@ -48,9 +56,9 @@ export interface EventLocation {
 
 /**
  * `typed` and `command` start a turn. `aside` is typed during a turn or with a rejection. `generated` (an approved
- * plan, a script's prompt) can be an intent, but the user did not write it.
+ * plan, a script's prompt) can be an intent, but the user did not write it. Nor did they write or see a `scheduled` one.
  */
-export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated';
+export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated' | 'scheduled';
 
 export interface Prompt extends EventLocation {
   kind: 'prompt';
@@ -83,6 +91,8 @@ export interface ModelResponse extends EventLocation {
   costUsd: number | null;
   /** What was billed, if it differs from `usage`. Some logs count only output tokens, or only whole turns. */
   bill?: BilledUsage;
+  /** Other model calls that the server made for this response, such as an advisor's. `usage` leaves them out. */
+  innerCalls?: { model: string | null; usage: TokenUsage }[];
   /** The duration of the turn that this response ends, for logs that state it and have too few timestamps. */
   turnSeconds?: number;
 }
@@ -170,7 +180,12 @@ export interface MarkerEvent extends EventLocation {
 }
 
 export function isHumanMessage(event: SessionEvent): event is Prompt {
-  return event.kind === 'prompt' && event.origin !== 'generated';
+  return event.kind === 'prompt' && event.origin !== 'generated' && event.origin !== 'scheduled';
+}
+
+/** Stands in for a prompt that is no message, so that the wait before it still does not count as work. */
+export function toIdleMarker({ line, time, thread, log }: EventLocation): MarkerEvent {
+  return { kind: 'idle', line, time, thread, log };
 }
 
 export function startsTurn(event: SessionEvent): event is Prompt {
@@ -186,7 +201,13 @@ export function responsesOf(events: SessionEvent[]): ModelResponse[] {
 }
 
 /** A hash that identifies a session. Ids can collide, and one taken from a file name changes when the file moves. */
-export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session): string {
+export function sessionKeyOf({
+  agent,
+  hasOwnIds,
+  id,
+  events,
+  overhead,
+}: Pick<Session, 'agent' | 'hasOwnIds' | 'id' | 'events' | 'overhead'>): string {
   const first = events.find((event) => event.kind === 'response') ?? overhead[0];
   return digest(agent, hasOwnIds ? id : null, first?.id ?? null);
 }

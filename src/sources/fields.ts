@@ -8,7 +8,7 @@ import {
   type JsonObject,
   parseJson,
 } from '../base/json.ts';
-import type { TokenUsage } from '../session/session.ts';
+import type { ModelResponse, TokenUsage } from '../session/session.ts';
 import { stringifyWithDepthLimit } from './input/limits.ts';
 
 const TEXT_BLOCK_TYPES = new Set<unknown>([undefined, 'text', 'input_text', 'output_text']);
@@ -54,13 +54,23 @@ export function addUsage(usage: TokenUsage | null, other: TokenUsage | null, sig
 /** Reads OpenAI's or Anthropic's usage keys. OpenAI's prompt count includes cached tokens; Anthropic's does not. */
 export function parseApiUsage(value: unknown): TokenUsage | null {
   const usage = asObject(value);
-  const included = asTokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
+  const details = asObject(usage.prompt_tokens_details ?? usage.input_tokens_details);
+  const [read, written] = [asTokenCount(details.cached_tokens), asTokenCount(details.cache_write_tokens)];
   return usageFromUncachedInput({
-    input: Math.max(0, (asTokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (included ?? 0)),
-    cacheWrite: usage.cache_creation_input_tokens,
-    cacheRead: included ?? usage.cache_read_input_tokens,
+    input: Math.max(0, (asTokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (read ?? 0) - (written ?? 0)),
+    cacheWrite: written ?? usage.cache_creation_input_tokens,
+    cacheRead: read ?? usage.cache_read_input_tokens,
     output: usage.completion_tokens ?? usage.output_tokens,
   });
+}
+
+/** Anthropic bills an advisor's call and a server's compaction, but lists them only in `iterations`. */
+export function parseInnerCalls(value: unknown): ModelResponse['innerCalls'] {
+  const calls = asObjects(asObject(value).iterations).flatMap((call) => {
+    const usage = call.type === 'advisor_message' || call.type === 'compaction' ? parseApiUsage(call) : null;
+    return usage ? { model: asNonEmptyString(call.model), usage } : [];
+  });
+  return calls.length > 0 ? calls : undefined;
 }
 
 /** A message's content as blocks, whether it was written as a string, one block or a list. */

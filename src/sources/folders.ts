@@ -12,6 +12,15 @@ export function pathInHome(environment: EnvironmentVariables, ...parts: string[]
   return join(environment.HOME || homedir(), ...parts);
 }
 
+/** The folders in a variable that may list several, with commas between them. Null if it is not set. */
+export function listedFolders(environment: EnvironmentVariables, variable: string): string[] | null {
+  const value = environment[variable] ?? '';
+  const names = existsSync(value) ? [value] : value.split(',').flatMap((name) => name.trim() || []);
+  // A shell expands `~` only at the start of the list.
+  const folders = names.map((name) => (/^~(?:[\\/]|$)/.test(name) ? pathInHome(environment, name.slice(1)) : name));
+  return folders.length > 0 ? [...new Set(folders)] : null;
+}
+
 export function pathInXdgDataHome(environment: EnvironmentVariables, ...parts: string[]): string {
   return join(environment.XDG_DATA_HOME || pathInHome(environment, '.local', 'share'), ...parts);
 }

@@ -9,16 +9,26 @@ import type {
   SessionEvent,
   Step,
 } from '../session/session.ts';
+import { BackgroundCommands } from './background-commands.ts';
+import { type EventPredicate, withoutCopiedHistory, withoutUndoneWork } from './copies.ts';
 import type { ReadOptions } from './format.ts';
 import { RecordCounter } from './input/record-counter.ts';
 import { MetadataCollector } from './metadata-collector.ts';
 import { buildStepResult, closeStep, createPendingStep, type ToolResult, truncateOutput } from './steps.ts';
+import { withAttributedMessages } from './user-messages/index.ts';
 
 export type SessionHeader = Pick<Session, 'id' | 'agent'> &
   Partial<
     Pick<
       Session,
-      'agentVersion' | 'parentId' | 'workingFolder' | 'repository' | 'hasOwnIds' | 'recordsSteps' | 'mayOmitReply'
+      | 'agentVersion'
+      | 'parentId'
+      | 'workingFolder'
+      | 'repository'
+      | 'hasOwnIds'
+      | 'recordsSteps'
+      | 'mayOmitReply'
+      | 'lacksSomeInput'
     >
   >;
 
@@ -53,6 +63,9 @@ export class SessionLog {
   readonly overhead: ModelResponse[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
   private readonly running: Map<string, Step> = new Map();
+  private readonly background: BackgroundCommands = new BackgroundCommands();
+  private readonly undone: Set<SessionEvent> = new Set();
+  private readonly copied: Set<SessionEvent> = new Set();
   private readonly options: ReadOptions;
 
   constructor(options: ReadOptions) {
@@ -64,6 +77,7 @@ export class SessionLog {
   prompt(location: EventLocation, id: string, origin: PromptOrigin, text: string): Prompt {
     const prompt: Prompt = { kind: 'prompt', ...location, id, origin, text };
     this.events.push(prompt);
+    this.background.addNotice(text);
     return prompt;
   }
 
@@ -81,7 +95,7 @@ export class SessionLog {
 
   call(
     location: EventLocation,
-    response: ModelResponse,
+    response: Pick<ModelResponse, 'id'>,
     callId: string | null,
     tool: string | null,
     input: JsonObject,
@@ -102,6 +116,7 @@ export class SessionLog {
     closeStep(step, buildStepResult(location, result, this.options));
     step.lacksStatus = result.status === 'unknown';
     step.background = null;
+    this.background.addResult(step);
     if (result.status === 'rejected') this.mark('rejection', location);
   }
 
@@ -130,18 +145,23 @@ export class SessionLog {
     else if (previous?.kind !== kind) this.events.push({ kind, ...location });
   }
 
-  /** Removes events that the user undid. Their responses were still billed, so they become overhead. */
+  /** Leaves out of the session the events so far that the user undid. Their responses are still billed. */
   discard(isUndone: (event: SessionEvent, at: number) => boolean): void {
-    this.events = this.events.filter((event, at) => {
-      if (!isUndone(event, at)) return true;
-      if (event.kind === 'response') this.overhead.push(event);
-      return false;
-    });
+    for (const event of this.events.filter(isUndone)) this.undone.add(event);
+  }
+
+  liveEvents(): SessionEvent[] {
+    return this.events.filter((event) => !this.undone.has(event));
+  }
+
+  /** Leaves out of the session, and out of its bill, the events so far that were copied from another log. */
+  discardCopies(isCopy: (event: SessionEvent) => boolean): void {
+    for (const event of [...this.events, ...this.overhead].filter(isCopy)) this.copied.add(event);
   }
 
   session(header: SessionHeader): Session {
     const { events, overhead } = this;
-    return {
+    const logged: Session = {
       agentVersion: null,
       parentId: null,
       workingFolder: null,
@@ -151,8 +171,20 @@ export class SessionLog {
       ...header,
       events,
       overhead,
+      earlierKeys: [],
       ...this.metadata.result(),
       ...this.counter.counts(),
     };
+    return finishSession(
+      logged,
+      (event) => this.copied.has(event),
+      (event) => this.undone.has(event),
+    );
   }
+}
+
+/** The last stage of every reader. It leaves only the session's own live work, and only a person's words as messages. */
+export function finishSession(logged: Session, isCopy: EventPredicate, isUndone: EventPredicate): Session {
+  const session = withoutUndoneWork(withoutCopiedHistory(logged, isCopy), isUndone);
+  return { ...session, events: withAttributedMessages(session.events) };
 }

@@ -2,6 +2,7 @@ import { countLines, truncateMiddle, withoutEscapeSequences } from '../base/exce
 import type { JsonObject } from '../base/json.ts';
 import type { EventLocation, Step, StepStatus, ToolCall } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
+import { correctedStatus } from './step-results.ts';
 import { parseToolCall } from './tool-calls.ts';
 
 export type StepResult = Pick<
@@ -16,7 +17,6 @@ export interface ToolResult {
 }
 
 const MAX_OUTPUT_LENGTH = 4000;
-const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
 function parseToolCallCached(tool: string, input: JsonObject, { callCache, keepsWholeText }: ReadOptions): ToolCall {
   const cached = callCache?.get(input);
@@ -80,15 +80,7 @@ export function buildStepResult(
   };
 }
 
-/** grep and similar programs exit with 1 and print nothing when there is no match. */
-function isSearchWithNoMatches(step: Step): boolean {
-  const last = step.invocations.at(-1);
-  const searches = last && (SEARCH_PROGRAMS.has(last.program) || (last.program === 'git' && last.args[0] === 'grep'));
-  if (!searches && step.toolKind !== 'search') return false;
-  return /^(?:Exit code 1|Error|No (?:matches|files) found\.?)?$/.test(step.output.trim());
-}
-
 export function closeStep(step: Step, result: StepResult): void {
   Object.assign(step, result);
-  if (step.status === 'failed' && isSearchWithNoMatches(step)) step.status = 'ok';
+  step.status = correctedStatus(step);
 }

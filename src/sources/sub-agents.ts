@@ -1,5 +1,6 @@
 import { groupBy } from '../base/group.ts';
 import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
+import { keysAsPart, withoutReplayOf } from './copies.ts';
 import { RecordCounter } from './input/record-counter.ts';
 
 /** A sub-agent's own log, read as a session. */
@@ -41,7 +42,9 @@ function splitIntoTurns({ session, log }: SubAgentSession): SessionEvent[][] {
 }
 
 /** Inserts each sub-agent's first turn after the step that started it, and its later turns by their timestamps. */
-export function withSubAgents(parent: Session, subAgents: SubAgentSession[]): Session {
+export function withSubAgents(parent: Session, logs: SubAgentSession[]): Session {
+  const subAgents = logs.map((each) => ({ ...each, session: withoutReplayOf(parent, each.session) }));
+  const earlierKeys = [...parent.earlierKeys, ...subAgents.flatMap(({ session }) => keysAsPart(session))];
   const unclaimed = new Set(stepsOf(parent.events).filter((step) => step.toolKind === 'agent'));
   const starters = [...unclaimed];
   const placed = subAgents.flatMap((subAgent) =>
@@ -67,6 +70,7 @@ export function withSubAgents(parent: Session, subAgents: SubAgentSession[]): Se
     ...parent,
     events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
     overhead: [...parent.overhead, ...subAgents.flatMap(({ session }) => session.overhead)],
+    earlierKeys,
     guidance: [...parent.guidance, ...subAgents.flatMap(({ session }) => session.guidance)],
     ...counter.counts(),
   };

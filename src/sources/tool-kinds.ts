@@ -9,7 +9,7 @@ const TOOL_NAME_REGEXES: [ToolKind, RegExp][] = [
   ['read', /^(?:read|view|cat|(?:read|view|open|get)(?:text)?file|fileread|notebookread|readmanyfiles)$/],
   [
     'edit',
-    /^(?:edit|multiedit|write|notebookedit|editnotebook|patch|applypatch|applydiff|create|save|append|replace|delete|(?:edit|write|writeto|create|createtext|update|patch|save|delete|replacein)file|file(?:edit|write)|strreplace(?:basededittool|editor)?|searchreplace|replace(?:content|symbolbody|regex|stringinfile)|insert(?:after|before)symbol)$/,
+    /^(?:edit|multiedit|write|notebookedit|editnotebook|patch|patchmany|hashlineedit|applypatch|applydiff|create|save|append|replace|delete|(?:edit|write|writeto|create|createtext|update|patch|save|delete|replacein)file|file(?:edit|write)|strreplace(?:basededittool|editor)?|searchreplace|replace(?:content|symbolbody|regex|stringinfile)|insert(?:after|before)symbol)$/,
   ],
   [
     'search',

@@ -63,7 +63,9 @@ export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPromp
   const segments = splitIntoSegments(session.events, signalsByPrompt);
   const sessionSteps: TaskStep[] = [];
   const actions = new ActionReader(session);
-  const hasUser = session.events.some(isHumanMessage);
+  const isScheduled = (segment: TaskSegment): boolean => segment.intent?.origin === 'scheduled';
+  // Moving on to another task is an answer, but a timer that starts one is not.
+  const lastRequest = session.events.some(isHumanMessage) ? segments.findLastIndex((each) => !isScheduled(each)) : -1;
   return segments.map((segment, at) => {
     const earlierSteps = sessionSteps.slice(-MAX_EARLIER_STEPS);
     const steps = stepsOf(segment.events).map((step) => actions.read(step));
@@ -78,7 +80,7 @@ export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPromp
     const { recordsSteps, mayOmitReply = false } = session;
     // Approving a plan counts as an answer, although it leaves no message.
     const isAttended =
-      segment.signals.length > 0 || steps.some((step) => step.isHandOff) || (hasUser && at < segments.length - 1);
+      segment.signals.length > 0 || steps.some((step) => step.isHandOff) || (at < lastRequest && !isScheduled(segment));
     const reply = findFinalResponse(segment.events);
     return { ...segment, id, steps, earlierSteps, responses, reply, recordsSteps, mayOmitReply, isAttended };
   });

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
+import { billIn, billOfTasks } from '../../analysis/billing.ts';
 import { distinctSessions, type TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { computeDriftTrends, DEFAULT_GROUPINGS } from '../../analysis/drift.ts';
 import type { LocatedExplanation } from '../../analysis/explanation.ts';
 import { buildReportCaveats, undercountedOutputNotes } from '../../analysis/notes.ts';
-import { billedTokensIn, type ReportScope } from '../../analysis/selection.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { once } from '../../base/once.ts';
@@ -20,7 +21,7 @@ import {
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import { readCiTestResults } from '../../scan/job-results.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { computeEfficiency, sumBilledTokens } from '../efficiency/index.ts';
+import { computeEfficiency } from '../efficiency/index.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
 import type { CustomAssertion } from './compute/assertion-verdict.ts';
@@ -74,12 +75,12 @@ function createLazyReports(selection: ReportSelection, workspace: Workspace): La
   const withSteps = createTaskStepsLoader(selection);
   const driftContext = createDriftContext(selection, workspace);
   // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
-  const windowEfficiency = once(() => computeEfficiency(current.map(withSteps), billedTokensIn(selection)));
+  const windowEfficiency = once(() => computeEfficiency(current.map(withSteps), billIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withSteps), sumBilledTokens(entries)),
+      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withSteps), billOfTasks(entries)),
     drift: (entries) =>
       computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };

@@ -1,5 +1,5 @@
 import { quantileSorted } from 'simple-statistics';
-import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
+import type { Bill } from '../../analysis/billing.ts';
 import { undercountsOutput } from '../../analysis/measures.ts';
 import { groupTasksBySession } from '../../analysis/session-work.ts';
 import {
@@ -51,6 +51,8 @@ export interface ResumeAfterPauseCost {
 }
 
 export interface Efficiency extends TokenUse {
+  /** True if some logs have the input and cache counts of only some of their runs. */
+  input_is_lower_bound: boolean;
   /** The shares of runs, tasks and steps that record tokens, and of tasks that record time. */
   coverage: Record<'runs' | 'tasks' | 'steps' | 'timed_tasks', number | null> & { runs_undercounting_output: number };
   by_tool: ({ tool: string; failed: number; tokens_per_step: DistributionStats } & StepCost)[];
@@ -68,10 +70,6 @@ function computeDistributionStats(values: (number | null)[]): DistributionStats 
   const sum = total(sorted);
   const at = (share: number): number => round(quantileSorted(sorted, share), 2);
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
-}
-
-export function sumBilledTokens(entries: TaskInSession[]): BilledTokens {
-  return totalBilledTokens(entries.map(({ task }) => task.responses));
 }
 
 function computeTokenUse(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
@@ -101,8 +99,9 @@ function computeResumeCost(
   return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };
 }
 
-export function computeEfficiency(entries: TaskWithSteps[], billed: BilledTokens): Efficiency {
-  const use = computeTokenUse(entries, billed);
+export function computeEfficiency(entries: TaskWithSteps[], bill: Bill): Efficiency {
+  const use = computeTokenUse(entries, bill.total);
+  const tasksOfModel = groupBy(entries, ({ task }) => task.model);
   const allTokens = use.tokens_per_task.total;
   const recorded = ({ n, of }: DistributionStats): number | null => shareOf(n, of);
   const tools = groupBy(
@@ -111,6 +110,7 @@ export function computeEfficiency(entries: TaskWithSteps[], billed: BilledTokens
   );
   return {
     ...use,
+    input_is_lower_bound: bill.lacksSomeInput,
     coverage: {
       runs: recorded(use.tokens_per_run),
       tasks: recorded(use.tokens_per_task),
@@ -126,8 +126,11 @@ export function computeEfficiency(entries: TaskWithSteps[], billed: BilledTokens
         tokens_per_step: computeDistributionStats(steps.map((step) => step.tokens)),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
-    by_model: [...groupBy(entries, ({ task }) => task.model)]
-      .map(([model, modelEntries]) => ({ model, ...computeTokenUse(modelEntries, sumBilledTokens(modelEntries)) }))
+    by_model: [...new Set([...tasksOfModel.keys(), ...bill.byModel.keys()])]
+      .map((model) => ({
+        model,
+        ...computeTokenUse(tasksOfModel.get(model) ?? [], bill.byModel.get(model) ?? totalBilledTokens([])),
+      }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
     resuming: computeResumeCost(entries, use),
     waste: computeWaste(entries, allTokens),

@@ -1,5 +1,6 @@
+import { billIn } from '../../analysis/billing.ts';
 import { buildReportCaveats } from '../../analysis/notes.ts';
-import { billedTokensIn, type ReportScope } from '../../analysis/selection.ts';
+import type { ReportScope } from '../../analysis/selection.ts';
 import { plural } from '../../base/excerpt.ts';
 import {
   createTaskStepsLoader,
@@ -10,20 +11,24 @@ import {
 } from '../../query/report.ts';
 import { computeEfficiency, type Efficiency } from './compute.ts';
 
-export { computeEfficiency, type Efficiency, sumBilledTokens } from './compute.ts';
+export { computeEfficiency, type Efficiency } from './compute.ts';
+
+const PARTIAL_INPUT_NOTE =
+  'The billed input and cache tokens cover only some runs, and are lower bounds: the other runs ended without logging theirs.';
 
 export interface EfficiencyReport extends ReportScope, Efficiency, ReportCompleteness {}
 
 /** Reports where tokens were spent, what was billed, and how much was wasted. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
   return withSelection(options, 'recent', async (selection) => {
-    const efficiency = computeEfficiency(
-      selection.current.map(createTaskStepsLoader(selection)),
-      billedTokensIn(selection),
-    );
+    const efficiency = computeEfficiency(selection.current.map(createTaskStepsLoader(selection)), billIn(selection));
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
-    const notes = [...(low > 0 ? [undercount] : []), ...buildReportCaveats(selection)];
+    const notes = [
+      ...(low > 0 ? [undercount] : []),
+      ...(efficiency.input_is_lower_bound ? [PARTIAL_INPUT_NOTE] : []),
+      ...buildReportCaveats(selection),
+    ];
     return { ...selection.scope, ...efficiency, ...reportCompleteness(selection, notes) };
   });
 }

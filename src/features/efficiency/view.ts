@@ -124,7 +124,10 @@ function renderCostlySteps(page: TerminalPage, title: string, locations: CostlyS
 }
 
 export function renderEfficiency(page: TerminalPage, report: EfficiencyReport, commands: SuggestedCommands): void {
-  if (renderReportHeader(page, 'Efficiency', report, commands.rerun('efficiency'))) {
+  const hasTasks = renderReportHeader(page, 'Efficiency', report, commands.rerun('efficiency'));
+  // A task that began before the window may have gone on in it.
+  if (!hasTasks && report.billed_tokens.output !== null) renderBilling(page, report);
+  if (hasTasks) {
     const { waste } = report;
     renderTokenDistributions(page, report);
     renderBilling(page, report);

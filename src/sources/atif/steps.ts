@@ -11,7 +11,6 @@ import type { EventLocation, Step } from '../../session/session.ts';
 import { parseCallsInText } from '../chat/calls-in-text.ts';
 import { ConversationLog, type LoggedCall } from '../chat/conversation.ts';
 import { extractTaskFromTemplate, extractTerminusTask } from '../chat/harness-text.ts';
-import { parseBackgroundCommandId, parseBackgroundExit } from '../claude-code/tool-results.ts';
 import { isInterruption } from '../claude-code/user-text.ts';
 import { CallTracker } from '../codex/calls.ts';
 import { contentToText, parseToolInput, textOrImageMarker, usageFromTotalInput } from '../fields.ts';
@@ -19,6 +18,7 @@ import type { ReadOptions } from '../format.ts';
 import { stringifyWithDepthLimit } from '../input/limits.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type ResponseDetails } from '../session-log.ts';
+import { parseBackgroundCommandId, parseBackgroundExit } from '../step-results.ts';
 import { resultFromExitCode } from '../steps.ts';
 import { timeOf } from '../times.ts';
 import { subAgentReferences } from './references.ts';
@@ -155,7 +155,7 @@ export class TrajectoryReader extends ConversationLog {
     location: EventLocation,
   ): Step[] {
     const [results, extra] = [asObjects(asObject(record.observation).results), asObject(record.extra)];
-    const response = this.addResponse(location, null, calls, details);
+    const response = this.addResponse(location, null, { text: details.text ?? '', calls }, details);
     const from = this.events.length;
     const ids = calls.map(({ id }, at) => id ?? `unnamed ${at}`);
     for (const [at, { name, input }] of calls.entries()) {

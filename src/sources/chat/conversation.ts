@@ -12,6 +12,11 @@ export interface LoggedCall {
   input: JsonObject;
 }
 
+export interface TextAndCalls {
+  text: string;
+  calls: LoggedCall[];
+}
+
 /** Ids this long are randomly generated. Shorter ones, like `call_1`, repeat in every run. */
 const MIN_RANDOM_ID_LENGTH = 16;
 
@@ -35,16 +40,16 @@ export class ConversationLog extends SessionLog {
     if (text !== '') this.prompt(location, this.extendRunningHash(location, text), origin, text);
   }
 
-  /** Adds a response without its steps. `calls` is used only to derive the response's id. */
+  /** Adds a response without its steps. Its id is derived from `id` and this text and calls. */
   addResponse(
     location: EventLocation,
     id: string | null,
-    calls: LoggedCall[],
+    { text, calls }: TextAndCalls,
     details: ResponseDetails,
   ): ModelResponse {
     const ids = [id, ...calls.map((call) => call.id)];
     const signatures = calls.map(({ name, input }) => toolCallSignature(name ?? 'unknown', input));
-    const responseId = this.extendRunningHash(location, details.text ?? '', ids.join(), signatures.join());
+    const responseId = this.extendRunningHash(location, text, ids.join(), signatures.join());
     this.isUnique ||= !this.hasResponse && ids.some((each) => (each?.length ?? 0) >= MIN_RANDOM_ID_LENGTH);
     this.hasResponse = true;
     return this.respond(location, responseId, details);
@@ -55,8 +60,9 @@ export class ConversationLog extends SessionLog {
     id: string | null,
     calls: LoggedCall[],
     details: ResponseDetails,
+    forId: TextAndCalls = { text: details.text ?? '', calls },
   ): Step[] {
-    const response = this.addResponse(location, id, calls, details);
+    const response = this.addResponse(location, id, forId, details);
     const steps = calls.map((call) => this.call(location, response, call.id, call.name, call.input));
     if (steps.length > 0) this.pendingCalls = new Map(steps.map((step, at) => [step, calls[at]?.id ?? null]));
     return steps;

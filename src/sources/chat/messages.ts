@@ -1,6 +1,13 @@
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { EventLocation } from '../../session/session.ts';
-import { contentToText, parseApiUsage, parseToolInput, textOrImageMarker, toContentBlocks } from '../fields.ts';
+import {
+  contentToText,
+  parseApiUsage,
+  parseInnerCalls,
+  parseToolInput,
+  textOrImageMarker,
+  toContentBlocks,
+} from '../fields.ts';
 import type { ConversationLog, LoggedCall } from './conversation.ts';
 import { isHarnessNotice } from './harness-text.ts';
 import { parseChatToolResult } from './results.ts';
@@ -53,6 +60,7 @@ export function addChatMessage(conversation: ConversationLog, message: JsonObjec
       model: asNonEmptyString(message.model),
       text: contentToText(message.content),
       usage: parseApiUsage(message.usage),
+      innerCalls: parseInnerCalls(message.usage),
       costUsd: asNumber(message.cost_usd ?? asObject(message.usage).cost),
     });
   } else if (role === 'tool' || role === 'function') {

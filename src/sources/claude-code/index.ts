@@ -2,7 +2,8 @@ import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
 import { readFirstFieldValue } from '../input/records.ts';
 import { defaultFolders, isAuxiliaryFile, relatedFileFinder, transcriptForFolder } from './layout.ts';
-import { BOOKKEEPING_RECORD_TYPES, readClaudeCode } from './read.ts';
+import { readClaudeCode } from './read.ts';
+import { BOOKKEEPING_RECORD_TYPES } from './record-types.ts';
 
 function recognises(record: JsonObject): boolean {
   if (record.type === 'user' || record.type === 'assistant') {

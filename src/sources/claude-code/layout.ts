@@ -2,27 +2,46 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
 import { asNumber } from '../../base/json.ts';
-import { createLogFolder, isFile, listFolderPaths, pathInHome, readAgentSettings, sessionNameOf } from '../folders.ts';
+import {
+  createLogFolder,
+  isFile,
+  listedFolders,
+  listFolderPaths,
+  pathInHome,
+  readAgentSettings,
+  sessionNameOf,
+} from '../folders.ts';
 import type { EnvironmentVariables, LogFolder } from '../format.ts';
 import { readFirstFieldValue } from '../input/records.ts';
 
 const DEFAULT_RETENTION_DAYS = 30;
 const SUB_AGENT_LOG_NAME_REGEX = /^agent-.*\.jsonl(?:\.gz|\.zst)?$/;
+/** A working folder's path, with a dash for each separator. */
+const PROJECT_FOLDER_NAME_REGEX = /^(?:[A-Za-z]-)?-/;
 /** As deep as `subagents/workflows/<id>/`, with room to spare. */
 const MAX_SUB_AGENT_FOLDER_DEPTH = 5;
 
+export function claudeConfigFolders(environment: EnvironmentVariables): string[] {
+  return listedFolders(environment, 'CLAUDE_CONFIG_DIR') ?? [pathInHome(environment, '.claude')];
+}
+
+/** The folder whose settings obs reads and changes: the first that exists, if several are listed. */
 export function claudeConfigFolder(environment: EnvironmentVariables): string {
-  return environment.CLAUDE_CONFIG_DIR || pathInHome(environment, '.claude');
+  const folders = claudeConfigFolders(environment);
+  return folders.find(existsSync) ?? (folders[0] as string);
 }
 
 export function defaultFolders(environment: EnvironmentVariables): LogFolder[] {
-  const home = claudeConfigFolder(environment);
+  return claudeConfigFolders(environment).map(logFolderIn);
+}
+
+function logFolderIn(home: string): LogFolder {
   const file = join(home, 'settings.json');
   const retention: LogFolder['retention'] = () => ({
     days: asNumber(readAgentSettings(file).cleanupPeriodDays) ?? DEFAULT_RETENTION_DAYS,
     setting: `"cleanupPeriodDays" in ${file}`,
   });
-  return [{ ...createLogFolder('claude-code', join(home, 'projects')), retention }];
+  return { ...createLogFolder('claude-code', join(home, 'projects')), retention };
 }
 
 export function transcriptForFolder(folder: string): string | null {
@@ -53,9 +72,30 @@ function findSubAgentLogsUnder(folder: string, depth: number): string[] {
   );
 }
 
-/** Sub-agent logs are in a folder named after the session or, in version 2.0, directly in the project's folder. */
+/** The folders of sessions whose transcript is in another project's folder, by session id. */
+function listStraySessionFolders(projects: string): Map<string, string[]> {
+  const strays = listFolderPaths(projects, PROJECT_FOLDER_NAME_REGEX).flatMap((project) =>
+    listFolderPaths(project, /^[^.]+$/),
+  );
+  return groupBy(
+    strays.filter((folder) => !existsSync(`${folder}.jsonl`)),
+    (folder) => basename(folder),
+  );
+}
+
+/**
+ * Sub-agent logs are in a folder named after the session or, in version 2.0, directly in the project's folder. A
+ * sub-agent that works in a worktree has such a folder in that worktree's project folder.
+ */
 export function relatedFileFinder(): (path: string) => string[] {
   const looseLogs = new Map<string, Map<string | null, string[]>>();
+  const strayFolders = new Map<string, Map<string, string[]>>();
+  const foldersOf = (dir: string, id: string): string[] => {
+    if (!PROJECT_FOLDER_NAME_REGEX.test(basename(dir))) return [join(dir, id)];
+    const strays = strayFolders.get(dirname(dir)) ?? listStraySessionFolders(dirname(dir));
+    strayFolders.set(dirname(dir), strays);
+    return [...new Set([join(dir, id), ...(strays.get(id) ?? [])])];
+  };
   return (path: string): string[] => {
     const [dir, name] = [dirname(path), sessionNameOf(path)];
     if (name.startsWith('agent-')) return [];
@@ -63,6 +103,9 @@ export function relatedFileFinder(): (path: string) => string[] {
     looseLogs.set(dir, loose);
     return [...new Set([name, readSessionId(path) ?? name])]
       .filter((id) => /^[^/\\.][^/\\]*$/.test(id))
-      .flatMap((id) => [...findSubAgentLogsUnder(join(dir, id), MAX_SUB_AGENT_FOLDER_DEPTH), ...(loose.get(id) ?? [])]);
+      .flatMap((id) => [
+        ...foldersOf(dir, id).flatMap((folder) => findSubAgentLogsUnder(folder, MAX_SUB_AGENT_FOLDER_DEPTH)),
+        ...(loose.get(id) ?? []),
+      ]);
   };
 }

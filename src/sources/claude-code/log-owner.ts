@@ -2,7 +2,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
 import { listFolderPaths } from '../folders.ts';
 import type { EnvironmentVariables } from '../format.ts';
-import { claudeConfigFolder } from './layout.ts';
+import { claudeConfigFolders } from './layout.ts';
 
 function toLogFolderName(name: string): string {
   return name.replace(/[^a-zA-Z0-9]/g, '-');
@@ -27,9 +27,11 @@ export function logBelongsToProject(
   transcripts: string[],
   env: EnvironmentVariables,
 ): boolean | null {
-  const logs = join(claudeConfigFolder(env), 'projects');
-  const groupOf = (file: string): string =>
-    (isWithin(normaliseFolder(file), logs) && relative(logs, file).split(sep)[0]) || '';
+  const logFolders = claudeConfigFolders(env).map((folder) => join(folder, 'projects'));
+  const groupOf = (file: string): string => {
+    const logs = logFolders.find((folder) => isWithin(normaliseFolder(file), folder));
+    return (logs && relative(logs, file).split(sep)[0]) || '';
+  };
   const group = groupOf(path);
   if (group === '') return null;
   const name = toLogFolderName(group);

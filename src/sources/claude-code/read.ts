@@ -1,43 +1,39 @@
 import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, Session } from '../../session/session.ts';
+import {
+  type EventLocation,
+  isHumanMessage,
+  type Session,
+  type SessionEvent,
+  sessionKeyOf,
+} from '../../session/session.ts';
 import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordCounter } from '../input/record-counter.ts';
 import { createKeySkippingParser } from '../input/unused-key.ts';
+import { finishSession } from '../session-log.ts';
 import { timeOf } from '../times.ts';
+import { listEarlierKeys } from './earlier-keys.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
+import { BOOKKEEPING_RECORD_TYPES } from './record-types.ts';
+import { RewindTracker } from './rewinds.ts';
 import { SharedThreadState } from './shared-state.ts';
 import { isHousekeepingAgent, joinSubAgents, promoteToMainThread } from './sub-agents.ts';
 import { ThreadReader } from './thread.ts';
 
 const EVENT_RECORD_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'queue-operation']);
 
-export const BOOKKEEPING_RECORD_TYPES: ReadonlySet<string> = new Set([
-  'progress',
-  'summary',
-  'file-history-snapshot',
-  'file-history-delta',
-  'last-prompt',
-  'permission-mode',
-  'mode',
-  'ai-title',
-  'custom-title',
-  'agent-name',
-  'pr-link',
-  'frame-link',
-  'bridge-session',
-  'api-request',
-  'api-request-blob',
-  'api-request-route',
-  'api-request-shape',
-  'atis-latch',
-  'call-started',
-  'cost-state',
-  'tools-used',
-]);
-
 /** `toolUseResult` duplicates each tool result and makes up a third of a transcript, so it is skipped when parsing. */
 const parseSkippingToolUseResult = createKeySkippingParser({ name: 'toolUseResult', unless: '"agentId":' });
+
+function agentIdOfLog(path: string): string {
+  return sessionNameOf(path).replace(/^agent-/, '');
+}
+
+/** The SDK's `forkSession` gives each copy a new id. Other copies keep theirs, so reports can tell them by that. */
+function isCopyWithNewId({ forkedFrom, uuid }: JsonObject): boolean {
+  const original = asNonEmptyString(asObject(forkedFrom).messageUuid);
+  return original !== null && original !== uuid;
+}
 
 export class SessionReader {
   readonly counter: RecordCounter;
@@ -46,6 +42,10 @@ export class SessionReader {
   private readonly agents: Map<string, ThreadReader> = new Map();
   /** Early versions logged sub-agents inline with no id, so only the `parentUuid` chain distinguishes them. */
   private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
+  /** The parent's copies of the records of each sub-agent that has a log. They are incomplete, so they are read last. */
+  private readonly progressCopies: Map<string, [JsonObject, EventLocation][]> = new Map();
+  private readonly rewinds: RewindTracker = new RewindTracker();
+  private lastCopiedLine: number = 0;
   protected sessionId: string | null = null;
   protected version: string | null = null;
   protected workingFolder: string | null = null;
@@ -56,16 +56,27 @@ export class SessionReader {
     this.main = new ThreadReader(this.shared);
   }
 
-  readFile(path: string, log: string | null): void {
-    const fileAgent = log === null ? null : sessionNameOf(path).replace(/^agent-/, '');
+  /** The transcript is read first, because a sub-agent's log can start with a replay of it. */
+  readFiles(path: string, subAgentLogs: string[]): void {
+    for (const agentId of subAgentLogs.map(agentIdOfLog)) {
+      this.getOrCreateThread(agentId);
+      this.progressCopies.set(agentId, []);
+    }
+    this.readFile(path, null);
+    for (const file of subAgentLogs) this.readFile(file, relativeLogPath(path, file));
+    for (const [agentId, copies] of this.progressCopies)
+      for (const [copy, location] of copies) this.getOrCreateThread(agentId).addRecord(copy, location);
+  }
+
+  private readFile(path: string, log: string | null): void {
+    const fileAgent = log === null ? null : agentIdOfLog(path);
     for (const { line, record } of this.counter.read(path, { shortcut: parseSkippingToolUseResult, log })) {
       if (log === null) this.updateSessionFields(record);
-      this.routeToThread(record, {
-        line,
-        time: timeOf(record.timestamp),
-        thread: fileAgent ?? this.resolveSubAgentId(record),
-        log,
-      });
+      const thread = fileAgent ?? this.resolveSubAgentId(record);
+      this.routeToThread(record, { line, time: timeOf(record.timestamp), thread, log });
+      if (thread !== null) continue;
+      this.rewinds.addRecord(record, line, this.main.turnLine === line);
+      if (isCopyWithNewId(record)) this.lastCopiedLine = line;
     }
   }
 
@@ -97,11 +108,10 @@ export class SessionReader {
       if (this.shared.steps.has(callId) && !this.shared.callOfAgent.has(agentId)) {
         this.shared.callOfAgent.set(agentId, callId);
       }
-      this.getOrCreateThread(agentId).addRecord(copy, {
-        ...location,
-        time: timeOf(copy.timestamp) ?? location.time,
-        thread: agentId,
-      });
+      const copyLocation = { ...location, time: timeOf(copy.timestamp) ?? location.time, thread: agentId };
+      const waiting = this.progressCopies.get(agentId);
+      if (waiting) waiting.push([copy, copyLocation]);
+      else this.getOrCreateThread(agentId).addRecord(copy, copyLocation);
     } else if (!BOOKKEEPING_RECORD_TYPES.has(type)) this.counter.countUnknown(type);
   }
 
@@ -121,7 +131,7 @@ export class SessionReader {
       this.agents.delete(firstAgent[0]);
       main = promoteToMainThread(firstAgent[1]);
     }
-    return {
+    const logged: Session = {
       id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? sessionNameOf(path)),
       agent: 'claude-code',
       agentVersion: this.version,
@@ -129,18 +139,32 @@ export class SessionReader {
       workingFolder: this.workingFolder,
       repository: null,
       ...joinSubAgents(main, this.agents, this.shared),
+      earlierKeys: [],
       hasOwnIds: true,
       recordsSteps: true,
       ...this.shared.metadata.result(),
       ...this.counter.counts(),
     };
+    const withLogs = [...this.agents].filter(([agentId]) => this.progressCopies.has(agentId));
+    logged.earlierKeys = listEarlierKeys(logged, withLogs);
+    const keyAsLogged = sessionKeyOf(logged);
+    this.shared.responses.renameSharedIds(logged.events);
+    if (keyAsLogged !== sessionKeyOf(logged)) logged.earlierKeys.push({ key: keyAsLogged });
+    const isCopy = ({ line, log }: SessionEvent): boolean => log === null && line <= this.lastCopiedLine;
+    const rewound = this.rewinds.rewoundLines();
+    return this.withLoneScriptPrompt(finishSession(logged, isCopy, ({ line }) => rewound.has(line)));
+  }
+
+  /** A second prompt is a sign of a person too, so an unsigned prompt is a script's only if it is the only one. */
+  private withLoneScriptPrompt(session: Session): Session {
+    const [only, ...others] = session.events.filter(isHumanMessage);
+    if (only && others.length === 0 && this.main.unsignedPrompts.has(only.id)) only.origin = 'generated';
+    return session;
   }
 }
 
 export function readClaudeCode(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new SessionReader(options);
-  // Read the sub-agent logs first, because the parent's copies of them are incomplete.
-  for (const file of relatedFiles) reader.readFile(file, relativeLogPath(path, file));
-  reader.readFile(path, null);
+  reader.readFiles(path, relatedFiles);
   return reader.buildSession(path);
 }

@@ -1,8 +1,9 @@
-import type { ModelResponse, Step } from '../../session/session.ts';
+import type { Step } from '../../session/session.ts';
+import { BackgroundCommands } from '../background-commands.ts';
 import type { ReadOptions } from '../format.ts';
 import { MetadataCollector } from '../metadata-collector.ts';
-import { closeStep, type StepResult, truncateOutput } from '../steps.ts';
-import { type BackgroundCommandExit, parseBackgroundCommandId } from './tool-results.ts';
+import { closeStep, type StepResult } from '../steps.ts';
+import { ResponseIndex } from './responses.ts';
 
 /**
  * State shared by all threads of a session. Everything is joined by id, because a response spans several lines, a
@@ -11,7 +12,8 @@ import { type BackgroundCommandExit, parseBackgroundCommandId } from './tool-res
 export class SharedThreadState {
   readonly options: ReadOptions;
   readonly metadata: MetadataCollector = new MetadataCollector();
-  readonly responses: Map<string, ModelResponse> = new Map();
+  readonly responses: ResponseIndex = new ResponseIndex();
+  readonly background: BackgroundCommands = new BackgroundCommands();
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */
   readonly callOfAgent: Map<string, string> = new Map();
@@ -20,7 +22,6 @@ export class SharedThreadState {
   /** The background command that each call polled. */
   readonly backgroundOfCall: Map<string, string> = new Map();
   private readonly earlyResults: Map<string, StepResult> = new Map();
-  private readonly backgroundSteps: Map<string, Step> = new Map();
   private readonly seenRecords: Set<string> = new Set();
 
   constructor(options: ReadOptions) {
@@ -35,6 +36,7 @@ export class SharedThreadState {
   addStep(callId: string, step: Step): void {
     this.steps.set(callId, step);
     const result = this.earlyResults.get(callId);
+    this.earlyResults.delete(callId);
     if (result) this.addResult(callId, result);
   }
 
@@ -45,16 +47,6 @@ export class SharedThreadState {
       return;
     }
     closeStep(step, result);
-    const backgroundId = parseBackgroundCommandId(result.output);
-    if (backgroundId === null) return;
-    step.background = 'running';
-    this.backgroundSteps.set(backgroundId, step);
-  }
-
-  applyBackgroundExit(end: BackgroundCommandExit | null): void {
-    const step = end && this.backgroundSteps.get(end.id);
-    if (!step) return;
-    step.background = end.passed ? 'ok' : 'failed';
-    if (end.output !== null) step.output = truncateOutput(end.output);
+    this.background.addResult(step);
   }
 }

@@ -61,7 +61,7 @@ class StreamReader extends SessionReader {
   }
 
   private responsesOfTurn(): ModelResponse[] {
-    return [...this.shared.responses.values()].slice(this.responsesBilled);
+    return this.shared.responses.all.slice(this.responsesBilled);
   }
 
   private addTurnResult(result: JsonObject, location: EventLocation): void {
@@ -85,8 +85,11 @@ class StreamReader extends SessionReader {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);
     if (!last) return;
-    const total = cumulativeUsage(result) ?? addUsage(this.billedUsage, parseApiUsage(result.usage));
-    const counted = responses.reduce((sum, { usage }) => addUsage(sum, usage), this.billedUsage);
+    const inner = responses.flatMap(({ innerCalls = [] }) => innerCalls);
+    const sumUp = (calls: Pick<ModelResponse, 'usage'>[]): TokenUsage | null =>
+      calls.reduce((sum, { usage }) => addUsage(sum, usage), this.billedUsage);
+    const total = cumulativeUsage(result) ?? sumUp([{ usage: parseApiUsage(result.usage) }, ...inner]);
+    const counted = sumUp([...responses, ...inner]);
     const rest = addUsage(total, counted, -1);
     last.bill = addUsage(last.usage, rest) ?? undefined;
     for (const response of responses) response.outputIsFinal ||= rest !== null;

@@ -4,9 +4,9 @@ import { lastEventBefore, markMissingSubAgentLogs } from '../sub-agents.ts';
 import type { SharedThreadState } from './shared-state.ts';
 import type { ThreadReader } from './thread.ts';
 
-/** Claude Code's internal helper agents are billed, but do not work on any task. */
+/** Claude Code's internal helper agents and `/btw` questions are billed, but do not work on any task. */
 export function isHousekeepingAgent(agentId: string, thread: ThreadReader): boolean {
-  return /^a(?:compact|prompt_suggestion)/.test(agentId) || thread.brief?.text === 'Warmup';
+  return /^a(?:compact|prompt_suggestion|side_question)/.test(agentId) || thread.brief?.text === 'Warmup';
 }
 
 function findSpawningEvent(
@@ -36,7 +36,7 @@ export function joinSubAgents(
   const events = main.flatMap(withChildren);
   markMissingSubAgentLogs(stepsOf(events), (step) => started.has(step));
   const placed = new Set(responsesOf(events));
-  return { events, overhead: [...shared.responses.values()].filter((response) => !placed.has(response)) };
+  return { events, overhead: shared.responses.all.filter((response) => !placed.has(response)) };
 }
 
 /** A sub-agent log read without its parent becomes the main thread, and its brief becomes the intent. */

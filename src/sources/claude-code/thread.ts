@@ -8,15 +8,21 @@ import type {
   SessionEvent,
   TokenUsage,
 } from '../../session/session.ts';
-import { contentToText, hasImage, parseApiUsage, toContentBlocks, toolResultToText } from '../fields.ts';
-import { stringifyWithDepthLimit } from '../input/limits.ts';
-import { newResponse } from '../session-log.ts';
+import {
+  contentToText,
+  hasImage,
+  parseApiUsage,
+  parseInnerCalls,
+  toContentBlocks,
+  toolResultToText,
+} from '../fields.ts';
 import { buildStepResult, createPendingStep } from '../steps.ts';
 import { MessageQueue } from './message-queue.ts';
 import { findLoadedGuidance } from './metadata.ts';
+import type { ThreadPosition } from './responses.ts';
 import type { SharedThreadState } from './shared-state.ts';
-import { extractRejectionFeedback, parseBackgroundExit, parseResultStatus, parseSubAgentId } from './tool-results.ts';
-import { classifyUserText, extractMidTurnText, isInterruption } from './user-text.ts';
+import { extractRejectionFeedback, parseResultStatus, parseSubAgentId } from './tool-results.ts';
+import { classifyUserText, extractMidTurnText, isFromScript, isInterruption, mayBeFromScript } from './user-text.ts';
 
 function maxUsagePerField(a: TokenUsage | null, b: TokenUsage | null): TokenUsage | null {
   if (!a || !b) return a ?? b;
@@ -34,6 +40,16 @@ export class ThreadReader {
   brief: { text: string; id: string; location: EventLocation } | null = null;
   /** Set while the last message has the stop reason `tool_use` but its tool call has not been logged yet. */
   expectedCall: EventLocation | null = null;
+  /** The prompts that came through the TypeScript SDK with no sign of a person. */
+  readonly unsignedPrompts: Set<string> = new Set();
+  /** The first response that this thread logged, which is its parent's if it starts with a replay. */
+  firstLogged: ModelResponse | null = null;
+  /** The parent's responses that this thread logged again. */
+  readonly replayed: Set<ModelResponse> = new Set();
+  /** The line of the latest prompt that started a turn. */
+  turnLine: number | null = null;
+  private position: ThreadPosition = { userRecords: 0, prompts: 0 };
+  private isScripted: boolean = false;
   private readonly collected: SessionEvent[] = [];
   private readonly queue: MessageQueue = new MessageQueue();
   private readonly shared: SharedThreadState;
@@ -56,9 +72,9 @@ export class ThreadReader {
     if (record.type === 'system' && /compact_boundary$/.test(asText(record.subtype)))
       this.addMarker('compaction', location);
     if (record.type === 'queue-operation') {
-      this.shared.applyBackgroundExit(parseBackgroundExit(contentToText(record.content), null));
+      this.shared.background.addNotice(contentToText(record.content));
       const message = this.queue.applyOperation(record, location);
-      if (message) this.collected.push(message);
+      if (message && !this.isScripted) this.collected.push(message);
     }
   }
 
@@ -70,6 +86,12 @@ export class ThreadReader {
     this.expectedCall = null;
     this.queue.deduplicatePrompt(text, origin !== 'aside');
     const id = digest(asNonEmptyString(record.uuid) ?? location.line, location.time, text);
+    if (origin !== 'aside') {
+      this.position = { ...this.position, prompts: this.position.prompts + 1 };
+      this.turnLine = location.line;
+      this.isScripted = isFromScript(record);
+      if (mayBeFromScript(record, contentToText(asObject(record.message).content))) this.unsignedPrompts.add(id);
+    } else if (this.isScripted) return;
     this.collected.push({ kind: 'prompt', ...location, id, origin, text });
   }
 
@@ -79,16 +101,20 @@ export class ThreadReader {
       if (record.isApiErrorMessage && !isRepeat) this.addMarker('outage', location);
       return;
     }
-    const response = this.getOrCreateResponse(
-      asNonEmptyString(message.id) ??
-        asNonEmptyString(record.uuid) ??
-        digest(location.time, stringifyWithDepthLimit(message)),
-      location,
-    );
+    const usage = parseApiUsage(message.usage);
+    const { response, isNew } = this.shared.responses.findOrAdd(record, usage, location, this.position);
+    if (isNew) this.collected.push(response);
+    this.firstLogged ??= response;
     response.model ??= asNonEmptyString(message.model);
-    response.usage = maxUsagePerField(response.usage, parseApiUsage(message.usage));
+    response.usage = maxUsagePerField(response.usage, usage);
+    response.innerCalls = parseInnerCalls(message.usage) ?? response.innerCalls;
     response.outputIsFinal ||= Boolean(message.stop_reason);
     response.costUsd = asNumber(record.costUSD) ?? response.costUsd;
+    if (response.thread !== location.thread) {
+      this.replayed.add(response);
+      this.brief = null;
+      return;
+    }
     if (isRepeat) return;
     response.endTime = location.time ?? response.endTime;
     this.expectedCall = message.stop_reason === 'tool_use' ? location : null;
@@ -99,20 +125,11 @@ export class ThreadReader {
     }
   }
 
-  private getOrCreateResponse(name: string, location: EventLocation): ModelResponse {
-    const earlier = this.shared.responses.get(name);
-    if (earlier) return earlier;
-    const response = newResponse(location, digest(name));
-    response.outputIsFinal = false;
-    this.shared.responses.set(name, response);
-    this.collected.push(response);
-    return response;
-  }
-
   private addCall(block: JsonObject, response: ModelResponse, location: EventLocation): void {
     this.expectedCall = null;
     const callId = asNonEmptyString(block.id) ?? `unnamed ${this.shared.steps.size}`;
-    if (this.shared.steps.has(callId)) return;
+    // A gateway can also give every call one id.
+    if (this.shared.steps.get(callId)?.responseId === response.id) return;
     const input = asObject(block.input);
     const step = createPendingStep(
       location,
@@ -131,6 +148,7 @@ export class ThreadReader {
   }
 
   private addUserRecord(record: JsonObject, location: EventLocation): void {
+    this.position = { ...this.position, userRecords: this.position.userRecords + 1 };
     const { content } = asObject(record.message);
     const text = contentToText(content);
     const results = toContentBlocks(content).filter((block) => block.type === 'tool_result');
@@ -146,7 +164,7 @@ export class ThreadReader {
       if (isInterruption(text)) this.addInterruption(location);
     } else {
       const read = classifyUserText(record, text, hasImage(content));
-      if (read.kind === 'idle') this.shared.applyBackgroundExit(parseBackgroundExit(text, null));
+      if (read.kind === 'idle') this.shared.background.addNotice(text);
       if (read.kind === 'prompt') this.addPrompt(record, location, read.origin, read.text);
       else if (read.kind === 'interruption') this.addInterruption(location);
       else if (read.kind !== 'injected') this.addMarker(read.kind, location);
@@ -155,12 +173,15 @@ export class ThreadReader {
 
   private addResult(record: JsonObject, block: JsonObject, location: EventLocation): void {
     const callId = asNonEmptyString(block.tool_use_id) ?? '';
+    const caller = this.shared.steps.get(callId)?.thread;
+    // This thread is replaying its parent.
+    if (caller !== undefined && caller !== location.thread) return;
     const text = toolResultToText(block.content);
-    const status = parseResultStatus(block.is_error === true, text);
+    const status = parseResultStatus(block.is_error === true, text, asNonEmptyString(record.toolDenialKind));
     this.shared.addResult(callId, buildStepResult(location, { status, text }, this.shared.options));
 
     const backgroundId = this.shared.backgroundOfCall.get(callId);
-    if (backgroundId) this.shared.applyBackgroundExit(parseBackgroundExit(text, backgroundId));
+    if (backgroundId) this.shared.background.addNotice(text, backgroundId);
     const startedAgent = this.shared.steps.get(callId)?.toolKind === 'agent';
     const agentId =
       asNonEmptyString(asObject(record.toolUseResult).agentId) ?? (startedAgent ? parseSubAgentId(text) : null);
@@ -190,7 +211,7 @@ export class ThreadReader {
     if (attachment.type === 'max_turns_reached' && location.thread === null) this.addMarker('limit', location);
     if (attachment.type !== 'queued_command' || location.thread !== null) return;
     const raw = contentToText(attachment.prompt);
-    this.shared.applyBackgroundExit(parseBackgroundExit(raw, null));
+    this.shared.background.addNotice(raw);
     const sender = (attachment.commandMode ?? 'prompt') === 'prompt' && (asObject(attachment.origin).kind ?? 'human');
     const text = sender === 'human' ? extractMidTurnText(raw) : null;
     if (text !== null) this.addPrompt(record, location, 'aside', text);

@@ -1,27 +1,38 @@
 import { asObject, type JsonObject } from '../../base/json.ts';
 import type { PromptOrigin } from '../../session/session.ts';
 import { findTagContent, withoutTagBlocks } from '../tags.ts';
+import { identifyAuthor } from '../user-messages/author.ts';
 
 export type ClassifiedUserText =
   | { kind: 'prompt'; origin: PromptOrigin; text: string }
   | { kind: 'interruption' | 'compaction' | 'idle' | 'injected' };
 
-const INJECTED_TAG_NAMES = [
-  'system-reminder',
-  'ide_opened_file',
-  'ide_selection',
-  'system_instruction',
-  'system-instruction',
-];
+/** An editor or a desktop app adds these to what a person types. */
+const APP_TAG_NAMES = ['ide_opened_file', 'ide_selection', 'system_instruction', 'system-instruction'];
+const INJECTED_TAG_NAMES = ['system-reminder', ...APP_TAG_NAMES];
+const SCRIPT_ENTRYPOINTS = new Set<unknown>(['sdk-cli', 'sdk-py', 'claude-code-github-action']);
 const INTERRUPTION_PREFIX = '[Request interrupted by user';
 const APPROVED_PLAN_PREFIX = 'Implement the following plan:';
 
 /** Text that the harness writes as the user, without a flag to mark it. */
 const HARNESS_TEXT_REGEX =
-  /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|teammate-message|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
+  /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
 
 export function withoutInjectedTags(text: string): string {
   return INJECTED_TAG_NAMES.reduce(withoutTagBlocks, text).trim();
+}
+
+export function isFromScript({ entrypoint, origin }: JsonObject): boolean {
+  return SCRIPT_ENTRYPOINTS.has(entrypoint) && asObject(origin).kind !== 'human';
+}
+
+/** Both scripts and the apps that people type into use the TypeScript SDK. This is true if the record shows no app. */
+export function mayBeFromScript({ entrypoint, origin }: JsonObject, raw: string): boolean {
+  return (
+    entrypoint === 'sdk-ts' &&
+    asObject(origin).kind !== 'human' &&
+    !APP_TAG_NAMES.some((tag) => raw.includes(`<${tag}>`))
+  );
 }
 
 export function isInterruption(text: string): boolean {
@@ -38,7 +49,9 @@ export function extractMidTurnText(raw: string): string | null {
 /** The user's own text in a hook's prompt; null for a slash command, an approved plan or generated text. */
 export function extractTypedText(prompt: string): string | null {
   const read = classifyUserText({}, prompt, false);
-  return read.kind === 'prompt' && read.origin === 'typed' ? extractMidTurnText(prompt) : null;
+  const typed = read.kind === 'prompt' && read.origin === 'typed' ? extractMidTurnText(prompt) : null;
+  const { author, text } = identifyAuthor(typed ?? '');
+  return author === 'person' ? text : null;
 }
 
 function rebuildSlashCommand(text: string): string {
@@ -55,18 +68,17 @@ export function classifyUserText(record: JsonObject, raw: string, withImage: boo
   if (isInterruption(raw)) return { kind: 'interruption' };
 
   const text = withoutInjectedTags(raw);
-  const source = asObject(record.origin).kind;
-  if (
-    HARNESS_TEXT_REGEX.test(text) ||
-    (source !== undefined && source !== 'human') ||
-    record.promptSource === 'system'
-  ) {
-    return { kind: 'idle' };
+  const { kind: source = 'human', subkind } = asObject(record.origin);
+  if (source !== 'human' || record.promptSource === 'system') {
+    const isScheduled = subkind === 'scheduled-trigger' || identifyAuthor(text).author === 'schedule';
+    return isScheduled ? { kind: 'prompt', origin: 'scheduled', text } : { kind: 'idle' };
   }
-  const isScript = record.entrypoint === 'sdk-cli' && source !== 'human';
-  if (text.startsWith('<command-message>')) {
+  const isScript = isFromScript(record);
+  // `/goal` is logged like the built-in commands, but it sets the agent to work.
+  if (/^<command-(?:message>|name>\/goal<)/.test(text)) {
     return { kind: 'prompt', origin: isScript ? 'generated' : 'command', text: rebuildSlashCommand(text) };
   }
+  if (HARNESS_TEXT_REGEX.test(text)) return { kind: 'idle' };
   if (isScript || record.planContent || text.startsWith(APPROVED_PLAN_PREFIX))
     return { kind: 'prompt', origin: 'generated', text };
   if (text !== '' || withImage) return { kind: 'prompt', origin: 'typed', text: text || '[image]' };

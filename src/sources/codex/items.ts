@@ -53,3 +53,11 @@ export function* readRolloutItems(path: string, counter: RecordCounter): Generat
       for (const payload of asResponseItems(record)) yield { ...common, type: 'response_item', payload };
   }
 }
+
+export function findParentThreadId(meta: JsonObject): string | null {
+  const { subagent } = asObject(meta.source);
+  if (subagent === undefined) return null;
+  return asNonEmptyString(
+    asObject(asObject(subagent).thread_spawn).parent_thread_id ?? meta.parent_thread_id ?? meta.forked_from_id,
+  );
+}

@@ -5,6 +5,7 @@ import {
   type EventLocation,
   type ModelResponse,
   type PromptOrigin,
+  responsesOf,
   type Session,
   type SessionEvent,
   startsTurn,
@@ -16,25 +17,37 @@ import { locationAt, SessionLog } from '../session-log.ts';
 import { findTagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
 import { CallTracker } from './calls.ts';
-import { markCopiedItems } from './forks.ts';
-import { parseCodexUsage, type RolloutItem, readRolloutItems } from './items.ts';
+import { CompactionTracker } from './compactions.ts';
+import { CopiedTurnTracker, markCopiedItems } from './forks.ts';
+import { GoalTracker } from './goal.ts';
+import { findParentThreadId, parseCodexUsage, type RolloutItem, readRolloutItems } from './items.ts';
 import { parseCodexRateLimits } from './limits.ts';
 import { extractUserText, unwrapPrompt } from './user-text.ts';
 
 const BOOKKEEPING_TYPE_REGEX =
-  /^(?:world_state|token_usage_record|inter_agent_communication\w*|ghost_snapshot|compaction\w*|agent_\w+|thread_\w+|collab_\w+|\w+_(?:begin|end)|dynamic_tool_call_\w+|sub_agent_activity|guardian_assessment|view_image_tool_call|undo_completed|context_compacted)$/;
+  /^(?:world_state|inter_agent_communication\w*|ghost_snapshot|compaction\w*|agent_\w+|thread_\w+|collab_\w+|\w+_(?:begin|end)|dynamic_tool_call_\w+|sub_agent_activity|guardian_assessment|view_image_tool_call|undo_completed|context_compacted)$/;
 
-export function findParentThreadId(meta: JsonObject): string | null {
-  const { subagent } = asObject(meta.source);
-  if (subagent === undefined) return null;
-  return asNonEmptyString(
-    asObject(asObject(subagent).thread_spawn).parent_thread_id ?? meta.parent_thread_id ?? meta.forked_from_id,
-  );
+/** One file of a thread. */
+export interface Rollout {
+  session: Session;
+  meta: JsonObject;
+  /** The position in the thread of each line, in the layout that has one. */
+  ordinals: { ordinal: number; line: number }[];
 }
 
 class RolloutReader {
   readonly log: SessionLog;
   private readonly calls: CallTracker;
+  private readonly goals: GoalTracker = new GoalTracker();
+  private readonly compactions: CompactionTracker = new CompactionTracker();
+  private readonly copiedTurns: CopiedTurnTracker = new CopiedTurnTracker();
+  private readonly ordinals: Rollout['ordinals'] = [];
+  /**
+   * Ids depend on how many events came before, and users' labels depend on the ids. So these keep the count as version
+   * 0.1.0 made it: without goals and turn errors, and with undone responses as overhead.
+   */
+  private uncountedEvents: number = 0;
+  private uncountedOverhead: number = 0;
   private meta: JsonObject | null = null;
   private workingFolder: string | null = null;
   private model: string | null = null;
@@ -56,14 +69,20 @@ class RolloutReader {
     this.calls = new CallTracker(this.log);
   }
 
-  addItem({ line, time, type, payload, isCopy }: RolloutItem & { isCopy?: true }): void {
+  addItem(item: RolloutItem & { isCopy?: true }): void {
+    const { line, time, type, payload, ordinal, isCopy } = item;
     const location = locationAt(line, time);
+    if (ordinal !== null) this.ordinals.push({ ordinal, line });
+    this.copiedTurns.addItem(item);
     if (isCopy) this.updateTokenTotal(asObject(payload.info));
     else if (type === 'session_meta') this.meta ??= payload;
     else if (type === 'response_item') this.addResponseItem(payload, location);
     else if (type === 'event_msg') this.addEvent(payload, location);
-    else if (type === 'compacted') this.log.mark('compaction', location);
-    else if (type === 'turn_context') {
+    else if (type === 'token_usage_record') this.compactions.addUsageRecord(payload);
+    else if (type === 'compacted') {
+      this.log.mark('compaction', location);
+      this.compactions.addCompaction(payload, location, this.model);
+    } else if (type === 'turn_context') {
       this.model = asNonEmptyString(payload.model) ?? this.model;
       this.workingFolder ??= asNonEmptyString(payload.cwd);
     } else this.countIfUnknownType(type);
@@ -74,10 +93,39 @@ class RolloutReader {
   }
 
   private createEventId(location: EventLocation): string {
-    return digest(asText(this.meta?.id), location.time, this.log.events.length, this.log.overhead.length);
+    return digest(
+      asText(this.meta?.id),
+      location.time,
+      this.countEvents(),
+      this.log.overhead.length + this.uncountedOverhead,
+    );
+  }
+
+  private countEvents(): number {
+    return this.log.events.length - this.uncountedEvents;
+  }
+
+  private addUncounted(add: () => void): void {
+    const before = this.log.events.length;
+    add();
+    this.uncountedEvents += this.log.events.length - before;
+  }
+
+  private isScript(): boolean {
+    const { source, originator } = this.meta ?? {};
+    return source === 'exec' || originator === 'codex_exec' || isObject(source);
+  }
+
+  private addGoalIfNew(): void {
+    const goal = this.goals.takeNewGoal();
+    if (!goal) return;
+    const id = digest(asText(this.meta?.id), goal.location.time, goal.objective);
+    const origin = this.isScript() ? 'generated' : 'command';
+    this.addUncounted(() => this.log.prompt(goal.location, id, origin, goal.objective));
   }
 
   private getOrStartResponse(location: EventLocation): ModelResponse {
+    if (this.response === null) this.addGoalIfNew();
     if (this.response === null || this.isResponseComplete)
       this.response = this.log.respond(location, this.createEventId(location), { model: this.model });
     this.isResponseComplete = false;
@@ -85,15 +133,14 @@ class RolloutReader {
   }
 
   private addPrompt(location: EventLocation, message: string, knownOrigin?: PromptOrigin): SessionEvent {
-    const { source, originator } = this.meta ?? {};
     const { text, origin } = unwrapPrompt(message);
+    this.goals.addPrompt(text);
     const isMidTurn = this.hasTurnEvents && this.response !== null;
-    const isScript = source === 'exec' || originator === 'codex_exec' || isObject(source);
     if (isMidTurn) this.isResponseComplete = true;
     else this.response = null;
     // The oldest layouts have a timestamp only for the session.
     const time = location.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
-    const kind = isScript ? 'generated' : (knownOrigin ?? (isMidTurn ? 'aside' : origin));
+    const kind = this.isScript() ? 'generated' : (knownOrigin ?? (isMidTurn ? 'aside' : origin));
     return this.log.prompt({ ...location, time }, this.createEventId(location), kind, text);
   }
 
@@ -102,6 +149,7 @@ class RolloutReader {
     if (whole.includes('<environment_context>')) this.workingFolder ??= findTagContent(whole, 'cwd');
     if (whole.startsWith('<skill>'))
       this.log.metadata.addGuidance(guidanceFromSkillName(findTagContent(whole, 'name') ?? ''));
+    this.goals.addContext(whole, location);
     if (whole.startsWith('<turn_aborted>')) this.endTurnEarly('interruption', location);
     const text = extractUserText(item);
     if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(location, text));
@@ -126,6 +174,7 @@ class RolloutReader {
       // An end-of-turn hook reads the log before Codex has logged the end of the turn.
       if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : location;
       if (type.endsWith('_call')) this.calls.addCall(item, response, location);
+      this.goals.addCall(item);
       if (type === 'message') response.text += `${response.text && '\n'}${contentToText(item.content)}`;
     } else if (type !== 'message') this.countIfUnknownType(type);
   }
@@ -151,6 +200,7 @@ class RolloutReader {
       this.response = null;
       // A goal or a sub-agent's notification can start a turn with no prompt.
       if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', location);
+      if (isObject(event.error)) this.addUncounted(() => this.log.mark('outage', location));
     } else if (/^(?:entered_review_mode|EnteredReviewMode)$/.test(type)) {
       this.addConfirmedPrompt(location, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
       this.isReviewing = true;
@@ -158,6 +208,7 @@ class RolloutReader {
     else if (type === 'turn_aborted')
       this.endTurnEarly(event.reason === 'interrupted' ? 'interruption' : 'idle', location);
     else if (type === 'error') this.endTurnEarly('outage', location);
+    else if (type === 'thread_goal_updated') this.goals.addUpdate(event.goal, location);
     else if (type === 'thread_rolled_back') this.rollBackTurns(asNumber(event.num_turns) ?? 0);
     else if (item === event) this.countIfUnknownType(type);
   }
@@ -171,10 +222,14 @@ class RolloutReader {
   }
 
   private rollBackTurns(turns: number): void {
+    const live = this.log.liveEvents();
     const counts = (event: SessionEvent): boolean => !this.confirmsPrompts || !this.unconfirmed.has(event);
-    const first = turns > 0 ? this.log.events.filter(startsTurn).filter(counts).slice(-turns)[0] : undefined;
+    const first = turns > 0 ? live.filter(startsTurn).filter(counts).slice(-turns)[0] : undefined;
+    const undone = first ? live.slice(live.indexOf(first)) : [];
     const from = first ? this.log.events.indexOf(first) : Number.POSITIVE_INFINITY;
     this.log.discard((_, at) => at >= from);
+    this.uncountedEvents += undone.length;
+    this.uncountedOverhead += responsesOf(undone).length;
   }
 
   /** Stores the running total. Returns false if it is unchanged, as in about one in eight token count events. */
@@ -199,11 +254,14 @@ class RolloutReader {
     }
   }
 
-  buildSession(path: string): Session {
+  buildRollout(path: string): Rollout {
     const meta = this.meta ?? {};
     if (this.unfinished && this.response) this.log.mark('cutoff', this.unfinished);
     if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
-    return this.log.session({
+    this.compactions.addBillsTo(this.log);
+    const copied = this.copiedTurns.copiedLines();
+    this.log.discardCopies(({ line }) => copied.has(line));
+    const session = this.log.session({
       id: asNonEmptyString(meta.id) ?? sessionNameOf(path),
       agent: 'codex',
       agentVersion: asNonEmptyString(meta.cli_version),
@@ -211,11 +269,12 @@ class RolloutReader {
       workingFolder: asNonEmptyString(meta.cwd) ?? this.workingFolder,
       repository: asNonEmptyString(asObject(meta.git).repository_url),
     });
+    return { session, meta, ordinals: this.ordinals };
   }
 }
 
-export function readRollout(path: string, options: ReadOptions): Session {
+export function readRollout(path: string, options: ReadOptions): Rollout {
   const reader = new RolloutReader(options);
   for (const item of markCopiedItems(readRolloutItems(path, reader.log.counter))) reader.addItem(item);
-  return reader.buildSession(path);
+  return reader.buildRollout(path);
 }

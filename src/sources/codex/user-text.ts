@@ -1,7 +1,7 @@
 import { asText, type JsonObject } from '../../base/json.ts';
 import type { PromptOrigin } from '../../session/session.ts';
 import { hasImage, toContentBlocks } from '../fields.ts';
-import { spansBetween, textAfter } from '../tags.ts';
+import { spansBetween } from '../tags.ts';
 
 const INJECTED_TEXT_REGEX =
   /^\s*(?:<(?:environment_context|user_instructions|skill|turn_aborted|subagent_notification|recommended_plugins|user_action|user_shell_command|hook_prompt|goal_context|codex_internal_context|\/?image)[ >]|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
@@ -13,13 +13,12 @@ export function extractUserText(item: JsonObject): string {
   return typed || (hasImage(item.content) ? '[image]' : '');
 }
 
-/** Strips the context that an app puts before the user's text, or the template that a custom prompt puts around it. */
+/** Strips the template that a custom prompt puts around the user's text. */
 export function unwrapPrompt(message: string): { text: string; origin: PromptOrigin } {
   const text = message.trim();
   if (text.startsWith('## User Input')) {
     const [argument] = spansBetween(text, '```text\n', '```');
     if (argument) return { text: argument.inner.trim() || '[custom prompt]', origin: 'command' };
   }
-  const request = text.startsWith('# ') ? textAfter(text, '## My request for Codex:') : null;
-  return request === '' ? { text, origin: 'generated' } : { text: request ?? text, origin: 'typed' };
+  return { text, origin: 'typed' };
 }

@@ -3,7 +3,7 @@ import { lastChars } from '../../base/excerpt.ts';
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
 import { guidanceFromSkillName } from '../../session/metadata.ts';
 import { type EventLocation, type ModelResponse, type Session, type Step, stepsOf } from '../../session/session.ts';
-import { addUsage, asTokenCount, parseToolInput, usageFromTotalInput } from '../fields.ts';
+import { asTokenCount, parseToolInput } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
@@ -11,6 +11,7 @@ import { resultFromExitCode } from '../steps.ts';
 import { markMissingSubAgentLogs } from '../sub-agents.ts';
 import { textAfter } from '../tags.ts';
 import { timeOf } from '../times.ts';
+import { ShutdownTotals } from './shutdowns.ts';
 
 const KNOWN_TYPE_PREFIX_REGEX =
   /^(?:session|assistant|tool|hook|subagent|system|skill|permission|user_input|elicitation)\./;
@@ -20,11 +21,11 @@ const STILL_RUNNING_NOTE_REGEX = /<command (?:with|started in [\w ]{0,30}with) (
 class CopilotReader extends SessionLog {
   start: JsonObject = {};
   readonly threads: Set<Step | undefined> = new Set();
+  readonly shutdowns: ShutdownTotals = new ShutdownTotals();
   private model: string | null = null;
   private readonly responses: Map<string | null, ModelResponse> = new Map();
   private readonly polledShells: Map<Step, string> = new Map();
   private isWorking: boolean = false;
-  private outputOfRun: number = 0;
 
   addRecord(record: JsonObject, line: number): void {
     const data = asObject(record.data);
@@ -44,6 +45,7 @@ class CopilotReader extends SessionLog {
     else if (type === 'tool.execution_complete') this.addResult(data, location, id);
     else if (type === 'permission.completed') this.applyPermissionDenial(data, location, id);
     else if (type === 'session.shutdown') this.addShutdownUsage(data, location, id);
+    else if (type === 'session.resume') this.shutdowns.startRun();
     else if (type === 'session.task_complete')
       this.respond(location, id, { text: asText(data.summary), model: this.model });
     else if (type === 'session.compaction_complete') this.mark('compaction', location);
@@ -68,7 +70,7 @@ class CopilotReader extends SessionLog {
       text: asText(data.content).trim(),
       ...(output !== null && { bill: { input: null, cacheWrite: null, cacheRead: null, output } }),
     });
-    this.outputOfRun += output ?? 0;
+    this.shutdowns.addMessage(output);
     this.responses.set(location.thread, response);
     const requests = asObjects(data.toolRequests);
     if (location.thread === null) this.isWorking = requests.length > 0;
@@ -124,17 +126,10 @@ class CopilotReader extends SessionLog {
     else this.isWorking = false;
   }
 
-  /** Input tokens are logged only here, as a total for the run, so they cannot be assigned to a task. */
+  /** A total cannot be assigned to a task. */
   private addShutdownUsage(data: JsonObject, location: EventLocation, id: string): void {
-    const total = Object.values(asObject(data.modelMetrics))
-      .map((model) => asObject(asObject(model).usage))
-      .map(({ inputTokens: input, outputTokens: output, cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite }) =>
-        usageFromTotalInput({ input, output, cacheRead, cacheWrite }),
-      )
-      .reduce((sum, usage) => addUsage(sum, usage), null);
-    if (total)
-      this.addOverhead(location, id, { bill: { ...total, output: Math.max(0, total.output - this.outputOfRun) } });
-    this.outputOfRun = 0;
+    const bill = this.shutdowns.addShutdown(data);
+    if (bill) this.addOverhead(location, id, { bill });
   }
 }
 
@@ -149,5 +144,6 @@ export function readCopilot(path: string, _relatedFiles: string[], options: Read
     agentVersion: asNonEmptyString(reader.start.copilotVersion),
     workingFolder: asNonEmptyString(context.gitRoot ?? context.cwd),
     repository: asNonEmptyString(context.repository),
+    ...(reader.shutdowns.lacksSomeInput() && { lacksSomeInput: true }),
   });
 }

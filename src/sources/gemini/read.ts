@@ -1,7 +1,14 @@
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { asNonEmptyString, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, ModelResponse, PromptOrigin, Session, TokenUsage } from '../../session/session.ts';
+import type {
+  EventLocation,
+  ModelResponse,
+  PromptOrigin,
+  Session,
+  SessionEvent,
+  TokenUsage,
+} from '../../session/session.ts';
 import { asTokenCount, contentToText, toContentBlocks, usageFromTotalInput } from '../fields.ts';
 import { isFile, MAX_AUXILIARY_FILE_BYTES, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
@@ -10,6 +17,8 @@ import { locationAt, SessionLog } from '../session-log.ts';
 import { findTagContent, withoutTagBlocks } from '../tags.ts';
 import { readTextFile } from '../text-file.ts';
 import { timeOf } from '../times.ts';
+import { withoutKeptTurns } from './copies.ts';
+import { CANCELLED_NOTICE_REGEX, MessageHistory } from './history.ts';
 import { parseErrorResult, parseShellResult } from './tool-results.ts';
 
 const INJECTED_TEXT_REGEX =
@@ -33,26 +42,6 @@ export function readProjectRoot(path: string): string | null {
     .map((folder) => join(folder, '.project_root'))
     .find(isFile);
   return marker ? asNonEmptyString(readTextFile(marker, MAX_AUXILIARY_FILE_BYTES).trim()) : null;
-}
-
-/** A JSONL log is a list of changes to messages. This keeps the latest version of each message, in order. */
-class MessageHistory {
-  readonly current: Map<unknown, ParsedRecord> = new Map();
-  readonly rewound: ParsedRecord[] = [];
-
-  upsert({ line, record }: ParsedRecord): void {
-    const key = record.id ?? record;
-    const earlier = this.current.get(key);
-    this.current.set(key, { line: earlier?.line ?? line, record: { ...earlier?.record, ...record } });
-  }
-
-  rewindTo(id: unknown): void {
-    const ids = [...this.current.keys()];
-    for (const each of ids.includes(id) ? ids.slice(ids.indexOf(id)) : []) {
-      this.rewound.push(this.current.get(each) as ParsedRecord);
-      this.current.delete(each);
-    }
-  }
 }
 
 function addUserMessage(
@@ -105,37 +94,36 @@ function addResponse(log: SessionLog, message: JsonObject, location: EventLocati
 
 export function readGemini(path: string, options: ReadOptions): Session {
   const log = new SessionLog(options);
-  const messages = new MessageHistory();
+  const history = new MessageHistory();
   let header: JsonObject = {};
   for (const entry of log.counter.read(path, { listKey: 'messages' })) {
     const { line, record } = entry;
     if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
-    else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);
-    else if (!('$set' in record)) messages.upsert(entry);
+    else if ('$rewindTo' in record) history.rewindTo(record.$rewindTo);
+    else if (!('$set' in record || '$patch' in record)) history.upsert(entry);
     // This list is the model's history, which loses turns when it is compressed. So only add the messages that are new.
     for (const message of asObjects(asObject(record.$set).messages))
-      if (!messages.current.has(message.id)) messages.upsert({ line, record: message });
+      if (!history.messages.has(message.id)) history.upsert({ line, record: message });
   }
 
   const isSubAgent = header.kind === 'subagent';
   const idOf = ({ line, record }: ParsedRecord): string =>
     digest(asText(header.sessionId), asNonEmptyString(record.id) ?? line, timeOf(record.timestamp));
-  for (const entry of messages.current.values()) {
+  const undone = new Set<SessionEvent>();
+  for (const entry of withoutKeptTurns([...history.messages.values()])) {
     const { line, record } = entry;
+    const from = log.events.length;
     const location = locationAt(line, timeOf(record.timestamp));
     if (record.type === 'user') addUserMessage(log, record, location, idOf(entry), isSubAgent ? 'generated' : 'typed');
     else if (record.type === 'gemini') addResponse(log, record, location, idOf(entry));
     else if (record.type === 'error') log.mark('outage', location);
     else if (record.type !== 'info' && record.type !== 'warning') log.counter.countUnknown(asText(record.type));
-    else if (/^(?:Request cancelled|User cancelled the request)/.test(contentToText(record.content)))
-      log.mark('interruption', location);
+    else if (CANCELLED_NOTICE_REGEX.test(contentToText(record.content))) log.mark('interruption', location);
     else if (/^The session has reached the maximum number of turns/.test(contentToText(record.content)))
       log.mark('limit', location);
+    if (history.rewound.has(record.id)) for (const event of log.events.slice(from)) undone.add(event);
   }
-  for (const entry of messages.rewound) {
-    const usage = parseUsage(entry.record.tokens);
-    if (usage) log.addOverhead(locationAt(entry.line, timeOf(entry.record.timestamp)), idOf(entry), { usage });
-  }
+  log.discard((event) => undone.has(event));
   return log.session({
     id: asNonEmptyString(header.sessionId) ?? sessionNameOf(path),
     agent: 'gemini',

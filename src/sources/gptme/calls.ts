@@ -1,11 +1,13 @@
 import { asObject, asText, type JsonObject, parseJson } from '../../base/json.ts';
 import { findFencedBlocks, parseTaggedCalls } from '../chat/calls-in-text.ts';
-import type { LoggedCall } from '../chat/conversation.ts';
+import type { LoggedCall, TextAndCalls } from '../chat/conversation.ts';
 import { spansBetween, withoutSpans, withoutTagBlocks } from '../tags.ts';
+import { parseReplacements, withEditInput } from './patches.ts';
 
 /** gptme runs only code blocks with one of these labels. */
 const RUNNABLE_FENCE_LABEL_REGEX =
   /^(?:shell|ipython|save|append|patch|morph|read|tmux|gh|todo\w*|complete|choice|form)$/;
+const NEWER_FENCE_LABEL_REGEX = /^(?:patch_many|hashline_edit)$/;
 const NATIVE_CALL_START_REGEX = /^@([\w.-]+)\(([^)\n]{0,200})\): (?=\{)/gm;
 
 function buildToolInput(tool: string, argument: string, body: string): JsonObject {
@@ -17,11 +19,7 @@ function buildToolInput(tool: string, argument: string, body: string): JsonObjec
 
 function buildLoggedCall(id: string | null, name: string | null, { patch, ...input }: JsonObject): LoggedCall {
   if (patch === undefined) return { id, name, input };
-  const edits = [...spansBetween(asText(patch), '<<<<<<< ORIGINAL\n', '>>>>>>> UPDATED')].map(({ inner }) => {
-    const [old, replacement] = inner.split(/^=======\n/m);
-    return { old, new: replacement };
-  });
-  return { id, name, input: { ...input, edits } };
+  return { id, name, input: { ...input, edits: parseReplacements(asText(patch)) } };
 }
 
 function parseXmlCalls(text: string): LoggedCall[] {
@@ -33,8 +31,7 @@ function parseXmlCalls(text: string): LoggedCall[] {
   });
 }
 
-/** gptme's tool calls are inside the reply, in one of three syntaxes. This separates them from the reply's text. */
-export function splitTextAndCalls(content: string): { text: string; calls: LoggedCall[] } {
+function splitTextAndCalls(content: string, isRunnable: (label: string) => boolean): TextAndCalls {
   const reply = ['think', 'thinking'].reduce(withoutTagBlocks, content);
   const native = [...reply.matchAll(NATIVE_CALL_START_REGEX)];
   if (native.length > 0) {
@@ -55,10 +52,25 @@ export function splitTextAndCalls(content: string): { text: string; calls: Logge
   let from = 0;
   for (const { label, body, start, end } of findFencedBlocks(prose)) {
     const [tool = '', ...words] = label.split(' ');
-    if (!RUNNABLE_FENCE_LABEL_REGEX.test(tool)) continue;
+    if (!isRunnable(tool)) continue;
     calls.push(buildLoggedCall(null, tool, buildToolInput(tool, words.join(' '), body)));
     text += prose.slice(from, start);
     from = end;
   }
   return { text: (text + prose.slice(from)).trim(), calls };
+}
+
+/**
+ * gptme's tool calls are inside the reply, in one of three syntaxes. This separates them from the reply's text. The
+ * response's id comes from `forId`, which leaves the newer tools as text, so that stored sessions keep their ids.
+ */
+export function parseReply(content: string): TextAndCalls & { forId: TextAndCalls } {
+  const isOlder = (label: string): boolean => RUNNABLE_FENCE_LABEL_REGEX.test(label);
+  const { text, calls } = splitTextAndCalls(content, (label) => isOlder(label) || NEWER_FENCE_LABEL_REGEX.test(label));
+  const hasNewer = calls.some(({ name }) => NEWER_FENCE_LABEL_REGEX.test(name ?? ''));
+  return {
+    text,
+    calls: calls.map(withEditInput),
+    forId: hasNewer ? splitTextAndCalls(content, isOlder) : { text, calls },
+  };
 }

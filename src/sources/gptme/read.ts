@@ -10,16 +10,19 @@ import type { ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { timeOf } from '../times.ts';
-import { splitTextAndCalls } from './calls.ts';
+import { parseReply } from './calls.ts';
 
 export const RAN_COMMAND_MESSAGE_REGEX: RegExp = /^Ran (?:allowlisted )?command/;
-export const FILE_SAVED_MESSAGE_REGEX: RegExp = /^(?:Saved to|Appended to|Patch successfully applied)/;
+export const FILE_SAVED_MESSAGE_REGEX: RegExp = /^(?:Saved to|Appended to|Patch successfully applied|Applied \d+ hunk)/;
 const INJECTED_TEXT_REGEX = /^(?:<system>|Completion verification failed|\/[\w-]+(?:\s|$))/;
 const SYSTEM_NOTICE_REGEX = /^(?:<|# |Pre-commit checks|Relevant lessons)/i;
 const ERROR_STATUS_REGEXES: [StepStatus, RegExp][] = [
   ['rejected', /^(?:(?:Execution d|D)eclined by user|(?:Operation a|A)borted[:,] user chose not)/],
   ['cancelled', /^(?:Interrupted by user|Command (?:interrupted|denied))/],
-  ['failed', /^(?:Error\b|Patch failed|File not found|Command timed out)/],
+  [
+    'failed',
+    /^(?:Error\b|Patch failed|Atomic patch (?:aborted|failed)|No patch content|File not found|Command timed out)/,
+  ],
 ];
 
 /** gptme appends the files that a message mentions, each in a code block labelled with its path. */
@@ -57,18 +60,24 @@ function findCallForResult(conversation: ConversationLog, message: JsonObject, t
 function addAssistantRecord(conversation: ConversationLog, message: JsonObject, location: EventLocation): void {
   const metadata = asObject(message.metadata);
   const counts = asObject(metadata.usage ?? metadata);
-  const { text, calls } = splitTextAndCalls(asText(message.content));
-  conversation.addAssistantMessage(location, null, calls, {
-    text,
-    model: asNonEmptyString(metadata.model),
-    costUsd: asNumber(metadata.cost) || null,
-    usage: usageFromUncachedInput({
-      input: counts.input_tokens,
-      cacheWrite: counts.cache_creation_tokens,
-      cacheRead: counts.cache_read_tokens,
-      output: counts.output_tokens,
-    }),
-  });
+  const { text, calls, forId } = parseReply(asText(message.content));
+  conversation.addAssistantMessage(
+    location,
+    null,
+    calls,
+    {
+      text,
+      model: asNonEmptyString(metadata.model),
+      costUsd: asNumber(metadata.cost) || null,
+      usage: usageFromUncachedInput({
+        input: counts.input_tokens,
+        cacheWrite: counts.cache_creation_tokens,
+        cacheRead: counts.cache_read_tokens,
+        output: counts.output_tokens,
+      }),
+    },
+    forId,
+  );
 }
 
 /** Lessons can be in any folder that the settings name, so a path that is not recognised still counts. */

@@ -16,6 +16,7 @@ const ATTRIBUTE_KEYS_BY_FIELD = {
     'llm.token_count.prompt_details.cache_read',
   ],
   cacheWrite: [
+    'gen_ai.usage.cache_write.input_tokens',
     'gen_ai.usage.cache_creation.input_tokens',
     'gen_ai.usage.cache_creation_input_tokens',
     'llm.token_count.prompt_details.cache_write',

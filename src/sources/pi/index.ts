@@ -3,6 +3,7 @@ import { asObject, type JsonObject } from '../../base/json.ts';
 import { createLogFolder, pathInHome } from '../folders.ts';
 import type { EnvironmentVariables, Format, LogFolder } from '../format.ts';
 import { readFirstFieldValue } from '../input/records.ts';
+import { findSubAgentLogs, isAuxiliaryFile } from './layout.ts';
 import { readPi } from './read.ts';
 
 function defaultFolders(environment: EnvironmentVariables): LogFolder[] {
@@ -21,4 +22,6 @@ export const pi: Format = {
   read: readPi,
   workingFolder: (path: string): string | null => readFirstFieldValue('cwd', path),
   defaultFolders,
+  relatedFileFinder: () => findSubAgentLogs,
+  isAuxiliaryFile,
 };

@@ -1,8 +1,9 @@
+import { sep } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { firstChars, lastChars } from '../../base/excerpt.ts';
-import { asNonEmptyString, asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
 import { guidanceFromSkillName } from '../../session/metadata.ts';
-import type { EventLocation, Session } from '../../session/session.ts';
+import { type EventLocation, type Session, type SessionEvent, stepsOf } from '../../session/session.ts';
 import {
   contentToText,
   parseToolInput,
@@ -11,16 +12,17 @@ import {
   toolResultToText,
   usageFromUncachedInput,
 } from '../fields.ts';
-import { sessionNameOf } from '../folders.ts';
+import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
+import { childFolderOf, findParentId } from './layout.ts';
 import { parsePiUserText } from './user-text.ts';
 
 const BOOKKEEPING_TYPE_REGEX =
-  /^(?:model_change|thinking_level_change|compaction|branch_summary|custom|custom_message|usage|context_edit|label|session_info)$/;
+  /^(?:model_change|thinking_level_change|compaction|branch_summary|custom|custom_message|usage|context_edit|label|session_info|reset)$/;
 const IGNORED_ROLE_REGEX = /^(?:bashExecution|custom|system|hookMessage|branchSummary|compactionSummary)$/;
 const EXIT_CODE_NOTE_REGEX = /\(?Command exited with code (\d+)\)?$/;
 
@@ -49,6 +51,8 @@ class PiReader extends SessionLog {
   private isWorking: boolean = false;
   /** For each entry, the index of its parent entry and the index of its first event. */
   private readonly tree: { parent: number; firstEvent: number }[] = [];
+  /** Scripts that are replaced by the calls that they made. */
+  private readonly scripts: Set<SessionEvent> = new Set();
   private readonly positions: Map<unknown, number> = new Map();
 
   addRecord(record: JsonObject, line: number): void {
@@ -72,15 +76,33 @@ class PiReader extends SessionLog {
 
   private addMessage(message: JsonObject, location: EventLocation, id: string): void {
     if (message.role === 'assistant') this.addAssistantMessage(message, location, id);
-    else if (message.role === 'toolResult')
-      this.close(this.step(message.toolCallId), location, parseToolResult(message));
+    else if (message.role === 'toolResult') this.addResult(message, location);
     else if (message.role === 'user') {
-      const { text, isGenerated, isOpenClaw, skill = '' } = parsePiUserText(textOrImageMarker(message.content));
+      const { text, origin, isOpenClaw, skill = '' } = parsePiUserText(textOrImageMarker(message.content));
       this.metadata.addGuidance(guidanceFromSkillName(skill));
       this.isOpenClaw ||= isOpenClaw;
       if (text === '') this.mark('idle', location);
-      else this.prompt(location, id, isGenerated ? 'generated' : this.isWorking ? 'aside' : 'typed', text);
+      else this.prompt(location, id, origin ?? (this.isWorking ? 'aside' : 'typed'), text);
     } else if (!IGNORED_ROLE_REGEX.test(asText(message.role))) this.counter.countUnknown(asText(message.role));
+  }
+
+  /** A tool that calls other tools, such as `codemode`, lists those calls only on its result. */
+  private addResult(message: JsonObject, location: EventLocation): void {
+    const outer = this.step(message.toolCallId);
+    this.close(outer, location, parseToolResult(message));
+    const { calls, complete } = asObject(message.nestedCalls);
+    const nested = asObjects(calls);
+    if (!outer || nested.length === 0) return;
+    let time = outer.time;
+    for (const call of nested) {
+      const [name, input] = [asNonEmptyString(call.name), parseToolInput(call.arguments)];
+      const step = this.call(locationAt(outer.line, time), { id: outer.responseId }, null, name, input);
+      time &&= Math.min(time + (asNumber(call.durationMs) ?? 0), location.time ?? time);
+      const result = parseToolResult({ content: call.error, isError: call.status !== 'ok' });
+      if (call.status !== 'unfinished') this.close(step, { ...location, time }, result);
+    }
+    const addsNothing = outer.status === 'ok' || nested.at(-1)?.status === 'error';
+    if (complete !== false && addsNothing) this.scripts.add(outer);
   }
 
   private addAssistantMessage(message: JsonObject, location: EventLocation, id: string): void {
@@ -116,11 +138,11 @@ class PiReader extends SessionLog {
     const isLive = this.events.map(() => false);
     for (let at = this.tree.length - 1; at >= 0; at = this.tree[at]?.parent ?? -1)
       isLive.fill(true, this.tree[at]?.firstEvent, this.tree[at + 1]?.firstEvent);
-    this.discard((_, at) => !isLive[at]);
+    this.discard((event, at) => !isLive[at] || this.scripts.has(event));
   }
 }
 
-export function readPi(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
+function readSessionFile(path: string, options: ReadOptions): Session {
   const reader = new PiReader(options);
   for (const { line, record } of reader.counter.read(path)) reader.addRecord(record, line);
   reader.dropAbandonedBranches();
@@ -128,5 +150,27 @@ export function readPi(path: string, _relatedFiles: string[], options: ReadOptio
   const isOpenClaw = reader.isOpenClaw || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
   const id = asNonEmptyString(reader.header.id) ?? sessionNameOf(path);
   const agent = isOpenClaw ? 'openclaw' : 'pi';
-  return withSubAgents(reader.session({ id, agent, workingFolder, mayOmitReply: true }), []);
+  return reader.session({ id, agent, parentId: findParentId(path), workingFolder, mayOmitReply: true });
+}
+
+export function readPi(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
+  const isBelow = (file: string, log: string): boolean => file.startsWith(childFolderOf(log) + sep);
+  const readWithChildren = (file: string, descendants: string[]): Session => {
+    const session = readSessionFile(file, options);
+    const starters = stepsOf(session.events).filter(({ toolKind }) => toolKind === 'agent');
+    const children = descendants
+      .filter((child) => !descendants.some((other) => isBelow(child, other)))
+      .map((child) => {
+        const own = readWithChildren(
+          child,
+          descendants.filter((other) => isBelow(other, child)),
+        );
+        // One call can start several children, and a child's log can open with a copy of its parent's.
+        const began = own.events.findLast(({ kind }) => kind === 'prompt')?.time ?? 0;
+        const starter = starters.findLast(({ time, endTime }) => (time ?? 0) <= began && began <= (endTime ?? began));
+        return { session: own, log: relativeLogPath(path, child), starter };
+      });
+    return withSubAgents(session, children);
+  };
+  return readWithChildren(path, relatedFiles);
 }

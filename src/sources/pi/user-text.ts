@@ -5,13 +5,14 @@ const GATEWAY_JSON_BLOCK_REGEX = /^[^\n`]{1,80} \(untrusted[^\n)]{0,80}\):\n```j
 const GATEWAY_NOTICE_LINE_REGEX =
   /^(?:System(?: \(untrusted\))?: \[.*|\[Queued messages while agent was busy\]|---\nQueued #\d+.*|\[(?:media attached|message_id)[: ].*\]|To send an image back, .*)$/gm;
 const TIMESTAMP_PREFIX_REGEX = /^\[(?:\w{3}|[A-Z]\w+ [^\]\n]{1,200}) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] /gm;
-const AUTOMATED_PROMPT_REGEX =
-  /^(?:\[cron:|\[Subagent Context\]|\[System Message\]|Read HEARTBEAT\.md|A new session was started via|Pre-compaction memory flush|A scheduled reminder)/;
+const SCHEDULED_PROMPT_REGEX = /^(?:\[cron:|Read HEARTBEAT\.md|A scheduled reminder)/;
+const GATEWAY_PROMPT_REGEX =
+  /^(?:\[Subagent Context\]|\[System Message\]|A new session was started via|Pre-compaction memory flush)/;
 
 export interface PiUserText {
   text: string;
-  /** A schedule or another agent sent it. */
-  isGenerated: boolean;
+  /** Null if a person sent it. */
+  origin: 'scheduled' | 'generated' | null;
   isOpenClaw: boolean;
   /** The skill that came with it. */
   skill: string | undefined;
@@ -25,11 +26,11 @@ export function parsePiUserText(raw: string): PiUserText {
     .replace(GATEWAY_NOTICE_LINE_REGEX, '')
     .replace(TIMESTAMP_PREFIX_REGEX, '')
     .trim();
-  const isScheduled = AUTOMATED_PROMPT_REGEX.test(text);
+  const [isScheduled, isFromGateway] = [SCHEDULED_PROMPT_REGEX.test(text), GATEWAY_PROMPT_REGEX.test(text)];
   return {
     text,
     skill,
-    isGenerated: isScheduled || text.startsWith('Task: '),
-    isOpenClaw: isScheduled || text !== typed.trim(),
+    origin: isScheduled ? 'scheduled' : isFromGateway || text.startsWith('Task: ') ? 'generated' : null,
+    isOpenClaw: isScheduled || isFromGateway || text !== typed.trim(),
   };
 }

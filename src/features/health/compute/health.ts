@@ -1,4 +1,5 @@
 import { type Alert, buildAlerts } from '../../../analysis/alerts.ts';
+import { billIn } from '../../../analysis/billing.ts';
 import { compareFitness } from '../../../analysis/comparison.ts';
 import { pickTasksWorthReading, type TaskDiagnosis } from '../../../analysis/diagnosis.ts';
 import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
@@ -11,7 +12,7 @@ import { findOutdatedScorers, type OutdatedScorerUsage, outdatedScorerNote } fro
 import { summariseTasks, type TasksOverview } from '../../../analysis/overview.ts';
 import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../../analysis/periods.ts';
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
-import { billedTokensIn, type ReportScope, type Selection } from '../../../analysis/selection.ts';
+import type { ReportScope, Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
 import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
 import { formatLocalDate, isInWindow, previousWindow } from '../../../analysis/window.ts';
@@ -132,7 +133,7 @@ export function computeHealthFigures(
     ),
     recent: computeRecentFigures(history, window.end),
     ...overview,
-    billed_tokens: billedTokensIn(selection),
+    billed_tokens: billIn(selection).total,
     period_unit: unit,
     periods,
     health_trend: trend,

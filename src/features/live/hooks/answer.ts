@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { total } from '../../../base/numbers.ts';
 import { startBackgroundJobs, startBackgroundScan } from '../../../scan/start-jobs.ts';
 import { isWithin, normaliseFolder } from '../../../session/project.ts';
-import { claudeConfigFolder } from '../../../sources/claude-code/layout.ts';
+import { claudeConfigFolders } from '../../../sources/claude-code/layout.ts';
 import type { Nudge } from '../compute/nudges.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { readCachedPatterns } from './pattern-list.ts';
@@ -22,7 +22,7 @@ export interface HookReply {
 function queueEndedSession({ payload, folder, env }: HookContext): void {
   const path = requireField(payload.transcript, 'transcript_path');
   // A session closed before its first prompt has no transcript.
-  if (!existsSync(path) && isWithin(normaliseFolder(path), claudeConfigFolder(env))) return;
+  if (!existsSync(path) && claudeConfigFolders(env).some((each) => isWithin(normaliseFolder(path), each))) return;
   sizeOfTranscript(path);
   folder.endedSessionFile(path).write({ path, cwd: payload.cwd });
 }
@@ -37,7 +37,10 @@ async function startPendingJobs(context: HookContext, event: string, nudges: boo
   if (scoreEndedSessions || refreshPatterns)
     await startBackgroundJobs(jobs, scoreEndedSessions && total(sizes) <= MAX_BYTES_TO_WAIT_FOR, env);
   const { at = 0 } = folder.backgroundScanFile().read();
-  if (Math.abs(Date.now() - at) >= SCAN_INTERVAL_MS && existsSync(join(claudeConfigFolder(env), 'projects')))
+  if (
+    Math.abs(Date.now() - at) >= SCAN_INTERVAL_MS &&
+    claudeConfigFolders(env).some((each) => existsSync(join(each, 'projects')))
+  )
     await startBackgroundScan(env);
 }
 

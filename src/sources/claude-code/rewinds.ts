@@ -1,0 +1,39 @@
+import { asNonEmptyString, asText, type JsonObject } from '../../base/json.ts';
+import { type LineRange, LineRanges } from '../line-ranges.ts';
+
+/**
+ * Finds the lines that the user rewound. The log keeps them, and the next prompt names the same parent as the first
+ * prompt that was taken back. Walking up from the last record would not do, because parallel calls fork the chain of
+ * parents, and compaction and unsaved records cut it.
+ */
+export class RewindTracker {
+  /** For each record, its line and the nearest message at or above it. */
+  private readonly records: Map<string, { line: number; message: string }> = new Map();
+  private readonly promptAfter: Map<string, number> = new Map();
+  private readonly rewound: LineRange[] = [];
+
+  /** Takes each record of the main thread. */
+  addRecord(record: JsonObject, line: number, isPrompt: boolean): void {
+    const [uuid, parentId] = [asNonEmptyString(record.uuid), asNonEmptyString(record.parentUuid)];
+    if (uuid === null || !('parentUuid' in record) || this.records.has(uuid)) return;
+    const parent = parentId === null ? undefined : this.records.get(parentId);
+    const start = `start of ${asText(record.sessionId)}`;
+    const above = parent?.message ?? parentId ?? start;
+    const isCompaction = record.isCompactSummary === true || record.subtype === 'compact_boundary';
+    const isMessage = record.type === 'user' || record.type === 'assistant' || isCompaction;
+    this.records.set(uuid, { line, message: isMessage ? uuid : above });
+    // After these, a prompt with no parent is not the first prompt written again.
+    if (isCompaction || (record.type === 'assistant' && parentId === null)) this.promptAfter.delete(start);
+    // A branch that goes on was not abandoned. That happens when two terminals share a session.
+    const [from = 0, to = 0] = this.rewound.at(-1) ?? [];
+    if (record.type === 'assistant' && parent && parent.line >= from && parent.line < to) this.rewound.pop();
+    if (!isPrompt) return;
+    const replaced = this.promptAfter.get(above);
+    if (replaced !== undefined) this.rewound.push([replaced, line]);
+    this.promptAfter.set(above, line);
+  }
+
+  rewoundLines(): LineRanges {
+    return new LineRanges(this.rewound);
+  }
+}
