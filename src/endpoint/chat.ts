@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
+import { asObject, asObjects, asText } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
 import type { JudgeRequestCost } from '../metrics/session-notes.ts';
 import { asTokenCount } from '../sources/fields.ts';
 import type { EndpointClient } from './client.ts';
+import { parseAnswer } from './reply-text.ts';
 
 /**
  * Transcript text goes in `data` and must already be redacted. It is sent as JSON, separately from the instructions.
@@ -28,6 +29,7 @@ export async function askChatModel<Answer>(
   { instructions, data, answer }: ChatQuestion<Answer>,
 ): Promise<ChatReply<Answer>> {
   const started = performance.now();
+  // No temperature, output limit or reasoning effort is sent, because each is refused by some models or servers.
   const reply = await endpoint.send((client) =>
     client.chat.completions.create({
       model,
@@ -46,7 +48,7 @@ export async function askChatModel<Answer>(
   const [{ content, refusal }, usage] = [asObject(choice.message), asObject(asObject(reply).usage)];
   const wasRefused = asText(refusal) !== '' || choice.finish_reason === 'content_filter';
   return {
-    answer: wasRefused ? null : (answer.safeParse(parseJson(asText(content))).data ?? null),
+    answer: wasRefused ? null : parseAnswer(asText(content), answer),
     wasRefused,
     cost: {
       input_tokens: asTokenCount(usage.prompt_tokens),
