@@ -1,8 +1,7 @@
 import type { JSONPath } from 'jsonc-parser';
 import { errorMessageOf, UserError } from '../base/errors.ts';
-import { asObject, asText, isObject, isSameJson, type JsonObject } from '../base/json.ts';
-import { lastPathSegment } from '../base/path.ts';
-import { parseShell } from '../session/shell.ts';
+import { asObject, isObject, isSameJson, type JsonObject } from '../base/json.ts';
+import { parseObsHandler } from './hook-command.ts';
 import { setJsoncValue } from './settings-text.ts';
 
 const SESSION_EVENTS = ['SessionStart', 'SessionEnd'];
@@ -11,8 +10,6 @@ const NUDGE_EVENTS = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', '
 const HOOK_TIMEOUT_SECONDS = 10;
 /** In a long session the status line needs another run to catch up, and there may be no event to trigger one. */
 const STATUS_LINE_REFRESH_SECONDS = 10;
-
-const OBS_HOOK_COMMAND_REGEX = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
 
 export interface InstalledHooks {
   scoring: boolean;
@@ -27,17 +24,8 @@ export interface WantedHooks {
   statusline: string | null;
 }
 
-function handlerCommand(handler: unknown): string {
-  return asText(asObject(handler).command).trim();
-}
-
-/** True if the handler only calls `obs hook`. A command that does more belongs to the user. */
 function isObsHandler(handler: unknown): boolean {
-  const [call, ...others] = parseShell(handlerCommand(handler).replace(/ \|\| true$/, ''));
-  const words = call?.program.startsWith('node') ? call.args : [call?.program ?? '', ...(call?.args ?? [])];
-  return (
-    others.length === 0 && OBS_HOOK_COMMAND_REGEX.test([lastPathSegment(words[0] ?? ''), ...words.slice(1)].join(' '))
-  );
+  return parseObsHandler(handler) !== null;
 }
 
 function arrayOrEmpty(value: unknown): unknown[] {
@@ -62,26 +50,27 @@ export function parseHookSettings(text: string): JsonObject {
   return settings;
 }
 
-function findObsHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
+function findObsHandlers(settings: JsonObject): { event: string; group: number; at: number; words: string[] }[] {
   return Object.entries(asObject(settings.hooks)).flatMap(([event, groups]) =>
     arrayOrEmpty(groups).flatMap((each, group) =>
-      arrayOrEmpty(asObject(each).hooks).flatMap((handler, at) =>
-        isObsHandler(handler) ? { event, group, at, command: handlerCommand(handler) } : [],
-      ),
+      arrayOrEmpty(asObject(each).hooks).flatMap((handler, at) => {
+        const words = parseObsHandler(handler);
+        return words ? { event, group, at, words } : [];
+      }),
     ),
   );
 }
 
-export function installedObsCommands(settings: JsonObject): string[] {
-  const statusLine = [settings.statusLine].filter(isObsHandler).map(handlerCommand);
-  return [...new Set([...findObsHandlers(settings).map(({ command }) => command), ...statusLine])];
+/** The programs and arguments of all of obs's hooks and its status line. */
+export function installedObsWords(settings: JsonObject): string[] {
+  return [...findObsHandlers(settings).flatMap(({ words }) => words), ...(parseObsHandler(settings.statusLine) ?? [])];
 }
 
 export function installedHooks(settings: JsonObject): InstalledHooks {
   const handlers = findObsHandlers(settings);
   return {
     scoring: handlers.some(({ event }) => event === 'SessionEnd'),
-    nudges: handlers.some(({ command }) => command.includes(' --nudges')),
+    nudges: handlers.some(({ words }) => words.includes('--nudges')),
     statusline: isObsHandler(settings.statusLine),
   };
 }
@@ -112,6 +101,13 @@ class HookSettingsEditor {
       );
   }
 
+  /** Also removes `args`, with which Claude Code would take the whole command for a program's name. */
+  setCommand(handler: JSONPath, command: string | null): void {
+    const current = asObject(this.valueAt(handler));
+    if (current.command !== command) this.set([...handler, 'command'], command);
+    if ('args' in current) this.set([...handler, 'args'], undefined);
+  }
+
   /** Also removes any enclosing list or object that would be left empty. */
   remove(path: JSONPath): void {
     const outer = path.slice(0, -1);
@@ -132,10 +128,10 @@ export function editObsHooks(text: string, { hook, nudges, statusline }: WantedH
   const handlers = findObsHandlers(file.settings);
   // Iterate backwards, so that a removal does not shift the remaining indices.
   for (const handler of handlers.toReversed()) {
-    const { event, group, at, command } = handler;
+    const { event, group, at } = handler;
     const path = ['hooks', event, group, 'hooks', at];
     if (!events.includes(event) || handlers.find((each) => each.event === event) !== handler) file.remove(path);
-    else if (command !== hook) file.set([...path, 'command'], hook);
+    else file.setCommand(path, hook);
   }
   for (const event of events.filter((wanted) => !handlers.some((each) => each.event === wanted))) {
     // A timeout on SessionEnd would make Claude Code wait longer for every other SessionEnd hook too.
@@ -152,7 +148,6 @@ export function editObsHooks(text: string, { hook, nudges, statusline }: WantedH
     if (isObsHandler(statusLine)) file.remove(['statusLine']);
   } else if (!statusLine) {
     file.set(['statusLine'], { type: 'command', command: statusline, refreshInterval: STATUS_LINE_REFRESH_SECONDS });
-  } else if (isObsHandler(statusLine) && handlerCommand(statusLine) !== statusline)
-    file.set(['statusLine', 'command'], statusline);
+  } else if (isObsHandler(statusLine)) file.setCommand(['statusLine'], statusline);
   return file.text === original ? text : file.text;
 }

@@ -151,7 +151,7 @@ it('uses the bare command name in shared project settings when it is on the PATH
   const { notes } = await runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
   expect([notes, readJson(sandbox.path(FILE)).hooks.SessionEnd]).toEqual([
     [],
-    [{ hooks: [{ type: 'command', command: 'agent-obs hook || true' }] }],
+    [{ hooks: [{ type: 'command', command: 'agent-obs hook; exit 0' }] }],
   ]);
   await sandbox.obs(['hook', 'uninstall', '--project']);
   expect(readJson(sandbox.path(FILE))).toEqual({});

@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, delimiter, join, resolve, sep } from 'node:path';
+import { basename, delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { redactedDiff } from '../../../config/file-diff.ts';
+import { quotePath } from '../../../config/hook-command.ts';
 import {
   editObsHooks,
   type InstalledHooks,
@@ -63,14 +64,10 @@ function fileLeftAloneError(file: string, error: unknown): UserError {
   return new UserError(`${file}: ${errorMessageOf(error)}; the file is left as it is`);
 }
 
-function quotePath(path: string): string {
-  const word = path.replaceAll(sep, '/');
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /**
  * Uses absolute paths, because a hook's PATH may lack the Node version that SQLite was built for. Only the shared
- * project file calls obs by name.
+ * project file calls obs by name. It does not use a hook's `args`, which the status line lacks. A Claude Code that
+ * predates `args` would also start a bare Node, which would run the payload as a script.
  */
 function createCommandBuilder(
   scope: HookScope,
@@ -81,10 +78,10 @@ function createCommandBuilder(
     scope === 'project' &&
     (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_PROGRAM_NAME)));
   const byPath = [process.execPath, program].map(quotePath).join(' ');
-  // `|| true` avoids an error for colleagues who have not installed obs.
+  // `exit 0` avoids an error for colleagues who have not installed obs. Windows PowerShell has no `||`.
   return {
     isPortable,
-    call: (words) => (isPortable ? `${PORTABLE_PROGRAM_NAME} ${words} || true` : `${byPath} ${words}`),
+    call: (words) => (isPortable ? `${PORTABLE_PROGRAM_NAME} ${words}; exit 0` : `${byPath} ${words}`),
   };
 }
 

@@ -4,8 +4,7 @@ import { errorMessageOf } from '../../../base/errors.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
 import { DAY_MS } from '../../../base/time.ts';
-import { type InstalledHooks, installedHooks, installedObsCommands } from '../../../config/hook-settings.ts';
-import { parseShell } from '../../../session/shell.ts';
+import { type InstalledHooks, installedHooks, installedObsWords } from '../../../config/hook-settings.ts';
 import { type HookError, HookFolder } from '../../../store/hook-folder.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { HOOK_SCOPES, hookSettingsFile, readHookSettings } from './install.ts';
@@ -21,13 +20,6 @@ export interface HookSurvey {
   trouble: (HookError & { count: number })[];
 }
 
-/** Finds a path in a hook's command that no longer exists, as after upgrading or moving Node or obs. */
-function findMissingProgram(command: string): string | undefined {
-  return parseShell(command)
-    .flatMap(({ path, args }) => [path, ...args])
-    .find((word) => isAbsolute(word) && !existsSync(word));
-}
-
 export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]): HookSurvey {
   const orWarn = <Item>(read: () => Item[]): Item[] => {
     try {
@@ -39,10 +31,11 @@ export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]):
   };
   const installedAt = (file: string): HookSurvey['installed'] => {
     const { settings } = readHookSettings(file);
-    const commands = installedObsCommands(settings);
-    const missing = commands.map(findMissingProgram).find(Boolean);
+    const words = installedObsWords(settings);
+    // A path disappears when Node or obs is upgraded or moved.
+    const missing = words.find((word) => isAbsolute(word) && !existsSync(word));
     if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. To repair them: obs hook install`);
-    return commands.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
+    return words.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
   };
   const files = new Set(HOOK_SCOPES.map((scope) => hookSettingsFile(scope, env, cwd)));
   const folder = new HookFolder(store.folder);
