@@ -27,7 +27,6 @@ const MESSAGES_BY_CODE: Record<string, string> = {
   SQLITE_CORRUPT: 'the database is damaged',
   ELOOP: 'the symbolic links form a loop',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'not UTF-8; save it as UTF-8',
-  ERR_DLOPEN_FAILED: 'SQLite was built for another Node or machine; run "npm rebuild better-sqlite3"',
 };
 
 export function errorCode(error: unknown): string | undefined {

@@ -5,6 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { errorMessageOf, UserError } from '../base/errors.ts';
 import { makePrivateFolder, PRIVATE_FILE_MODE, restrictMode } from '../config/write-file.ts';
 import { redactSecrets } from '../redaction/patterns.ts';
+import { assertSqliteWorks } from './sqlite-addon.ts';
 
 export type Database = Sqlite.Database;
 
@@ -62,6 +63,7 @@ export function openDatabase(
   create: boolean,
   synchronous: 'FULL' | 'OFF' = 'FULL',
 ): Database {
+  assertSqliteWorks();
   let database: Database | undefined;
   try {
     if (create && !existsSync(path)) createPrivateDatabase(path, migrations);
@@ -79,11 +81,7 @@ export function openDatabase(
 }
 
 export function toDatabaseUserError(path: string, error: unknown): UserError {
-  const isUnbuilt = errorMessageOf(error).startsWith('Could not locate the bindings file');
-  const message = isUnbuilt
-    ? 'SQLite is not built, as after an install with --ignore-scripts; run "npm rebuild better-sqlite3"'
-    : `${path}: ${errorMessageOf(error)}`;
-  return new UserError(message, { cause: error });
+  return new UserError(`${path}: ${errorMessageOf(error)}`, { cause: error });
 }
 
 export function isSqliteError(error: unknown): boolean {

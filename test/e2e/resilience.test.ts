@@ -233,7 +233,7 @@ describe('databases', () => {
     }`;
     expect(await withLogs().obsProcess(['score'], { env: preloading(failingDlopenScript) })).toMatchObject({
       status: 2,
-      stderr: expect.stringMatching(/^obs: .*run "npm rebuild better-sqlite3".*\n$/),
+      stderr: expect.stringMatching(/^obs: .*run "npm rebuild better-sqlite3.*\n$/),
     });
   });
 });

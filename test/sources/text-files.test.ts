@@ -1,6 +1,5 @@
 import { truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { toDatabaseUserError } from '../../src/store/database.ts';
 import { Machine } from '../support/machine.ts';
 
 const READERS = [
@@ -37,12 +36,4 @@ it.each([
     stdout: '',
     stderr: expect.stringContaining(cause),
   });
-});
-
-it('explains how to build SQLite when install scripts did not run', () => {
-  const { message } = toDatabaseUserError(
-    'cache.db',
-    new Error('Could not locate the bindings file. Tried:\n → build/better_sqlite3.node'),
-  );
-  expect(message).toMatch(/^SQLite is not built.*npm rebuild better-sqlite3/);
 });
