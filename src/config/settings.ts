@@ -107,7 +107,7 @@ function mergeEndpointSettings(layers: SettingsLayer[], environment: Environment
     // Many local models accept at most 512 tokens.
     embedding_tokens: lastDefined(layers, 'embedding_tokens') ?? 450,
     chat_base_url: (lastDefined(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
-    chat_model: lastDefined(layers, 'chat_model') ?? 'gpt-4.1-mini',
+    chat_model: lastDefined(layers, 'chat_model') ?? 'gpt-6-luna',
     timeout_seconds: lastDefined(layers, 'timeout_seconds') ?? 60,
     sync_url: lastDefined(layers, 'sync_url') ?? null,
     // With the instructions and the reply, this fits a context of 8,192 tokens.

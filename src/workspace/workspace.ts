@@ -15,6 +15,7 @@ import type { SessionSummary } from '../metrics/schema.ts';
 import { LabelIndex } from '../signals/labels.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import type { UnstoredSessionCache } from '../store/session-handle.ts';
+import { assertSqliteWorks } from '../store/sqlite-addon.ts';
 import { Store } from '../store/store.ts';
 import type { ProgressCallback, ScoringEngine } from './engine.ts';
 import { ProjectEngines } from './engines.ts';
@@ -87,6 +88,8 @@ export async function withWorkspace<Result>(
   use: (workspace: Workspace) => Promise<Result>,
   sources?: SettingsSource[],
 ): Promise<Result> {
+  // Otherwise a broken install would be reported as a problem with each file that needs SQLite.
+  assertSqliteWorks();
   const env = options.env ?? process.env;
   const cwd = resolve(options.cwd ?? '.');
   const layers = readLayers(sources ?? settingsSources(options.settings ?? {}, env, cwd));
