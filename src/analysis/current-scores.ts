@@ -11,15 +11,14 @@ export function applyLabel(message: SignalMetrics, labels: LabelIndex): SignalMe
     : { ...message, ...label };
 }
 
-/** Rescores a stored session with the current weights, baselines and labels, and sets its project name. */
+/** Rescores a stored session with the current weights, baselines and labels. */
 export function withCurrentScores<Session extends SessionSummary>(
   session: Session,
   current: Scorer,
-  project: string | null,
   labels: LabelIndex,
 ): Session {
   const hasSameScores = givesSameScores(session.scorer, current);
-  if (labels.isEmpty && hasSameScores) return project === session.project ? session : { ...session, project };
+  if (labels.isEmpty && hasSameScores) return session;
   const task_metrics = session.task_metrics.map((task) => ({
     ...task,
     user_signals: task.user_signals.map((message) => applyLabel(message, labels)),
@@ -27,5 +26,5 @@ export function withCurrentScores<Session extends SessionSummary>(
   const scorer = hasSameScores
     ? session.scorer
     : { ...session.scorer, weights: current.weights, baselines: current.baselines };
-  return withRecomputedScores({ ...session, project, scorer, task_metrics }, current);
+  return withRecomputedScores({ ...session, scorer, task_metrics }, current);
 }

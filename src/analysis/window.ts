@@ -1,6 +1,7 @@
 import { UserError } from '../base/errors.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { DAY_MS } from '../base/time.ts';
-import { isWithin } from '../session/project.ts';
+import { isExplicitPath } from '../session/folder-spelling.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 export const DEFAULT_WINDOW_DAYS = 30;
@@ -14,11 +15,31 @@ export interface Window {
 }
 
 export interface Filters {
-  /** A project's name, its folder or a parent folder. */
+  /** A project's name or remote, a folder in it, or a parent folder. */
   project?: string;
   agent?: string;
   /** Any part of a model's name. */
   model?: string;
+}
+
+type ProjectFields = Pick<TaskInSession['session'], 'project' | 'project_path' | 'project_remote'>;
+
+/** Tests a session that already has the project name that reports use. */
+export type ProjectMatcher = (session: ProjectFields) => boolean;
+
+/** Kept beside the filters and not in them, because reports return their filters as plain data. */
+const projectMatchers: WeakMap<Filters, ProjectMatcher> = new WeakMap();
+
+/** A copy of the filters, for which `matcher` decides what `project` means. */
+export function withProjectMatcher<Given extends Filters>(filters: Given, matcher: ProjectMatcher): Given {
+  const copy = { ...filters };
+  projectMatchers.set(copy, matcher);
+  return copy;
+}
+
+/** A `project` filter without the folders above the project, which are private and differ between machines. */
+export function portableProjectFilter(project: string): string {
+  return isExplicitPath(project) ? lastPathSegment(project.replace(/(?<=.)[\\/]$/, '')) : project;
 }
 
 export const FILTER_NAMES = ['project', 'agent', 'model'] as const;
@@ -66,12 +87,11 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
   return time >= start && time < end;
 }
 
-export function sessionMatchesFilters(
-  session: Pick<TaskInSession['session'], 'project' | 'project_path' | 'agent'>,
-  { project, agent }: Filters,
-): boolean {
+/** Unless the filters come from `ProjectResolver.resolveFilters`, `project` matches only a project's full name. */
+export function sessionMatchesFilters(session: ProjectFields & { agent: string }, filters: Filters): boolean {
+  const { project, agent } = filters;
   const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
-  const matchesProject = !project || isNamed(session.project, project) || isWithin(session.project_path ?? '', project);
+  const matchesProject = !project || (projectMatchers.get(filters)?.(session) ?? isNamed(session.project, project));
   return matchesProject && (!agent || isNamed(session.agent, agent));
 }
 

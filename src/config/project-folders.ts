@@ -6,7 +6,7 @@ import { listFolderPaths, pathInHome } from '../sources/folders.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import { FolderCache, type FolderCacheEntry } from './folder-cache.ts';
 import { dataFolder, findProjectSettingsFile, SETTINGS_FILE_NAME, userSettingsFile } from './locations.ts';
-import { mainCheckout, readOriginRemote, realPathOf, repositoryRoot } from './repository.ts';
+import { isInside, mainCheckout, readRemotes, realPathOf, repositoryRoot } from './repository.ts';
 import type { SettingsLayer } from './schema.ts';
 import { readSettingsLayer } from './settings.ts';
 
@@ -21,8 +21,12 @@ export const PER_PROJECT_SETTING_KEYS = [
   'project_aliases',
 ] as const;
 
-export interface FolderInfo extends Pick<FolderCacheEntry, 'root' | 'isRoot' | 'origin'> {
+export interface FolderInfo extends Omit<InspectedFolder, 'settings'> {
   settings: SettingsLayer;
+}
+
+interface InspectedFolder extends FolderCacheEntry {
+  settingsFile: string | null;
 }
 
 export interface SessionLocation {
@@ -36,6 +40,13 @@ export function isLocalPath(path: string | null | undefined): path is string {
   return typeof path === 'string' && isAbsolute(path) && !/^[\\/]{2}/.test(path);
 }
 
+/** A removed worktree can leave its folder behind, with ignored files in it. */
+function isGone(folder: string, { root, isRoot }: FolderCacheEntry, env: EnvironmentVariables): boolean {
+  if (!existsSync(folder)) return true;
+  const real = realPathOf(folder);
+  return root !== null && !isRoot && !isInside(real, root) && repositoryRoot(real, env) === null;
+}
+
 /**
  * Looks up each folder's repository and settings once. The last good result is cached in the data folder, because
  * checkouts get moved or deleted and a settings file can be temporarily broken.
@@ -47,6 +58,9 @@ export class ProjectFolders {
   private readonly cache: FolderCache;
   private readonly infoByFolder: Map<string | null, FolderInfo> = new Map();
   private readonly layers: Map<string, SettingsLayer | null> = new Map();
+  /** The warnings that are not yet given, by settings file. */
+  private readonly pendingWarnings: Map<string, string> = new Map();
+  private isQuiet: boolean = false;
 
   constructor(env: EnvironmentVariables, savesToDisk: boolean, warn: (message: string) => void) {
     this.env = env;
@@ -67,6 +81,17 @@ export class ProjectFolders {
     return transcriptFolder.root === null ? logFolder : { ...transcriptFolder, isRoot: true };
   }
 
+  /** For looking at projects that the command is not about. Their warnings wait until they are looked up again. */
+  withoutWarnings<Result>(look: () => Result): Result {
+    const wasQuiet = this.isQuiet;
+    this.isQuiet = true;
+    try {
+      return look();
+    } finally {
+      this.isQuiet = wasQuiet;
+    }
+  }
+
   forget({ project_path, source }: SessionLocation): void {
     for (const folder of [project_path, source && dirname(source)]) if (folder) this.cache.remove(folder);
   }
@@ -74,38 +99,53 @@ export class ProjectFolders {
   private forFolder(folder: string | null): FolderInfo {
     const info = this.infoByFolder.get(folder) ?? (folder === null ? this.defaultInfo() : this.inspectAndCache(folder));
     this.infoByFolder.set(folder, info);
+    const file = info.settingsFile ?? '';
+    const warning = this.isQuiet ? undefined : this.pendingWarnings.get(file);
+    if (warning && this.pendingWarnings.delete(file)) this.warn(warning);
     return info;
   }
 
   /** A settings file in the home folder is the user's own, so it also applies to folders outside the home folder. */
   private defaultInfo(): FolderInfo {
+    const settingsFile = pathInHome(this.env, SETTINGS_FILE_NAME);
     return {
       root: null,
       isRoot: false,
       origin: null,
-      settings: this.readProjectSettings(pathInHome(this.env, SETTINGS_FILE_NAME)) ?? {},
+      settings: this.readProjectSettings(settingsFile) ?? {},
+      settingsFile,
     };
   }
 
   private inspectAndCache(folder: string): FolderInfo {
     const cached = this.cache.read(folder);
-    const entry =
-      existsSync(folder) || !cached ? this.inspectFolder(folder, cached) : this.inspectDeletedFolder(cached);
+    const { settingsFile, ...entry } =
+      cached && isGone(folder, cached, this.env)
+        ? this.inspectDeletedFolder(cached)
+        : this.inspectFolder(folder, cached);
     if (this.savesToDisk && (cached ?? entry.root ?? entry.settings)) this.cache.write(folder, entry);
-    return { ...entry, settings: entry.settings ?? this.forFolder(null).settings };
+    const fallback = entry.settings ? null : this.forFolder(null);
+    return {
+      ...entry,
+      settings: entry.settings ?? fallback?.settings ?? {},
+      settingsFile: settingsFile ?? fallback?.settingsFile ?? null,
+    };
   }
 
   /** A deleted subfolder or worktree uses its repository's current settings, as long as the repository exists. */
-  private inspectDeletedFolder(cached: FolderCacheEntry): FolderCacheEntry {
+  private inspectDeletedFolder(cached: FolderCacheEntry): InspectedFolder {
     const { root, isRoot } = cached;
-    return root !== null && existsSync(join(root, '.git')) ? { ...this.inspectFolder(root, cached), isRoot } : cached;
+    return root !== null && existsSync(join(root, '.git'))
+      ? { ...this.inspectFolder(root, cached), isRoot }
+      : { ...cached, settingsFile: null };
   }
 
-  private inspectFolder(folder: string, cached: FolderCacheEntry | null): FolderCacheEntry {
+  private inspectFolder(folder: string, cached: FolderCacheEntry | null): InspectedFolder {
     const { real, checkout, file } = this.findCheckoutAndSettings(folder);
     const root = checkout && realPathOf(mainCheckout(checkout));
     const settings = file === null ? null : (this.readProjectSettings(file) ?? cached?.settings ?? null);
-    return { root, isRoot: root === real, origin: root && readOriginRemote(root), settings };
+    const origin = root === null ? null : (readRemotes(root).get('origin') ?? null);
+    return { root, isRoot: root === real, origin, settings, settingsFile: file };
   }
 
   private findCheckoutAndSettings(folder: string): { real: string; checkout: string | null; file: string | null } {
@@ -138,7 +178,7 @@ export class ProjectFolders {
       }
     } catch (error) {
       this.layers.set(file, null);
-      this.warn(`${errorMessageOf(error)}; that project's sessions keep its previous settings`);
+      this.pendingWarnings.set(file, `${errorMessageOf(error)}; that project's sessions keep its previous settings`);
     }
     return this.layers.get(file) ?? null;
   }

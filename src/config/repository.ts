@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin, normaliseFolder } from '../session/project.ts';
+import { parseRemote, type Remote } from '../session/remote.ts';
 import { listFolderPaths, pathInHome } from '../sources/folders.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
@@ -41,37 +42,52 @@ export function repositoryRoot(folder: string, env: EnvironmentVariables): strin
   return dirname(folder) === folder ? null : repositoryRoot(dirname(folder), env);
 }
 
-function readGitFile(root: string, ...names: string[]): string {
+function readGitFile(...names: string[]): string {
   try {
-    return readTextFile(join(root, '.git', ...names), MIB);
+    return readTextFile(join(...names), MIB);
   } catch {
     return '';
   }
 }
 
+/** The folder with a repository's settings. `.git` can be a file that points to it, and a bare repository has none. */
+function gitFolder(root: string): string {
+  const [, target] = /^gitdir: (.+)/.exec(readGitFile(root, '.git')) ?? [];
+  // Even reading a network path contacts its host.
+  if (target && !/^[\\/]{2}/.test(target)) return resolve(root, target.trim());
+  return [join(root, '.git'), join(root, '.bare')].find(existsSync) ?? root;
+}
+
+/** A bare repository's folder is usually called `name.git`. */
+export function repositoryName(root: string): string {
+  return basename(root).replace(/(?<=.)\.git$/, '');
+}
+
 /** For a linked worktree, the checkout that it was created from. Otherwise `root` itself. */
 export function mainCheckout(root: string): string {
   const [, main] =
-    /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(readGitFile(root).trim()) ?? [];
+    /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(readGitFile(root, '.git').trim()) ?? [];
   return main ? resolve(root, main) : root;
 }
 
-/** The host and path of the `origin` remote, which are the same for all clones of a repository. */
-export function readOriginRemote(root: string): string | null {
-  const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(readGitFile(root, 'config')) ?? [];
-  return (
-    url
-      ?.replace(/^\w+:\/\/|^.*@|\.git\/?$/g, '')
-      .replace(/^.*@/, '')
-      .replace(':', '/')
-      .toLowerCase() ?? null
-  );
+/** A repository's remotes by name, such as `origin`. */
+export function readRemotes(root: string): Map<string, Remote> {
+  const remotes = new Map<string, Remote>();
+  let name: string | undefined;
+  for (const line of readGitFile(gitFolder(root), 'config')
+    .split('\n')
+    .map((each) => each.trim())) {
+    if (line.startsWith('[')) name = /^\[remote "([^"]+)"\]/.exec(line)?.[1];
+    const remote = parseRemote(/^url\s*=\s*"?([^\s"]+)/i.exec(line)?.[1] ?? '');
+    if (name && remote && !remotes.has(name)) remotes.set(name, remote);
+  }
+  return remotes;
 }
 
 /** The folders of a repository's linked worktrees, including deleted ones that have not been pruned yet. */
 export function listWorktreeFolders(root: string): string[] {
-  return listFolderPaths(join(root, '.git', 'worktrees')).flatMap((path) => {
-    const file = readGitFile(root, 'worktrees', basename(path), 'gitdir').trim();
+  return listFolderPaths(join(gitFolder(root), 'worktrees')).flatMap((path) => {
+    const file = readGitFile(path, 'gitdir').trim();
     return file === '' ? [] : dirname(resolve(path, file));
   });
 }

@@ -29,6 +29,7 @@ const taskRefFields = {
   task_id: idSchema.nullable(),
   project: nullableStringSchema,
   project_path: nullableStringSchema,
+  project_remote: z.string().optional(),
   agent: nullableStringSchema,
   model: nullableStringSchema,
 };

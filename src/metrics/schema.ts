@@ -207,6 +207,7 @@ export const metricsSchema = z.object({
   format: z.string(),
   project: z.string().nullable(),
   project_path: z.string().nullable(),
+  project_remote: z.string().optional(),
   source: z.string(),
   started_at: timeSchema,
   ended_at: timeSchema,

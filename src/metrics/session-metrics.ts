@@ -106,6 +106,7 @@ export function buildSessionMetrics(
     format: provenance.format,
     project: project?.name ?? null,
     project_path: project?.path ?? null,
+    ...(project?.remote && { project_remote: project.remote }),
     source: provenance.source,
     started_at: new Date(start).toISOString(),
     ended_at: new Date(end).toISOString(),

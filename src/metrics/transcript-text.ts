@@ -1,4 +1,5 @@
 import { lastPathSegment } from '../base/path.ts';
+import { hashRemote, isHashedRemote } from '../session/remote.ts';
 import { MAX_STORED_MESSAGE_CHARS } from '../signals/signal.ts';
 import type { LessonFacts, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 
@@ -61,6 +62,7 @@ export function rewriteSessionText<Metrics extends SessionSummary>(metrics: Metr
 /** Whether `withoutText` would remove anything. */
 export function hasTextOrPaths(metrics: SessionSummary): boolean {
   let hasAny = metrics.project_path !== null || metrics.source !== lastPathSegment(metrics.source);
+  hasAny ||= metrics.project_remote !== undefined && !isHashedRemote(metrics.project_remote);
   rewriteSessionText(metrics, (text) => {
     hasAny ||= text !== '';
     return text;
@@ -70,13 +72,17 @@ export function hasTextOrPaths(metrics: SessionSummary): boolean {
 
 /** Makes metrics safe to commit or share by removing transcript text and, unless `keepsPaths` is set, paths. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, keepsPaths: boolean = false): Metrics {
-  if (keepsPaths) return { ...rewriteSessionText(metrics, () => ''), loaded: undefined };
+  const blanked = {
+    ...rewriteSessionText(metrics, () => ''),
+    ...(metrics.project_remote && { project_remote: hashRemote(metrics.project_remote) }),
+    loaded: undefined,
+  };
+  if (keepsPaths) return blanked;
   const results = metrics.test_results;
   return {
-    ...rewriteSessionText(metrics, () => ''),
+    ...blanked,
     source: lastPathSegment(metrics.source),
     project_path: null,
-    loaded: undefined,
     ...(results && { test_results: { ...results, files: results.files.map(lastPathSegment) } }),
   };
 }

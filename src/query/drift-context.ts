@@ -6,7 +6,8 @@ import { nearestFolderWith } from '../config/locations.ts';
 import { isLocalPath } from '../config/project-folders.ts';
 import { Repository } from '../git/repository.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { inferProject, isWithin, projectAliasOrName } from '../session/project.ts';
+import { isInFolder } from '../session/folder-spelling.ts';
+import { findProjectAlias, inferProject } from '../session/project.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const RULES_FILE_PATHSPECS = [
@@ -21,14 +22,17 @@ const RULES_FILE_PATHSPECS = [
 
 /** Matches by folder, or by project name for metrics from another machine. */
 export function ranInRepository(
-  session: Pick<SessionSummary, 'project' | 'project_path'>,
+  { project, project_path, project_remote }: Pick<SessionSummary, 'project' | 'project_path' | 'project_remote'>,
   repository: string,
-  { settings }: Workspace,
+  { settings, projects }: Workspace,
 ): boolean {
   const here = inferProject(repository, null);
   if (!here?.path) return false;
-  const name = projectAliasOrName(here, settings.project_aliases);
-  return isWithin(session.project_path ?? '', here.path) || session.project === name;
+  if (project_path !== null && isInFolder(project_path, here.path)) return true;
+  const local = projects.projectContaining(repository);
+  if (local?.isRepository && local.owns({ project, project_path, project_remote })) return true;
+  const alias = findProjectAlias(here, settings.project_aliases);
+  return alias === undefined ? !local?.isRepository && project === here.name : project === alias;
 }
 
 function findRepositoryFolder(session: SessionSummary, workspace: Workspace): string | null {

@@ -141,7 +141,7 @@ async function scanAndLoadStored(
   { scan = true, reportQuery, only }: CollectOptions,
   errors: FileProblem[],
 ): Promise<SessionHandle[]> {
-  const { store, storesMetrics } = workspace;
+  const { store, storesMetrics, projects } = workspace;
   // A run that may not store metrics keeps its results in memory.
   const unstored: SessionHandle[] = [];
   const storeAll = async (batch: AsyncIterable<ScoredTranscript>): Promise<boolean> => {
@@ -155,7 +155,9 @@ async function scanAndLoadStored(
   let problems: FileProblem[] = [];
   const listOutlines = (): StoredOutline[] => {
     problems = [];
-    return store.outlines(problems);
+    const listed = store.outlines(problems);
+    projects.addOutlines(listed);
+    return listed;
   };
   const load = (outlines: StoredOutline[]): StoredSession[] =>
     store.index.sessions(
@@ -171,11 +173,17 @@ async function scanAndLoadStored(
   if (!storesMetrics) for (const found of await scoreInMemory(fresh, 'own', workspace, errors)) unstored.push(found);
   else if (await storeAll(scoreTranscripts(fresh, workspace, errors, 'own'))) outlines = listOutlines();
   inputs?.markScanned(errors);
+  const addUnstoredProjects = (): SessionHandle[] => {
+    const kept = unstored.filter(({ summary }) => !store.isForgotten(summary));
+    projects.addSessions(kept.map(({ summary }) => summary));
+    return kept;
+  };
+  addUnstoredProjects();
   let stored = load(outlines);
   const summaries = only ? [] : stored.map(({ summary }) => summary);
   if (await storeAll(rescoreOutdated(summaries, fresh, workspace, errors))) stored = load(listOutlines());
   errors.push(...problems);
-  const wanted = unstored.filter(({ summary }) => !store.isForgotten(summary));
+  const wanted = addUnstoredProjects();
   warnIfNoSignals(
     wanted.map(({ summary }) => summary),
     workspace,
@@ -205,6 +213,7 @@ async function loadSessionsFromPaths(
     errors.push(
       ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
     );
+  workspace.projects.addSessions(withPaths.map(({ found }) => found.summary));
   const withTasks = withPaths.filter(({ found }) => found.summary.task_metrics.length > 0);
   const named = [...groupByGivenPath(inputs, withTasks, ({ path }) => path)].map(
     ([path, own]) => [path, own.map(({ found }) => found.summary)] as const,

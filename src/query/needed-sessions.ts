@@ -33,12 +33,12 @@ interface TraitsRelevance {
 }
 
 function assessTraitsRelevance(traits: SessionTraits, query: HealthReportQuery): TraitsRelevance {
-  const { project_path, agent, models, scorer } = traits;
+  const { models, agent, scorer } = traits;
   const { project: name, scorer: current, isLocal } = query.describe(traits);
   const groups = ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)];
   return {
     groups: isLocal ? [...groups, ...groups.map((group) => `local ${group}`)] : groups,
-    matchesFilters: sessionMatchesFilters({ project: name, project_path, agent }, query.filters),
+    matchesFilters: sessionMatchesFilters({ ...traits, project: name }, query.filters),
     isOutdated: !isUpToDate(scorer, current),
   };
 }

@@ -116,7 +116,7 @@ export function withSelection<Result>(
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
   return withWorkspace(options, access, async (workspace) => {
     const { engines, projects } = workspace;
-    const filters = { project, agent, model };
+    const filters = projects.resolveFilters({ project, agent, model });
     const onlyHere = isGate || options.onlyHere;
     const reportQuery =
       defaultRange === 'health' && !isGate && !limits
@@ -137,7 +137,13 @@ export function withSelection<Result>(
       : undefined;
     const collection = await collectSessions(
       paths,
-      { ...options, reportQuery, onlyHere, localSettingsFrom, writtenFrom: isGate ? requested.start : undefined },
+      projects.resolveFilters({
+        ...options,
+        reportQuery,
+        onlyHere,
+        localSettingsFrom,
+        writtenFrom: isGate ? requested.start : undefined,
+      }),
       workspace,
     );
     // A gate judges explicitly named sessions regardless of their age.

@@ -135,6 +135,18 @@ export class SessionIndex {
     return outlines;
   }
 
+  /** The distinct traits in the index. Unlike `outlines`, this does not list the metrics files. */
+  traits(): SessionTraits[] {
+    this.flush();
+    return this.cache.use((database) =>
+      database
+        .prepare<[], string>('SELECT json FROM traits WHERE digest IN (SELECT traits FROM outlines)')
+        .pluck()
+        .all()
+        .map((json) => JSON.parse(json)),
+    );
+  }
+
   /** Loads the summary for each outline. A file that has changed since it was indexed is read again. */
   sessions(outlines: StoredOutline[], problems: FileProblem[]): StoredSession[] {
     const fingerprints = outlines.map(({ file }) =>

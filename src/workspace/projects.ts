@@ -1,126 +1,325 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { type ProjectEvidence, ProjectNames, type QualifiedName } from '../analysis/project-names.ts';
+import { type Filters, type ProjectMatcher, withProjectMatcher } from '../analysis/window.ts';
 import { once } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { findProjectSettingsFile } from '../config/locations.ts';
-import { isLocalPath, type ProjectFolders, type SessionLocation } from '../config/project-folders.ts';
+import { isLocalPath, type ProjectFolders } from '../config/project-folders.ts';
 import {
   isHome,
   isInside,
   listWorktreeFolders,
   mainCheckout,
-  readOriginRemote,
+  readRemotes,
   realPathOf,
+  repositoryName,
   repositoryRoot,
 } from '../config/repository.ts';
-import { findProjectAlias, inferProject, projectAliasOrName } from '../session/project.ts';
-import type { EnvironmentVariables } from '../sources/format.ts';
+import type { PatternDecision, TaskRef } from '../lessons/records.ts';
+import { findProjectAlias, inferProject } from '../session/project.ts';
+import { isSameRemote, namesOfRemote, splitRemote } from '../session/remote.ts';
 import type { ProjectEngines } from './engines.ts';
+import { createProjectMatcher, type PathBase } from './project-filter.ts';
+import { ProjectLocations, type SessionProjectRef } from './project-locations.ts';
 
-export interface SessionProjectRef extends SessionLocation {
-  project: string | null;
-}
+export type { SessionProjectRef };
 
 /** A repository or a folder with a settings file. `owns` tests whether a session belongs to it. */
 export interface LocalProject {
-  name: string;
+  readonly name: string;
   folder: string;
   isRepository: boolean;
   owns(ref: SessionProjectRef): boolean;
 }
 
-/** Resolves a session's project. The stored metrics keep the logged name, and aliases are applied on read. */
+export interface ProjectResolverOptions extends PathBase {
+  hasNamedPaths: boolean;
+  /** The `--project` that the user gave, as opposed to one from a server's request. */
+  typedFilter: string | undefined;
+  /** The distinct projects of the stored sessions. */
+  stored(): SessionProjectRef[];
+}
+
+/** A stored outline, or a session that was just read. */
+type KnownSession = { key: string; traits: SessionProjectRef };
+
+/** Everything that has to be worked out again when another project becomes known. */
+interface DerivedState {
+  locations(): ProjectLocations;
+  names(): ProjectNames;
+  nameByRef: Map<string, string | null>;
+  ownership: Map<string, boolean>;
+  matchers: Map<string, ProjectMatcher>;
+  renamed: Map<string, string[]>;
+}
+
+type Aliases = Record<string, string>;
+
+function refKey({ project, project_path, project_remote, source }: SessionProjectRef): string {
+  return `${project}\0${project_path}\0${project_remote}\0${source ? dirname(source) : ''}`;
+}
+
+/** A failure entry, or metrics that were printed, can hold a name that was qualified among other projects. */
+function withShortName(ref: SessionProjectRef): SessionProjectRef {
+  const { project, project_remote } = ref;
+  const isQualified = project?.includes('/') && project_remote && namesOfRemote(project_remote).includes(project);
+  return isQualified ? { ...ref, project: lastPathSegment(project ?? '') } : ref;
+}
+
+function cached<Value>(cache: Map<string, Value>, key: string, compute: () => Value): Value {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as Value;
+}
+
+/**
+ * Decides which project a session belongs to. Stored metrics keep what the log said, and aliases, the disk and name
+ * clashes are applied on reading. Names depend on all stored sessions, or on all under the given paths, so they are the
+ * same for every window and filter.
+ */
 export class ProjectResolver {
   /** Null if the working folder is not in a project. */
-  readonly current: () => LocalProject | null = once(() => this.projectContaining(this.cwd));
+  readonly current: () => LocalProject | null = once(() => this.projectContaining(this.options.cwd));
   private readonly folders: ProjectFolders;
   private readonly engines: ProjectEngines;
-  private readonly env: EnvironmentVariables;
-  private readonly cwd: string;
-  private readonly hasNamedPaths: boolean;
+  private readonly options: ProjectResolverOptions;
+  private readonly sessionLists: KnownSession[][] = [];
+  private readonly refs: Map<string, SessionProjectRef> = new Map();
+  private readonly localProjects: Map<string, LocalProject | null> = new Map();
+  private readonly allRefs: () => Map<string, SessionProjectRef> = once(() => {
+    for (const ref of this.options.hasNamedPaths ? [] : this.options.stored()) this.refs.set(refKey(ref), ref);
+    return this.refs;
+  });
+  private readonly qualifiedNames: Map<string, QualifiedName> = new Map();
+  private refsBySession: Map<string, SessionProjectRef> | null = null;
+  private derived: DerivedState = this.derive();
 
-  constructor(
-    folders: ProjectFolders,
-    engines: ProjectEngines,
-    env: EnvironmentVariables,
-    cwd: string,
-    hasNamedPaths: boolean,
-  ) {
+  constructor(folders: ProjectFolders, engines: ProjectEngines, options: ProjectResolverOptions) {
     this.folders = folders;
     this.engines = engines;
-    this.env = env;
-    this.cwd = cwd;
-    this.hasNamedPaths = hasNamedPaths;
+    this.options = options;
   }
 
-  /** The project's name after aliases. A session started in a subfolder or worktree uses its repository's. */
-  private nameWithAliases(aliases: Record<string, string>, ref: SessionProjectRef): string | null {
-    const { project: name, project_path: path } = ref;
-    const { root, isRoot } = this.folders.forSession(ref);
-    const repositoryName = root === null ? null : projectAliasOrName({ name: basename(root), path: root }, aliases);
-    if (name === null) return repositoryName;
-    const isInner = root !== null && !isRoot && name === lastPathSegment(path ?? '');
-    return findProjectAlias({ name, path }, aliases) ?? (isInner ? repositoryName : name);
+  private derive(): DerivedState {
+    const all = (): SessionProjectRef[] => [...this.allRefs().values()];
+    return {
+      locations: once(() => this.folders.withoutWarnings(() => new ProjectLocations(this.folders, all()))),
+      names: once(() =>
+        this.folders.withoutWarnings(
+          () => new ProjectNames(all().flatMap((ref) => this.evidenceFor(withShortName(ref)) ?? [])),
+        ),
+      ),
+      nameByRef: new Map(),
+      ownership: new Map(),
+      matchers: new Map(),
+      renamed: new Map(),
+    };
   }
 
-  /** A session's project name. The current repository's aliases apply to its sessions and those given by path. */
-  nameOf(ref: SessionProjectRef): string | null {
+  /** Makes these sessions count when projects are named. Call it before any of them is named. */
+  addOutlines(sessions: KnownSession[]): void {
+    this.sessionLists.push(sessions);
+    this.refsBySession = null;
+    const before = this.refs.size;
+    for (const ref of new Set(sessions.map(({ traits }) => traits))) this.refs.set(refKey(ref), ref);
+    if (this.refs.size > before) this.derived = this.derive();
+  }
+
+  addSessions(sessions: (SessionProjectRef & { session_key: string })[]): void {
+    this.addOutlines(
+      sessions.map(({ session_key, project, project_path, project_remote, source }) => ({
+        key: session_key,
+        // The transcript's folder names only a session that has no project of its own.
+        traits: { project, project_path, project_remote, source: project === null ? source : null },
+      })),
+    );
+  }
+
+  /** The name after aliases. A session started in a subfolder or worktree uses its repository's. */
+  private evidenceWithAliases(aliases: Aliases, ref: SessionProjectRef): ProjectEvidence | null {
+    const { project: name, project_path: folder } = ref;
+    const locations = this.derived.locations();
+    const { root, isRoot } = locations.repositoryOf(ref);
+    const remote = locations.remoteOf(ref);
+    const isInner = name === null || (!isRoot && name === lastPathSegment(folder ?? ''));
+    const repository = root !== null && isInner ? { name: repositoryName(root), path: root, remote } : null;
+    const alias =
+      (name === null ? undefined : findProjectAlias({ name, path: folder, remote }, aliases)) ??
+      (repository && findProjectAlias(repository, aliases));
+    const chosen = alias ?? repository?.name ?? name;
+    return chosen === null ? null : { name: chosen, isAlias: Boolean(alias), folder, remote };
+  }
+
+  /** The current repository's aliases apply to its sessions and those given by path. */
+  private evidenceFor(ref: SessionProjectRef): ProjectEvidence | null {
     const here = this.current();
-    const useLocalAliases = this.hasNamedPaths || !here?.isRepository || here.owns(ref);
-    const [own, localAliases] = [this.engines.forSession(ref), this.engines.here].map(
+    const [own, local] = [this.engines.forSession(ref), this.engines.here].map(
       ({ settings }) => settings.project_aliases,
     );
-    return this.nameWithAliases({ ...own, ...(useLocalAliases && localAliases) }, ref);
+    const usesLocal = own !== local && (this.options.hasNamedPaths || !here?.isRepository || here.owns(ref));
+    return this.evidenceWithAliases({ ...own, ...(usesLocal && local) }, ref);
+  }
+
+  /** The project's name in reports. The session may already have been given that name. */
+  nameOf(ref: SessionProjectRef): string | null {
+    return cached(this.derived.nameByRef, refKey(ref), () => {
+      const evidence = this.evidenceFor(withShortName(this.withoutQualifiedName(ref)));
+      if (evidence === null) return null;
+      const name = this.derived.names().nameOf(evidence);
+      const parts = this.derived.names().partsOf(name);
+      if (parts) this.qualifiedNames.set(name, parts);
+      return name;
+    });
+  }
+
+  /** Sets the name that reports use. A name such as `town/api` comes with the remote that it stands for. */
+  withName<Ref extends SessionProjectRef>(ref: Ref, logged: SessionProjectRef = ref): Ref {
+    const project = this.nameOf(logged) ?? ref.project;
+    const project_remote = logged.project_remote ?? this.qualifiedNames.get(project ?? '')?.remote;
+    if (project === ref.project && project_remote === ref.project_remote) return ref;
+    return { ...ref, project, ...(project_remote && { project_remote }) };
+  }
+
+  /** Turns `town/api` back into `api` and its remote, for readers that have other projects and so other clashes. */
+  withoutQualifiedName<Ref extends SessionProjectRef>(ref: Ref): Ref {
+    const parts = this.qualifiedNames.get(ref.project ?? '');
+    return parts ? { ...ref, project: parts.shortName, project_remote: ref.project_remote ?? parts.remote } : ref;
+  }
+
+  /** Gives a rating, a failure entry or the like the current name of its session's project, or else of its folder's. */
+  withCurrentName<Stored extends TaskRef & { file?: string | null }>(record: Stored): Stored {
+    this.refsBySession ??= new Map(this.sessionLists.flat().map(({ key, traits }) => [key, traits]));
+    const session = this.refsBySession.get(record.session_key ?? '');
+    return this.withName(record, session?.project ? session : record);
+  }
+
+  /** A fix names the projects that it applies to, and they may have been renamed or told apart since. */
+  withCurrentNames(decision: PatternDecision): PatternDecision {
+    if (decision.verb !== 'fix' || decision.projects === null) return decision;
+    const { file } = decision;
+    const remote = file === null ? null : this.derived.locations().remoteOfFolder(dirname(file));
+    const projects = decision.projects.flatMap((stored) => {
+      const names = cached(this.derived.renamed, stored, () => this.currentNamesFor(stored));
+      // A rule was written to one repository's file, even if another had the same name.
+      const own = names.filter((name) => isSameRemote(this.derived.names().partsOf(name)?.remote ?? null, remote));
+      return own.length > 0 ? own : names;
+    });
+    return { ...decision, projects: [...new Set(projects)].sort() };
+  }
+
+  private currentNamesFor(stored: string): string[] {
+    const names = this.derived.names();
+    const same = this.namesCalled(stored).filter(
+      (name) => name === stored || names.partsOf(name)?.shortName === stored || stored.includes('/'),
+    );
+    if (same.length > 0) return same;
+    const renamed = [...this.allRefs().values()].flatMap((ref) => (ref.project === stored && this.nameOf(ref)) || []);
+    return renamed.length > 0 ? renamed : [stored];
+  }
+
+  /** Whether a user who types `wanted` means the project with this name. */
+  isCalled(name: string, wanted: string): boolean {
+    return this.derived.names().isCalled(name, wanted);
+  }
+
+  namesCalled(wanted: string): string[] {
+    return this.derived
+      .names()
+      .list()
+      .filter((name) => this.isCalled(name, wanted));
+  }
+
+  /** The alias that a session in this folder would get. */
+  aliasOf(folder: string): string | null {
+    const evidence = this.evidenceFor({ project: basename(folder), project_path: folder });
+    return evidence?.isAlias ? evidence.name : null;
+  }
+
+  /**
+   * Makes the `project` filter find a project by any of its names and folders. A copy of the result has to be resolved
+   * again. Only a path that the user typed is looked up on disk.
+   */
+  resolveFilters<Given extends Filters>(
+    filters: Given,
+    isTyped: boolean = filters.project === this.options.typedFilter,
+  ): Given {
+    const { project: wanted } = filters;
+    if (!wanted) return filters;
+    const create = (): ProjectMatcher => createProjectMatcher(wanted, isTyped ? this.options : null, this);
+    const key = `${isTyped} ${wanted}`;
+    return withProjectMatcher(filters, (session) => cached(this.derived.matchers, key, create)(session));
   }
 
   projectContaining(folder: string): LocalProject | null {
-    const real = realPathOf(folder);
-    const checkout = repositoryRoot(real, this.env);
-    if (checkout !== null) return this.projectForCheckout(checkout);
-    const file = findProjectSettingsFile(real);
-    if (file === null || isHome(dirname(file), this.env)) return null;
-    const top = dirname(file);
-    const owns = ({ project_path, source }: SessionProjectRef): boolean =>
-      [project_path, source].some((path) => path && isInside(path, top));
-    return { name: basename(top), folder: top, isRepository: false, owns };
+    return cached(this.localProjects, folder, () => {
+      const { env } = this.options;
+      const real = realPathOf(folder);
+      const checkout = repositoryRoot(real, env);
+      if (checkout !== null) return this.projectForCheckout(checkout);
+      const file = findProjectSettingsFile(real);
+      if (file === null || isHome(dirname(file), env)) return null;
+      const top = dirname(file);
+      const owns = ({ project_path, source }: SessionProjectRef): boolean =>
+        [project_path, source].some((path) => path && isInside(path, top));
+      return { name: basename(top), folder: top, isRepository: false, owns };
+    });
   }
 
   private projectForCheckout(checkout: string): LocalProject {
     const root = realPathOf(mainCheckout(checkout));
-    const { name: ownName = '', path = root } = inferProject(root, null) ?? {};
-    const self = { project: ownName, project_path: path };
-    const name =
-      this.nameWithAliases(this.engines.forSession({ project_path: checkout }).settings.project_aliases, self) ??
-      ownName;
-    const origin = readOriginRemote(root);
-    const names = [name, ownName, lastPathSegment(origin ?? '')].map((each) => each.toLowerCase());
+    const { name: folderName = '', path = root } = inferProject(root, null) ?? {};
+    const ownName = path === root ? repositoryName(root) : folderName;
+    const remotes = readRemotes(root);
+    const origin = remotes.get('origin') ?? null;
+    const self = (): ProjectEvidence => {
+      const { project_aliases } = this.engines.forSession({ project_path: checkout }).settings;
+      return this.evidenceWithAliases(project_aliases, { project: ownName, project_path: path }) as ProjectEvidence;
+    };
     const aliases = this.engines.base().settings.project_aliases;
-
     const worktrees = listWorktreeFolders(root);
 
     const test = (ref: SessionProjectRef): boolean => {
       const { project, project_path } = ref;
       const other = this.folders.forSession(ref);
-      if (other.root === root || (origin !== null && other.origin === origin)) return true;
+      if (other.root === root || isSameRemote(origin, other.origin)) return true;
+      const remote = this.derived.locations().remoteOf(ref) ?? other.origin;
+      if (isSameRemote(origin, remote)) return true;
       const folder = other.root ?? project_path;
       const isOnThisMachine = isLocalPath(folder) && existsSync(folder);
       if (!isOnThisMachine && worktrees.some((each) => isInside(project_path ?? '', each))) return true;
-      const logged = this.nameWithAliases({}, ref);
+      const logged = this.evidenceWithAliases({}, ref)?.name ?? null;
       const given =
         project &&
-        (findProjectAlias({ name: project, path: project_path }, aliases) ??
-          findProjectAlias({ name: logged ?? '', path: other.root }, aliases));
+        (findProjectAlias({ name: project, path: project_path, remote }, aliases) ??
+          findProjectAlias({ name: logged ?? '', path: other.root, remote }, aliases));
       // Match by name only if the user set an alias, or the session's folder does not exist on this machine.
-      const mayBeThis = !isOnThisMachine && (origin === null || other.origin === null);
-      const isNamed = Boolean(given) || mayBeThis || findProjectAlias({ name: ownName, path }, aliases) === logged;
-      return isNamed && logged !== null && names.includes((given || logged).toLowerCase());
+      const fitsRemotes =
+        origin === null || remote === null || [...remotes.values()].some((each) => isSameRemote(each, remote));
+      const isNamed =
+        Boolean(given) ||
+        (!isOnThisMachine && fitsRemotes) ||
+        findProjectAlias({ name: ownName, path, remote: origin }, aliases) === logged;
+      const names = [self().name, ownName, lastPathSegment(splitRemote(origin ?? '').path)];
+      return isNamed && logged !== null && names.some((name) => name.toLowerCase() === (given || logged).toLowerCase());
     };
-    const answers = new Map<string, boolean>();
-    const owns = (ref: SessionProjectRef): boolean => {
-      const key = `${ref.project}\0${ref.project_path}\0${dirname(ref.source ?? '')}`;
-      if (!answers.has(key)) answers.set(key, test(ref));
-      return answers.get(key) === true;
+    const findName = (): string => {
+      const names = this.derived.names();
+      const name = names.nameOf(self());
+      if (name === self().name || names.list().includes(name)) return name;
+      // The remote has changed since the sessions in this folder logged it.
+      const earlier = [...this.allRefs().values()].find((ref) => ref.project_path === path);
+      return (earlier && this.nameOf(earlier)) ?? name;
     };
-    return { name, folder: checkout, isRepository: true, owns };
+    return {
+      get name() {
+        return findName();
+      },
+      folder: checkout,
+      isRepository: true,
+      owns: (ref) =>
+        cached(this.derived.ownership, `${checkout}\0${refKey(ref)}`, () =>
+          test(withShortName(this.withoutQualifiedName(ref))),
+        ),
+    };
   }
 }

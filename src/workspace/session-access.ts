@@ -65,17 +65,19 @@ export function createSessionAccess(
   const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.current() : null;
   const project = here && (here.isRepository || found.some(here.owns)) ? here : null;
   // Output without text is meant for sharing, so other projects' names must be hidden too.
-  const filters = [limits, { project: text === false ? options.project : undefined }].filter(
-    (each) => each.project || each.agent,
-  );
-  const allows = (origin: SessionFilterFields): boolean =>
-    (project?.owns(origin) ?? true) &&
-    filters.every((each) =>
-      sessionMatchesFilters(
-        { project: projects.nameOf(origin), project_path: origin.project_path, agent: origin.agent ?? '' },
-        each,
-      ),
+  const filters = [limits, { project: text === false ? options.project : undefined }]
+    .filter((each) => each.project || each.agent)
+    .map((each) => projects.resolveFilters(each));
+  const chosen = projects.resolveFilters({ project: options.project });
+  const fits = (origin: SessionFilterFields, wanted: Filters): boolean => {
+    const { project_path, project_remote, agent } = origin;
+    return sessionMatchesFilters(
+      { project: projects.nameOf(origin), project_path, project_remote, agent: agent ?? '' },
+      wanted,
     );
+  };
+  const allows = (origin: SessionFilterFields): boolean =>
+    (project?.owns(origin) ?? true) && filters.every((each) => fits(origin, each));
   return {
     project,
     allows,
@@ -83,11 +85,7 @@ export function createSessionAccess(
       const distinct = [...new Map(problems.map((each) => [`${each.path} ${each.message}`, each])).values()];
       if (paths.length > 0 || distinct.length === 0) return distinct;
       const isNarrowed = project !== null || filters.some((each) => each.project) || options.project !== undefined;
-      const own = found.filter(
-        (each) =>
-          allows(each) &&
-          sessionMatchesFilters({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
-      );
+      const own = found.filter((each) => allows(each) && fits(each, chosen));
       const folders = [
         ...new Set([project?.folder, ...own.map((each) => each.project_path)].flatMap((each) => each ?? [])),
       ];

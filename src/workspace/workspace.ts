@@ -82,7 +82,7 @@ async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
  * stores metrics, and ignores labels.
  */
 export async function withWorkspace<Result>(
-  options: CommonOptions & { paths?: string[] },
+  options: CommonOptions & { paths?: string[]; project?: string; limits?: { project?: string } },
   access: 'record' | 'cache' | 'read',
   use: (workspace: Workspace) => Promise<Result>,
   sources?: SettingsSource[],
@@ -103,15 +103,21 @@ export async function withWorkspace<Result>(
       progress,
       forgotten: () => store.forgottenHashes(),
     });
-    const projects = new ProjectResolver(folders, engines, env, cwd, Boolean(options.paths?.length));
+    const projects = new ProjectResolver(folders, engines, {
+      env,
+      cwd,
+      hasNamedPaths: Boolean(options.paths?.length),
+      // With a server's limits, `project` comes from a request.
+      typedFilter: (options.limits ?? options).project,
+      stored: () => store.index.traits(),
+    });
     const engine = engines.here;
     // Compile the assertions now, so that an invalid one fails before any work is done.
     await engine.assertions();
     const labels = once(
       () => new LabelIndex(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
     );
-    const view: Workspace['view'] = (session) =>
-      withCurrentScores(session, engine.scorer, projects.nameOf(session), labels());
+    const view: Workspace['view'] = (session) => withCurrentScores(projects.withName(session), engine.scorer, labels());
     return await use({
       settings,
       env,

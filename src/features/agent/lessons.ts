@@ -13,10 +13,13 @@ export interface LessonEffects extends RewardReportBase {
 export function loadLessonEffects(
   episodes: Episode[],
   { text = true }: RewardOptions,
-  { store }: Workspace,
+  { store, projects }: Workspace,
 ): LessonEffect[] {
   const decisions = withFailureTables(store.folder, 'read', (tables) => tables.decisions.all());
-  return computeLessonEffects(episodes, decisions)
+  return computeLessonEffects(
+    episodes,
+    decisions.map((each) => projects.withCurrentNames(each)),
+  )
     .filter((each) => each.with.found + each.without.found > 0)
     .map((each) => (text ? each : { ...each, name: '' }));
 }

@@ -16,7 +16,7 @@ export function selectVents(
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
   const renamed = entries
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
-    .map((entry) => ({ ...entry, project: workspace.projects.nameOf(entry) }));
+    .map((entry) => workspace.projects.withCurrentName(entry));
   const projects = new Set(sessions.map(({ project }) => project));
   const fits = createFeedbackFilter(selection);
   return linkVentsToTasks(renamed, selection.everything).filter(

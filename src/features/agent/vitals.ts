@@ -81,15 +81,17 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
   const { paths = [], days, until, project, agent, model, scan = true, text = true, limits } = options;
   const window = buildWindow(days ?? DEFAULT_WINDOW_DAYS, until, Date.now());
   const now = Math.min(Date.now(), window.end - 1);
-  const filters = { project, agent, model };
   return withWorkspace(
     options,
     scan && paths.length === 0 && options.store !== false ? 'record' : 'read',
     async (workspace) => {
-      const { settings, store } = workspace;
+      const { settings, store, projects } = workspace;
+      const filters = projects.resolveFilters({ project, agent, model });
       const pullRequests = fetchPullRequests(workspace);
-      const only = (outlines: StoredOutline[]): StoredOutline[] =>
-        pickSessionsToLoad(outlines, window, filters, now, workspace);
+      const only = (outlines: StoredOutline[]): StoredOutline[] => {
+        projects.addOutlines(outlines);
+        return pickSessionsToLoad(outlines, window, filters, now, workspace);
+      };
       const collection = await collectSessions(paths, { scan, only, limits }, workspace);
       const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
       const selection = buildReportSelection(collection, reportWindow, filters, workspace, limits);

@@ -86,9 +86,13 @@ export function groupNewEntries(
   workspace: Workspace,
   wereImported: boolean = false,
 ): { all: FailureEntry[]; history: DecisionHistory } {
+  const { projects } = workspace;
   // Keep withdrawn entries that are in a pattern, so that later entries can reuse the pattern's id.
-  const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
-  const history = new DecisionHistory(tables.decisions.all());
+  const all = tables.entries
+    .all()
+    .filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0)
+    .map((entry) => projects.withCurrentName(entry));
+  const history = new DecisionHistory(tables.decisions.all().map((each) => projects.withCurrentNames(each)));
   assignVentTopics(all, createWordRarityLookup(workspace));
   const { changed, toMerge } = groupIntoPatterns(all, createWordRarityLookup(workspace), wereImported);
   tables.entries.save(changed);
@@ -104,7 +108,12 @@ export function loadGroupedCorpus(
   const isInTime = ({ at }: { at: string }): boolean => end === undefined || Date.parse(at) < end;
   const { all, history } = groupNewEntries(tables, workspace);
   const entries = all.filter((entry) => !entry.withdrawn && isInTime(entry));
-  const work = once(() => tables.work.all().filter(isInTime));
+  const work = once(() =>
+    tables.work
+      .all()
+      .filter(isInTime)
+      .map((task) => workspace.projects.withCurrentName(task)),
+  );
   const inputs: PatternInputs = { entries, history, work, now: end ?? Date.now(), covers };
   return { tables, entries, history, covers, patterns: buildPatterns(inputs, workspace.settings) };
 }

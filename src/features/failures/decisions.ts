@@ -1,4 +1,4 @@
-import { addDays, parseDayStart } from '../../analysis/window.ts';
+import { addDays, parseDayStart, sessionMatchesFilters } from '../../analysis/window.ts';
 import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
@@ -7,7 +7,7 @@ import { Repository } from '../../git/repository.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
 import { derivePatternId } from '../../lessons/grouping.ts';
 import type { FailureEntry, PatternDecision } from '../../lessons/records.ts';
-import type { CommonOptions } from '../../workspace/workspace.ts';
+import type { CommonOptions, Workspace } from '../../workspace/workspace.ts';
 import { taskIdOrEntryId } from './compute/fix-watch.ts';
 import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
 import { patternWithoutText } from './compute/without-text.ts';
@@ -34,12 +34,12 @@ export interface FixOptions extends DecisionOptions {
 /** Saves the decisions that `decide` returns, and returns the updated patterns for its `ids`. */
 function recordDecisions(
   { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
-  decide: (corpus: GroupedCorpus) => { decisions: PatternDecision[]; ids: string[] },
+  decide: (corpus: GroupedCorpus, workspace: Workspace) => { decisions: PatternDecision[]; ids: string[] },
 ): Promise<Pattern[]> {
   return withFailureCorpus(
     { settings, env, cwd, scan, onProgress, onWarning, forceWrite: true },
     (corpus, workspace) => {
-      const { decisions, ids } = decide(corpus);
+      const { decisions, ids } = decide(corpus, workspace);
       corpus.tables.decisions.addNew(decisions);
       const { patterns } = loadGroupedCorpus(corpus.tables, workspace);
       const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
@@ -148,15 +148,19 @@ export async function recordFix(reference: string, options: FixOptions): Promise
   const day = date === undefined ? undefined : endOfDayOrNow(date);
   const commit = options.commit === undefined ? undefined : resolveCommit(options.commit, options);
   const [safeCause, safeRule] = await redactForSending([cause ?? '', rule ?? '']);
-  return recordDecisions(options, (corpus) => {
-    const { id, watch, projects } = requirePattern(reference, corpus).pattern;
-    const fixProject = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
-    if (project !== undefined && !fixProject)
+  return recordDecisions(options, (corpus, workspace) => {
+    const { pattern, entries } = requirePattern(reference, corpus);
+    const { id, watch, projects } = pattern;
+    const filters = workspace.projects.resolveFilters({ project }, true);
+    const matching = entries.filter((entry) => sessionMatchesFilters({ ...entry, agent: '' }, filters));
+    const fixProjects =
+      project === undefined ? null : projects.filter((name) => matching.some((entry) => entry.project === name));
+    if (fixProjects?.length === 0)
       throw new UserError(`--project: ${id} was seen in ${projects.join(', ') || 'no project'}`);
     const isAddition =
       watch !== null &&
       watch.state !== 'reopened' &&
-      (fixProject === undefined || String(watch.fix.projects) === fixProject);
+      (fixProjects === null || String(watch.fix.projects) === String(fixProjects));
     const earlier = isAddition ? corpus.history.activeFixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
     const fix = newDecision({
       verb: 'fix',
@@ -165,7 +169,7 @@ export async function recordFix(reference: string, options: FixOptions): Promise
       cause: safeCause || (earlier?.cause ?? null),
       rule: safeRule || (earlier?.rule ?? null),
       commit: commit ?? earlier?.commit ?? null,
-      projects: fixProject ? [fixProject] : (earlier?.projects ?? null),
+      projects: fixProjects ?? earlier?.projects ?? null,
       file: earlier?.file ?? null,
       insertion: earlier?.insertion ?? null,
     });

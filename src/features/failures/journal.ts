@@ -60,7 +60,7 @@ async function findNoteLocation(reference: string | undefined, workspace: Worksp
     return location;
   }
   const location = taskRefForFolder(nearestFolderWith('.git', workspace.cwd));
-  return { ...location, project: workspace.projects.nameOf(location), file: null, line: null };
+  return { ...workspace.projects.withName(location), file: null, line: null };
 }
 
 export function withNoteLocation<Result>(

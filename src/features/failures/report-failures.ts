@@ -77,8 +77,8 @@ export function findRepeatedCorrections(
 ): RepeatedCorrection[] {
   const isCorrection = (entry: FailureEntry): boolean =>
     (entry.source === 'pushback' || entry.source === 'instruction') && isInReport(entry);
-  const isFromHere = ({ project, project_path, file }: FailureEntry): boolean =>
-    !here?.isRepository || here.owns({ project, project_path, source: file });
+  const isFromHere = (entry: FailureEntry): boolean =>
+    !here?.isRepository || here.owns({ ...entry, source: entry.file });
   return patterns
     .flatMap((each): RepeatedCorrection[] => {
       const { id, state } = each.pattern;
@@ -175,7 +175,10 @@ export function updateAndLoadHealthCorpus(
     };
     return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
       patterns: patterns.filter(({ isListed }) => isListed),
-      ratings: tables.ratings.all().filter(covers),
+      ratings: tables.ratings
+        .all()
+        .map((rating) => workspace.projects.withCurrentName(rating))
+        .filter(covers),
       fixes: patterns.flatMap((each) =>
         history.activeFixes(each.pattern.id).map(({ since, projects }) => {
           const { title, id } =

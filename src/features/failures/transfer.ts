@@ -29,12 +29,12 @@ export interface SyncResult {
 
 /** Exports the whole corpus: entries, decisions, ratings, and the task list used to evaluate fixes. */
 export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
-  return withFailureCorpus(options, ({ tables }) => ({
+  return withFailureCorpus(options, ({ tables }, { projects }) => ({
     ...EXPORT_HEADER,
-    entries: tables.entries.all(),
-    decisions: tables.decisions.all(),
-    ratings: tables.ratings.all(),
-    work: tables.work.all(),
+    entries: tables.entries.all().map((entry) => projects.withCurrentName(entry)),
+    decisions: tables.decisions.all().map((decision) => projects.withCurrentNames(decision)),
+    ratings: tables.ratings.all().map((rating) => projects.withCurrentName(rating)),
+    work: tables.work.all().map((task) => projects.withCurrentName(task)),
   }));
 }
 

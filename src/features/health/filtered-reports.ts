@@ -11,6 +11,7 @@ import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { withSelection } from '../../query/report.ts';
 import type { TimelineChange } from '../../render/page-data.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { filterListedPatterns, updateAndLoadHealthCorpus } from '../failures/index.ts';
 import { type Receipt, toReceipt } from '../receipt/index.ts';
 import { findTimelineChanges } from './compute/changes.ts';
@@ -46,8 +47,16 @@ export interface FilterableHealthData {
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
 
-function filterHealthInputs({ selection: wider, corpus }: HealthInputs, filters: Filters): HealthInputs {
-  const selection = narrowSelection(wider, filters);
+function filterHealthInputs(
+  { selection: wider, corpus }: HealthInputs,
+  filters: Filters,
+  { projects }: Workspace,
+): HealthInputs {
+  const narrowed = narrowSelection(wider, projects.resolveFilters(filters));
+  const selection = {
+    ...narrowed,
+    scope: { ...narrowed.scope, filters: projects.resolveFilters(narrowed.scope.filters) },
+  };
   const fits = createFeedbackFilter(selection);
   return {
     selection,
@@ -56,13 +65,13 @@ function filterHealthInputs({ selection: wider, corpus }: HealthInputs, filters:
 }
 
 /** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
-function createCachedInputFilter(allInputs: HealthInputs): (filters: Filters) => HealthInputs {
+function createCachedInputFilter(allInputs: HealthInputs, workspace: Workspace): (filters: Filters) => HealthInputs {
   const known = new Map<string, HealthInputs>();
   return (filters) => {
     let [inputs, path] = [allInputs, ''];
     for (const name of FILTER_NAMES.filter((each) => filters[each])) {
       path += JSON.stringify([name, filters[name]]);
-      inputs = known.get(path) ?? filterHealthInputs(inputs, { [name]: filters[name] });
+      inputs = known.get(path) ?? filterHealthInputs(inputs, { [name]: filters[name] }, workspace);
       known.set(path, inputs);
     }
     return inputs;
@@ -130,7 +139,7 @@ export async function withFilterableHealthData<Result>(
         selection,
         corpus: updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace),
       };
-      const inputsFor = createCachedInputFilter(allInputs);
+      const inputsFor = createCachedInputFilter(allInputs, workspace);
       return use({
         unfiltered: viewOf(allInputs, trends),
         combinations: listFilterCombinations(allInputs),

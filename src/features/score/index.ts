@@ -22,10 +22,11 @@ import { findUnansweredRuns } from '../../scan/unanswered.ts';
 import type { DiscoveredFiles } from '../../sources/discover.ts';
 import type { Transcript } from '../../sources/format.ts';
 import { readMetricsFile } from '../../store/metrics-folder.ts';
-import type { LocalProject } from '../../workspace/projects.ts';
+import type { LocalProject, SessionProjectRef } from '../../workspace/projects.ts';
 import { createSessionAccess } from '../../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { FailureCollector, type PatternSummary } from '../failures/index.ts';
+import { onceProjectsAreKnown } from './known-projects.ts';
 import { OutFolder, writeCopyBesideTranscript } from './metrics-copies.ts';
 
 export interface ScoreOptions extends CommonOptions {
@@ -114,10 +115,12 @@ function isLimitedToProject(
 function copyRemainingStoredSessions(
   out: OutFolder,
   isWanted: (session: SessionSummary) => boolean,
-  { store, view }: Workspace,
+  { store, view, projects }: Workspace,
   errors: FileProblem[],
 ): void {
-  const rest = store.outlines(errors).filter(({ key }) => !out.written.has(key));
+  const outlines = store.outlines(errors);
+  projects.addOutlines(outlines);
+  const rest = outlines.filter(({ key }) => !out.written.has(key));
   for (const { path, summary } of store.index.sessions(rest, errors))
     if (isWanted(summary)) out.add(view(readMetricsFile(path)));
 }
@@ -172,10 +175,10 @@ async function scoreInWorkspace(
   workspace: Workspace,
   paths: string[],
   options: ScoreOptions,
-  onSession: (metrics: SessionMetrics) => void,
+  onSession?: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   const { last, project, failUnder, text = true, keepsPaths } = options;
-  const { store, storesMetrics, view } = workspace;
+  const { store, storesMetrics, view, projects } = workspace;
   const isNamed = paths.length > 0;
   const out =
     options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
@@ -184,11 +187,10 @@ async function scoreInWorkspace(
   const problems = [...inputs.problems];
   const onlyHere = isLimitedToProject(options, out, workspace);
   const projectRefs =
-    onlyHere && !isNamed && !workspace.projects.current()?.isRepository
-      ? inputs.transcripts.map(projectOfTranscript)
-      : [];
+    onlyHere && !isNamed && !projects.current()?.isRepository ? inputs.transcripts.map(projectOfTranscript) : [];
   const sessionAccess = createSessionAccess(paths, { ...options, onlyHere }, projectRefs, workspace);
-  const fitsProject = (session: SessionSummary): boolean => sessionMatchesFilters(view(session), { project });
+  const filters = projects.resolveFilters({ project });
+  const fitsProject = (session: SessionSummary): boolean => sessionMatchesFilters(projects.withName(session), filters);
   const forDisplay = <Session extends SessionSummary>(session: Session): Session =>
     text ? session : withoutText(session, keepsPaths);
   const scored: SessionSummary[] = [];
@@ -199,15 +201,17 @@ async function scoreInWorkspace(
 
   // With several sessions, test results apply only to this run: they cannot be attributed to any one session.
   const storesResults = last || inputs.transcripts.length === 1;
-  const batch = last
-    ? await scoreLastSession(inputs, isNamed, options, workspace, problems)
-    : scoreTranscripts(
-        inputs.transcripts,
-        workspace,
-        problems,
-        isNamed && hasLocalSettings(workspace) ? 'here' : 'own',
-      );
+  const scoreAll = (): AsyncIterable<ScoredTranscript> => {
+    const choice = isNamed && hasLocalSettings(workspace) ? 'here' : 'own';
+    const all = scoreTranscripts(inputs.transcripts, workspace, problems, choice);
+    const usesNames =
+      project !== undefined || out !== null || onSession !== undefined || sessionAccess.project !== null;
+    return usesNames && inputs.transcripts.length > 1 ? onceProjectsAreKnown(all, workspace) : all;
+  };
+  const batch = last ? await scoreLastSession(inputs, isNamed, options, workspace, problems) : scoreAll();
+  const loggedProjects: (SessionProjectRef & { session_key: string })[] = [];
   for await (const each of batch) {
+    if (storesResults && each.metrics) projects.addSessions([each.metrics]);
     const isWanted = !each.metrics || (fitsProject(each.metrics) && sessionAccess.allows(each.metrics));
     const judged = isWanted ? attachTestResults(each, results) : each;
     const shouldStore = storesMetrics && (!each.metrics || fitsProject(each.metrics));
@@ -238,7 +242,9 @@ async function scoreInWorkspace(
     );
     // The copy includes everything in the stored metrics, such as test results from an earlier run.
     out?.add(isAsStored && !results ? view(saved) : saved ? withStoredTestResults(metrics, [saved]) : metrics);
-    onSession(forDisplay(metrics));
+    onSession?.(forDisplay(metrics));
+    const { session_key, project: name, project_path, project_remote, source } = judged.metrics;
+    loggedProjects.push({ session_key, project: name, project_path, project_remote, source });
     scored.push(toSessionSummary(metrics));
     failures.add(saved ? view(saved) : metrics);
   }
@@ -251,7 +257,7 @@ async function scoreInWorkspace(
     );
   out?.eraseUnwantedData();
 
-  const search = { onlyScripted: !isNamed, filters: { project }, allows: sessionAccess.allows };
+  const search = { onlyScripted: !isNamed, filters, allows: sessionAccess.allows };
   const unanswered =
     failUnder === undefined ? [] : findUnansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
@@ -266,7 +272,9 @@ async function scoreInWorkspace(
   if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolderProblems(workspace));
   warnIfNoSignals(scored, workspace);
 
-  const sessions = scored.map(forDisplay);
+  // Unless the results waited, the first ones were named before the last ones' projects were known.
+  projects.addSessions(loggedProjects);
+  const sessions = scored.map((session, at) => forDisplay(projects.withName(session, loggedProjects[at])));
   return {
     sessions,
     errors,
@@ -290,7 +298,7 @@ async function scoreInWorkspace(
 export async function scoreStreaming(
   paths: string[],
   options: ScoreOptions,
-  onSession: (metrics: SessionMetrics) => void,
+  onSession?: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   validateThreshold(options.failUnder);
   return withWorkspace({ ...options, paths }, options.store === false ? 'read' : 'record', (workspace) =>

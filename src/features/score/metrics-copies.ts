@@ -53,8 +53,9 @@ export class OutFolder {
     this.workspace = workspace;
   }
 
-  add(metrics: SessionMetrics): void {
-    const { store, storesMetrics } = this.workspace;
+  add(session: SessionMetrics): void {
+    const { store, storesMetrics, projects } = this.workspace;
+    const metrics = projects.withoutQualifiedName(session);
     if (store.isForgotten(metrics)) return;
     if (this.text && storesMetrics && this.written.size === 0) setFolderHoldsText(store.folder, this.folder.path, true);
     const { file, fingerprint } = this.folder.save(this.text ? metrics : withoutText(metrics));

@@ -12,7 +12,7 @@ import { type ScoreOptions, scoreStreaming } from './index.ts';
 import { renderScore } from './view.ts';
 
 async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
-  // The JSON for all sessions may not fit in memory, so print each session as soon as it is scored.
+  // The JSON for all sessions may not fit in memory, so print each session by itself.
   const json = flags.json ? new JsonListPrinter('sessions') : null;
   // A stored session is found by its id alone, so suggested commands repeat the paths only if one was not stored.
   let isAllStored = flags.store !== false;
@@ -20,10 +20,16 @@ async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions)
     isAllStored = false;
   };
   const result = await withRunOptions(flags, (options, clearProgress) =>
-    scoreStreaming(paths, { ...flags, ...options, onForgotten }, (metrics) => {
-      if (json && process.stdout.isTTY) clearProgress();
-      json?.print(metricsJsonChunks(metrics));
-    }),
+    scoreStreaming(
+      paths,
+      { ...flags, ...options, onForgotten },
+      json
+        ? (metrics) => {
+            if (process.stdout.isTTY) clearProgress();
+            json.print(metricsJsonChunks(metrics));
+          }
+        : undefined,
+    ),
   );
   const { sessions, errors, failure_patterns, gate, shared_sessions } = result;
   const hadInput = sessions.some((session) => session.task_metrics.length > 0);

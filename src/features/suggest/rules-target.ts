@@ -37,8 +37,7 @@ export function resolveRulesTarget(
   const folder = given === null ? cwd : dirname(given);
   const covered = corpus.entries.filter(corpus.covers);
   const local = given !== null && isUserConfigFile(given, env) ? null : projects.projectContaining(folder);
-  const isLocalEntry = ({ project, project_path, file }: FailureEntry): boolean =>
-    local?.owns({ project, project_path, source: file }) ?? false;
+  const isLocalEntry = (entry: FailureEntry): boolean => local?.owns({ ...entry, source: entry.file }) ?? false;
   const namesOneProject =
     Boolean(options.paths?.length) && new Set(selection.sessions.map(({ project }) => project)).size === 1;
   const onlyLocalProject =

@@ -78,7 +78,12 @@ export function findRuleLessons(
     added: rules.revisions.map(({ added }) => createRuleFinder(added, rarity)),
   };
   return withUpdatedCorpus(workspace, { ...update, covers }, ({ patterns, history, tables }) => {
-    const work = once(() => tables.work.all().filter((task) => covers(task) && Date.parse(task.at) < window.end));
+    const work = once(() =>
+      tables.work
+        .all()
+        .map((task) => workspace.projects.withCurrentName(task))
+        .filter((task) => covers(task) && Date.parse(task.at) < window.end),
+    );
     const lessons = patterns.flatMap((each): RuleLesson[] => {
       const { id, state } = each.pattern;
       const adoption =

@@ -15,13 +15,12 @@ import { filterByVersion, newestVersion } from '../../../analysis/scoring-versio
 import type { Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
-import { type Filters, formatLocalDate } from '../../../analysis/window.ts';
+import { type Filters, formatLocalDate, portableProjectFilter } from '../../../analysis/window.ts';
 import { digest } from '../../../base/digest.ts';
 import { UserError } from '../../../base/errors.ts';
 import { groupBy } from '../../../base/group.ts';
 import { asNumber, asObject, isSameJson, parseJson } from '../../../base/json.ts';
 import { round } from '../../../base/numbers.ts';
-import { lastPathSegment } from '../../../base/path.ts';
 import { responseIdsOf } from '../../../metrics/billing.ts';
 import { type Scorer, type SessionSummary, scorerSchema } from '../../../metrics/schema.ts';
 import { describeScorerDifference, isComparable, isUpToDate } from '../../../metrics/scorer.ts';
@@ -62,7 +61,7 @@ function baselineKeyForMeasure(measure: Measure): keyof BaselineFile['values'] {
 
 /** Stores a project folder by its name only, so that the baseline also works on other machines. */
 function toPortableFilters(filters: Filters): BaselineFile['filters'] {
-  const named = { ...filters, project: filters.project && lastPathSegment(filters.project) };
+  const named = { ...filters, project: filters.project && portableProjectFilter(filters.project) };
   return Object.fromEntries(
     BASELINE_FILTER_NAMES.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])),
   );

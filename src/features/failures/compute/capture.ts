@@ -31,13 +31,14 @@ function toUtcIsoString(time: string): string {
 }
 
 function buildTaskRef(session: SessionSummary, task: TaskSummary | undefined): TaskRef {
-  const { session_id, session_key, project, project_path, agent } = session;
+  const { session_id, session_key, project, project_path, project_remote, agent } = session;
   return {
     session_id,
     session_key,
     task_id: task?.id ?? null,
     project,
     project_path,
+    ...(project_remote && { project_remote }),
     agent,
     model: task?.model ?? null,
   };

@@ -1,11 +1,12 @@
 import { buildAlerts } from '../../../analysis/alerts.ts';
 import type { GroupTrend } from '../../../analysis/drift.ts';
 import type { Selection } from '../../../analysis/selection.ts';
-import { GROUP_NAME_GETTERS } from '../../../analysis/session-work.ts';
+import { distinctGroupNames, GROUP_NAME_GETTERS } from '../../../analysis/session-work.ts';
 import { parseDayStart } from '../../../analysis/window.ts';
 import { digest } from '../../../base/digest.ts';
 import { groupBy } from '../../../base/group.ts';
 import { createFailureEntry, type FailureEntry } from '../../../lessons/records.ts';
+import { isExplicitPath } from '../../../session/folder-spelling.ts';
 import { buildEntryLocation } from './capture.ts';
 import { buildDriftTopic } from './topics.ts';
 
@@ -17,7 +18,13 @@ export interface DriftAlertEntry {
 
 /** One failure entry per alert, at the first task after a step change, or at the newest task for a gradual decline. */
 export function buildDriftAlertEntries(trends: GroupTrend[], { history, window, scope }: Selection): DriftAlertEntry[] {
-  const filters = Object.entries(scope.filters).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  // A path such as `.` means another project in each folder, so the topic names the projects.
+  const { project } = scope.filters;
+  const named =
+    project && isExplicitPath(project)
+      ? { ...scope.filters, project: distinctGroupNames(history, 'project').join(' and ') }
+      : scope.filters;
+  const filters = Object.entries(named).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
   const groupings = new Set(trends.flatMap(({ by }) => (by === 'all' ? [] : by)));
   const groups = new Map([...groupings].map((by) => [by, groupBy(history, GROUP_NAME_GETTERS[by])]));
   return trends.flatMap((trend) => {

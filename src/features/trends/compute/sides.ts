@@ -21,12 +21,17 @@ export function splitAtTime(work: SessionTasks[], time: number, moment: string):
   ];
 }
 
-/** Prefers exact matches. Otherwise versions match by prefix (`2.1` matches `2.1.50`) and models by substring. */
+/**
+ * Prefers exact matches. Otherwise versions match by prefix (`2.1` matches `2.1.50`), models by substring, and projects
+ * by their short name (`api` matches `town/api`).
+ */
 function matchingNames(wanted: string, names: string[], by: Grouping): string[] {
   const lower = wanted.toLowerCase();
   const isExact = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
-  const isPartial = (name: string): boolean =>
-    by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && name.includes(lower);
+  const isPartial = (name: string): boolean => {
+    if (by === 'project') return name.endsWith(`/${lower}`);
+    return by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && name.includes(lower);
+  };
   const matching = [isExact, isPartial]
     .map((fits) => names.filter((name) => fits(name.toLowerCase())))
     .find((found) => found.length > 0);

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
+import { portableProjectFilter } from '../../../../analysis/window.ts';
 import { plural } from '../../../../base/excerpt.ts';
-import { lastPathSegment } from '../../../../base/path.ts';
 import { captureAsBlocks } from '../../../../render/blocks.ts';
 import { type CwdAndHome, formatDecimal } from '../../../../render/figures.ts';
 import type { InitialData } from '../../../../render/page-data.ts';
@@ -40,7 +40,9 @@ export async function buildHtmlChunks(views: FilterableHealthData, options: Docu
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
   const packs = isLive ? [] : await buildPacks(views, folders, onProgress);
   // --project can be a folder path, which is private.
-  const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPathSegment(filters.project) };
+  const shownFilters = hasText
+    ? filters
+    : { ...filters, project: filters.project && portableProjectFilter(filters.project) };
   const initialData: InitialData = {
     facts: scopeLabels({ ...report, filters: shownFilters }),
     hasText,
