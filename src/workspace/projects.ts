@@ -135,6 +135,12 @@ export class ProjectResolver {
     );
   }
 
+  /** Some agents keep each transcript in its own folder, which matters only if that is in a repository. */
+  private lookupKey({ project, project_path, project_remote, source }: SessionProjectRef): string {
+    const usesSource = this.folders.forSession({ project_path, source }) !== this.folders.forSession({ project_path });
+    return refKey({ project, project_path, project_remote, source: usesSource ? source : null });
+  }
+
   /** The name after aliases. A session started in a subfolder or worktree uses its repository's. */
   private evidenceWithAliases(aliases: Aliases, ref: SessionProjectRef): ProjectEvidence | null {
     const { project: name, project_path: folder } = ref;
@@ -162,7 +168,7 @@ export class ProjectResolver {
 
   /** The project's name in reports. The session may already have been given that name. */
   nameOf(ref: SessionProjectRef): string | null {
-    return cached(this.derived.nameByRef, refKey(ref), () => {
+    return cached(this.derived.nameByRef, this.lookupKey(ref), () => {
       const evidence = this.evidenceFor(withShortName(this.withoutQualifiedName(ref)));
       if (evidence === null) return null;
       const name = this.derived.names().nameOf(evidence);
@@ -317,7 +323,7 @@ export class ProjectResolver {
       folder: checkout,
       isRepository: true,
       owns: (ref) =>
-        cached(this.derived.ownership, `${checkout}\0${refKey(ref)}`, () =>
+        cached(this.derived.ownership, `${checkout}\0${this.lookupKey(ref)}`, () =>
           test(withShortName(this.withoutQualifiedName(ref))),
         ),
     };
