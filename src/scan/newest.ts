@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { SuggestedCommands } from '../analysis/suggested-commands.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { folderKey, isInFolder } from '../session/folder-spelling.ts';
 import { inferProject, isWithin, normaliseFolder } from '../session/project.ts';
 import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
 import type { DiscoveredFiles } from '../sources/discover.ts';
@@ -27,9 +28,9 @@ function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (loc
     const there = location.project_path;
     if (there === null) return false;
     const isBelow =
-      (project?.owns(location) || (isWithin(there, here) && !holdsProjects)) &&
+      (project?.owns(location) || (isInFolder(there, here) && !holdsProjects)) &&
       folders.forSession(location).root === null;
-    return there === here || isBelow || (isWithin(here, there) && !isWithin(home, there));
+    return folderKey(there) === folderKey(here) || isBelow || (isInFolder(here, there) && !isInFolder(home, there));
   };
 }
 
@@ -80,7 +81,8 @@ export async function scoreNewestSessions(
       problems,
       anyProject ? 'here' : 'own',
     )) {
-      if (metrics?.task_metrics.length && metrics.parent_session_id === null)
+      // Only the whole log gives the remote, which may be that of another repository with this name.
+      if (metrics?.task_metrics.length && metrics.parent_session_id === null && (anyProject || isInProject(metrics)))
         newest = [...newest, { ...scored, metrics }].sort((a, b) => sessionEndMs(b) - sessionEndMs(a)).slice(0, count);
     }
   }

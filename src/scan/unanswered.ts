@@ -31,6 +31,7 @@ function detectUnansweredRun(
     agent,
     project: project?.name ?? null,
     project_path: project?.path ?? null,
+    project_remote: project?.remote ?? undefined,
     source,
   };
   const isInWindow = options.isInWindow?.(prompt?.time ?? statSync(path).mtimeMs) ?? true;

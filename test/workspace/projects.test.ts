@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withFilterableHealthData } from '../../src/features/health/index.ts';
@@ -202,6 +202,25 @@ describe('two repositories with one name', () => {
     expect(await check(school)).toMatchObject({ passed: false, total_sessions: 2, repository: 'school/api' });
     machine.saveLog(machine.finishedSession('/unknown/api', { passes: false }));
     for (const project of [undefined, '.', 'api']) expect((await check(town, project)).status).toBe('failed');
+  });
+
+  it("takes neither the last session nor an unanswered run from the other repository's logs", async () => {
+    const machine = new Machine();
+    const town = createClone(machine, 'a/api', TOWN);
+    saveCodexLog(machine, '/x/api', TOWN);
+    saveCodexLog(machine, '/y/api', SCHOOL, '2026-03-05');
+    expect((await machine.score([], { cwd: town, last: true })).sessions).toMatchObject([
+      { started_at: expect.stringContaining('03-01') },
+    ]);
+    const crashed = saveCodexLog(machine, '/z/api', TOWN);
+    const lines = readFileSync(crashed, 'utf8').split('\n');
+    writeFileSync(crashed, lines.slice(0, lines.findIndex((line) => line.includes('"user_message"')) + 1).join('\n'));
+    const unansweredIn = async (project: string) =>
+      (await machine.score(['.codex/sessions'], { project, failUnder: 0 })).gate.unanswered;
+    expect([await unansweredIn('town/api'), await unansweredIn('school/api')]).toMatchObject([
+      [{ source: crashed }],
+      [],
+    ]);
   });
 
   it('keeps ratings, vents, failures and fixes with their repository when a clash renames it', async () => {
