@@ -4,7 +4,12 @@ import type { SessionSummary } from '../metrics/schema.ts';
 
 /** Drops each version of a session that another version contains. Of equal versions, the first is kept. */
 export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] {
-  return [...groupBy(sessions, (session) => session.session_key).values()].flatMap((versions) =>
+  const laterVersions = new Map(sessions.flatMap((each) => (each.earlier_keys ?? []).map(({ key }) => [key, each])));
+  const current = sessions.filter((session) => {
+    const later = laterVersions.get(session.session_key);
+    return !later || !containsAllWorkOf(later, session);
+  });
+  return [...groupBy(current, (session) => session.session_key).values()].flatMap((versions) =>
     versions.filter(
       (version, at) =>
         !versions.some(

@@ -56,8 +56,16 @@ function sessionResponseIds(session: SessionSummary): string[] {
   return sessionResponseLists(session).flatMap(responseIdsOf);
 }
 
+/** The session's key, and then those that the whole session had before. */
+export function sessionKeysOf({
+  session_key,
+  earlier_keys = [],
+}: Pick<SessionSummary, 'session_key' | 'earlier_keys'>): string[] {
+  return [session_key, ...earlier_keys.flatMap(({ key, response }) => (response === undefined ? key : []))];
+}
+
 /** The file name prefix shared by all versions of a session that have the same profile and embedder. */
-export function metricsFilePrefix({ session_key, scorer }: SessionSummary): string {
+export function metricsFilePrefix({ session_key, scorer }: Pick<SessionSummary, 'session_key' | 'scorer'>): string {
   const family = embedderFamily(scorer);
   const profile = scorer.profile === 'calibrated' ? [] : [scorer.profile];
   return [session_key, ...profile, ...(family === 'builtin' ? [] : [digest(family).slice(0, 8)])].join('.');
@@ -79,10 +87,10 @@ export function versionIdOf(session: SessionSummary): string {
 /** Whether `whole` includes all the work in `part`, for example because the transcript has grown. */
 export function containsAllWorkOf(whole: SessionSummary, part: SessionSummary): boolean {
   // A newer scoring version may extract different responses from the same records.
-  const isRescored =
-    whole.scorer.version > part.scorer.version &&
-    whole.session_key === part.session_key &&
-    whole.source === part.source;
+  const isSameLog =
+    (whole.session_key === part.session_key && whole.source === part.source) ||
+    whole.earlier_keys?.some(({ key }) => key === part.session_key) === true;
+  const isRescored = isSameLog && whole.scorer.version > part.scorer.version;
   if (isRescored && whole.totals.records >= part.totals.records) return true;
   const ids = new Set(sessionResponseIds(whole));
   const partIds = sessionResponseIds(part);

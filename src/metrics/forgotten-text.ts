@@ -1,12 +1,10 @@
 import { digest } from '../base/digest.ts';
 import { type Session, type SessionEvent, sessionKeyOf } from '../session/session.ts';
 import { responseIdsOf } from './billing.ts';
+import { messageEntryId } from './entry-ids.ts';
+import { sessionKeysOf } from './file.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { rewriteTaskText } from './transcript-text.ts';
-
-export function messageEntryId(messageId: string): string {
-  return digest('message', messageId);
-}
 
 /** A sub-agent's log refers to its parent by session id, and can outlive the parent's transcript. */
 function hashParentSessionId(sessionId: string): string {
@@ -21,27 +19,30 @@ function hashTaskContent({ user_intent, tokens_used, tool_calls }: TaskSummary):
 }
 
 /** Hashes that identify this session's content in a resumed session, a fork, a moved log or a sub-agent's log. */
-export function identifyingHashes({ session_id, task_metrics, time_source }: SessionSummary): string[] {
+export function identifyingHashes(session: SessionSummary): string[] {
+  const { session_id, task_metrics, time_source } = session;
   const ofTask = (task: TaskSummary): string[] => [
     task.id,
     ...responseIdsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
     ...(time_source === 'file' && task.user_intent !== '' ? [hashTaskContent(task)] : []),
   ];
-  return [...new Set([hashParentSessionId(session_id), ...task_metrics.flatMap(ofTask)])];
+  return [
+    ...new Set([hashParentSessionId(session_id), ...sessionKeysOf(session).slice(1), ...task_metrics.flatMap(ofTask)]),
+  ];
 }
 
-export interface SessionIdentity {
-  session_key: string;
+export interface SessionIdentity extends Pick<SessionSummary, 'session_key' | 'earlier_keys'> {
   parent_session_id?: string | null;
 }
 
 /** A sub-agent's session is forgotten with its parent. */
-export function isForgottenSession(
-  { session_key, parent_session_id: parent = null }: SessionIdentity,
-  forgotten: ReadonlySet<string>,
-): boolean {
-  return forgotten.has(session_key) || (parent !== null && forgotten.has(hashParentSessionId(parent)));
+export function isForgottenSession(session: SessionIdentity, forgotten: ReadonlySet<string>): boolean {
+  const { parent_session_id: parent = null } = session;
+  return (
+    sessionKeysOf(session).some((key) => forgotten.has(key)) ||
+    (parent !== null && forgotten.has(hashParentSessionId(parent)))
+  );
 }
 
 export function isForgottenTask(task: TaskSummary, forgotten: ReadonlySet<string>): boolean {
@@ -56,6 +57,7 @@ export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<str
 export function containsForgotten(session: Session, forgotten: ReadonlySet<string>): boolean {
   return (
     isForgottenSession({ session_key: sessionKeyOf(session), parent_session_id: session.parentId }, forgotten) ||
+    session.earlierKeys.some(({ key }) => forgotten.has(key)) ||
     session.events.some((event) => isForgottenEvent(event, forgotten))
   );
 }
@@ -80,8 +82,14 @@ function withoutForgottenMessages(task: TaskMetrics, forgotten: ReadonlySet<stri
 export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet<string>): SessionMetrics {
   if (forgotten.size === 0) return metrics;
   const isSessionForgotten = isForgottenSession(metrics, forgotten);
+  // A log that was forgotten as a session of its own may now be read as part of this one.
+  const ofForgottenLogs = new Set(
+    metrics.earlier_keys?.flatMap(({ key, response }) => (forgotten.has(key) && response) || []),
+  );
   const forgottenTasks = new Set(
-    metrics.task_metrics.filter((task) => isSessionForgotten || isForgottenTask(task, forgotten)),
+    metrics.task_metrics.filter(
+      (task) => isSessionForgotten || isForgottenTask(task, forgotten) || isForgottenTask(task, ofForgottenLogs),
+    ),
   );
   const task_metrics = metrics.task_metrics.map((task) =>
     forgottenTasks.has(task) ? rewriteTaskText(task, () => '') : withoutForgottenMessages(task, forgotten),

@@ -55,12 +55,12 @@ function restoreDeletedSubAgents(session: SessionMetrics, earlier: SessionMetric
   const logs = new Set(sessionSteps(session).map(({ log }) => log));
   const isLost = ({ log }: { log?: string }): boolean => log !== undefined && !logs.has(log);
   const before = new Set(sessionResponseLists(earlier).flatMap(responseIdsOf));
-  const hasGrown = sessionResponseLists(session)
-    .flatMap(responseIdsOf)
-    .some((id) => !before.has(id));
-  const tasksWithLostSteps = new Map(
-    earlier.task_metrics.filter((task) => task.execution_trace.some(isLost)).map((task) => [task.id, task]),
-  );
+  const now = new Set(sessionResponseLists(session).flatMap(responseIdsOf));
+  const hasGrown = [...now].some((id) => !before.has(id));
+  // If every response is still there, the steps have only moved to another log.
+  const hasLostWork = ({ execution_trace, responses }: TaskMetrics): boolean =>
+    execution_trace.some(isLost) && responses.some(({ id }) => !now.has(id));
+  const tasksWithLostSteps = new Map(earlier.task_metrics.filter(hasLostWork).map((task) => [task.id, task]));
   if (!hasGrown || !session.task_metrics.some(({ id }) => tasksWithLostSteps.has(id))) return session;
 
   const task_metrics = session.task_metrics.map((task) => {

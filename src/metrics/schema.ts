@@ -201,6 +201,7 @@ export const metricsSchema = z.object({
   schema_version: z.literal(SCHEMA_VERSION),
   session_id: z.string(),
   session_key: digestSchema,
+  earlier_keys: z.array(z.object({ key: digestSchema, response: digestSchema.optional() })).optional(),
   parent_session_id: z.string().nullable(),
   agent: z.string(),
   agent_version: z.string().nullable(),

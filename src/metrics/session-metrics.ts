@@ -91,6 +91,8 @@ export function buildSessionMetrics(
     lesson_facts: extractLessonFacts(analysed.task, tasks[at + 1]?.task.intent ?? null),
     work: summariseTaskWork(analysed.task),
   }));
+  const key = sessionKeyOf(session);
+  const earlierKeys = session.earlierKeys.filter((each) => each.key !== key);
   const unanswered = findUnansweredScriptPrompt(events);
   const missingLogs = linesMissingSubAgentLogs(events);
   const damaged = session.damagedLines.map(({ line, log }) => ({ line, ...(log !== null && { log }) }));
@@ -99,7 +101,8 @@ export function buildSessionMetrics(
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
-    session_key: sessionKeyOf(session),
+    session_key: key,
+    ...(earlierKeys.length > 0 && { earlier_keys: earlierKeys }),
     parent_session_id: session.parentId,
     agent: session.agent,
     agent_version: session.agentVersion,

@@ -1,6 +1,6 @@
 import { errorMessageOf, type FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import { containsAllWorkOf } from '../metrics/file.ts';
+import { containsAllWorkOf, sessionKeysOf } from '../metrics/file.ts';
 import { withoutForgotten } from '../metrics/forgotten-text.ts';
 import { toSessionSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
@@ -75,6 +75,11 @@ function sessionSourceKey(session: SessionSummary): string {
   return `${session.session_key} ${session.source}`;
 }
 
+/** The stored sessions that these new metrics come from the same transcript as, under any of their keys. */
+function findStoredOf(metrics: SessionMetrics | null, bySourceKey: Map<string, SessionSummary[]>): SessionSummary[] {
+  return metrics ? sessionKeysOf(metrics).flatMap((key) => bySourceKey.get(`${key} ${metrics.source}`) ?? []) : [];
+}
+
 /** Rescores stored sessions that are outdated under their project's current settings, if their transcripts exist. */
 async function* rescoreOutdated(
   stored: SessionSummary[],
@@ -100,7 +105,7 @@ async function* rescoreOutdated(
   for await (const scored of scoreTranscripts(transcripts, workspace, errors, 'own')) {
     const { metrics, transcript } = scored;
     // The file may now contain a later run, which the user did not ask to store.
-    const own = (metrics && byKey.get(sessionSourceKey(metrics))) || [];
+    const own = findStoredOf(metrics, byKey);
     if (metrics && own.length > 0) yield attachTestResults(scored, withStoredTestResults(metrics, own).test_results);
     const isNowUpToDate =
       metrics &&
@@ -129,7 +134,7 @@ export async function rescoreWithLocalSettings(
   const byKey = groupBy(toRescore, sessionSourceKey);
   const fresh = new Map<SessionSummary, SessionHandle>();
   for await (const { metrics } of scoreTranscripts(findSurvivingTranscripts(toRescore), workspace, errors, 'here')) {
-    for (const session of (metrics && byKey.get(sessionSourceKey(metrics))) || [])
+    for (const session of findStoredOf(metrics, byKey))
       if (metrics && containsAllWorkOf(metrics, session))
         fresh.set(session, createMemoryHandle(withStoredTestResults(metrics, [session])));
   }

@@ -47,7 +47,8 @@ export async function analyseTranscript(
   // A live log may end with a partly written line.
   if (tasks.length === 0 && damaged && !rereadCache)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
-  if (tasks.length === 0 && session.overhead.length === 0) return null;
+  // A log of nothing but copied history may have been stored as work, and its empty metrics replace that.
+  if (tasks.length === 0 && session.overhead.length === 0 && session.earlierKeys.length === 0) return null;
   const similarities = await computeIntentSimilarities(tasks, settings.profile, embedder);
   const judged = tasks.map((task, at) => ({
     task,

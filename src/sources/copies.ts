@@ -46,7 +46,11 @@ export function withoutUndoneWork(session: Session, isUndone: EventPredicate): S
 export function withoutCopiedHistory(session: Session, isCopy: EventPredicate): Session {
   const { kept } = splitEvents(session.events, isCopy);
   const overhead = session.overhead.filter((response) => !isCopy(response));
-  return { ...session, events: kept, overhead, earlierKeys: listEarlierKeys(session, kept) };
+  const earlierKeys = listEarlierKeys(session, kept);
+  // The copy was written before the session had any work of its own.
+  if (kept.length < session.events.length)
+    earlierKeys.push({ key: sessionKeyOf({ ...session, events: [], overhead: [] }) });
+  return { ...session, events: kept, overhead, earlierKeys };
 }
 
 /** A sub-agent that is given its parent's context logs that context again, under the parent's ids. */

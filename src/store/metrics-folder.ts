@@ -16,6 +16,7 @@ import {
   NewerFormatError,
   parseMetrics,
   serialiseMetrics,
+  sessionKeysOf,
 } from '../metrics/file.ts';
 import { mergeStoredVersions } from '../metrics/merge-stored.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
@@ -32,6 +33,8 @@ export interface SaveResult {
   fingerprint: string | null;
   /** Older versions that were deleted because the new one contains them. */
   removed: string[];
+  /** The versions that the new one replaced, including one that had the same file name. */
+  replaced: SessionMetrics[];
   /** The file's content, including facts merged from earlier versions. */
   metrics: SessionMetrics;
 }
@@ -109,13 +112,12 @@ export class MetricsFolder {
 
   /** The stored versions of this session. Corrupt files are skipped here, and reports warn about them. */
   readStoredVersions(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
-    return [...new Set([...this.fileNamesWithStem(metricsFilePrefix(session)), metricsFileName(session)])].flatMap(
-      (name) => {
-        const earlier =
-          name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
-        return earlier ? [{ name, earlier }] : [];
-      },
-    );
+    const keys = [session.session_key, ...(session.earlier_keys ?? []).map(({ key }) => key)];
+    const names = keys.flatMap((session_key) => this.fileNamesWithStem(metricsFilePrefix({ ...session, session_key })));
+    return [...new Set([...names, metricsFileName(session)])].flatMap((name) => {
+      const earlier = name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
+      return earlier ? [{ name, earlier }] : [];
+    });
   }
 
   save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): SaveResult {
@@ -126,14 +128,17 @@ export class MetricsFolder {
     checkIsFileOrAbsent(path);
     const isUnchanged = fileContentEquals(path, bytes);
     const versions = this.readStoredVersions(metrics, isUnchanged ? file : undefined);
-    const fuller = versions.find(
+    const keys = sessionKeysOf(metrics);
+    // The rest were made from just one of the session's logs.
+    const whole = versions.filter(({ earlier }) => keys.includes(earlier.session_key));
+    const fuller = whole.find(
       ({ earlier }) =>
         containsAllWorkOf(earlier, metrics) && (!containsAllWorkOf(metrics, earlier) || supersedes(earlier, metrics)),
     );
-    if (fuller) return { file: fuller.name, fingerprint: null, removed: [], metrics: fuller.earlier };
+    if (fuller) return { file: fuller.name, fingerprint: null, removed: [], replaced: [], metrics: fuller.earlier };
     const merged = mergeStoredVersions(
       metrics,
-      versions.map(({ earlier }) => earlier),
+      whole.map(({ earlier }) => earlier),
     );
     if (merged !== metrics) return this.save(merged);
 
@@ -142,13 +147,18 @@ export class MetricsFolder {
         { path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE_MODE : undefined },
         versions.length > 0,
       );
-    const removed = versions.flatMap(({ name, earlier }) =>
-      name !== file && containsAllWorkOf(metrics, earlier) ? name : [],
-    );
+    const replaced = versions.filter(({ name, earlier }) => name === file || containsAllWorkOf(metrics, earlier));
+    const removed = replaced.flatMap(({ name }) => (name === file ? [] : name));
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
     // The fingerprint is null if another process has already replaced the file with a longer version.
-    return { file, fingerprint: this.fingerprintOf(file), removed, metrics };
+    return {
+      file,
+      fingerprint: this.fingerprintOf(file),
+      removed,
+      replaced: replaced.map(({ earlier }) => earlier),
+      metrics,
+    };
   }
 
   /** Null if the file does not exist. */

@@ -3,18 +3,21 @@ import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { PRIVATE_FOLDER_MODE, restrictMode } from '../config/write-file.ts';
+import { sessionKeysOf } from '../metrics/file.ts';
 import {
   identifyingHashes,
   isForgottenSession,
   type SessionIdentity,
   withoutForgotten,
 } from '../metrics/forgotten-text.ts';
+import { findIdChanges } from '../metrics/id-changes.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type CacheDatabase, openCache } from './cache-database.ts';
 import { withFailureTables } from './failure-corpus.ts';
 import { fileFingerprint } from './fingerprint.ts';
 import { LabelTable } from './label-table.ts';
 import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folder.ts';
+import { moveUserData } from './move-user-data.ts';
 import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
 import { setSessionForgotten } from './user-database.ts';
@@ -107,14 +110,20 @@ export class Store {
     const forgotten = this.forgottenHashes();
     this.savedTranscripts.set(metrics.session_key, metrics.source);
     // The session may have continued since it was forgotten. Record its new parts, so that copies lose that text too.
-    if (forgotten.has(metrics.session_key) && !identifyingHashes(metrics).every((id) => forgotten.has(id)))
+    const isMarked = sessionKeysOf(metrics).some((key) => forgotten.has(key));
+    if (isMarked && ![metrics.session_key, ...identifyingHashes(metrics)].every((id) => forgotten.has(id)))
       this.setForgotten([metrics], true);
     if (isForgottenSession(metrics, forgotten)) return null;
     const kept = withoutForgotten(metrics, forgotten);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
     if (saved.fingerprint !== null) this.index.put(saved.file, saved.fingerprint, saved.metrics);
-    return saved;
+    const changes = saved.replaced.flatMap((earlier) => findIdChanges(earlier, saved.metrics) ?? []);
+    if (changes.length === 0) return saved;
+    for (const each of changes) moveUserData(this.folder, each);
+    this.lastRead = null;
+    // A forgotten message may have had another id.
+    return this.forgottenHashes().size > forgotten.size ? this.save(metrics) : saved;
   }
 
   /** Outlines of the stored sessions, except forgotten ones, whose files a killed process may have left. */

@@ -70,8 +70,9 @@ export function setSessionForgotten(dataFolder: string, key: string, parts: stri
         'INSERT OR IGNORE INTO forgotten_parts SELECT :key, value FROM json_each(:parts)',
       ]
     : [
-        'DELETE FROM forgotten WHERE digest = :key',
-        'DELETE FROM forgotten_parts WHERE session_key = :key',
+        // The parts include the keys that the session had before.
+        'DELETE FROM forgotten WHERE digest = :key OR digest IN (SELECT value FROM json_each(:parts))',
+        'DELETE FROM forgotten_parts WHERE session_key = :key OR session_key IN (SELECT value FROM json_each(:parts))',
         'DELETE FROM captured',
       ];
   withUserDatabase(dataFolder, true, (database) =>

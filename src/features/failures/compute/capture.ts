@@ -10,7 +10,7 @@ import {
   type TaskRef,
 } from '../../../lessons/records.ts';
 import { findLastingTeachings, messageToneFromVerdict } from '../../../lessons/teaching.ts';
-import { messageEntryId } from '../../../metrics/forgotten-text.ts';
+import { assertionEntryId, commandEntryId, findingEntryId, messageEntryId } from '../../../metrics/entry-ids.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { isPushback } from '../../../signals/signal.ts';
 import { buildAntipatternTopic, buildAssertionTopic, buildCorrectedCommandTopic } from './topics.ts';
@@ -88,8 +88,6 @@ function extractMessageEntries(session: SessionMetrics): FailureEntry[] {
 }
 
 function extractFindingAndCommandEntries(session: SessionMetrics, task: TaskMetrics): FailureEntry[] {
-  // A task's id can change as its session grows, but the id of its first response is stable.
-  const stableTaskId = task.responses[0]?.id ?? task.id;
   const location = buildEntryLocation(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
   const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
@@ -97,7 +95,7 @@ function extractFindingAndCommandEntries(session: SessionMetrics, task: TaskMetr
     ...findings.map((finding) =>
       createFailureEntry({
         ...location,
-        id: digest('antipattern', stableTaskId, finding.id),
+        id: findingEntryId(task, finding.id),
         source: 'antipattern',
         severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
         text: finding.subject === '' ? finding.message : `${finding.message}: ${finding.subject}`,
@@ -113,7 +111,7 @@ function extractFindingAndCommandEntries(session: SessionMetrics, task: TaskMetr
       );
       return createFailureEntry({
         ...location,
-        id: digest('command', stableTaskId, topic.key),
+        id: commandEntryId(task, command),
         source: 'command',
         severity: 'low',
         text: step?.description ?? topic.title,
@@ -143,7 +141,7 @@ export function buildAssertionEntries(
     return createFailureEntry({
       ...buildEntryLocation(session, task),
       ...(result.line !== undefined && { file: resolveLogPath(session.source, log), line }),
-      id: digest('assertion', session.session_key, result.id),
+      id: assertionEntryId(session.session_key, result.id),
       source: 'assertion',
       severity: assertion.level === 'error' ? 'high' : 'medium',
       text: `${topic.title}: ${reason}`,

@@ -1,0 +1,80 @@
+import { responseIdsOf, sessionResponseLists } from './billing.ts';
+import { assertionEntryId, commandEntryId, findingEntryId, messageEntryId } from './entry-ids.ts';
+import type { SessionMetrics, TaskMetrics } from './schema.ts';
+
+type IdChange = [from: string, to: string];
+
+/** How the ids in a stored session changed when its transcript was read again. Unchanged ids are left out. */
+export interface IdChanges {
+  key: IdChange;
+  sessionId: string;
+  messages: IdChange[];
+  tasks: IdChange[];
+  entries: IdChange[];
+  responses: IdChange[];
+}
+
+function messagesOf({ task_metrics }: SessionMetrics): { id: string; line: number }[] {
+  return task_metrics.flatMap((task) => [...task.lesson_facts.messages, ...task.user_signals]);
+}
+
+function matchMessages(earlier: SessionMetrics, current: SessionMetrics): IdChange[] {
+  const [before, after] = [messagesOf(earlier), messagesOf(current)];
+  const ids = new Set(after.map(({ id }) => id));
+  const byLine = new Map(earlier.source === current.source ? after.map(({ line, id }) => [line, id]) : []);
+  const signals = new Map(current.task_metrics.flatMap((task) => task.user_signals.map((each) => [each.id, each])));
+  const changes = new Map<string, string>();
+  for (const { id, line } of before) if (!ids.has(id) && byLine.has(line)) changes.set(id, byLine.get(line) as string);
+  // A message that was sent again is now part of the one before it. Forgotten text is empty, and so matches too.
+  for (const { user_signals } of earlier.task_metrics) {
+    for (const [at, { id, text }] of user_signals.entries()) {
+      const previous = user_signals[at - 1]?.id ?? '';
+      const merged = signals.get(changes.get(previous) ?? previous);
+      if (!ids.has(id) && !changes.has(id) && merged?.text.includes(text)) changes.set(id, merged.id);
+    }
+  }
+  return [...changes];
+}
+
+/** Pairs each earlier task with the current task that starts on its line, or else has one of its responses. */
+function matchTasks(earlier: SessionMetrics, current: SessionMetrics): [TaskMetrics, TaskMetrics][] {
+  const byResponse = new Map(current.task_metrics.flatMap((task) => task.responses.map(({ id }) => [id, task])));
+  const byLine = new Map(
+    earlier.source === current.source ? current.task_metrics.map((task) => [task.line, task]) : [],
+  );
+  return earlier.task_metrics.flatMap((task) => {
+    const match = byLine.get(task.line) ?? task.responses.map(({ id }) => byResponse.get(id)).find(Boolean);
+    return match ? [[task, match] as [TaskMetrics, TaskMetrics]] : [];
+  });
+}
+
+function matchLastResponses(earlier: SessionMetrics, current: SessionMetrics): IdChange[] {
+  const [from, to] = [earlier, current].map(({ task_metrics }) => task_metrics.at(-1)?.responses.at(-1)?.id);
+  return from && to && !sessionResponseLists(current).flatMap(responseIdsOf).includes(from) ? [[from, to]] : [];
+}
+
+/** Null if nothing changed, as for a session that has only grown. */
+export function findIdChanges(earlier: SessionMetrics, current: SessionMetrics): IdChanges | null {
+  const [from, to] = [earlier.session_key, current.session_key];
+  if (from === to && earlier.scorer.version === current.scorer.version) return null;
+  const changed = (pairs: IdChange[]): IdChange[] => pairs.filter(([before, after]) => before !== after);
+  const [messages, tasks] = [matchMessages(earlier, current), matchTasks(earlier, current)];
+  const entries: IdChange[] = [
+    ...messages.map((pair) => pair.map(messageEntryId) as IdChange),
+    ...tasks.flatMap((pair) => [
+      ...pair[0].antipatterns_detected.map((id) => pair.map((task) => findingEntryId(task, id)) as IdChange),
+      ...pair[0].lesson_facts.corrected_commands.map(
+        (each) => pair.map((task) => commandEntryId(task, each)) as IdChange,
+      ),
+    ]),
+    ...(earlier.assertions ?? []).map(({ id }): IdChange => [assertionEntryId(from, id), assertionEntryId(to, id)]),
+  ];
+  const lists = {
+    messages,
+    tasks: changed(tasks.map(([before, after]) => [before.id, after.id])),
+    entries: changed(entries),
+    responses: matchLastResponses(earlier, current),
+  };
+  if (from === to && Object.values(lists).every((list) => list.length === 0)) return null;
+  return { key: [from, to], sessionId: current.session_id, ...lists };
+}
