@@ -1,6 +1,7 @@
 import type { ReportScope } from '../analysis/selection.ts';
 import type { RerunCommand } from '../analysis/suggested-commands.ts';
-import { formatNames } from '../base/excerpt.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { formatNames, plural } from '../base/excerpt.ts';
 import type { PageWriter } from './page.ts';
 import { actionText, scorerLabels, sentenceWithCommand } from './sections.ts';
 
@@ -19,7 +20,7 @@ export function scopeLabels({ window, filters, repository, scorer }: ReportScope
 
 export function renderWhyEmpty(
   page: PageWriter,
-  { newest_task, known, filters, repository }: ReportScope,
+  { newest_task, known, filters, repository, errors = [] }: ReportScope & { errors?: FileProblem[] },
   rerun: RerunCommand,
 ): void {
   if (newest_task !== null) {
@@ -27,6 +28,11 @@ export function renderWhyEmpty(
     const how = command === null ? 'To see it, set --until to that day.' : 'To see it';
     page.paragraph(
       actionText({ text: `No tasks in this window. The newest session was on ${newest_task}. ${how}`, command }),
+      '',
+    );
+  } else if (errors.length > 0 && known.agents.length === 0) {
+    page.paragraph(
+      sentenceWithCommand(`${plural(errors.length, 'file')} could not be read. To see why: obs doctor`),
       '',
     );
   } else if (repository !== null && known.agents.length === 0) {

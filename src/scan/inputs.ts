@@ -4,8 +4,9 @@ import { digest } from '../base/digest.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type DiscoveredFiles, discover } from '../sources/discover.ts';
-import { defaultLogPaths } from '../sources/registry.ts';
+import { defaultLogFolders } from '../sources/registry.ts';
 import { withBenchmarkGrades } from '../sources/results/trials.ts';
+import { withUnknownLayoutProblems } from '../sources/unknown-layout.ts';
 import { treeFingerprint } from '../store/fingerprint.ts';
 import { HookFolder } from '../store/hook-folder.ts';
 import { STDIN_PATH } from '../workspace/standard-input.ts';
@@ -25,13 +26,16 @@ export function findDefaultInputs(workspace: Workspace, which: 'all' | 'changed'
     .endedSessions()
     .map(({ path }) => path)
     .filter(existsSync);
-  const logPaths = [...defaultLogPaths(env), ...ended];
+  const folders = defaultLogFolders(env);
+  const logPaths = [...folders.flatMap((folder) => folder.logPaths()), ...ended];
   const engineId = workspace.engines.base().id;
   // Take fingerprints before reading, so that anything written during the scan counts as a change.
   const fingerprints = new Map(logPaths.map((logPath) => [logPath, digest(treeFingerprint(logPath), engineId)]));
   const chosen = which === 'all' ? logPaths : store.scans.changedLocations(fingerprints);
+  const found = discover(chosen);
   return {
-    ...discover(chosen),
+    ...found,
+    problems: withUnknownLayoutProblems(found.problems, folders),
     named: new Set(),
     markScanned(errors: FileProblem[]): void {
       const failedPaths = errors.map(({ path }) => normaliseFolder(path));

@@ -5,7 +5,7 @@ import { groupBy } from '../base/group.ts';
 import { isInside } from '../config/repository.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { DiscoveredFiles } from '../sources/discover.ts';
-import { defaultLogFolders } from '../sources/registry.ts';
+import { defaultLogFolders, FORMATS } from '../sources/registry.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { NO_ANSWER_MESSAGE } from './score-many.ts';
 
@@ -24,7 +24,11 @@ export function groupByGivenPath<Item>(
   const exact = groupBy(items, pathOf);
   const paths = [...named].filter((path) => !relatedFiles.has(path));
   return new Map(
-    paths.map((path) => [path, exact.get(path) ?? items.filter((item) => belongsToGivenPath(pathOf(item), path))]),
+    paths.map((path) => {
+      const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
+      const isOwn = (item: Item): boolean => pathOf(item) === owner || belongsToGivenPath(pathOf(item), path);
+      return [path, exact.get(path) ?? items.filter(isOwn)];
+    }),
   );
 }
 

@@ -150,6 +150,9 @@ export async function requireLastSession(
   if (unanswered) throw new UserError(`${NEVER_ANSWERED_MESSAGE}: ${unanswered.source}:${unanswered.line}`);
   if (newest && isGate) assertIsLatestRun(newest, anyProject, workspace);
   if (newest) return newest;
+  // A store that cannot be read may hold this project's sessions.
+  const unknown = problems.find(({ path }) => logBelongsToProject(path, folders, [], env) !== false);
+  if (unknown) throw new UserError(`${unknown.path}: ${unknown.message}`);
   throw new UserError(
     anyProject
       ? '--last: no session with a task under these paths'

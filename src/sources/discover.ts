@@ -47,7 +47,7 @@ class FolderWalker {
       const stats = statSync(path);
       if (stats.isDirectory()) {
         const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
-        if (owner) this.addFile(owner, false);
+        if (owner) this.catchAsProblem(owner, () => this.addFile(owner, false));
         this.addFolder(path);
       } else if (stats.isFile()) this.addFile(path, true);
       else throw new UserError('not a regular file');
@@ -95,8 +95,9 @@ class FolderWalker {
       const { format } = identity;
       const relatedFiles = this.relatedFileFinders.get(format)?.(path).filter(isFile) ?? [];
       for (const file of relatedFiles) this.claimed.add(file);
-      for (const part of format.parts?.(path) ?? [undefined])
-        this.found.transcripts.push({ path, format, relatedFiles, part });
+      const parts = format.parts?.(path, (message) => this.found.problems.push({ path, message }));
+      for (const part of parts ?? [undefined]) this.found.transcripts.push({ path, format, relatedFiles, part });
+      for (const file of format.copiesInFiles?.(path) ?? []) this.claimed.add(file);
     } else if (identity.kind === 'metrics' || METRICS_FILE_NAME_REGEX.test(basename(path))) {
       // Any other extension means a temporary file left by an interrupted write.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);

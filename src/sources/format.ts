@@ -9,6 +9,8 @@ export interface SessionInFile {
   id: string;
   /** When the session last changed, if the file records that per session. */
   written: number | null;
+  /** Changes when the session does, even if `written` stays the same. */
+  fingerprint?: string;
 }
 
 /** A transcript and its related files, such as sub-agent logs. */
@@ -63,11 +65,15 @@ export interface Format {
   markerRegex?: RegExp;
   /** Recognises a file that is not JSON from its first characters. */
   recognisesFile?(start: string, path: string): boolean;
+  /** Recognises an SQLite database that the user named, from the names of its tables. */
+  recognisesTables?(names: string[]): boolean;
   /** Other formats extend this one, so it is chosen only if none of them matches. */
   isFallback?: true;
   read(path: string, relatedFiles: string[], options?: ReadOptions): Session;
-  /** Lists the sessions in a file that can have several. */
-  parts?(path: string): SessionInFile[];
+  /** Lists the sessions in a file that can have several. Calls `onProblem` if it has others that cannot be read. */
+  parts?(path: string, onProblem: (message: string) => void): SessionInFile[];
+  /** Other files that repeat sessions of this one, and so are skipped. */
+  copiesInFiles?(path: string): string[];
   /** The folder that the agent ran in, if it can be found without reading the whole log. */
   workingFolder?(path: string, part?: string): string | null;
   defaultFolders?(environment: EnvironmentVariables): LogFolder[];

@@ -3,6 +3,14 @@ import type { Format } from './format.ts';
 import { readFileStartText } from './input/bytes.ts';
 import type { MalformedLine } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
+import {
+  describeStoreVersion,
+  listTables,
+  SQLITE_HEADER,
+  unknownLayoutText,
+  unreadableStoreText,
+  withAgentDatabase,
+} from './input/sqlite.ts';
 import { FORMATS } from './registry.ts';
 
 export type FileIdentity =
@@ -75,12 +83,22 @@ function searchRecordsForFormat(path: string): FormatSearchResult {
   return search;
 }
 
+/** An agent's database can have any name, and its tables may so far be only in its write-ahead log. */
+function identifyDatabase(path: string): FileIdentity {
+  const tables = withAgentDatabase('SQLite', path, listTables);
+  const format = FORMATS.find((candidate) => candidate.recognisesTables?.(tables));
+  if (format) return { kind: 'transcript', format };
+  const cause = unknownLayoutText("no agent's tables");
+  return unrecognisedFile(unreadableStoreText('SQLite', describeStoreVersion('SQLite', path), cause), false);
+}
+
 /** Identifies a file by its content. The name only decides how far to search and whether to report a problem. */
 export function identifyFile(path: string, isNamed: boolean): FileIdentity {
   const start = readFileStartText(path).trimStart();
   if (/^\{\s*"schema_version":\s*\d+,\s*"session_id"/.test(start)) return { kind: 'metrics' };
   const format = FORMATS.find((candidate) => candidate.recognisesFile?.(start, path));
   if (format) return { kind: 'transcript', format };
+  if (isNamed && start.startsWith(SQLITE_HEADER)) return identifyDatabase(path);
 
   const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
   if (!looksLikeJson && !isNamed && !POSSIBLE_LOG_PATH_REGEX.test(path)) return unrecognisedFile('not a log', false);

@@ -10,6 +10,7 @@ import type { EnvironmentVariables, Format, LogFolder } from './format.ts';
 import { gemini } from './gemini/index.ts';
 import { geminiStream } from './gemini/stream.ts';
 import { gptme } from './gptme/index.ts';
+import { openClawDatabase } from './openclaw/index.ts';
 import { openCodeDatabase } from './opencode/database.ts';
 import { openCode } from './opencode/index.ts';
 import { openTelemetry } from './otel/index.ts';
@@ -24,6 +25,7 @@ export const FORMATS: readonly Format[] = [
   gemini,
   geminiStream,
   pi,
+  openClawDatabase,
   copilot,
   openCode,
   openCodeDatabase,

@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { errorMessageOf } from '../base/errors.ts';
@@ -29,7 +29,7 @@ export function fingerprintsUnder(root: string): [path: string, fingerprint: str
   };
   visit(root);
   // SQLite writes new rows to the write-ahead log without touching the database file.
-  if (root.endsWith('.db')) visit(`${root}-wal`);
+  if (folders.size === 0 && existsSync(`${root}-wal`)) visit(`${root}-wal`);
   return fingerprints;
 }
 

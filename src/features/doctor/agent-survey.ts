@@ -2,11 +2,13 @@ import { existsSync, statSync } from 'node:fs';
 import { errorMessageOf, type FileProblem } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { DAY_MS } from '../../base/time.ts';
+import { isInside } from '../../config/repository.ts';
 import { findInputs } from '../../scan/inputs.ts';
 import { needsScoring } from '../../scan/store-scored.ts';
 import { discover } from '../../sources/discover.ts';
 import type { LogFolder, Transcript } from '../../sources/format.ts';
 import { defaultLogFolders } from '../../sources/registry.ts';
+import { withUnknownLayoutProblems } from '../../sources/unknown-layout.ts';
 import type { StoredSession } from '../../store/session-index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -21,6 +23,8 @@ export interface AgentSurvey {
   sessions: number;
   /** How many of `sessions` are new or have changed since they were stored. */
   unscored_sessions: number;
+  /** Logs and databases that cannot be read. `sessions` may leave theirs out. */
+  unreadable_files: number;
   /** Null if the store cannot be read. */
   stored_sessions: number | null;
   /** `days_left` is for the oldest unscored transcript. */
@@ -48,9 +52,10 @@ function tryOrRecordProblem<Result>(path: string, problems: FileProblem[], actio
 
 async function findAgentLogs(paths: string[], workspace: Workspace, problems: FileProblem[]): Promise<AgentLogs[]> {
   if (paths.length === 0) {
-    return defaultLogFolders(workspace.env).map(({ agent, path, logPaths, retention }) => {
+    return defaultLogFolders(workspace.env).map((folder) => {
+      const { agent, path, logPaths, retention } = folder;
       const found = discover(logPaths());
-      problems.push(...found.problems);
+      problems.push(...withUnknownLayoutProblems(found.problems, [folder]));
       return { agent, folder: path, retention, transcripts: found.transcripts };
     });
   }
@@ -73,16 +78,15 @@ function sumCountsByKey(counts: (Record<string, number> | null | undefined)[]): 
 
 function surveyAgent(
   logs: AgentLogs,
-  stored: StoredSession[] | null,
+  own: StoredSession[] | undefined,
   workspace: Workspace,
   problems: FileProblem[],
 ): AgentSurvey {
   const { agent, folder, transcripts } = logs;
-  const own = stored?.filter(({ summary }) => summary.agent === agent);
   const bySource = groupBy(own ?? [], ({ summary }) => summary.source);
   // After a settings change or a lost cache, a scan sees a transcript as new even though its metrics are stored.
   const isStored = (transcript: Transcript, written: number): boolean =>
-    stored !== null &&
+    own !== undefined &&
     (!needsScoring(transcript, workspace) ||
       (!transcript.part && (bySource.get(transcript.path) ?? []).some(({ path }) => modifiedTime(path) > written)));
   const unscored = transcripts
@@ -94,12 +98,19 @@ function surveyAgent(
   const found = folder === null ? transcripts.length > 0 : existsSync(folder);
   const retention = found ? tryOrRecordProblem(folder ?? agent, problems, () => logs.retention?.()) : null;
   const oldest = unscored.at(-1)?.written;
+  const unknownTypes = sumCountsByKey([
+    ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
+    ...newest.map(({ path, source = path, format, relatedFiles, part }) =>
+      tryOrRecordProblem(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
+    ),
+  ]);
   return {
     agent,
     folder,
     found,
     sessions: transcripts.length,
     unscored_sessions: unscored.length,
+    unreadable_files: new Set(problems.flatMap(({ path }) => (folder && isInside(path, folder) ? path : []))).size,
     stored_sessions: own ? new Set(own.map(({ summary }) => summary.session_key)).size : null,
     retention: retention
       ? {
@@ -108,12 +119,7 @@ function surveyAgent(
             oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY_MS)),
         }
       : null,
-    unknown_record_types: sumCountsByKey([
-      ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
-      ...newest.map(({ path, source = path, format, relatedFiles, part }) =>
-        tryOrRecordProblem(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
-      ),
-    ]),
+    unknown_record_types: unknownTypes,
   };
 }
 
@@ -127,7 +133,12 @@ export async function surveyAgents(
   const logs = await findAgentLogs(paths, workspace, problems);
   const others = new Set(paths.length > 0 ? [] : stored?.map(({ summary }) => summary.agent));
   for (const { agent } of logs) others.delete(agent);
-  return [...logs, ...[...others].sort().map((agent) => ({ agent, folder: null, transcripts: [] }))].map((each) =>
-    surveyAgent(each, stored, workspace, problems),
-  );
+  const all: AgentLogs[] = [...logs, ...[...others].sort().map((agent) => ({ agent, folder: null, transcripts: [] }))];
+  // An agent can have several folders. A session that came from none of them is counted with the first.
+  const byAgent = groupBy(all, ({ agent }) => agent);
+  const byLogs = groupBy(stored ?? [], ({ summary: { agent, source } }) => {
+    const own = byAgent.get(agent) ?? [];
+    return own.find(({ folder }) => folder !== null && isInside(source, folder)) ?? own[0];
+  });
+  return all.map((each) => surveyAgent(each, stored ? (byLogs.get(each) ?? []) : undefined, workspace, problems));
 }

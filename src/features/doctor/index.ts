@@ -64,7 +64,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
         store: { ...storeStatus, metrics_files: stored?.length ?? null },
         hooks,
         warnings,
-        problems: [...errors, ...problems.map(({ path, message }) => `${path}: ${message}`)],
+        problems: [...errors, ...new Set(problems.map(({ path, message }) => `${path}: ${message}`))],
       };
     },
     sources,

@@ -18,11 +18,15 @@ const STORE_STATE_TEXTS: Record<StorePartStatus['state'], StyledText> = {
   unusable: withTone('bad', 'cannot be used'),
 };
 
-function renderAgentTable(page: TerminalPage, agents: AgentSurvey[]): void {
+function renderAgentTable(page: TerminalPage, { agents, problems }: DoctorReport): void {
   const shown = agents.filter(({ found, stored_sessions }) => found || stored_sessions);
-  const absent = agents.filter((agent) => !shown.includes(agent));
+  const absent = new Set(agents.map(({ agent }) => agent));
+  for (const { agent } of shown) absent.delete(agent);
   page.heading('Agents');
-  if (shown.length === 0) page.paragraph('None found. You can still score a transcript by giving its path.');
+  if (shown.length === 0)
+    page.paragraph(
+      problems.length > 0 ? 'None could be read.' : 'None found. You can still score a transcript by giving its path.',
+    );
   else {
     page.table(
       [
@@ -30,17 +34,20 @@ function renderAgentTable(page: TerminalPage, agents: AgentSurvey[]): void {
         ...['sessions', 'unscored', 'stored', 'kept for'].map(rightAlignedColumn),
         { title: 'folder', share: 2, wrap: true },
       ],
-      shown.map(({ agent, folder, found, sessions, unscored_sessions, stored_sessions, retention }) => [
-        agent,
-        ...[sessions, unscored_sessions].map((count) => (found ? withCommas(count) : '–')),
-        stored_sessions === null ? '–' : withCommas(stored_sessions),
-        retention ? plural(Math.ceil(retention.days), 'day') : '',
-        found && folder ? shortPath(folder, page.terminal) : '',
-      ]),
+      shown.map(
+        ({ agent, folder, found, sessions, unscored_sessions, unreadable_files, stored_sessions, retention }) => [
+          agent,
+          ...(sessions === 0 && unreadable_files > 0
+            ? [withTone('bad', 'unreadable'), '–']
+            : [sessions, unscored_sessions].map((count) => (found ? withCommas(count) : '–'))),
+          stored_sessions === null ? '–' : withCommas(stored_sessions),
+          retention ? plural(Math.ceil(retention.days), 'day') : '',
+          found && folder ? shortPath(folder, page.terminal) : '',
+        ],
+      ),
     );
   }
-  if (absent.length > 0)
-    page.paragraph(withTone('faint', `No log folder for ${absent.map(({ agent }) => agent).join(', ')}.`));
+  if (absent.size > 0) page.paragraph(withTone('faint', `No log folder for ${[...absent].join(', ')}.`));
 }
 
 function renderUnknownRecordTypes(page: TerminalPage, agents: AgentSurvey[]): void {
@@ -92,7 +99,7 @@ function renderStoreTable(
 }
 
 export function renderDoctor(page: TerminalPage, report: DoctorReport): void {
-  renderAgentTable(page, report.agents);
+  renderAgentTable(page, report);
   renderUnknownRecordTypes(page, report.agents);
   renderSettingsTable(page, report);
   renderStoreTable(page, report.store);

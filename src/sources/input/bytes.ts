@@ -21,14 +21,16 @@ const COMPRESSION_FORMATS: { name: string; magic: string; loadDecompressor(): De
   { name: 'zstd', magic: '28b52ffd', loadDecompressor: () => requireModule('fzstd').Decompress },
 ];
 
+type CompressionFormat = (typeof COMPRESSION_FORMATS)[number];
+
+export class DamagedCompressionError extends UserError {}
+
 function* decompress(
-  file: number,
   chunks: Iterable<Buffer>,
-  compression: (typeof COMPRESSION_FORMATS)[number],
+  compression: CompressionFormat,
+  size: number,
+  declaredSize: number,
 ): Generator<Buffer> {
-  const { size } = fstatSync(file);
-  // A complete gzip file ends with the decompressed size of its last member, modulo 4 GiB.
-  const declaredSize = compression.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
   const pieces: Buffer[] = [];
   let bytesOut = 0;
   const decompressor = new (compression.loadDecompressor())((data) => {
@@ -39,7 +41,9 @@ function* decompress(
     try {
       decompressor.push(slice, isLast);
     } catch (error) {
-      throw new UserError(`a ${compression.name} file that is damaged or cut short (${errorMessageOf(error)})`);
+      throw new DamagedCompressionError(
+        `a ${compression.name} file that is damaged or cut short (${errorMessageOf(error)})`,
+      );
     }
     checkDecompressedSize(bytesOut, size);
     // Do not check earlier, because discovery also reads the start of unrelated archives.
@@ -53,7 +57,20 @@ function* decompress(
   yield* push(new Uint8Array(), true);
 }
 
-export function detectCompression(start: Buffer): (typeof COMPRESSION_FORMATS)[number] | undefined {
+function decompressFile(file: number, chunks: Iterable<Buffer>, compression: CompressionFormat): Generator<Buffer> {
+  const { size } = fstatSync(file);
+  // A complete gzip file ends with the decompressed size of its last member, modulo 4 GiB.
+  const declaredSize = compression.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
+  return decompress(chunks, compression, size, declaredSize);
+}
+
+/** Yields the bytes, decompressed if necessary, within the same limits as a file. */
+export function decompressBytes(bytes: Buffer): Iterable<Buffer> {
+  const compression = detectCompression(bytes);
+  return compression ? decompress([bytes], compression, bytes.length, 0) : [bytes];
+}
+
+export function detectCompression(start: Buffer): CompressionFormat | undefined {
   return COMPRESSION_FORMATS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
 }
 
@@ -81,7 +98,7 @@ export function* readChunks(path: string): Generator<Buffer> {
   try {
     const first = next(FIRST_CHUNK_BYTES);
     const compression = detectCompression(first);
-    yield* compression ? decompress(file, from(first), compression) : from(first);
+    yield* compression ? decompressFile(file, from(first), compression) : from(first);
   } finally {
     spareBuffers.push(buffer);
     closeSync(file);

@@ -7,10 +7,7 @@ import { readPi } from './read.ts';
 
 function defaultFolders(environment: EnvironmentVariables): LogFolder[] {
   const home = environment.PI_CODING_AGENT_DIR || pathInHome(environment, '.pi', 'agent');
-  return [
-    createLogFolder('pi', environment.PI_CODING_AGENT_SESSION_DIR || join(home, 'sessions')),
-    createLogFolder('openclaw', pathInHome(environment, '.openclaw', 'agents'), 'sessions'),
-  ];
+  return [createLogFolder('pi', environment.PI_CODING_AGENT_SESSION_DIR || join(home, 'sessions'))];
 }
 
 /** OpenClaw is built on pi, and writes its format. */

@@ -9,7 +9,9 @@ import { copilot } from './copilot.ts';
 import { cursor } from './cursor.ts';
 import { gemini, geminiDocument, geminiStream } from './gemini.ts';
 import { gptme } from './gptme.ts';
+import { putInOpenClaw } from './openclaw.ts';
 import { exportOf, openCode, putInDatabase, treeOf } from './opencode.ts';
+import { exportV2Of, openCode2, putInDatabaseV2 } from './opencode-2.ts';
 import { otel } from './otel.ts';
 import { openClaw, pi } from './pi.ts';
 
@@ -29,6 +31,7 @@ export const WRITERS: [string, Writer][] = Object.entries({
   openClaw,
   copilot,
   openCode,
+  openCode2,
   cursor,
   gptme,
   atif,
@@ -74,5 +77,21 @@ export const LAYOUTS: Layout[] = [
     format: 'opencode-database',
     isInDefaultFolder: true,
     write: (sandbox, work) => putInDatabase(sandbox.path('.local/share/opencode/opencode.db'), exportOf(work)),
+  },
+  {
+    ...openCode2,
+    name: 'openCode2Database',
+    format: 'opencode-database',
+    isInDefaultFolder: true,
+    write: (sandbox, work) => putInDatabaseV2(sandbox.path('.local/share/opencode/opencode.db'), exportV2Of(work)),
+  },
+  {
+    ...openClaw,
+    name: 'openClawDatabase',
+    format: 'openclaw-database',
+    write: (sandbox, work) =>
+      putInOpenClaw(sandbox.path('.openclaw/agents/main/agent/openclaw-agent.sqlite'), {
+        entries: openClaw.records(work),
+      }),
   },
 ];

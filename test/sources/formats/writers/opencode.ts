@@ -78,18 +78,19 @@ export function putInDatabase(path: string, ...sessions: Export[]): string {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Sqlite(path);
   database.exec(`
-    CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, title, version, time_created, time_updated);
+    CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, title, version, time_created, time_updated, revert);
     CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, time_updated, data);
     CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, session_id, data);`);
   const put = (table: string, ...values: unknown[]) =>
     database.prepare(`INSERT OR REPLACE INTO ${table} VALUES (${values.map(() => '?')})`).run(values);
   for (const { info: session, messages } of sessions) {
-    const began = messages[0].info.time.created;
-    put('session', session.id, session.parentID ?? null, session.directory, session.title, null, began, began);
+    const { id, parentID = null, directory, title, version = null, revert } = session;
+    const began = (session.time as Fields).created;
+    put('session', id, parentID, directory, title, version, began, began, revert ? JSON.stringify(revert) : null);
     for (const { info, parts } of messages) {
       put('message', info.id, session.id, info.time.created, info.time.created, JSON.stringify(info));
-      for (const [at, part] of parts.entries())
-        put('part', `${info.id}${at}`, info.id, session.id, JSON.stringify(part));
+      for (const [at, { id: partId = `${info.id}${at}`, ...part }] of parts.entries())
+        put('part', partId, info.id, session.id, JSON.stringify(part));
     }
   }
   database.close();
