@@ -7,6 +7,7 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { unreadableStoreNotes } from '../sources/input/store-problems.ts';
 import { createStoredSessionHandle, type SessionHandle } from '../store/session-handle.ts';
 import type { ScoringEngine } from '../workspace/engine.ts';
 import { createSessionAccess, type SessionAccess } from '../workspace/session-access.ts';
@@ -124,6 +125,7 @@ export async function collectSessions(
     complete: search.complete,
     unanswered: search.unanswered,
     notes: [
+      ...unreadableStoreNotes(errors),
       ...[...leftOut].map(
         ([how, group]) => `Left out ${plural(group.length, 'session')} scored with ${how}, which cannot be compared.`,
       ),

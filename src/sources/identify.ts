@@ -3,14 +3,8 @@ import type { Format } from './format.ts';
 import { readFileStartText } from './input/bytes.ts';
 import type { MalformedLine } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
-import {
-  describeStoreVersion,
-  listTables,
-  SQLITE_HEADER,
-  unknownLayoutText,
-  unreadableStoreText,
-  withAgentDatabase,
-} from './input/sqlite.ts';
+import { describeStoreVersion, listTables, SQLITE_HEADER, withAgentDatabase } from './input/sqlite.ts';
+import { unknownLayoutText, unreadableStoreText } from './input/store-problems.ts';
 import { FORMATS } from './registry.ts';
 
 export type FileIdentity =

@@ -7,15 +7,8 @@ import type { LogFolder } from './format.ts';
 import { identifyFile } from './identify.ts';
 import { readFileStartText } from './input/bytes.ts';
 import { type RecordSource, readRecords } from './input/records.ts';
-import {
-  describeStoreVersion,
-  hasRows,
-  listTables,
-  SQLITE_HEADER,
-  unknownLayoutText,
-  unreadableStoreText,
-  withAgentDatabase,
-} from './input/sqlite.ts';
+import { describeStoreVersion, hasRows, listTables, SQLITE_HEADER, withAgentDatabase } from './input/sqlite.ts';
+import { unknownLayoutText, unreadableStoreText } from './input/store-problems.ts';
 import { findVersionInText } from './input/store-version.ts';
 import { hasOnlySkippedRecords } from './unknown-records.ts';
 

@@ -7,6 +7,7 @@ import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { isFile } from '../folders.ts';
 import { decodeUtf8 } from '../text-file.ts';
 import { MAX_RECORD_BYTES, recordTooLargeError } from './limits.ts';
+import { unknownLayoutText, unreadableStoreText } from './store-problems.ts';
 import { readStoreVersion, readVersionInHeader } from './store-version.ts';
 
 export type Database = Sqlite.Database;
@@ -72,14 +73,6 @@ function describeSqliteError(error: unknown): string {
   return /^no such (?:table|column)/.test(errorMessageOf(error))
     ? unknownLayoutText(errorMessageOf(error))
     : errorMessageOf(error);
-}
-
-export function unknownLayoutText(detail: string): string {
-  return `obs does not know its layout (${detail}); a newer obs may`;
-}
-
-export function unreadableStoreText(agent: string, version: string, cause: string): string {
-  return `cannot read this ${agent} store (${version}): ${cause}`;
 }
 
 /**

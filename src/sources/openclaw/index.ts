@@ -10,10 +10,9 @@ import {
   databaseState,
   describeStoreVersion,
   SQLITE_HEADER,
-  unknownLayoutText,
-  unreadableStoreText,
   withAgentDatabase,
 } from '../input/sqlite.ts';
+import { unknownLayoutText, unreadableStoreText } from '../input/store-problems.ts';
 import { readPi } from '../pi/read.ts';
 import { toSessionsInFile } from '../session-families.ts';
 import { withNestedSubAgents } from '../sub-agents.ts';

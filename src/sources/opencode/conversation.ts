@@ -4,7 +4,7 @@ import type { ParsedRecord } from '../input/records.ts';
 import type { SessionLog } from '../session-log.ts';
 import { withNestedSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
-import { type FindEarlierPrompts, findForkTime } from './forks.ts';
+import { countCopiedMessages, type FindEarlierPrompts } from './forks.ts';
 import { messageCreatedAt, messageInfo } from './message-fields.ts';
 import { MessageReader } from './message-reader.ts';
 import { addVersion1Message } from './messages-v1.ts';
@@ -53,12 +53,12 @@ function findUndoPoint({ info, messages }: Conversation): UndoPoint {
   };
 }
 
-function buildSession({ log, info }: Conversation, undo: UndoPoint, forkTime: number | null): Session {
+function buildSession({ log, info }: Conversation, undo: UndoPoint, copies: number): Session {
   const reader = new MessageReader(log, info);
   let firstUndoneEvent = Number.POSITIVE_INFINITY;
   for (const [at, { line, record }] of undo.messages.entries()) {
     if (at === undo.index) firstUndoneEvent = log.events.length;
-    if (forkTime !== null && (messageCreatedAt(record) ?? forkTime) < forkTime) continue;
+    if (at < copies) continue;
     ('info' in record ? addVersion1Message : addVersion2Message)(reader, record, line);
   }
   log.discard((_, at) => at >= firstUndoneEvent);
@@ -78,7 +78,7 @@ function buildSubAgentSession(conversation: Conversation, undoneFrom: number | n
     const { role, type } = messageInfo(record);
     return asText(role ?? type) === 'user' && undoneFrom !== null && (messageCreatedAt(record) ?? 0) >= undoneFrom;
   });
-  return buildSession(conversation, index >= 0 && index < undo.index ? { ...undo, index } : undo, null);
+  return buildSession(conversation, index >= 0 && index < undo.index ? { ...undo, index } : undo, 0);
 }
 
 /** `subAgents` pairs each sub-agent's conversation with its location, in the form used by `EventLocation.log`. */
@@ -90,7 +90,7 @@ export function buildSessionWithSubAgents(
   const undo = findUndoPoint(root);
   const records = root.messages.map(({ record }) => record);
   return withNestedSubAgents(
-    buildSession(root, undo, findForkTime(root.info, records, findEarlierPrompts)),
+    buildSession(root, undo, countCopiedMessages(root.info, records, findEarlierPrompts)),
     subAgents.map(([log, conversation]) => ({ log, session: buildSubAgentSession(conversation, undo.time) })),
   );
 }

@@ -4,14 +4,8 @@ import { asObject, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
 import type { ParsedRecord } from '../input/records.ts';
-import {
-  describeStoreVersion,
-  parseJsonColumn,
-  SQLITE_HEADER,
-  unknownLayoutText,
-  unreadableStoreText,
-  withAgentDatabase,
-} from '../input/sqlite.ts';
+import { describeStoreVersion, parseJsonColumn, SQLITE_HEADER, withAgentDatabase } from '../input/sqlite.ts';
+import { unknownLayoutText, unreadableStoreText } from '../input/store-problems.ts';
 import { groupByRootSession, toSessionsInFile } from '../session-families.ts';
 import { SessionLog } from '../session-log.ts';
 import { requireReadableRecords } from '../unknown-records.ts';

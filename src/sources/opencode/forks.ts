@@ -19,11 +19,7 @@ function distanceFromIdTime(message: JsonObject, time: number): number {
  * A fork copies messages under new ids, with their old times. Returns when the copy was made, or null for any other
  * session. Old times alone prove nothing: an imported session has them too, and so does one whose clock was corrected.
  */
-export function findForkTime(
-  info: JsonObject,
-  messages: JsonObject[],
-  findEarlierPrompts: FindEarlierPrompts,
-): number | null {
+function findForkTime(info: JsonObject, messages: JsonObject[], findEarlierPrompts: FindEarlierPrompts): number | null {
   const began = timeOf(asObject(info.time).created);
   const [first = {}] = messages;
   const firstTime = messageCreatedAt(first);
@@ -38,4 +34,16 @@ export function findForkTime(
   for (const original of findEarlierPrompts(began, firstTime))
     if (messageCreatedAt(original) === firstTime && promptText(original) === promptText(first)) return began;
   return null;
+}
+
+/** How many of the first messages are copies of another session's. */
+export function countCopiedMessages(
+  info: JsonObject,
+  messages: JsonObject[],
+  findEarlierPrompts: FindEarlierPrompts,
+): number {
+  const forkTime = findForkTime(info, messages, findEarlierPrompts);
+  if (forkTime === null) return 0;
+  const firstOwn = messages.findIndex((each) => (messageCreatedAt(each) ?? 0) >= forkTime);
+  return firstOwn < 0 ? messages.length : firstOwn;
 }

@@ -37,7 +37,7 @@ const STORES: [name: string, says: string, write: (sandbox: Sandbox) => unknown]
   [
     'new message types',
     'opencode store (version 3.0.1)',
-    (sandbox) => openCode(sandbox, "UPDATE session_message SET type = 'turn'"),
+    (sandbox) => openCode(sandbox, "UPDATE session_message SET type = 'turn' WHERE type = 'assistant'"),
   ],
   [
     'a file that is no database',
@@ -61,7 +61,7 @@ const STORES: [name: string, says: string, write: (sandbox: Sandbox) => unknown]
   [
     'a new encoding',
     'openclaw store (schema version 31)',
-    (sandbox) => openClaw(sandbox, 'UPDATE transcript_events SET event_json = NULL'),
+    (sandbox) => openClaw(sandbox, 'UPDATE transcript_events SET event_json = NULL WHERE seq > 0'),
   ],
   [
     'logs of another kind',
@@ -115,7 +115,12 @@ describe.each(STORES)('a store with %s', (_, says, write) => {
     const check = async () => JSON.parse((await sandbox.obs(['check', '--until', '2026-03-10', '--json'])).stdout);
     expect(await check()).toMatchObject({ passed: true });
     write(sandbox);
-    const expected = { passed: false, total_sessions: 1, errors: [{ message: expect.stringContaining(says) }] };
+    const expected = {
+      passed: false,
+      total_sessions: 1,
+      notes: [expect.stringContaining(says.split(':')[0])],
+      errors: [{ message: expect.stringContaining(says) }],
+    };
     expect([await check(), await check()]).toMatchObject([expected, expected]);
   });
 });
