@@ -35,7 +35,10 @@ export function attachTestResults(scored: ScoredTranscript, results: TestResults
  * Fingerprints a transcript's files and the scorer. Changes to project settings are detected from the stored session.
  */
 export function scanFingerprint({ path, relatedFiles, part }: Transcript, workspace: Workspace): string {
-  return digest(part?.written ?? fileFingerprint([path, ...relatedFiles]), workspace.engines.base().id);
+  return digest(
+    part?.fingerprint ?? part?.written ?? fileFingerprint([path, ...relatedFiles]),
+    workspace.engines.base().id,
+  );
 }
 
 export function tryScanFingerprint(transcript: Transcript, workspace: Workspace): string | null {

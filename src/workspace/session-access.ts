@@ -49,7 +49,8 @@ export interface SessionAccess {
 
 function modifiedTime(path: string): number {
   try {
-    return statSync(path).mtimeMs;
+    // SQLite writes new rows to the write-ahead log without touching the database file.
+    return Math.max(statSync(path).mtimeMs, statSync(`${path}-wal`, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   } catch {
     return Number.POSITIVE_INFINITY;
   }

@@ -269,7 +269,8 @@ async function scoreInWorkspace(
   );
   if (!last) errors.push(...problemsForEmptyPaths(inputs, [...scored, ...others], errors, workspace.cwd));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
-  if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolderProblems(workspace));
+  if (!isNamed && withTasks.length + errors.length === 0 && !out?.written.size)
+    errors.push(...emptyLogFolderProblems(workspace));
   warnIfNoSignals(scored, workspace);
 
   // Unless the results waited, the first ones were named before the last ones' projects were known.

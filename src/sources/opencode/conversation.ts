@@ -58,8 +58,11 @@ function buildSession({ log, info }: Conversation, undo: UndoPoint, copies: numb
   let firstUndoneEvent = Number.POSITIVE_INFINITY;
   for (const [at, { line, record }] of undo.messages.entries()) {
     if (at === undo.index) firstUndoneEvent = log.events.length;
-    if (at < copies) continue;
     ('info' in record ? addVersion1Message : addVersion2Message)(reader, record, line);
+    if (at === copies - 1) {
+      log.discardCopies(() => true);
+      reader.isWorking = false;
+    }
   }
   log.discard((_, at) => at >= firstUndoneEvent);
   return log.session({

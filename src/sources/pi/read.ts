@@ -23,6 +23,8 @@ import { parsePiUserText } from './user-text.ts';
 
 const BOOKKEEPING_TYPE_REGEX =
   /^(?:model_change|thinking_level_change|compaction|branch_summary|custom|custom_message|usage|context_edit|label|session_info|reset)$/;
+/** The layout of OpenClaw's folder, which a variable can move anywhere. */
+const OPENCLAW_PATH_REGEX = /[\\/]agents[\\/][^\\/]+[\\/](?:sessions|agent)[\\/][^\\/]+$/;
 const IGNORED_ROLE_REGEX = /^(?:bashExecution|custom|system|hookMessage|branchSummary|compactionSummary)$/;
 const EXIT_CODE_NOTE_REGEX = /\(?Command exited with code (\d+)\)?$/;
 
@@ -147,7 +149,8 @@ function readSessionFile(path: string, options: ReadOptions): Session {
   for (const { line, record } of reader.counter.read(path)) reader.addRecord(record, line);
   reader.dropAbandonedBranches();
   const workingFolder = asNonEmptyString(reader.header.cwd);
-  const isOpenClaw = reader.isOpenClaw || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
+  const isOpenClaw =
+    reader.isOpenClaw || OPENCLAW_PATH_REGEX.test(path) || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
   const id = asNonEmptyString(reader.header.id) ?? sessionNameOf(path);
   const agent = isOpenClaw ? 'openclaw' : 'pi';
   return reader.session({ id, agent, parentId: findParentId(path), workingFolder, mayOmitReply: true });
