@@ -2,6 +2,7 @@ import { firstChars, lastChars } from '../base/excerpt.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import type { FeatureSet } from './feature-set.ts';
+import { withFencedBlocksLast } from './fenced-blocks.ts';
 import type { Message, TurnSummary } from './signal.ts';
 
 /** The training corpus keeps only this much of each reply. */
@@ -57,7 +58,9 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   features.addValues('place', 1, { first });
   if (first) return;
 
-  const topic = findRareWordStems(splitNormalisedWords(firstChars(message.text, MAX_TOPIC_TEXT_CHARS)), embedder);
+  // A block that comes first would otherwise take the place of the typed words.
+  const topicText = firstChars(withFencedBlocksLast(message.text), MAX_TOPIC_TEXT_CHARS);
+  const topic = findRareWordStems(splitNormalisedWords(topicText), embedder);
   const replyWords = splitNormalisedWords(lastChars(previousReply, MAX_TOPIC_TEXT_CHARS));
   if (replyWords.length > 0) {
     const replyEnding = lastChars(previousReply, REPLY_ENDING_CHARS);

@@ -1,5 +1,6 @@
 import { truncateMiddle } from '../base/excerpt.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
+import { separateFencedBlocks } from './fenced-blocks.ts';
 
 /**
  * A message split into typed and pasted text. "Error" in a pasted log means much less than "error" typed by the user.
@@ -18,7 +19,6 @@ const MAX_WORDS = 120;
 const SHORT_LINE_CHARS = 100;
 const MAX_SYMBOL_SHARE = 0.16;
 
-const CODE_FENCE_REGEX = /^\s*(?:```|""")/;
 const INDENTED_LINE_REGEX = /^(?: {3}|\t)/;
 const PROGRAM_OUTPUT_LINE_REGEX =
   /^\s*(?:at |File "|Traceback|\w*(?:Error|Exception|Warning)\b.*:|npm (?:ERR|WARN)|error(?:\[|:| TS)|warning:|fatal:|panic:|FAIL|ERROR|[>$] )/;
@@ -47,19 +47,17 @@ function maskLinksAndCode(line: string): string {
 }
 
 export function splitTypedAndPasted(message: string): MessageParts {
-  const lines = truncateMiddle(message.trim(), MAX_MESSAGE_LENGTH).split(/\r?\n/);
+  // Fences are found before the text is shortened, which could otherwise cut out a fence or the words between two.
+  const { unfenced, fenced } = separateFencedBlocks(message.trim());
+  const lines = truncateMiddle(unfenced, MAX_MESSAGE_LENGTH).split('\n');
   const typed: string[] = [];
-  const pasted: string[] = [];
-  let isFenced = false;
+  const pasted = fenced === '' ? [] : [truncateMiddle(fenced, MAX_MESSAGE_LENGTH)];
   for (const line of lines) {
-    // A fence that opens and closes on the same line does not start a block.
-    if (CODE_FENCE_REGEX.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
-    else if (!isFenced && !looksLikePastedLine(line.replace(/https?:\/\/\S+/g, 'link')))
-      typed.push(maskLinksAndCode(line));
+    if (!looksLikePastedLine(line.replace(/https?:\/\/\S+/g, 'link'))) typed.push(maskLinksAndCode(line));
     else {
       pasted.push(line);
       if (lines.length === 1 && line.length < SHORT_LINE_CHARS) typed.push(maskLinksAndCode(line));
-      else if (!isFenced && !INDENTED_LINE_REGEX.test(line)) typed.push(LEADING_PROSE_REGEX.exec(line)?.[0] ?? '');
+      else if (!INDENTED_LINE_REGEX.test(line)) typed.push(LEADING_PROSE_REGEX.exec(line)?.[0] ?? '');
     }
   }
   const text = typed.join('\n');

@@ -1,7 +1,7 @@
 import { lastChars } from '../base/excerpt.ts';
 import { forEachCharacterGram, hashBigram, hashWord } from '../embedding/ngrams.ts';
 import type { AddFeature, FeatureSet } from './feature-set.ts';
-import type { MessageParts } from './message-parts.ts';
+import { looksLikePastedLine, type MessageParts } from './message-parts.ts';
 import type { WordClass } from './vocabulary.ts';
 import { findVocabularyPhrases, type PhraseMatch } from './word-classes.ts';
 
@@ -99,6 +99,14 @@ export function addWordingFeatures(features: FeatureSet, parts: MessageParts): v
   });
 }
 
+/** A pasted mail or ticket can also speak of an error, but programs seldom say "I" or "my". */
+function isErrorOutput(line: string): boolean {
+  return (
+    /error|fail|traceback|exception|panic|fatal/i.test(line) &&
+    (looksLikePastedLine(line) || !/(?:^|\s)(?:I|[Mm]y|[Oo]ur|[Ww]e)[\s'’]/.test(line))
+  );
+}
+
 /** Features of the message's length, punctuation and layout. */
 export function addShapeFeatures(features: FeatureSet, text: string, parts: MessageParts): void {
   const wordCount = parts.sentences.reduce((count, words) => count + words.length, 0);
@@ -114,6 +122,6 @@ export function addShapeFeatures(features: FeatureSet, text: string, parts: Mess
     list: /^(?:-|\d[.)]) /m.test(parts.text),
     paste: parts.pasted !== '',
     onlyPaste: parts.pasted !== '' && wordCount < 4,
-    pastedError: /error|fail|traceback|exception|panic|fatal/i.test(parts.pasted),
+    pastedError: parts.pasted.split('\n').some(isErrorOutput),
   });
 }
