@@ -3,6 +3,7 @@ import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { FeatureVector } from './feature-set.ts';
 import { extractMessageFeatures } from './features.ts';
+import { rewordHarmlessNegations } from './harmless-negations.ts';
 import { type ClassifierTuning, computeModelScores, type SignalModel } from './model.ts';
 import { opensTaskProbability, softmax } from './regression.ts';
 import {
@@ -66,8 +67,11 @@ export function createFittedClassifier(
   };
   return {
     async classify(rawMessages: Message[]): Promise<SignalVerdict[]> {
-      // Text pasted from a terminal can contain colour codes.
-      const messages = rawMessages.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
+      const messages = rawMessages.map((message) => ({
+        ...message,
+        // Text pasted from a terminal can contain colour codes.
+        text: rewordHarmlessNegations(stripVTControlCharacters(message.text), message.previousReply),
+      }));
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
       const verdicts: SignalVerdict[] = [];
       for (let from = 0; from < messages.length; from += BATCH_SIZE) {
