@@ -4,7 +4,7 @@ import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import { markFencedLines } from './fenced-blocks.ts';
 import * as lists from './harmless-phrases.ts';
 import { looksLikePastedLine } from './message-parts.ts';
-import { foldText, phraseRegexSource } from './phrase-regex.ts';
+import { compileLargeRegex, foldText, phraseRegexSource } from './phrase-regex.ts';
 import type { WordClass } from './vocabulary.ts';
 import { findVocabularyPhrases } from './word-classes.ts';
 
@@ -56,10 +56,10 @@ const REQUEST_CLASSES: WordClass[] = ['request', 'making', 'shipping', 'newSubje
 const GOOD_NEWS_CLASSES: WordClass[] = ['praise', 'approval', 'thanks', 'success', 'assent'];
 
 const getRegexes = once(() => {
-  const anywhere = (list: string): RegExp => new RegExp(phraseRegexSource(list));
+  const anywhere = (list: string): RegExp => compileLargeRegex(phraseRegexSource(list));
   const atStart = (list: string): RegExp => new RegExp(`^${phraseRegexSource(list)}`);
-  const fillers = `(?:${phraseRegexSource(lists.FILLER_WORDS)} ?){0,3}`;
-  const whole = (list: string): RegExp => new RegExp(`^${fillers}(?:${phraseRegexSource(list)} ?){1,2}${fillers}$`);
+  const fillers = `(?:${phraseRegexSource(lists.FILLER_WORDS)} ?)*`;
+  const whole = (list: string): RegExp => compileLargeRegex(`^${fillers}${phraseRegexSource(list)} ?${fillers}$`);
   const phrases: [Kind, RegExp][] = [
     ['answer', whole(lists.HARMLESS_CLAUSES)],
     ...Object.entries(lists.HARMLESS_PHRASES).map(([kind, list]): [Kind, RegExp] => [kind as Kind, anywhere(list)]),

@@ -7,8 +7,8 @@
  */
 
 const ANY =
-  '(?:(?:a|an|any|that|too|so|very|all that|much|much of an?|really|real|big|huge|major|serious|strong|particular|special|great|further|more|other|new|obvious|at all|in any|in a|even|big of an?) )';
-const NO = `(?:no|not|zero|never|without|(?:is|are|was|were|ai|have|has)n't(?: got)?|(?:won't|wouldn't|shouldn't) be|(?:don't|do not|can't|cannot|didn't) (?:have|see|find|spot|notice|think of)) ${ANY}?${ANY}?${ANY}?`;
+  '(?:(?:a|an|any|that|too|so|very|all that|much|much of an?|really|real|big|huge|major|serious|strong|particular|special|great|further|more|other|new|obvious|at all|in any|in a|even) )';
+const NO = `(?:no|not|zero|never|without|(?:is|are|was|were|ai|have|has)n't(?: got)?|(?:won't|wouldn't|shouldn't) be|(?:don't|do not|can't|cannot|didn't) (?:have|see|find|spot|notice|think of)) ${ANY}*`;
 const DONT = "(?:don't|do not|doesn't|does not|won't|wouldn't|didn't) (?:really |much |even |particularly )?";
 const NO_ES =
   '(?:no(?: hay| tengo| tenemos| veo| es| hubo| corre| tiene| pongo)?(?: ningun[ao]?| una?| mucha| mayor| mas)?|sin(?: ninguna?)?|ninguna?|cero)';
@@ -113,7 +113,7 @@ export const HARMLESS_PHRASES = {
     nie mam (?:zdania|preferencji), bez roznicy, fark etmez, tercihim yok,
     无所谓, 無所謂, ${NO_ZH}偏好, (?:こだわり|希望|好み)${NO_JA}, こだわ(?:りません|らない), 상관${NO_KO}`,
   faultIsGone: `no (?:more|longer|further) (?:[a-z]+ )?${FAULTS},
-    (?:${NO}|${DONT}(?:get |show )?${ANY}?|nothing (?:is )?)(?:[a-z]+ )?${FAULTS}(?: [a-z]+)? (?:any ?more|any longer|this time|now|left|so far),
+    (?:${NO}|${DONT}(?:get |show )?${ANY}*|nothing (?:is )?)(?:[a-z]+ )?${FAULTS}(?: [a-z]+)? (?:any ?more|any longer|this time|now|left|so far),
     nothing (?:broke|is broken),
     ya no (?:hay|da|sale|salen|aparecen?|veo|tengo) (?:mas |ningun |el )?(?:error(?:es)?|fallos?),
     ya no (?:falla|se cuelga|se cae), (?:ahora sin errores|sin errores ahora),

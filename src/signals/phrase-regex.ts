@@ -15,3 +15,13 @@ export function foldText(text: string): string {
 export function phraseRegexSource(list: string): string {
   return `${WORD_EDGE}(?:${foldText(list).replace(/,\s*/g, '|').replaceAll("'", "'?")})${WORD_EDGE}`;
 }
+
+/**
+ * V8 first compiles a regex to bytecode, which for a list of this size takes three times as long as machine code. It
+ * skips that step if the first text is long.
+ */
+export function compileLargeRegex(source: string): RegExp {
+  const regex = new RegExp(source);
+  regex.test(' '.repeat(1000));
+  return regex;
+}
