@@ -76,7 +76,7 @@ export const HARMLESS_PHRASES = {
     لا (?:مشكلة|بأس|مانع|تقلق), אין בעיה, ไม่(?:เป็นไร|มีปัญหา), κανενα προβλημα, δεν πειραζει,
     (?:nu e )?nicio problema, nu-i nimic, nema problema, cap problema, no passa res, no et preocupis, nic se nedeje,
     (?:semmi|nem) (?:gond|baj),
-    ${NO_ZH}(?:问题(?!所在)|問題|意见|意見|异议|異議|毛病), (?:没|沒)(?:关系|關係|事儿?), 不(?:要紧|要緊|碍事|介意|反对|反對|客气|怪你|是你的(?:错|錯|问题|問題)),
+    ${NO_ZH}(?:问题(?!所在)|問題|意见|意見|异议|異議|毛病), (?:[没沒](?:关系|關係|事儿?))+, 不(?:要紧|要緊|碍事|介意|反对|反對|客气|怪你|是你的(?:错|錯|问题|問題)),
     (?:不用|不必|不要|别|別|无需)太?(?:担心|擔心|道歉|在意|客气|紧张), 问题不大,
     (?:問題|異論|異議|異存|文句|不満|心配|支障|差し支え|懸念|指摘)${NO_JA}, (?:気に|心配)(?:しないで|しなくて(?:いい|大丈夫)|せず|なさらず)(?:ください)?, お気になさらず,
     心配(?:いりません|いらない|無用), 謝らなくて(?:いい|大丈夫), (?:構|かま)(?:いません|わない),
@@ -177,7 +177,7 @@ export const NO_FAULT_CLAUSES = `${NO}${FAULTS}(?: or [a-z]+)?(?: (?:in|on|from)
 /** Words that can stand around a phrase without adding to the clause. */
 export const FILLER_WORDS = `oh, ah, ok(?:ay)?, well, so, and, actually, honestly, really, sorry, tbh, then, though,
   yet, either, i, i'm, i've, we, have, got, am, it, it's, that, that's, this, there, there's, is, at all, here, about,
-  with, for (?:now|today|me), from (?:me|my (?:side|end)), on my (?:side|end), to (?:me|be honest), right now, today,
+  with, for (?:now|today|me), from (?:me|my (?:side|end)), on my (?:side|end), to (?:me|be honest), right now, today, that i can see,
   thanks, thank you, please,
   pues, bueno, la verdad, yo, por (?:ahora|hoy|mi parte), gracias, eu, por (?:enquanto|hoje), obrigad[oa], je, j',
   c'est, ce, ca, franchement, du tout, pour (?:l'instant|le moment|aujourd'hui), merci,
@@ -248,7 +248,8 @@ export const SUBJECT_PREPOSITIONS = `about, with, on, por, con, com, sobre, pour
   over, насчет, за, из-за`;
 
 /** Those that are also other words, such as "mais" and "ma", count only at the start of a clause. */
-export const CONTRASTS = `but, however, except, apart from, other than, pero, aunque, salvo, porem, so que, sauf,
+export const CONTRASTS = `but, however, although, (?:[^ ]+ ){4}though,
+  except, apart from, other than, pero, aunque, salvo, porem, so que, sauf,
   par contre, aber, allerdings, au(?:ß|ss)er, но, однако, але, fakat, ancak,
   ^(?:mas|mais|ma|maar|ale|men|ama|でも|ただ|就是|只是),
   但, 可是, 不过, 不過, けど, (?:です|ます|ません|ない|した)が, のに, 지만, 는데, 근데`;

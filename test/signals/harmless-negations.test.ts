@@ -54,6 +54,7 @@ const COMPLAINTS = [
   "you have no idea what you're doing",
   'no need to rewrite everything, revert that',
   'Not bad, but you forgot the tests',
+  "Not bad. I don't like the new layout though",
   'No errors, the page is just white',
   'No issues are listed on the board',
   'no problem? the build is red',
