@@ -1,3 +1,5 @@
+import { startsWithHarmlessPhrase } from '../signals/harmless-negations.ts';
+
 /**
  * Strongest first. `standing` applies beyond the current task. `stated` explicitly says how to work. `reproach` and
  * `plain` count only in a complaint. `account` describes what went wrong without giving an instruction. `echo` only
@@ -103,7 +105,13 @@ const INSTRUCTION_FORMS: InstructionForm[] = [
   [prefixRegex("I (?:do not|don't|never) want (?!to )(?:any )?"), 'plain', (rest) => `No ${rest}`],
   [prefixRegex('I (?:always )?prefer '), 'stated', (rest) => `Prefer ${rest}`],
   [prefixRegex(`(?:make|be) sure (?:to|you|that you) `), 'stated', toImperative],
-  [prefixRegex('(?:only use|use|prefer|avoid|stick (?:to|with)) '), 'stated', keepWholeClause],
+  [
+    prefixRegex(
+      '(?:only use|use|prefer|avoid|stick (?:to|with)) (?!either$|whichever|whatever|your (?:own |best )?judge?ment)',
+    ),
+    'stated',
+    keepWholeClause,
+  ],
   [prefixRegex('no more '), 'standing', (rest) => `No ${rest}`],
   [
     prefixRegex(
@@ -156,7 +164,7 @@ const INSTRUCTION_FORMS: InstructionForm[] = [
   ],
   [
     prefixRegex(
-      "(?:请|請|你)?(?:不要|别|別|不许|禁止|必须|使用|用)|.*(?:ないで|やめて|禁止|を使って)|(?:no (?:uses|hagas|pongas|añadas|agregues|toques)|usa|não (?:use|faça|coloque|adicione)|(?:benutze|verwende|nutze)|(?:n'utilise|utilise|ne \\S+ (?:pas|jamais))|(?:не \\S+[йи]|используй)) ",
+      "(?:请|請|你)?(?:不要|别|別|不许|禁止|必须|使用|用)|.*(?:ないで(?!す)|やめて|禁止|を使って)|(?:no (?:uses|hagas|pongas|añadas|agregues|toques)|usa|não (?:use|faça|coloque|adicione)|(?:benutze|verwende|nutze)|(?:n'utilise|utilise|ne \\S+ (?:pas|jamais))|(?:не \\S+[йи]|используй)) ",
     ),
     'stated',
     keepWholeClause,
@@ -178,6 +186,7 @@ function parseInstructionClause(clause: string, hasStandingCue: boolean): Instru
   for (const [pattern, force, orderOf] of INSTRUCTION_FORMS) {
     const match = pattern.exec(text);
     const order = match && orderOf(text.slice(match[0].length), text);
+    if (order && startsWithHarmlessPhrase(text)) return null;
     if (order) return { order, force: isStanding ? 'standing' : force };
   }
   return null;

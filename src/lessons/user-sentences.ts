@@ -5,7 +5,7 @@ export const MAX_SENTENCE_LENGTH = 240;
 const MAX_LINE_LENGTH = 2000;
 const MAX_SENTENCES = 200;
 
-const CODE_FENCE_REGEX = /```|"""|^\s*~~~/g;
+const CODE_FENCE_REGEX = /`{3,}|"""|^\s*~~~/g;
 const OPENING_TAG_REGEX = /^\s*<([a-z][\w-]*)(?: [^>]*)?>/i;
 const LOG_LINE_START_REGEX =
   /^\s*(?:[+>$#⎿●⏺❯×✗✖✘⚠│|@]\s|\/\/|\[[^\]]{1,40}\](?!\()|\d{2,4}[-:/]\d\d[-:/]\d\d|\S+:\d+[:)]|-{3} |(?:npm|pnpm|yarn) (?:err|warn|notice)\w*|(?:hint|help|remote|usage|tip|error|warn|warning|info|debug|fatal|notice|deprecated|system|assistant)\s?[:!\]])/i;
