@@ -2,7 +2,7 @@ import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { tookEffect } from '../session/session.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
-const WHOLE_FILE_PRINTER_REGEX = /^(?:cat|nl|bat|get-content|gc|type)$/;
+const WHOLE_FILE_PRINTER_REGEX = /^(?:cat|nl|bat|type)$/;
 const PARTIAL_FILE_PRINTER_REGEX = /^(?:sed|head|select-object)$/;
 
 function invocationsExceptCd(step: TaskStep): Invocation[] {

@@ -36,8 +36,7 @@ export function failedFromToolMisuse(step: TaskStep): boolean {
   );
 }
 
-const BASIC_SHELL_PROGRAM_REGEX =
-  /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf|set-location)$/;
+const BASIC_SHELL_PROGRAM_REGEX = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf)$/;
 
 /** The program that caused a usage error: the one named in the error, or else the only candidate. */
 export function findMisusedInvocation(step: TaskStep): Invocation | null {

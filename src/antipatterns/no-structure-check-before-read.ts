@@ -10,7 +10,7 @@ const MAX_EDITS_FOR_SMALL_CHANGE = 3;
 const WHOLE_FILE_REQUEST_REGEX =
   /\b(?:read|whole|entire|investigate|analy[sz]e|summari[sz]e|explain|refactor|rewrite|split)\b/i;
 const OPEN_ENDED_REQUEST_REGEX = /\b(?:review|audit|debug|investigat|go through|understand)/i;
-const SEARCH_PROGRAM_REGEX = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
+const SEARCH_PROGRAM_REGEX = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|findstr)$/;
 const OUTLINE_TOOL_NAME_REGEX = /outline|symbol|structure|ctags|^lsp$/i;
 /** Prose, diffs and saved output are meant to be read in full. */
 const DOCUMENT_EXTENSION_REGEX = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;

@@ -1,9 +1,12 @@
 export const UNPARSED_CAUSES = ['too_long', 'too_deep', 'bad_syntax'] as const;
 export type UnparsedCause = (typeof UNPARSED_CAUSES)[number];
 
-/** One program run by a shell command, with launchers such as `sudo` or `npx` removed. */
+/**
+ * One program run by a shell command, with launchers such as `sudo` or `npx` removed. A PowerShell cmdlet is given as
+ * the Unix program that does the same, and a Windows path has forward slashes.
+ */
 export interface Invocation {
-  /** The file name alone, in lower case and without `.exe`. */
+  /** The file name alone, in lower case and without an extension such as `.exe`. */
   program: string;
   /** The program as it was written. */
   path: string;
@@ -27,12 +30,20 @@ export interface Invocation {
   appends: boolean;
   /** The here-document on its standard input. */
   input: string;
+  /** The command as it was written, if that was in PowerShell or `cmd.exe`. */
+  windowsLine?: string;
+  /** It runs inside PowerShell, so it leaves `$LASTEXITCODE` as it was. */
+  isCmdlet?: boolean;
+  /** PowerShell captures or discards its output. */
+  hidesOutput?: boolean;
+  /** It is in a PowerShell branch or block that may not have run, so its silence proves nothing. */
+  mayNotRun?: boolean;
   /** Set on a placeholder for a part of the command that was not parsed, and so may have run anything. */
   unparsed?: UnparsedCause;
 }
 
-export function commandLineOf({ launchers, path, args }: Invocation): string {
-  return launchers + [path, ...args].join(' ');
+export function commandLineOf({ windowsLine, launchers, path, args }: Invocation): string {
+  return windowsLine ?? launchers + [path, ...args].join(' ');
 }
 
 export function operandsOf(invocation: Invocation): string[] {

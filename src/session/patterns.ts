@@ -5,17 +5,24 @@ import { normaliseFolder } from './project.ts';
 /** `git push` also matches `git push origin main`. */
 export function matchesCommand(pattern: string, invocation: Invocation): boolean {
   if (invocation.unparsed) return false;
-  const { program, args, outerLaunchers } = invocation;
+  const { program, path, args, launchers, outerLaunchers, windowsLine, isCmdlet } = invocation;
   const lines = [commandLineOf(invocation), [program, ...args].join(' ')];
   if (outerLaunchers) lines.push(outerLaunchers + commandLineOf(invocation));
-  return lines.some((line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line));
+  // This lets `./gradlew test` match `.\gradlew.bat test`.
+  if (windowsLine) lines.push(launchers + [path.replace(/\.(?:exe|cmd|bat|ps1)$/i, ''), ...args].join(' '));
+  const matches = (glob: string, line: string): boolean =>
+    matchesWildcard(glob, line) || matchesWildcard(`${glob} *`, line);
+  return (
+    lines.some((line) => matches(pattern, line)) ||
+    (isCmdlet === true && matches(pattern.toLowerCase(), commandLineOf(invocation).toLowerCase()))
+  );
 }
 
 /** A pre-check on raw text: no program in the command can match unless every literal word of the pattern is present. */
 export function mayMatchCommand(pattern: string, command: string): boolean {
   // Escapes in `$'…'` can spell any word.
   if (/\$'[^']{0,1000}\\[0-7xuU]/.test(command)) return true;
-  const text = command.replace(/\\\n|['"\\]/g, '').toLowerCase();
+  const text = command.replace(/\\\n|['"\\`^]/g, '').toLowerCase();
   const words = pattern.replace(/[{[].*[}\]]/s, '*').match(/\w+/g) ?? [];
   return words.every((word) => text.includes(word.toLowerCase()));
 }

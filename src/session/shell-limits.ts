@@ -2,9 +2,9 @@ import { firstChars } from '../base/excerpt.ts';
 import type { UnparsedCause } from './invocation.ts';
 
 /** Model replies are rarely this long. */
-const MAX_SCRIPT_LENGTH = 100_000;
+export const MAX_SCRIPT_LENGTH = 100_000;
 /** Parsing time grows with the script's length times the number of nested substitutions. */
-const MAX_OPEN_SUBSTITUTIONS = 100;
+export const MAX_OPEN_SUBSTITUTIONS = 100;
 const HERE_DOCUMENT_START_REGEX =
   /(?<!<)<<(-?)[ \t]*(?:'([^'\n]{1,100})'|"([^"\n]{1,100})"|(\\?)([\w.-]{1,100}))(?=[\s;&|<>)])/g;
 

@@ -2,8 +2,11 @@ import { posix } from 'node:path';
 import { type Command, forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
 import { firstChars } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
+import { translateCmdScript } from './cmd-script.ts';
 import type { Invocation, UnparsedCause } from './invocation.ts';
-import { truncateToLimits, withoutHereDocuments } from './shell-limits.ts';
+import { parsePowerShell } from './powershell.ts';
+import { findWindowsScript, guessDialect, type ShellDialect, type ShellScript } from './shell-dialect.ts';
+import { MAX_SCRIPT_LENGTH, truncateToLimits, withoutHereDocuments } from './shell-limits.ts';
 import { unquoteWord } from './shell-word.ts';
 
 const LAUNCHER_VALUE_FLAGS = new Map<string, string[]>([
@@ -48,7 +51,7 @@ function launcherWithNoValueFlags(name: string): [string, string[]] {
 function normaliseProgramName(word: string): string {
   return lastPathSegment(word)
     .toLowerCase()
-    .replace(/\.(?:exe|cmd)$/, '');
+    .replace(/\.(?:exe|cmd|bat|ps1)$/, '');
 }
 
 /** How many leading words belong to a launcher; 0 if the first word is the program itself. */
@@ -58,6 +61,7 @@ function countLauncherWords(words: string[]): number {
   if (DOUBLE_DASH_LAUNCHER_REGEX.test(pair)) return words.indexOf('--') + 1;
   if (/^rtk (?:test|lint|err|summary)$/.test(pair) && words.length > 2) return 2;
   if (/^(?:python[\d.]*|py)$/.test(name) && words[1] === '-m') return 2;
+  if (name === 'py' && /^-\d/.test(words[1] ?? '') && words[2] === '-m') return 3;
   const valueOptions = LAUNCHER_VALUE_FLAGS.get(pair) ?? LAUNCHER_VALUE_FLAGS.get(name);
   if (!valueOptions) return 0;
   let length = LAUNCHER_VALUE_FLAGS.has(pair) ? 2 : 1;
@@ -76,11 +80,8 @@ function withoutLaunchers(words: string[]): string[] {
 }
 
 function buildInvocation(command: Command, context: InvocationContext, bodies: HereDocuments): Invocation | null {
-  const { outerLaunchers, piped, masked, follows, inBackground, shell } = context;
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
-  const rest = withoutLaunchers(words);
-  const path = rest[0] ?? '';
   const writes: string[] = [];
   let input = '';
   let appends = false;
@@ -91,7 +92,14 @@ function buildInvocation(command: Command, context: InvocationContext, bodies: H
     if (!errorsOnly) writes.push(redirect.target.value);
     appends ||= !errorsOnly && redirect.operator.endsWith('>>');
   }
-  return {
+  return createInvocation({ words, writes, appends, input }, context);
+}
+
+function createInvocation({ words, writes, appends, input }: CommandParts, context: InvocationContext): Invocation {
+  const { outerLaunchers, piped, masked, follows, inBackground, shell, windows } = context;
+  const rest = withoutLaunchers(words);
+  const path = rest[0] ?? '';
+  const invocation = {
     program: normaliseProgramName(path),
     path,
     args: rest.slice(1),
@@ -106,6 +114,7 @@ function buildInvocation(command: Command, context: InvocationContext, bodies: H
     appends,
     input,
   };
+  return windows ? Object.assign(invocation, windows) : invocation;
 }
 
 /** The node can succeed only if all its children from this position on succeed. Undefined if no child has to. */
@@ -137,7 +146,11 @@ interface ShellState {
 type InvocationContext = Pick<Invocation, 'outerLaunchers' | 'piped' | 'masked' | 'follows' | 'inBackground'> & {
   depth: number;
   shell: ShellState;
+  /** Set inside a PowerShell script, also for the shells that it starts. */
+  windows?: Pick<Invocation, 'hidesOutput' | 'mayNotRun'>;
 };
+
+type CommandParts = Pick<Invocation, 'writes' | 'appends' | 'input'> & { words: string[] };
 
 /** Resolves `path` against `folder`. A path that starts with a variable or `~` is treated as absolute. */
 export function resolveShellPath(folder: string, path: string): string {
@@ -159,7 +172,7 @@ function applyBuiltin({ program, args }: Invocation, shell: ShellState): void {
 }
 
 /** The script passed to a shell with `-c`, in a here-document or with `eval`. */
-function findNestedScript({ program, args, input }: Invocation): string | undefined {
+function findNestedBashScript({ program, args, input }: Invocation): string | undefined {
   if (program === 'eval') return args.some((arg) => COMMAND_SUBSTITUTION_REGEX.test(arg)) ? undefined : args.join(' ');
   if (!SHELL_PROGRAMS.has(program)) return undefined;
   const end = args.findIndex((arg, at) => !/^[-+]/.test(arg) && !/^[-+][a-z]*o$/.test(args[at - 1] ?? ''));
@@ -168,6 +181,23 @@ function findNestedScript({ program, args, input }: Invocation): string | undefi
     options.some((option) => /^-[a-z]+$/.test(option) && option.includes(letter));
   if (has('n')) return undefined;
   return has('c') ? args[end] : end < 0 || has('s') ? input : undefined;
+}
+
+function findNestedScript(invocation: Invocation): ShellScript | undefined {
+  const { program, args, input } = invocation;
+  if (program === 'invoke-expression') return { text: args.join(' ') || input, dialect: 'powershell' };
+  const text = findNestedBashScript(invocation);
+  return text ? { text, dialect: 'bash' } : findWindowsScript(program, args, input);
+}
+
+/** Adds the invocation or, if it starts another shell, the programs in that shell's script. */
+function addInvocation(invocation: Invocation, context: InvocationContext, invocations: Invocation[]): void {
+  const inner = findNestedScript(invocation);
+  if (inner?.text) {
+    const outerLaunchers = context.outerLaunchers + invocation.launchers;
+    collectInvocations(inner, { ...context, outerLaunchers, depth: context.depth + 1 }, invocations);
+  } else invocations.push(invocation);
+  applyBuiltin(invocation, context.shell);
 }
 
 function addUnparsedInvocation(unparsed: UnparsedCause, { shell }: InvocationContext, invocations: Invocation[]): void {
@@ -225,7 +255,7 @@ function parseWithinLimits(source: string): ParseResult {
   return { ...start, root: parse(start.script), bodies: NO_HERE_DOCUMENTS };
 }
 
-function collectInvocations(source: string, start: InvocationContext, invocations: Invocation[]): void {
+function collectBashInvocations(source: string, start: InvocationContext, invocations: Invocation[]): void {
   const { script, root, bodies, cut } = parseWithinLimits(source);
   const visit = (node: SyntaxNode, context: InvocationContext): void => {
     if (context.depth > MAX_SCRIPT_DEPTH) {
@@ -235,14 +265,7 @@ function collectInvocations(source: string, start: InvocationContext, invocation
     const isSubshell = node.type === 'Script' || node.type === 'Subshell';
     const shell = isSubshell ? { ...context.shell } : context.shell;
     const invocation = node.type === 'Command' ? buildInvocation(node, context, bodies) : null;
-    if (invocation) {
-      const inner = findNestedScript(invocation);
-      if (inner) {
-        const outerLaunchers = context.outerLaunchers + invocation.launchers;
-        collectInvocations(inner, { ...context, outerLaunchers, depth: context.depth + 1 }, invocations);
-      } else invocations.push(invocation);
-      applyBuiltin(invocation, shell);
-    }
+    if (invocation) addInvocation(invocation, context, invocations);
     // Splitting words is most of the cost of parsing, and a word can contain a program only in a substitution.
     if (node.type === 'Command' && !COMMAND_SUBSTITUTION_REGEX.test(script.slice(node.pos, node.end))) return;
     // In a list of commands, `set -e` can come at any point.
@@ -264,6 +287,7 @@ function collectInvocations(source: string, start: InvocationContext, invocation
         inBackground: context.inBackground || (node.type === 'Statement' && node.background === true),
         depth: node.type === 'Script' ? context.depth + 1 : context.depth,
         shell,
+        windows: context.windows,
       });
       at++;
     });
@@ -274,11 +298,47 @@ function collectInvocations(source: string, start: InvocationContext, invocation
   visit(root, cut ? { ...start, masked: true } : start);
 }
 
+function collectWindowsInvocations(
+  { text, dialect }: ShellScript,
+  start: InvocationContext,
+  invocations: Invocation[],
+): void {
+  const source = firstChars(text, MAX_SCRIPT_LENGTH);
+  const { script, isComplete } = dialect === 'cmd' ? translateCmdScript(source) : { script: source, isComplete: true };
+  const parsed = parsePowerShell(script, dialect === 'claude-powershell' ? 'exitCode' : 'success');
+  const cause = source.length < text.length ? 'too_long' : (parsed.cause ?? (isComplete ? null : 'bad_syntax'));
+  const shell = { ...start.shell, exitsOnError: false, failsWithPipe: false };
+  for (const [at, command] of parsed.commands.entries()) {
+    const context = {
+      outerLaunchers: start.outerLaunchers,
+      depth: start.depth,
+      shell,
+      piped: start.piped || command.piped,
+      masked: start.masked || command.masked || cause !== null,
+      follows: command.follows ?? (at === 0 ? start.follows : null),
+      inBackground: start.inBackground || command.inBackground,
+      windows: {
+        hidesOutput: start.windows?.hidesOutput || command.hidesOutput,
+        mayNotRun: start.windows?.mayNotRun || command.mayNotRun,
+      },
+    };
+    const { line: windowsLine, isCmdlet } = command;
+    addInvocation(Object.assign(createInvocation(command, context), { windowsLine, isCmdlet }), context, invocations);
+  }
+  if (cause) addUnparsedInvocation(cause, start, invocations);
+}
+
+function collectInvocations(script: ShellScript, start: InvocationContext, invocations: Invocation[]): void {
+  if (script.dialect === 'bash') collectBashInvocations(script.text, start, invocations);
+  else if (start.depth > MAX_SCRIPT_DEPTH) addUnparsedInvocation('too_deep', start, invocations);
+  else collectWindowsInvocations(script, start, invocations);
+}
+
 /**
  * Lists every program that a command line runs, in source order. Parts that could not be parsed become entries with
  * `unparsed` set.
  */
-export function parseShell(source: string): Invocation[] {
+export function parseShellAs(source: string, dialect: ShellDialect = guessDialect(source)): Invocation[] {
   const invocations: Invocation[] = [];
   const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
   const start = {
@@ -291,7 +351,7 @@ export function parseShell(source: string): Invocation[] {
     shell,
   };
   try {
-    collectInvocations(source, start, invocations);
+    collectInvocations({ text: source, dialect }, start, invocations);
   } catch (error) {
     // The parser is recursive, and overflows the stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
@@ -299,6 +359,11 @@ export function parseShell(source: string): Invocation[] {
   }
   // Copying saves memory: V8 reserves 17 slots for an array that grew by `push`.
   return invocations.slice();
+}
+
+/** For a command whose shell is not known. */
+export function parseShell(source: string): Invocation[] {
+  return parseShellAs(source);
 }
 
 /** Returns the script inside `bash -lc '…'`, or any other line unchanged. */

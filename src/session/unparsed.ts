@@ -8,7 +8,7 @@ const CAUSE_TEXTS: Record<UnparsedCause, string> = {
   bad_syntax: 'has syntax that could not be parsed',
 };
 const SHELL_SYNTAX_ERROR_REGEX =
-  /^\S{0,40}(?:sh|\(eval\)):.{0,80}(?:syntax error|parse error|unexpected EOF|unmatched)/im;
+  /^\S{0,40}(?:sh|\(eval\)):.{0,80}(?:syntax error|parse error|unexpected EOF|unmatched)|^ParserError:|: ParserError: /im;
 
 /** Completes a sentence that starts with "the command". */
 export function describeUnparsedCause(cause: UnparsedCause): string {

@@ -5,7 +5,8 @@ import { createFileEdit } from '../session/file-edit.ts';
 import type { Invocation } from '../session/invocation.ts';
 import { type Hunk, joinHunks, parseHunks, parsePatchEdits, pathsInPatch } from '../session/patch.ts';
 import { type FileEdit, MAX_DESCRIPTION_LENGTH, type ReplacementHashes, type ToolCall } from '../session/session.ts';
-import { parseShell } from '../session/shell.ts';
+import { parseShellAs } from '../session/shell.ts';
+import { findWindowsScript, type ShellDialect, windowsDialectOf } from '../session/shell-dialect.ts';
 import { stringifyWithDepthLimit } from './input/limits.ts';
 import { classifyTool } from './tool-kinds.ts';
 
@@ -65,8 +66,7 @@ const KEYS_IGNORED_IN_SIGNATURE = new Set([
 const COMMENT_MARKER_REGEX = /\/\/|# |\* /;
 const MAX_UNHASHED_SIGNATURE_LENGTH = 400;
 
-const SHELL_WRAPPER_REGEX =
-  /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
+const SHELL_WRAPPER_REGEX = /^(?:\S*[\\/])?(?:ba|z|da)?sh -l?c$/;
 
 function firstStringField(input: JsonObject, keys: string[]): string | null {
   for (const key of keys) {
@@ -80,16 +80,28 @@ function firstStringField(input: JsonObject, keys: string[]): string | null {
 function codeAsCommand({ code, language }: JsonObject): string | null {
   if (typeof code !== 'string') return null;
   const name = asText(language).toLowerCase();
-  if (/^(?:(?:ba|z)?sh|shell)$/.test(name) || (name === '' && !/\b(?:import|print|require)\b/.test(code))) return code;
+  if (/^(?:(?:ba|z|pw)?sh|(?:power)?shell)$/.test(name) || (name === '' && !/\b(?:import|print|require)\b/.test(code)))
+    return code;
   return `${/^(?:node|[jt]s|javascript|typescript)/.test(name) ? 'node' : 'python'} - <<'END_OF_CODE'\n${code}\nEND_OF_CODE`;
 }
 
-export function extractShellCommand(input: JsonObject): string | null {
+/** `dialect` is set only if the call names its shell. */
+function extractShellScript(input: JsonObject): { text: string | null; dialect?: ShellDialect } {
   const command = input.command ?? input.cmd ?? input.script ?? input.input ?? input.keystrokes ?? codeAsCommand(input);
-  if (!Array.isArray(command)) return asNonEmptyString(command);
+  if (!Array.isArray(command))
+    return { text: asNonEmptyString(command), dialect: windowsDialectOf(asText(input.shell ?? input.language)) };
   const words = command.map(asText);
-  if (SHELL_WRAPPER_REGEX.test(words.slice(0, -1).join(' '))) return words.at(-1) ?? null;
-  return words.map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  if (SHELL_WRAPPER_REGEX.test(words.slice(0, -1).join(' '))) return { text: words.at(-1) ?? null };
+  const quoted = words.map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  return findWindowsScript(words[0] ?? '', words.slice(1)) ?? { text: quoted.join(' '), dialect: 'bash' };
+}
+
+export function extractShellCommand(input: JsonObject): string | null {
+  return extractShellScript(input).text;
+}
+
+function dialectOfTool(tool: string): ShellDialect | undefined {
+  return tool === 'PowerShell' ? 'claude-powershell' : windowsDialectOf(tool.split(/__|\./).pop() ?? '');
 }
 
 /** The patch in a shell command that only runs `apply_patch`, which is one way that Codex's models edit. */
@@ -167,8 +179,9 @@ export function toolCallSignature(
 
 export function parseToolCall(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
   const { kind, waitsForUser, impliedCommand } = classifyTool(tool);
-  const line = kind === 'shell' ? (extractShellCommand(input) ?? impliedCommand) : null;
-  const programs = line === null ? [] : parseShell(line);
+  const script = kind === 'shell' ? extractShellScript(input) : null;
+  const line = script && (script.text ?? impliedCommand);
+  const programs = line === null ? [] : parseShellAs(line, script?.dialect ?? dialectOfTool(tool));
   // Anthropic's text editor is one tool that both views and edits.
   const isView = kind === 'edit' && input.command === 'view';
   const patch = kind === 'edit' ? firstStringField(input, PATCH_KEYS) : findApplyPatchText(programs);

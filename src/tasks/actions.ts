@@ -17,7 +17,7 @@ import { changesUnnamedFiles, fileRewrittenBy, inferShellEdits } from './shell-e
 import type { Action, ChangedFile, Check, CheckKind, CheckScope, Edit, TaskStep, WorkingTreeAction } from './task.ts';
 
 const NON_TEST_PROGRAM_REGEX =
-  /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps)$/;
+  /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps|findstr)$/;
 const BROWSER_CHECK_TOOL_REGEX =
   /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
 const STASH_DROPPED_OUTPUT_REGEX = /^Dropped (?:refs\/)?stash/m;
@@ -192,7 +192,9 @@ export class ActionReader {
   /** The kind of check, if any. The agent's own trial script is never a project test, whatever its name. */
   private classifyCheck(invocation: Invocation): CheckKind | null {
     const kind = checkKindOfInvocation(invocation, this.written);
-    const script = INTERPRETER_PROGRAM_REGEX.test(invocation.program) ? scriptFileName(invocation) : invocation.program;
+    const script = INTERPRETER_PROGRAM_REGEX.test(invocation.program)
+      ? scriptFileName(invocation)
+      : lastPathSegment(invocation.path);
     return kind && this.createdFiles.has(script) ? 'run' : kind;
   }
 
@@ -202,7 +204,8 @@ export class ActionReader {
     const at =
       calls.at(-1)?.at ??
       step.invocations.findLastIndex(
-        ({ program, args }) => !NON_TEST_PROGRAM_REGEX.test(program) || (program === 'git' && args[0] === 'push'),
+        ({ program, args, isCmdlet }) =>
+          !(isCmdlet || NON_TEST_PROGRAM_REGEX.test(program)) || (program === 'git' && args[0] === 'push'),
       );
     if (at < 0 || (calls.length > 0 && this.createdFiles.has(scriptFileName(step.invocations[at] as Invocation))))
       return;

@@ -8,7 +8,7 @@ import type { CheckKind } from './task.ts';
 const CHECK_PROGRAM_REGEXES: [CheckKind, RegExp][] = [
   [
     'test',
-    /^(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|gotestsum|ginkgo|bats|busted|prove|behave|act|invoke-pester|nosetests|trial|cucumber|paratest|testthat|richgo|run-tests)$/,
+    /^(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|gotestsum|ginkgo|bats|busted|prove|behave|act|invoke-pester|vstest\.console|nosetests|trial|cucumber|paratest|testthat|richgo|run-tests)$/,
   ],
   [
     'build',
@@ -44,7 +44,7 @@ const CHECK_GOAL_REGEXES: [CheckKind, RegExp][] = [
 ];
 const FORMATTING_GOAL_REGEX = /(?:^|[:_-])(?:fmt|format|prettier|md|markdown)(?:$|[:_-])/;
 export const INTERPRETER_PROGRAM_REGEX: RegExp =
-  /^(?:python[\d.]*|py|node|tsx|ts-node|bun|deno|ruby|perl|php|bash|sh|zsh|lua|julia|rscript|pwsh|elixir)$/;
+  /^(?:python[\d.]*|py|node|tsx|ts-node|bun|deno|ruby|perl|php|bash|sh|zsh|lua|julia|rscript|pwsh|powershell|elixir)$/;
 const LOCALHOST_URL_REGEX = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1)[:/]/;
 
 export function checkKindOfGoal(goal: string): CheckKind | null {

@@ -6,7 +6,7 @@ const MAX_LINE_LENGTH = 300;
 const RUNNER_LINE_PREFIX_REGEX =
   /^\s*(?:\[[\w@/:. -]{1,60}\] |[\w@/.-]{1,60}[: ](?:test|lint|build)[\w:-]{0,20}: |[\w.-]{1,60} +\| (?!\d+ (?:passed|failed)))?\s*/;
 const SUMMARY_PREFIX_REGEX =
-  /^(?:[=#ℹ✓✔✗✖]+ |Tests?:? +(?=\d+ [a-z])|test result: \w+\. |(?:ok|FAILED) \| |(?:Passed|Failed|Skipped)! +- |(?:Passed|Failed|Error): (?=Total)|(?:DONE|Executed|Ran|Test run with|Results?:|Test summary:) |(?:OK|FAILED) \(|Summary \[[^\]]{1,20}\] +|\d+% tests passed, |\[ +(?:PASSED|FAILED) +\] |Tests: (?=[a-z]))?/;
+  /^(?:[=#ℹ✓✔✗✖]+ |Tests?:? +(?=\d+ [a-z])|test result: \w+\. |(?:ok|FAILED) \| |(?:Passed|Failed|Skipped)! +- |(?:Passed|Failed|Error): (?=Total)|(?:DONE|Executed|Ran|Test run with|Results?:|Test summary:) |(?:OK|FAILED) \(|Summary \[[^\]]{1,20}\] +|\d+% tests passed, |\[ +(?:PASSED|FAILED) +\] |Tests: (?=[a-z])|Tests (?=Passed: ))?/;
 const COUNT_LABEL_REGEXES = {
   passed: /^(?:pass(?:ed|ing)?|succeeded|successful)$/,
   failed: /^(?:fail(?:ed|ing|ures?)?|errors?|errored|invalid)$/,
@@ -118,20 +118,29 @@ export function endsBeforeSummary(output: string, counts: TestCounts | null): bo
 
 /** A final summary line. It would mention any failures, so it proves a pass even without the rest of the output. */
 const FINAL_SUMMARY_REGEX =
-  /^(?!test result).{0,200}\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
+  /^(?!test result).{0,200}\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|^Tests Passed: \d+, Failed: 0|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
 
 export function hasFinalSummary(output: string): boolean {
   return FINAL_SUMMARY_REGEX.test(output);
 }
 
 const COULD_NOT_START_ERROR_REGEX =
-  /command not found|: not found$|is not recognized as|Missing script|Script not found|RECURSIVE_RUN_NO_SCRIPT|No module named '?(?:pytest|mypy|ruff|flake8|nose)|cd: .{0,200}no such file|no task .{1,80} found|No rule to make target|did not match any packages|unrecognized (?:subcommand|arguments|option)|unknown (?:option|flag|command)|could not find .Cargo\.toml|file or directory not found|can't open file|^\S{0,100}: .{0,200}: (?:Permission denied|No such file or directory)$|go\.mod file not found|does not contain main module|Could not locate Gemfile|Bundler::GemNotFound|Could not resolve (?:dependencies|all)|Unchecked dependencies|^usage: /im;
+  /command not found|: not found$|Missing script|Script not found|RECURSIVE_RUN_NO_SCRIPT|No module named '?(?:pytest|mypy|ruff|flake8|nose)|cd: .{0,200}no such file|no task .{1,80} found|No rule to make target|did not match any packages|unrecognized (?:subcommand|arguments|option)|unknown (?:option|flag|command)|could not find .Cargo\.toml|file or directory not found|can't open file|^\S{0,100}: .{0,200}: (?:Permission denied|No such file or directory)$|go\.mod file not found|does not contain main module|Could not locate Gemfile|Bundler::GemNotFound|Could not resolve (?:dependencies|all)|Unchecked dependencies|^usage: /im;
 const MISSING_SERVICE_ERROR_REGEX =
   /ECONNREFUSED|[Cc]onnection refused|could not connect to|Cannot connect to the Docker daemon|Could not find a valid Docker environment|Executable doesn't exist|ENOTFOUND|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution|Missing (?:required )?(?:env\w* (?:var\w*:? )?)?[A-Z]+_[A-Z_]+|[A-Z]+_[A-Z_]+ (?:environment variable )?(?:is not set|must be set)/;
 const ASSERTION_ERROR_REGEX = /Assertion(?:Failed)?Error|^E +assert|expect\(|Expected:|expected:|Assertion with/m;
 
+/** The last of these is the banner that `cmd.exe` prints when it gets no command, as with `cmd /c` in Git Bash. */
+const WINDOWS_START_ERROR_REGEX =
+  /is not recognized as|running scripts is\s+disabled|^ParserError:|: ParserError: |^Microsoft Windows \[Version /m;
+
+/** PowerShell carries on after these errors, so the exit code can still be 0. */
+export function showsWindowsStartError(output: string): boolean {
+  return WINDOWS_START_ERROR_REGEX.test(output);
+}
+
 export function showsCouldNotStart(output: string): boolean {
-  return COULD_NOT_START_ERROR_REGEX.test(output);
+  return COULD_NOT_START_ERROR_REGEX.test(output) || showsWindowsStartError(output);
 }
 
 /** True if the failure comes from a missing database, browser or network rather than from the code. */

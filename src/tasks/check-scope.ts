@@ -152,7 +152,9 @@ export function parseCheckScope(invocation: Invocation, folder: string, locate: 
     if (role) scope[role].push(value || flag);
   }
   scope.targets = scope.targets
-    .map((target) => (target.startsWith('/') ? locate(target) : target).replace(/^\.\/|\/(?:\.\.\.|\*\*.*)?$/g, ''))
+    .map((target) =>
+      (/^(?:[a-z]:)?\//i.test(target) ? locate(target) : target).replace(/^\.\/|\/(?:\.\.\.|\*\*.*)?$/g, ''),
+    )
     .filter((target) => !WHOLE_PROJECT_TARGET_REGEX.test(target) && !target.endsWith('.sln'));
   scope.filters.push(...scope.targets.filter((target) => LINE_SELECTOR_REGEX.test(target)));
   return scope;

@@ -11,12 +11,13 @@ import {
   showsMissingService,
   showsRunningOrTimedOut,
   showsScriptRunnerError,
+  showsWindowsStartError,
   someTestsPassed,
 } from './check-output.ts';
 import type { CheckKind, CheckResult, NoResultReason, TaskStep, TestCounts } from './task.ts';
 
 const ECHO_PROGRAM_REGEX = /^(?:echo|printf)$/;
-const LINE_FILTER_PROGRAM_REGEX = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
+const LINE_FILTER_PROGRAM_REGEX = /^(?:grep|egrep|rg|awk|sed|wc|cut|findstr)$/;
 /** The exit codes of `timeout` and of a program killed by a signal. */
 const KILLED_EXIT_CODES: (number | null)[] = [124, 130, 137, 143];
 const FAILURE_KEYWORD_REGEX = /fail|error|result|✗|×|not ok/i;
@@ -41,10 +42,18 @@ export interface ParsedCheckOutput {
   failureKinds: CheckKind[];
   tests: ReturnType<typeof detectPassedOrNoTests>;
   hasRunnerFailed: boolean;
+  hasStartError: boolean;
   isFiltered: boolean;
   likeliestFailed: CheckKind | undefined;
   /** The index of the last check whose kind of failure appears in the output, or -1. */
   lastFailureIndex: number;
+}
+
+/** Whether `$LASTEXITCODE` at index `to` is still that of the program at index `at`. */
+function keepsLastExitCode(invocations: Invocation[], at: number, to: number): boolean {
+  let next = at + 1;
+  while (next < to && invocations[next]?.isCmdlet && invocations[next]?.program !== 'head') next++;
+  return next === to;
 }
 
 /** The exit code printed by `; echo $?`, or implied by whether `&& echo ok` printed. */
@@ -52,17 +61,25 @@ function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: 
   const [invocation, next] = [invocations[at], invocations[at + 1]];
   const echoAt = nextEcho[at] ?? -1;
   const text = invocations[echoAt]?.args.join(' ') ?? '';
-  const isOwnCode = invocation?.piped ? /PIPESTATUS\[0\]/.test(text) : echoAt === at + 1 && text.includes('$?');
+  if (invocation?.isCmdlet || invocation?.mayNotRun || invocations[echoAt]?.mayNotRun) return null;
+  const isOwnCode = /^[^$]*\$\(?\$?LASTEXITCODE/i.test(text)
+    ? keepsLastExitCode(invocations, at, echoAt)
+    : invocation?.piped
+      ? /PIPESTATUS\[0\]/.test(text)
+      : echoAt === at + 1 && text.includes('$?');
   if (isOwnCode && invocations[echoAt]?.follows !== '||') {
     const label = text.slice(0, text.indexOf('$')).replace(/^(?:-e |\\n)+/, '');
     // A killed program may not end its last line, so the label can follow other text.
     const printed = lines
       .map((line) => (label === '' ? line : (line.split(label)[1] ?? '')))
+      .map((rest) => (invocation?.windowsLine ? rest.replace(/^True$/, '0').replace(/^False$/, '1') : rest))
       .findLast((rest) => /^\d{1,3}\b\D{0,20}$/.test(rest));
     return printed === undefined ? null : Number.parseInt(printed, 10);
   }
   if (invocation?.piped || echoAt !== at + 1 || next?.follows !== '&&' || /^\W*$|[$%\\]/.test(text)) return null;
-  return lines.includes(text.trim()) ? 0 : 1;
+  if (lines.includes(text.trim())) return 0;
+  // PowerShell prints each argument on its own line, and works out what is in parentheses.
+  return next.windowsLine && (next.args.length > 1 || /[(\n]/.test(text)) ? null : 1;
 }
 
 function withoutEchoes(output: string, invocations: Invocation[]): string {
@@ -79,13 +96,14 @@ function withoutEchoes(output: string, invocations: Invocation[]): string {
 
 /** Whether failure output from this program would have got through the pipeline after it. */
 function wouldShowFailure(invocations: Invocation[], at: number, output: string): boolean {
+  if (invocations[at]?.hidesOutput) return false;
   for (let position = at; invocations[position]?.piped; position++) {
     const filter = invocations[position + 1];
     if (!filter || filter.unparsed) return false;
     const words = filter.args.join(' ');
     const maxLines = Number(/(?:^|-n ?|-)(\d+)/.exec(words)?.[1] ?? 10);
     if (filter.program === 'head' && output.replace(/\n$/, '').split('\n').length >= maxLines - 1) return false;
-    const isInverted = filter.args.some((arg) => /^-[a-zA-Z]{0,4}v/.test(arg));
+    const isInverted = filter.args.some((arg) => /^-[a-zA-Z]{0,4}v|^\/[vV]$/.test(arg));
     const counts = filter.program === 'wc' || filter.args.includes('-c') || filter.args.includes('-q');
     if (LINE_FILTER_PROGRAM_REGEX.test(filter.program) && (counts || FAILURE_KEYWORD_REGEX.test(words) === isInverted))
       return false;
@@ -99,6 +117,11 @@ function hidesPassingGoPackages(invocations: Invocation[], at: number): boolean 
   const runsAll =
     invocation?.program === 'go' && invocation.piped && !invocation.args.some((arg) => /^-(?:run|skip)/.test(arg));
   return runsAll && filter?.program === 'grep' && /^-\w*v.*\bok\b/.test(filter.args.join(' '));
+}
+
+/** A cmdlet after a check only formats its output or cleans up, unless it depends on the check's success. */
+function isUnlikelyToFail({ program, isCmdlet, follows }: Invocation): boolean {
+  return ECHO_PROGRAM_REGEX.test(program) || (isCmdlet === true && follows !== '&&');
 }
 
 function makeCheckResult(passed: boolean | NoResultReason, output: string): CheckResult {
@@ -131,6 +154,7 @@ export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: stri
     failureKinds,
     tests: calls.some(({ kind }) => kind === 'test') ? detectPassedOrNoTests(output, counts) : null,
     hasRunnerFailed: showsScriptRunnerError(output),
+    hasStartError: showsWindowsStartError(output),
     isFiltered: invocations.some(({ program }) => LINE_FILTER_PROGRAM_REGEX.test(program)),
     likeliestFailed: likeliestFailedKind(calls, failureKinds),
     lastFailureIndex: calls.findLast(({ kind }) => failureKinds.includes(kind))?.at ?? -1,
@@ -156,9 +180,9 @@ export function inferCheckResult(step: Step, call: CheckCall, parsed: ParsedChec
     ((step.background === null && showsRunningOrTimedOut(output)) || KILLED_EXIT_CODES.includes(code))
   )
     return result('unfinished');
+  if (invocation?.windowsLine && parsed.hasStartError && !counts && !showsFailure) return result('not_started');
   const stepSucceeded = step.lacksStatus ? null : status === 'ok';
-  const isLastToRun =
-    call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => ECHO_PROGRAM_REGEX.test(program));
+  const isLastToRun = call === calls.at(-1) && invocations.slice(call.at + 1).every(isUnlikelyToFail);
   const passedByStepStatus = invocation?.masked || (!stepSucceeded && !isLastToRun) ? null : stepSucceeded;
   const passedByExitCode = code === null ? passedByStepStatus : code === 0;
 
@@ -208,7 +232,8 @@ export function inferCheckResult(step: Step, call: CheckCall, parsed: ParsedChec
   if (call.kind === 'test')
     return result((tests === 'passed' && (isFailureVisible || hasFinalSummary(output))) || 'hidden');
   // Compilers and linters print nothing when they pass.
-  const isOutputInLog = invocation !== undefined && !invocation.inBackground && invocation.writes.length === 0;
+  const isOutputInLog =
+    invocation !== undefined && !invocation.inBackground && !invocation.mayNotRun && invocation.writes.length === 0;
   const isRecorded = !step.lacksStatus || step.outputLength > 0 || step.endLine !== step.line;
   return result((isFailureVisible && isOutputInLog && isRecorded) || 'hidden');
 }

@@ -13,10 +13,15 @@ function inferProjectFolder({ workingFolder, events }: Session): string | null {
   if (workingFolder !== null) return normaliseFolder(workingFolder);
   const steps = stepsOf(events);
   const edited = steps
-    .flatMap(({ edits }) => edits.map(({ path }) => path))
-    .find((path) => path.startsWith('/') && !isScratchPath(path, null));
-  const entered = steps.flatMap(({ invocations, folder }) => [folder ?? '', ...invocations.map((each) => each.folder)]);
-  const candidates = entered.filter((folder) => /^\/(?!tmp\b)./.test(folder) && (!edited || isWithin(edited, folder)));
+    .flatMap(({ edits }) => edits.map(({ path }) => normaliseFolder(path)))
+    .find((path) => /^(?:[a-z]:)?\//i.test(path) && !isScratchPath(path, null));
+  const entered = steps.flatMap(({ invocations, folder }) => [
+    normaliseFolder(folder ?? ''),
+    ...invocations.map((each) => each.folder),
+  ]);
+  const candidates = entered.filter(
+    (folder) => /^(?:[A-Za-z]:)?\/(?!tmp\b)./.test(folder) && (!edited || isWithin(edited, folder)),
+  );
   return candidates.find((folder) => !isTestFile(`${folder}/`)) ?? null;
 }
 
@@ -34,7 +39,9 @@ export class SessionPathResolver {
   /** Makes the path relative to the project, if it is inside it. */
   relativeToProject(path: string): string {
     const { root } = this;
-    return root !== null && isWithin(path, root) ? path.slice(root.length + 1) || '.' : path;
+    // Windows ignores the case of a path.
+    const fold = (text: string): string => (/^[a-z]:\//i.test(text) ? text.toLowerCase() : text);
+    return root !== null && isWithin(fold(path), fold(root)) ? path.slice(root.length + 1) || '.' : path;
   }
 
   canonicalPath(path: string): string {

@@ -51,7 +51,7 @@ function deletesRequestedFile(steps: TaskStep[], request: string): boolean {
   const deleted = steps
     .filter(tookEffect)
     .flatMap((step) => step.invocations)
-    .flatMap((each) => (/^(?:rm|rmdir|del|remove-item)$/i.test(each.program) ? operandsOf(each) : []));
+    .flatMap((each) => (/^(?:rm|rmdir)$/.test(each.program) ? operandsOf(each) : []));
   const words = new Set(request.split(/[^\w.-]+|\.(?!\w)/));
   return deleted.some((path) => words.has(lastPathSegment(path)));
 }

@@ -14,7 +14,7 @@ export function stepsWithNullAtBreaks(task: Task): (TaskStep | null)[] {
 }
 
 const READ_ONLY_PROGRAM_REGEX =
-  /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
+  /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut|findstr|(?:test|resolve|join|split)-path|(?:select|where|sort|measure|foreach)-object|format-(?:table|list)|out-(?:string|null)|get-(?:item|command))$/;
 const READ_ONLY_GIT_COMMAND_REGEX = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
 
 export function isReadOnly({ program, args }: Pick<Invocation, 'program' | 'args'>): boolean {

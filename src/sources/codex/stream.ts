@@ -2,6 +2,8 @@ import { digest } from '../../base/digest.ts';
 import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
 import { type EventLocation, responsesOf, type Session, type Step, type TokenUsage } from '../../session/session.ts';
 import { unwrapShellCommand } from '../../session/shell.ts';
+import { windowsDialectOf } from '../../session/shell-dialect.ts';
+import { splitShellCall } from '../../session/shell-word.ts';
 import { ConversationLog, type LoggedCall } from '../chat/conversation.ts';
 import { addUsage } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
@@ -11,9 +13,15 @@ import { changesToFileEdits, changesToPatchInput } from './calls.ts';
 import { parseCodexUsage } from './items.ts';
 import { endItemToToolResult } from './output.ts';
 
+/** The stream quotes a command's words for bash, on Windows too. */
+function parseCommandLine(line: string): string | string[] {
+  const words = splitShellCall(line);
+  return words && windowsDialectOf(words[0] ?? '') ? words : unwrapShellCommand(line);
+}
+
 function itemToToolCall(item: JsonObject): LoggedCall | null {
   const call = (name: unknown, input: JsonObject): LoggedCall => ({ id: null, name: asNonEmptyString(name), input });
-  if (item.type === 'command_execution') return call('shell', { command: unwrapShellCommand(asText(item.command)) });
+  if (item.type === 'command_execution') return call('shell', { command: parseCommandLine(asText(item.command)) });
   if (item.type === 'file_change') return call('apply_patch', changesToPatchInput(item.changes));
   if (item.type === 'web_search') return call(item.type, { query: item.query });
   if (item.type === 'collab_tool_call') return call(item.tool, { prompt: item.prompt });
