@@ -33,8 +33,8 @@ export class PowerShellValues {
   }
 
   itemsOf({ raw, items, groups }: Token): string[] {
-    const path = raw.startsWith('(') && raw.endsWith(')') ? this.pathIn(groups[0]?.tokens ?? []) : undefined;
-    if (path !== undefined) return [path];
+    const path = /^\(.*\),?$/s.test(raw) ? this.pathIn(groups[0]?.tokens ?? []) : undefined;
+    if (path !== undefined) return [path, ...items.slice(1)];
     if (/^@?'/.test(raw)) return items;
     return items.map((item) =>
       item.replace(VARIABLE_REGEX, (text, braced, name = braced) => this.expand(name) ?? text),

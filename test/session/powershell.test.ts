@@ -170,6 +170,7 @@ it.each([
   [{ not_touched: 'db/migrations' }, raw`Remove-Item -Recurse .\db\migrations`, 'failed'],
   [{ not_touched: 'db/migrations' }, raw`Add-Content -Value a -Path db\migrations\1.sql`, 'failed'],
   [{ not_touched: 'db/migrations' }, raw`Get-Content db\migrations\1.sql`, 'passed'],
+  [{ not_touched: 'db/migrations' }, "[IO.File]::AppendAllText((Join-Path db migrations/1.sql), 'a')", 'failed'],
   [{ not_touched: 'db/migrations' }, 'if ($a) { make', 'no_data'],
   [{ never: '--force' }, 'git push --force', 'failed'],
   ['git push*--force*', 'try { & git.exe push --force } catch {}', 'failed'],
