@@ -24,6 +24,20 @@ function isStreamFormat({ format }: SessionSummary): boolean {
   return format.endsWith('-stream');
 }
 
+/** Version 0.1.0 took the copies that pi's sub-agent plugin keeps for sessions. They are beside the logs, or below them. */
+const SUB_AGENT_COPY_PATH_REGEX = /^(.+?)(?:[\\/]\d{4}-[^\\/]+Z_[^\\/]+)?[\\/]subagent-artifacts[\\/]/;
+
+/** Drops each stored copy of a sub-agent's log if a session from the folder that it was made in is present. */
+export function withoutSubAgentCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
+  const folderOfCopy = ({ format, source }: Session): string | undefined =>
+    format === 'chat' ? SUB_AGENT_COPY_PATH_REGEX.exec(source)?.[1] : undefined;
+  if (!sessions.some(folderOfCopy)) return sessions;
+  const folders = new Set(
+    sessions.flatMap(({ format, source }) => (format === 'pi' ? source.replace(/[\\/][^\\/]+$/, '') : [])),
+  );
+  return sessions.filter((session) => !folders.has(folderOfCopy(session) ?? ''));
+}
+
 /**
  * Drops an agent's streamed CI output if the same session's transcript is present, because the transcript has more
  * detail.

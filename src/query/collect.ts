@@ -1,4 +1,4 @@
-import { withoutStreamCopies, withoutSuperseded } from '../analysis/versions.ts';
+import { withoutStreamCopies, withoutSubAgentCopies, withoutSuperseded } from '../analysis/versions.ts';
 import { sessionMatchesFilters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
@@ -90,7 +90,9 @@ export async function collectSessions(
       .sort((a, b) => outdatedRank(a) - outdatedRank(b)),
   );
   const covered = new Set(comparable.map((session) => session.session_key));
-  const incomparable = found.filter((session) => !covered.has(session.session_key));
+  const incomparable = found.filter(
+    (session) => !covered.has(session.session_key) && !isComparable(session.scorer, engine.scorer),
+  );
   const leftOut = groupBy(
     incomparable,
     ({ scorer }) => `the ${scorer.profile} profile and embedder ${scorer.embedder}`,
@@ -106,7 +108,10 @@ export async function collectSessions(
     text ? forDisplay(session) : { ...forDisplay(session), project_path: session.project_path };
   const rebilled = rebillResumedStreams(comparable);
   const origins = new Map(
-    withoutStreamCopies(comparable).map((each) => [forSelection(rebilled.get(each) ?? each), bySummary.get(each)]),
+    withoutSubAgentCopies(withoutStreamCopies(comparable)).map((each) => [
+      forSelection(rebilled.get(each) ?? each),
+      bySummary.get(each),
+    ]),
   );
   const originOf = (session: SessionSummary): SessionHandle => origins.get(session) as SessionHandle;
   const engineCache = new Map<SessionSummary, ScoringEngine>();

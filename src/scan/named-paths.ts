@@ -25,8 +25,8 @@ export function groupByGivenPath<Item>(
   const paths = [...named].filter((path) => !relatedFiles.has(path));
   return new Map(
     paths.map((path) => {
-      const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
-      const isOwn = (item: Item): boolean => pathOf(item) === owner || belongsToGivenPath(pathOf(item), path);
+      const owners = FORMATS.flatMap((format) => format.transcriptsForFolder?.(path) ?? []);
+      const isOwn = (item: Item): boolean => owners.includes(pathOf(item)) || belongsToGivenPath(pathOf(item), path);
       return [path, exact.get(path) ?? items.filter(isOwn)];
     }),
   );

@@ -46,8 +46,8 @@ class FolderWalker {
     this.catchAsProblem(path, () => {
       const stats = statSync(path);
       if (stats.isDirectory()) {
-        const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
-        if (owner) this.catchAsProblem(owner, () => this.addFile(owner, false));
+        for (const owner of FORMATS.flatMap((format) => format.transcriptsForFolder?.(path) ?? []))
+          this.catchAsProblem(owner, () => this.addFile(owner, false));
         this.addFolder(path);
       } else if (stats.isFile()) this.addFile(path, true);
       else throw new UserError('not a regular file');

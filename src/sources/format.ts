@@ -47,7 +47,7 @@ export type RereadCache = Pick<ReadOptions, 'records' | 'callCache'>;
 export interface LogFolder {
   agent: string;
   path: string;
-  /** The files and folders in it that contain logs. One session's logs are never split across two of them. */
+  /** The files and folders in it that contain logs. If a session's logs are in two, `transcriptsForFolder` must join them. */
   logPaths(): string[];
   /** The number of days after which the agent deletes a transcript, and the setting that controls it. */
   retention?(): { days: number; setting: string } | null;
@@ -79,8 +79,8 @@ export interface Format {
   defaultFolders?(environment: EnvironmentVariables): LogFolder[];
   /** Returns a function that finds a transcript's related files. That function may cache folder listings. */
   relatedFileFinder?(): (path: string) => string[];
-  /** The transcript that a folder of related files belongs to. */
-  transcriptForFolder?(folder: string): string | null;
+  /** The transcripts elsewhere that a folder's files belong to. */
+  transcriptsForFolder?(folder: string): string[];
   /** Whether the agent keeps this file next to its logs. It may quote or copy a transcript, but is not one. */
   isAuxiliaryFile?(path: string): boolean;
 }

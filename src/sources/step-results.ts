@@ -2,7 +2,7 @@ import { firstChars } from '../base/excerpt.ts';
 import type { Step } from '../session/session.ts';
 import { findTagContent } from './tags.ts';
 
-const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
+const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which']);
 
 /** What harnesses answer when a rule or a hook stops a call. No program that ran would print these. */
 const DENIAL_REGEX =

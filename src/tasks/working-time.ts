@@ -46,7 +46,8 @@ function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
 export function workingSeconds({ intent, events }: TaskSegment): number | null {
   const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
   if (stated !== null) return stated;
-  const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread);
+  // The main thread can go on in another file, whose lines count from 1 again.
+  const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread ?? event.log);
   const spans = [...threads.values()].flatMap(workingSpans).sort(([a], [b]) => a - b);
   if (spans.length === 0) return null;
   let milliseconds = 0;

@@ -1,7 +1,7 @@
 import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
 import { readFirstFieldValue } from '../input/records.ts';
-import { defaultFolders, isAuxiliaryFile, relatedFileFinder, transcriptForFolder } from './layout.ts';
+import { defaultFolders, isAuxiliaryFile, relatedFileFinder, transcriptsForFolder } from './layout.ts';
 import { readClaudeCode } from './read.ts';
 import { BOOKKEEPING_RECORD_TYPES } from './record-types.ts';
 
@@ -24,6 +24,6 @@ export const claudeCode: Format = {
   workingFolder: (path: string): string | null => readFirstFieldValue('cwd', path),
   defaultFolders,
   relatedFileFinder,
-  transcriptForFolder,
+  transcriptsForFolder,
   isAuxiliaryFile,
 };

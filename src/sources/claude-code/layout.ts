@@ -44,12 +44,28 @@ function logFolderIn(home: string): LogFolder {
   return { ...createLogFolder('claude-code', join(home, 'projects')), retention };
 }
 
-export function transcriptForFolder(folder: string): string | null {
-  return (
-    [folder, ...(basename(folder) === 'subagents' ? [dirname(folder)] : [])]
-      .map((candidate) => `${candidate}.jsonl`)
-      .find(isFile) ?? null
+/** The session folders in a project's folder that have sub-agent logs but no transcript beside them. */
+function listStraySessionFolders(project: string): string[] {
+  return listFolderPaths(project, /^[^.]+$/).filter(
+    (folder) => !existsSync(`${folder}.jsonl`) && existsSync(join(folder, 'subagents')),
   );
+}
+
+function listProjectFolders(projects: string): string[] {
+  return listFolderPaths(projects, PROJECT_FOLDER_NAME_REGEX);
+}
+
+/** For a session's folder, its `subagents` folder, or the project folder of a worktree that sub-agents worked in. */
+export function transcriptsForFolder(folder: string): string[] {
+  const beside = [folder, ...(basename(folder) === 'subagents' ? [dirname(folder)] : [])].map(
+    (each) => `${each}.jsonl`,
+  );
+  const strays = PROJECT_FOLDER_NAME_REGEX.test(basename(folder)) ? listStraySessionFolders(folder) : [];
+  const projects = strays.length > 0 ? listProjectFolders(dirname(folder)) : [];
+  const elsewhere = strays.flatMap(
+    (stray) => projects.map((project) => join(project, `${basename(stray)}.jsonl`)).find(isFile) ?? [],
+  );
+  return [...beside.filter(isFile), ...elsewhere];
 }
 
 export function isAuxiliaryFile(path: string): boolean {
@@ -72,17 +88,6 @@ function findSubAgentLogsUnder(folder: string, depth: number): string[] {
   );
 }
 
-/** The folders of sessions whose transcript is in another project's folder, by session id. */
-function listStraySessionFolders(projects: string): Map<string, string[]> {
-  const strays = listFolderPaths(projects, PROJECT_FOLDER_NAME_REGEX).flatMap((project) =>
-    listFolderPaths(project, /^[^.]+$/),
-  );
-  return groupBy(
-    strays.filter((folder) => !existsSync(`${folder}.jsonl`)),
-    (folder) => basename(folder),
-  );
-}
-
 /**
  * Sub-agent logs are in a folder named after the session or, in version 2.0, directly in the project's folder. A
  * sub-agent that works in a worktree has such a folder in that worktree's project folder.
@@ -92,7 +97,9 @@ export function relatedFileFinder(): (path: string) => string[] {
   const strayFolders = new Map<string, Map<string, string[]>>();
   const foldersOf = (dir: string, id: string): string[] => {
     if (!PROJECT_FOLDER_NAME_REGEX.test(basename(dir))) return [join(dir, id)];
-    const strays = strayFolders.get(dirname(dir)) ?? listStraySessionFolders(dirname(dir));
+    const strays =
+      strayFolders.get(dirname(dir)) ??
+      groupBy(listProjectFolders(dirname(dir)).flatMap(listStraySessionFolders), (folder) => basename(folder));
     strayFolders.set(dirname(dir), strays);
     return [...new Set([join(dir, id), ...(strays.get(id) ?? [])])];
   };

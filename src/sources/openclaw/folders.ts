@@ -17,9 +17,9 @@ export function sessionsFolderOf(database: string): string {
   return basename(folder) === 'agent' ? join(dirname(folder), 'sessions') : folder;
 }
 
-export function databaseForSessionsFolder(folder: string): string | null {
+export function databasesForSessionsFolder(folder: string): string[] {
   const database = join(dirname(folder), 'agent', DATABASE_NAME);
-  return basename(folder) === 'sessions' && isFile(database) ? database : null;
+  return basename(folder) === 'sessions' && isFile(database) ? [database] : [];
 }
 
 export function defaultFolders(environment: EnvironmentVariables): LogFolder[] {

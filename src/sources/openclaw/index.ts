@@ -18,7 +18,7 @@ import { toSessionsInFile } from '../session-families.ts';
 import { withNestedSubAgents } from '../sub-agents.ts';
 import { requireReadableRecords } from '../unknown-records.ts';
 import { loadStoredEntries, readEntries, type StoredEntries } from './entries.ts';
-import { DATABASE_NAME, databaseForSessionsFolder, defaultFolders, sessionsFolderOf } from './folders.ts';
+import { DATABASE_NAME, databasesForSessionsFolder, defaultFolders, sessionsFolderOf } from './folders.ts';
 import { findUnknownLayout, listSessionFamilies, type OpenClawSession } from './listing.ts';
 
 const AGENT = 'openclaw';
@@ -107,7 +107,7 @@ export const openClawDatabase: Format = {
   read,
   parts: listRootSessions,
   copiesInFiles: findCopiesInFiles,
-  transcriptForFolder: databaseForSessionsFolder,
+  transcriptsForFolder: databasesForSessionsFolder,
   workingFolder,
   defaultFolders,
 };

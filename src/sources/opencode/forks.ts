@@ -9,6 +9,8 @@ export type FindEarlierPrompts = (began: number, time: number) => Iterable<JsonO
 const TIME_IN_ID_REGEX = /^msg_([0-9a-f]{9})[0-9a-f]{3}[0-9A-Za-z]{14}/;
 const ID_TIME_RANGE_MS = 2 ** 36;
 const MAX_COPY_TIME_MS = 10_000;
+/** For ids that have no time in them. */
+const MAX_CLOCK_CORRECTION_MS = 60_000;
 
 function distanceFromIdTime(message: JsonObject, time: number): number {
   const stamp = TIME_IN_ID_REGEX.exec(asText(messageInfo(message).id))?.[1];
@@ -28,8 +30,9 @@ function findForkTime(info: JsonObject, messages: JsonObject[], findEarlierPromp
   if (firstTime === null || firstTime >= began) return null;
 
   // This shows a fork even if it was renamed and its parent was deleted.
-  const isMadeWithSession =
-    distanceFromIdTime(first, began) < MAX_COPY_TIME_MS && distanceFromIdTime(first, firstTime) > MAX_COPY_TIME_MS;
+  const isMadeWithSession = TIME_IN_ID_REGEX.test(asText(messageInfo(first).id))
+    ? distanceFromIdTime(first, began) < MAX_COPY_TIME_MS && distanceFromIdTime(first, firstTime) > MAX_COPY_TIME_MS
+    : began - firstTime > MAX_CLOCK_CORRECTION_MS;
   if (isMadeWithSession && messages.some((each) => (messageCreatedAt(each) ?? 0) >= began)) return began;
   for (const original of findEarlierPrompts(began, firstTime))
     if (messageCreatedAt(original) === firstTime && promptText(original) === promptText(first)) return began;

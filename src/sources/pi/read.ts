@@ -3,7 +3,14 @@ import { digest } from '../../base/digest.ts';
 import { firstChars, lastChars } from '../../base/excerpt.ts';
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
 import { guidanceFromSkillName } from '../../session/metadata.ts';
-import { type EventLocation, type Session, type SessionEvent, stepsOf } from '../../session/session.ts';
+import {
+  type EventLocation,
+  responsesOf,
+  type Session,
+  type SessionEvent,
+  sessionKeyOf,
+  stepsOf,
+} from '../../session/session.ts';
 import {
   contentToText,
   parseToolInput,
@@ -149,11 +156,14 @@ function readSessionFile(path: string, options: ReadOptions): Session {
   for (const { line, record } of reader.counter.read(path)) reader.addRecord(record, line);
   reader.dropAbandonedBranches();
   const workingFolder = asNonEmptyString(reader.header.cwd);
-  const isOpenClaw =
-    reader.isOpenClaw || OPENCLAW_PATH_REGEX.test(path) || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
+  const isOpenClaw = reader.isOpenClaw || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
   const id = asNonEmptyString(reader.header.id) ?? sessionNameOf(path);
   const agent = isOpenClaw ? 'openclaw' : 'pi';
-  return reader.session({ id, agent, parentId: findParentId(path), workingFolder, mayOmitReply: true });
+  const session = reader.session({ id, agent, parentId: findParentId(path), workingFolder, mayOmitReply: true });
+  if (isOpenClaw || !OPENCLAW_PATH_REGEX.test(path)) return session;
+  // Read from any other folder, the same log counts as pi's.
+  const asPi = responsesOf(session.events).length > 0 ? [{ key: sessionKeyOf(session) }] : [];
+  return { ...session, agent: 'openclaw', earlierKeys: [...session.earlierKeys, ...asPi] };
 }
 
 export function readPi(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
