@@ -73,9 +73,10 @@ export class SessionReader {
     for (const { line, record } of this.counter.read(path, { shortcut: parseSkippingToolUseResult, log })) {
       if (log === null) this.updateSessionFields(record);
       const thread = fileAgent ?? this.resolveSubAgentId(record);
-      this.routeToThread(record, { line, time: timeOf(record.timestamp), thread, log });
+      const location = { line, time: timeOf(record.timestamp), thread, log };
+      this.routeToThread(record, location);
       if (thread !== null) continue;
-      this.rewinds.addRecord(record, line, this.main.turnLine === line);
+      this.rewinds.addRecord(record, location, this.main.turnLine === line);
       if (isCopyWithNewId(record)) this.lastCopiedLine = line;
     }
   }

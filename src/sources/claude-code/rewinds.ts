@@ -1,5 +1,9 @@
 import { asNonEmptyString, asText, type JsonObject } from '../../base/json.ts';
+import type { EventLocation } from '../../session/session.ts';
 import { type LineRange, LineRanges } from '../line-ranges.ts';
+
+/** A resume can lose its parent too, and wrongly dropping work is worse than keeping some that was rewound. */
+const MAX_PAUSE_BEFORE_RESTART_MS = 30 * 60_000;
 
 /**
  * Finds the lines that the user rewound. The log keeps them, and the next prompt names the same parent as the first
@@ -10,10 +14,11 @@ export class RewindTracker {
   /** For each record, its line and the nearest message at or above it. */
   private readonly records: Map<string, { line: number; message: string }> = new Map();
   private readonly promptAfter: Map<string, number> = new Map();
+  private latestTime: number | null = null;
   private readonly rewound: LineRange[] = [];
 
   /** Takes each record of the main thread. */
-  addRecord(record: JsonObject, line: number, isPrompt: boolean): void {
+  addRecord(record: JsonObject, { line, time }: EventLocation, isPrompt: boolean): void {
     const [uuid, parentId] = [asNonEmptyString(record.uuid), asNonEmptyString(record.parentUuid)];
     if (uuid === null || !('parentUuid' in record) || this.records.has(uuid)) return;
     const parent = parentId === null ? undefined : this.records.get(parentId);
@@ -22,8 +27,12 @@ export class RewindTracker {
     const isCompaction = record.isCompactSummary === true || record.subtype === 'compact_boundary';
     const isMessage = record.type === 'user' || record.type === 'assistant' || isCompaction;
     this.records.set(uuid, { line, message: isMessage ? uuid : above });
+    const pause = (time ?? 0) - (this.latestTime ?? time ?? 0);
+    const isNewStart = parentId === null && (pause < 0 || pause > MAX_PAUSE_BEFORE_RESTART_MS);
+    this.latestTime = time ?? this.latestTime;
     // After these, a prompt with no parent is not the first prompt written again.
-    if (isCompaction || (record.type === 'assistant' && parentId === null)) this.promptAfter.delete(start);
+    if (isCompaction || isNewStart || (record.type === 'assistant' && parentId === null))
+      this.promptAfter.delete(start);
     // A branch that goes on was not abandoned. That happens when two terminals share a session.
     const [from = 0, to = 0] = this.rewound.at(-1) ?? [];
     if (record.type === 'assistant' && parent && parent.line >= from && parent.line < to) this.rewound.pop();

@@ -119,17 +119,18 @@ export class ThreadReader {
     response.endTime = location.time ?? response.endTime;
     this.expectedCall = message.stop_reason === 'tool_use' ? location : null;
     for (const block of toContentBlocks(message.content)) {
-      if (block.type === 'tool_use') this.addCall(block, response, location);
+      if (block.type === 'tool_use') this.addCall(block, response, location, 'uuid' in record);
       if (block.type === 'text' && asNonEmptyString(block.text))
         response.text += `${response.text && '\n'}${block.text}`;
     }
   }
 
-  private addCall(block: JsonObject, response: ModelResponse, location: EventLocation): void {
+  private addCall(block: JsonObject, response: ModelResponse, location: EventLocation, isLogged: boolean): void {
     this.expectedCall = null;
     const callId = asNonEmptyString(block.id) ?? `unnamed ${this.shared.steps.size}`;
-    // A gateway can also give every call one id.
-    if (this.shared.steps.get(callId)?.responseId === response.id) return;
+    const earlier = this.shared.steps.get(callId);
+    // A gateway can give every call one id. But a call from a hook's payload repeats the logged call with its id.
+    if (earlier && (earlier.responseId === response.id || !isLogged)) return;
     const input = asObject(block.input);
     const step = createPendingStep(
       location,

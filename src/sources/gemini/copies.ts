@@ -23,10 +23,12 @@ export function withoutKeptTurns(messages: ParsedRecord[]): ParsedRecord[] {
   const firstReply = messages.findIndex((each) => each.record.type === 'gemini' && !isReplyFromHistory(each));
   if (firstReply < 0) return messages;
   const firstWithText = new Map(
-    messages.map(({ record }, at) => [`${record.type} ${contentToText(record.content)}`, at] as const).reverse(),
+    messages
+      .flatMap(({ record }, at) => (record.type === 'user' ? [[contentToText(record.content), at] as const] : []))
+      .reverse(),
   );
   const repeatsPrompt = ({ record }: ParsedRecord, at: number): boolean =>
-    record.type === 'user' && (firstWithText.get(`user ${contentToText(record.content)}`) ?? at) < at;
+    record.type === 'user' && (firstWithText.get(contentToText(record.content)) ?? at) < at;
   const isCopy = messages.map((each, at) => at > firstReply && isReplyFromHistory(each));
   for (const [at, each] of [...messages.entries()].reverse())
     if (isCopy[at + 1] && pauseBetween(each, messages[at + 1]) < MAX_PAUSE_IN_COPY_MS)

@@ -7,7 +7,7 @@ import { cartFixSession, FOLDER } from './session-script.ts';
 import { LAYOUTS, type Layout } from './writers/index.ts';
 
 /** These layouts do not hold the folder as text that can be replaced. */
-const FIXED_FOLDER_FORMATS = ['cursor', 'opencode-database'];
+const FIXED_FOLDER_FORMATS = ['openclaw-database', 'cursor', 'opencode-database'];
 
 /** Writes the layout's log as if the session ran in `folder`. */
 function writeLogIn(sandbox: Sandbox, layout: Layout, folder: string): string {

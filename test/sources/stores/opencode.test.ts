@@ -259,8 +259,9 @@ describe.each(STORES)('OpenCode, %s', (_, write) => {
     });
   });
 
-  it('knows a fork without its parent, by when its ids were made', async () => {
+  it('knows a fork without its parent, by its old messages or by when its ids were made', async () => {
     const fork = load('renamed-fork/fork');
+    expect(await score(fork)).toMatchObject({ tasks: 1, output: 300 });
     withTimesInIds(fork, (created) => Math.max(created, fork.info.time.created));
     expect(await score(fork)).toMatchObject({ tasks: 1, output: 300 });
   });
@@ -268,7 +269,9 @@ describe.each(STORES)('OpenCode, %s', (_, write) => {
   it('keeps the messages of a session that was imported, or whose clock was wrong', async () => {
     const other = exportOf(cartFixSession('other', '2026-02-01T10:00:00Z'));
     const continued = load('renamed-fork/fork');
-    expect(await score(other, continued)).toMatchObject({ tasks: 3 });
+    const skewed = load('renamed-fork/parent');
+    skewed.info.time.created += 12_000;
+    expect(await score(other, skewed)).toMatchObject({ tasks: 2 });
     expect(await score(withTimesInIds(continued, (created) => created))).toMatchObject({ tasks: 2 });
     const imported = load('renamed-fork/parent');
     imported.info.time.created += 86_400_000;
