@@ -29,8 +29,8 @@ const SUB_AGENT_COPY_PATH_REGEX = /^(.+?)(?:[\\/]\d{4}-[^\\/]+Z_[^\\/]+)?[\\/]su
 
 /** Drops each stored copy of a sub-agent's log if a session from the folder that it was made in is present. */
 export function withoutSubAgentCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
-  const folderOfCopy = ({ format, source }: Session): string | undefined =>
-    format === 'chat' ? SUB_AGENT_COPY_PATH_REGEX.exec(source)?.[1] : undefined;
+  const folderOfCopy = ({ source }: Session): string | undefined =>
+    source.includes('subagent-artifacts') ? SUB_AGENT_COPY_PATH_REGEX.exec(source)?.[1] : undefined;
   if (!sessions.some(folderOfCopy)) return sessions;
   const folders = new Set(
     sessions.flatMap(({ format, source }) => (format === 'pi' ? source.replace(/[\\/][^\\/]+$/, '') : [])),

@@ -65,7 +65,9 @@ export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPromp
   const actions = new ActionReader(session);
   const isScheduled = (segment: TaskSegment): boolean => segment.intent?.origin === 'scheduled';
   // Moving on to another task is an answer, but a timer that starts one is not.
-  const lastRequest = session.events.some(isHumanMessage) ? segments.findLastIndex((each) => !isScheduled(each)) : -1;
+  const lastRequest = session.events.some(isHumanMessage)
+    ? segments.findLastIndex((each) => !isScheduled(each) || each.signals.length > 0)
+    : -1;
   return segments.map((segment, at) => {
     const earlierSteps = sessionSteps.slice(-MAX_EARLIER_STEPS);
     const steps = stepsOf(segment.events).map((step) => actions.read(step));

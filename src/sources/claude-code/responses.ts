@@ -15,6 +15,7 @@ interface LoggedResponse {
   requestId: string | null;
   /** Identifies the response's first line, in this log and in a resumed copy of it. */
   firstLine: string;
+  /** Where the thread was at that line. */
   position: ThreadPosition;
 }
 
@@ -78,7 +79,6 @@ export class ResponseIndex {
     }
     if (uuid !== null) this.byLine.set(`${uuid} ${id}`, logged);
     if (inputs !== null && !this.byInputs.has(`${id} ${inputs}`)) this.byInputs.set(`${id} ${inputs}`, logged);
-    if (!isReplay) logged.position = position;
     return { response: logged.response, isNew: !earlier };
   }
 

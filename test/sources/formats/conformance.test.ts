@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { compareSessions, type ScoreOptions, scoreSession } from '../../../src/index.ts';
+import { compareSessions, getEfficiency, type ScoreOptions, scoreSession } from '../../../src/index.ts';
 import { metricsSchema } from '../../../src/metrics/schema.ts';
 import { FORMATS } from '../../../src/sources/registry.ts';
 import { Sandbox } from '../../support/sandbox.ts';
@@ -7,6 +7,13 @@ import { cartFixSession, INJECTED_TEXT, MODEL, SessionScript } from './session-s
 import { LAYOUTS, type Layout } from './writers/index.ts';
 
 const REQUEST = 'Fix the rounding of the cart total';
+const COMPLAINT = 'No, that is wrong. It still does not work.';
+const MACHINE_MESSAGES = [
+  `Another Claude session sent a message:\n<teammate-message teammate_id="qa">\n${COMPLAINT}\n</teammate-message>`,
+  `${COMPLAINT}\n<!-- OMO_INTERNAL_INITIATOR -->`,
+  'The app was quit while you were working. Please continue from where you left off.',
+  `<heartbeat>\n<instructions>${COMPLAINT}</instructions>\n</heartbeat>`,
+];
 const startScript = () => new SessionScript().ask(REQUEST);
 
 function scoreAs(layout: Layout, work: SessionScript, options: ScoreOptions = { intent: REQUEST }) {
@@ -98,12 +105,65 @@ describe.each(LAYOUTS)('$name', (layout) => {
   // The log of an unattended run has no messages from a person.
   if (has('people'))
     it('detects a correction, and starts a new task at a new request', async () => {
-      const work = cartFixSession().ask('No, that is wrong. It still does not work.').say('I see why.');
+      const work = cartFixSession().ask(COMPLAINT).say('I see why.');
       const { task_metrics } = await scoreAs(
         layout,
         work.ask('Next, add a page that lists all orders').say('Which route?'),
       );
       expect(task_metrics.map((task) => task.pushback_count)).toEqual([1, 0]);
+    });
+
+  if (has('people'))
+    it("takes only a person's own words for messages, whoever else writes as the user", async () => {
+      const work = new SessionScript().ask(`# Files mentioned by the user:\n\n## a.png\n\n## My request:\n${REQUEST}`);
+      for (const text of MACHINE_MESSAGES) work.say('Done.').ask(text);
+      work
+        .say('Done.')
+        .ask(
+          `Next, turn this mail into a ticket\n<pasted_content id="1a2b">\n${COMPLAINT}\n</pasted_content id="1a2b">`,
+        );
+      work.say('Done.').ask('Next, strip <!-- OMO_INTERNAL_INITIATOR --> from the export').say('Done.');
+      const { totals, task_metrics } = await scoreAs(layout, work);
+      expect([totals.human_messages, task_metrics[0].user_intent]).toEqual([3, REQUEST]);
+      expect(task_metrics.filter((task) => task.pushback_count > 0)).toEqual([]);
+    });
+
+  if (has('people') && has('interruptions'))
+    it('counts a message once if it is interrupted and sent again, and twice after a full answer', async () => {
+      const pushbackAfter = async (work: SessionScript) => (await taskOf(work.say('I see why.'))).pushback_count;
+      const complained = () => cartFixSession().ask(COMPLAINT).read('src/cart.ts');
+      expect(await pushbackAfter(complained().interrupt().ask(`${COMPLAINT} For gift cards too.`))).toBe(1);
+      expect(await pushbackAfter(complained().say('Fixed.').ask(COMPLAINT))).toBe(2);
+    });
+
+  it('counts work once if an earlier copy of its log is there too', async () => {
+    const [sandbox, backup] = [new Sandbox(), new Sandbox()];
+    const longer = cartFixSession().ask('Next, add a page that lists all orders').say('Which route?');
+    const whole = [layout.write(sandbox, has('people') ? longer : cartFixSession())];
+    const report = (paths: string[]) => getEfficiency({ ...sandbox.options, paths, days: 9999, until: '2040-01-01' });
+    const { total_tasks, billed_tokens } = await report(whole);
+    expect(await report([...whole, layout.write(backup, cartFixSession())])).toMatchObject({
+      total_tasks,
+      billed_tokens: { output: billed_tokens.output },
+    });
+  });
+
+  if (has('results'))
+    it.each([
+      ['was denied', 'Permission for this command was denied.'],
+      ['went to the background', 'Command was moved to the background (ID: b1).'],
+    ])('gives no result to a check that %s', async (_, output) => {
+      const work = startScript().edit('src/cart.ts', 'a', 'b').run('npm test', output).say('I changed the cart.');
+      expect((await taskOf(work)).outcome).toBe('unverified');
+    });
+
+  if (has('tokens') && has('task tokens') && has('times') && has('response times') && has('people'))
+    it('bills each response on its own day', async () => {
+      const sandbox = new Sandbox();
+      const paths = [layout.write(sandbox, cartFixSession('late', '2026-03-02T23:59:30.000Z'))];
+      const outputOn = async (until: string) =>
+        (await getEfficiency({ ...sandbox.options, paths, days: 1, until })).billed_tokens.output;
+      expect([await outputOn('2026-03-02'), await outputOn('2026-03-03')]).toEqual([120, 480]);
     });
 
   it.each([

@@ -1,12 +1,13 @@
 import { dirname } from 'node:path';
 import { expect, it } from 'vitest';
+import { readCase } from '../../support/cases.ts';
 import { toJsonLines } from '../../support/claude-log.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { cartFixSession, SessionScript, textBlocks } from '../formats/session-script.ts';
 import { putInOpenClaw } from '../formats/writers/openclaw.ts';
 import { pi } from '../formats/writers/pi.ts';
 import { asZstd, zstdBomb } from '../formats/zstd.ts';
-import { correctedSession, idsOf, OPENCLAW_DATABASE, readCase, readSessions, runSql, sumOf } from './support.ts';
+import { correctedSession, idsOf, OPENCLAW_DATABASE, readSessions, runSql, sumOf } from './support.ts';
 
 const SESSIONS = '.openclaw/agents/main/sessions';
 const PAGING = {

@@ -1,18 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { casePath, readCase } from '../../support/cases.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { cartFixSession, SessionScript, textBlocks } from '../formats/session-script.ts';
 import { type Export, exportOf, putInDatabase, treeOf } from '../formats/writers/opencode.ts';
 import { exportV2Of, putInDatabaseV2, upgrade } from '../formats/writers/opencode-2.ts';
-import {
-  casePath,
-  correctedSession,
-  idsOf,
-  OPENCODE_DATABASE,
-  readCase,
-  readSessions,
-  runSql,
-  sumOf,
-} from './support.ts';
+import { correctedSession, idsOf, OPENCODE_DATABASE, readSessions, runSql, sumOf } from './support.ts';
 
 const PAGING = {
   agent: 'opencode',

@@ -1,16 +1,12 @@
-import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { SessionMetrics } from '../../../src/metrics/schema.ts';
 import { discover } from '../../../src/sources/discover.ts';
-import { ROOT } from '../../support/sandbox.ts';
 import { cartFixSession } from '../formats/session-script.ts';
 
 export const OPENCODE_DATABASE = '.local/share/opencode/opencode.db';
 export const OPENCLAW_DATABASE = '.openclaw/agents/main/agent/openclaw-agent.sqlite';
-
-export const casePath = (name: string) => join(ROOT, 'test/cases', name);
-export const readCase = (name: string) => readFileSync(casePath(name), 'utf8');
 
 export function runSql(path: string, sql: string, ...values: unknown[]): string {
   mkdirSync(dirname(path), { recursive: true });

@@ -1,11 +1,12 @@
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { readCase } from '../../support/cases.ts';
 import { toJsonLines } from '../../support/claude-log.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { cartFixSession } from '../formats/session-script.ts';
 import { claudeCode } from '../formats/writers/claude.ts';
 import { writeLog } from '../formats/writers/index.ts';
-import { OPENCLAW_DATABASE, OPENCODE_DATABASE, readCase, runSql } from './support.ts';
+import { OPENCLAW_DATABASE, OPENCODE_DATABASE, runSql } from './support.ts';
 
 const NO_SESSIONS_REGEX = /no (?:agent )?sessions? (?:found|to score|of)|none found/i;
 const NEW_RECORDS = toJsonLines([
