@@ -2,6 +2,9 @@ import type { Step } from '../session/session.ts';
 import { type BackgroundCommandExit, parseBackgroundCommandId, parseBackgroundExit } from './step-results.ts';
 import { truncateOutput } from './steps.ts';
 
+/** One message can hold several notices. */
+const NOTICE_START_REGEX = /(?=<task-notification>)/;
+
 /** Joins commands that went to the background with the notices of how they ended, which can be in another log. */
 export class BackgroundCommands {
   private readonly steps: Map<string, Step> = new Map();
@@ -19,8 +22,10 @@ export class BackgroundCommands {
 
   /** `askedId` is the command that a polling call named. */
   addNotice(text: string, askedId: string | null = null): void {
-    const exit = parseBackgroundExit(text, askedId);
-    if (exit) this.applyExit(exit);
+    for (const notice of text.split(NOTICE_START_REGEX)) {
+      const exit = parseBackgroundExit(notice, askedId);
+      if (exit) this.applyExit(exit);
+    }
   }
 
   private applyExit(exit: BackgroundCommandExit): void {

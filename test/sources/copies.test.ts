@@ -65,6 +65,23 @@ describe('a rewind in Claude Code', () => {
     expect(await summariseLog(log.records)).toMatchObject({ intents: ['Add paging', 'Now add a header'], output: 505 });
   });
 
+  it('is found when a local command comes before the new prompt', async () => {
+    const log = request(new ClaudeLog('rewind'), 'Add paging');
+    const parentUuid = lastId(log);
+    request(log, 'Now add sorting').user('<command-name>/model</command-name>', { parentUuid });
+    request(log.user('<local-command-stdout>Set</local-command-stdout>'), 'Now add a header');
+    expect(await intentsOf(log)).toEqual(['Add paging', 'Now add a header']);
+  });
+
+  it('is not a shell command that an early version put below the first caveat', async () => {
+    const log = new ClaudeLog('early').user('Caveat: The messages below were generated', { isMeta: true });
+    const parentUuid = lastId(log);
+    request(log.user('<command-name>/clear</command-name>'), 'Add paging').user('<bash-input>ls</bash-input>', {
+      parentUuid,
+    });
+    expect(await intentsOf(request(log, 'Now add sorting'))).toEqual(['Add paging', 'Now add sorting']);
+  });
+
   it('can go back to the start, and then replaces the stored session', async () => {
     const [sandbox, log] = [new Sandbox(), request(new ClaudeLog('rewind'), 'Add paging')];
     await sandbox.score([sandbox.write('log.jsonl', log)]);

@@ -30,10 +30,12 @@ describe("a step's result", () => {
     const logs = [
       records.slice(0, 6),
       withNotice(/ with exit code 1/, ''),
+      withNotice(/<task-notification>/, '$&<task-id>b0</task-id><summary>exit code 0</summary></task-notification>$&'),
       withNotice(/failed.*code 1/, 'completed</status><summary>exit code 0'),
     ];
     expect((await Promise.all(logs.map(summariseLog))).flatMap(({ outcomes }) => outcomes)).toEqual([
       'unverified',
+      'failed',
       'failed',
       'verified',
     ]);
@@ -90,6 +92,12 @@ describe('the bill', () => {
     expect([output, ...tasks.map((task) => task.responses.length)]).toEqual([3600, 3, 3]);
   });
 
+  it('has the model calls that a pi tool made', async () => {
+    const records = recordsOfCase('formats/pi-nested-calls.jsonl');
+    records[3].message.usage = { input: 50, output: 700 };
+    expect(await summariseLog(records)).toMatchObject({ input: 2050, output: 900 });
+  });
+
   describe("of Copilot's runs", () => {
     const records = recordsOfCase('reports/copilot-shutdowns/running-totals.jsonl');
     const TOTAL = { input: 5000, output: 500 };
@@ -100,6 +108,15 @@ describe('the bill', () => {
         { ...records.at(-1), id: 'again' },
       ];
       expect(await summariseLog([...records, ...again])).toMatchObject(TOTAL);
+    });
+
+    it('adds up when the version changes from totals for each run to a running total', async () => {
+      const eachRun = recordsOfCase('reports/copilot-shutdowns/control-each-run.jsonl');
+      const again = [
+        { type: 'session.resume', data: {} },
+        { ...records.at(-1), id: 'again' },
+      ];
+      expect(await summariseLog([...eachRun, ...again])).toMatchObject(TOTAL);
     });
 
     it('tells a running total by the number of requests if the messages have no counts', async () => {

@@ -1,9 +1,15 @@
-import { asNonEmptyString, asText, type JsonObject } from '../../base/json.ts';
+import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation } from '../../session/session.ts';
+import { toContentBlocks } from '../fields.ts';
 import { type LineRange, LineRanges } from '../line-ranges.ts';
 
 /** A resume can lose its parent too, and wrongly dropping work is worse than keeping some that was rewound. */
 const MAX_PAUSE_BEFORE_RESTART_MS = 30 * 60_000;
+
+function isLocalRecord(record: JsonObject, isPrompt: boolean): boolean {
+  const hasResult = toContentBlocks(asObject(record.message).content).some(({ type }) => type === 'tool_result');
+  return record.type === 'user' && !isPrompt && !hasResult;
+}
 
 /**
  * Finds the lines that the user rewound. The log keeps them, and the next prompt names the same parent as the first
@@ -11,8 +17,9 @@ const MAX_PAUSE_BEFORE_RESTART_MS = 30 * 60_000;
  * parents, and compaction and unsaved records cut it.
  */
 export class RewindTracker {
-  /** For each record, its line and the nearest message at or above it. */
-  private readonly records: Map<string, { line: number; message: string }> = new Map();
+  /** For each record, its line and the nearest message at or above it. Local commands and their output are no messages. */
+  private readonly records: Map<string, { line: number; message: string; isLocal: boolean; hasChild?: true }> =
+    new Map();
   private readonly promptAfter: Map<string, number> = new Map();
   private latestTime: number | null = null;
   private readonly rewound: LineRange[] = [];
@@ -25,8 +32,13 @@ export class RewindTracker {
     const start = `start of ${asText(record.sessionId)}`;
     const above = parent?.message ?? parentId ?? start;
     const isCompaction = record.isCompactSummary === true || record.subtype === 'compact_boundary';
-    const isMessage = record.type === 'user' || record.type === 'assistant' || isCompaction;
-    this.records.set(uuid, { line, message: isMessage ? uuid : above });
+    const isLocal = isLocalRecord(record, isPrompt);
+    // Early versions put every `!` command below the session's first caveat, wherever it was typed.
+    const isMisplaced = isLocal && parent?.isLocal && parent.hasChild;
+    const isMessage =
+      record.type === 'assistant' || (record.type === 'user' && !isLocal) || isCompaction || isMisplaced;
+    this.records.set(uuid, { line, message: isMessage ? uuid : above, isLocal });
+    if (parent) parent.hasChild = true;
     const pause = (time ?? 0) - (this.latestTime ?? time ?? 0);
     const isNewStart = parentId === null && (pause < 0 || pause > MAX_PAUSE_BEFORE_RESTART_MS);
     this.latestTime = time ?? this.latestTime;

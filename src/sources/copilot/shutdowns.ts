@@ -9,7 +9,10 @@ interface Counts {
   requests: number | null;
 }
 
-const FIGURES = ['output', 'requests'] as const;
+interface Total {
+  usage: TokenUsage;
+  counts: Counts;
+}
 
 function addCounts(a: Counts, b: Counts): Counts {
   const sum = (figure: keyof Counts): number | null =>
@@ -22,7 +25,9 @@ function addCounts(a: Counts, b: Counts): Counts {
  * total, and a run that ends with `/new` or a crash has none. The messages' output counts tell these apart.
  */
 export class ShutdownTotals {
-  private previous: { usage: TokenUsage; counts: Counts } | null = null;
+  private latest: Total | null = null;
+  /** What the shutdowns so far add up to. It differs from `latest` if the session began in an older version. */
+  private all: Total | null = null;
   private ofRun: Counts = { output: 0, requests: 0 };
   private sinceShutdown: Counts = this.ofRun;
   private loggedOutput: number = 0;
@@ -50,14 +55,19 @@ export class ShutdownTotals {
     if (!usage) return null;
     const requests = total(models.map((model) => asTokenCount(asObject(model.requests).count) ?? 0)) || null;
     const counts = { output: usage.output, requests };
-    const before = this.isRunningTotal(counts) ? this.previous : null;
+    const before = this.findIncludedTotal(counts);
     const added = addUsage(usage, before?.usage ?? null, -1);
     const figure = this.sinceShutdown.output === null ? 'requests' : 'output';
     const covered = (counts[figure] ?? Number.POSITIVE_INFINITY) - (before?.counts[figure] ?? 0);
-    const [all, last] = [this.sinceShutdown[figure] ?? 0, this.ofRun[figure] ?? 0];
-    this.hasLostRun ||= all > last && covered < all;
+    const [since, last] = [this.sinceShutdown[figure] ?? 0, this.ofRun[figure] ?? 0];
+    this.hasLostRun ||= since > last && covered < since;
     const bill = added && { ...added, output: Math.max(0, added.output - this.loggedOutput) };
-    this.previous = { usage, counts };
+    const gained = { output: added?.output ?? 0, requests: requests && requests - (before?.counts.requests ?? 0) };
+    this.all = {
+      usage: addUsage(this.all?.usage ?? null, added) ?? usage,
+      counts: this.all ? addCounts(this.all.counts, gained) : counts,
+    };
+    this.latest = { usage, counts };
     this.loggedOutput = 0;
     this.startRun();
     this.sinceShutdown = this.ofRun;
@@ -68,12 +78,14 @@ export class ShutdownTotals {
     return this.hasLostRun || this.sinceShutdown.requests !== 0;
   }
 
-  /** Whether every figure is nearer to the previous total plus the new messages than to the new messages alone. */
-  private isRunningTotal(counts: Counts): boolean {
-    const votes = FIGURES.flatMap((figure) => {
-      const [now, before, added] = [counts[figure], this.previous?.counts[figure] ?? null, this.ofRun[figure]];
-      return now === null || before === null || added === null ? [] : now > added + before / 2;
-    });
-    return votes.length > 0 && votes.every(Boolean);
+  /** The earlier total that this one includes, if adding it to the new messages comes nearer than they do alone. */
+  private findIncludedTotal(counts: Counts): Total | null {
+    const figure = this.ofRun.output === null ? 'requests' : 'output';
+    const [now, added] = [counts[figure], this.ofRun[figure]];
+    if (now === null || added === null) return null;
+    const distance = (earlier: Total | null): number => Math.abs(now - added - (earlier?.counts[figure] ?? 0));
+    return [this.latest, this.all]
+      .filter((earlier) => (earlier?.counts.requests ?? 0) <= (counts.requests ?? Number.POSITIVE_INFINITY))
+      .reduce((best, earlier) => (distance(earlier) < distance(best) ? earlier : best), null);
   }
 }

@@ -85,7 +85,7 @@ class PiReader extends SessionLog {
 
   private addMessage(message: JsonObject, location: EventLocation, id: string): void {
     if (message.role === 'assistant') this.addAssistantMessage(message, location, id);
-    else if (message.role === 'toolResult') this.addResult(message, location);
+    else if (message.role === 'toolResult') this.addResult(message, location, id);
     else if (message.role === 'user') {
       const { text, origin, isOpenClaw, skill = '' } = parsePiUserText(textOrImageMarker(message.content));
       this.metadata.addGuidance(guidanceFromSkillName(skill));
@@ -96,9 +96,12 @@ class PiReader extends SessionLog {
   }
 
   /** A tool that calls other tools, such as `codemode`, lists those calls only on its result. */
-  private addResult(message: JsonObject, location: EventLocation): void {
+  private addResult(message: JsonObject, location: EventLocation, id: string): void {
     const outer = this.step(message.toolCallId);
     this.close(outer, location, parseToolResult(message));
+    const billing = parseUsageAndCost(message.usage);
+    // A tool can call a model itself. A sub-agent's calls are in its own log.
+    if (billing.usage && outer?.toolKind !== 'agent') this.addOverhead(location, id, billing);
     const { calls, complete } = asObject(message.nestedCalls);
     const nested = asObjects(calls);
     if (!outer || nested.length === 0) return;

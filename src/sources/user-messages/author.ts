@@ -28,7 +28,8 @@ const NOTICE_TAG_REGEX = /^(?:system-reminder|task-notification)$/;
 
 const AUTOMATION_HEADER_REGEX =
   /^Automation: .*\r?\nAutomation ID: .*(?:\r?\n(?:Automation \w+|Last run): .*){0,5}(?:\r?\n|$)/;
-const AGENT_BANNER_REGEX = /^Another \w+ session sent a message[^:\n]{0,40}:\s*/;
+const AGENT_BANNER_REGEX =
+  /^(?:(?:An?|Another) (?:\w+ ){0,2}(?:session|agent|teammate|peer) sent (?:you )?(?:a message|messages)|(?:New m|M)essages? from (?:\w+ ){0,2}(?:session|agent|teammate|peer))[^:\n]{0,40}:\s*/;
 const PLUGIN_HEADER_REGEX = /^\[SYSTEM DIRECTIVE: [^\]\n]{1,120}\][ \t]*(?:\r?\n|$)/;
 const PLUGIN_FOOTER_REGEX = /(?:^|\n)<!-- \w{1,40}_INTERNAL_\w{1,40} -->$/;
 /** Claude's desktop app sends these in the person's name, and only the words tell. */
