@@ -29,10 +29,14 @@ function createFolderMatcher(typed: string, { cwd, env }: PathBase, projects: Pr
   const local = projects.projectContaining(real);
   const name = projects.nameOf({ project: basename(real), project_path: real });
   const alias = projects.aliasOf(real);
-  // An alias can make a subfolder a project of its own.
-  const isPart = local !== null && local.folder !== real && alias !== projects.aliasOf(local.folder);
+  const isInside = (path: string | null): boolean => isIn(path, folder) || isIn(path && realPathIfLocal(path), real);
+  // A subfolder stands for itself if it has an alias or sessions of its own, as a package in a large repository does.
+  const isSubfolder = local !== null && local.folder !== real;
+  const isPart = isSubfolder && alias !== projects.aliasOf(local.folder);
+  if (isSubfolder && !isPart && projects.loggedFolders().some(isInside))
+    return ({ project_path }) => isInside(project_path);
   return ({ project, project_path, project_remote }) => {
-    if (isIn(project_path, folder) || isIn(project_path && realPathIfLocal(project_path), real)) return true;
+    if (isInside(project_path)) return true;
     const isSameName =
       project === name && (project_path === null || alias !== null || projects.aliasOf(project_path) === name);
     return isSameName || (!isPart && local !== null && local.owns({ project, project_path, project_remote }));

@@ -235,6 +235,10 @@ export class ProjectResolver {
       .filter((name) => this.isCalled(name, wanted));
   }
 
+  loggedFolders(): (string | null)[] {
+    return [...this.allRefs().values()].map(({ project_path }) => project_path);
+  }
+
   /** The alias that a session in this folder would get. */
   aliasOf(folder: string): string | null {
     const evidence = this.evidenceFor({ project: basename(folder), project_path: folder });

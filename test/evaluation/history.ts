@@ -50,13 +50,23 @@ recordResult('billed tokens across the report are right', String(reportIsRight),
 
 const uuidAt = new Map<string, string>();
 const messageUuids = new Set<string | undefined>();
+const labelledWords = new Map(labels.map(({ uuid, text }) => [uuid, text.match(/\p{L}+/gu)?.slice(0, 20)]));
+const repeatedOrRewound = new Set<string | undefined>();
 let messages = 0;
 let machineMade = 0;
 for (const { path, format, relatedFiles } of transcripts) {
   const records = new Map(rawRecords(path).map(({ line, record }) => [line, record]));
   // The corpus labels two prompts of headless runs. Skip them, because obs reads those as intents, not messages.
   for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
-  for (const { line, text } of format.read(path, relatedFiles).events.filter(isHumanMessage)) {
+  const read = format.read(path, relatedFiles).events.filter(isHumanMessage);
+  // The corpus also labels each sending of a message that was sent again, and a message that was rewound.
+  for (const [line, { uuid, parentUuid }] of records) {
+    const before = read.findLast((each) => each.line < line)?.text ?? '';
+    const words = labelledWords.get(uuid);
+    const isRewound = read.some((each) => each.line > line && records.get(each.line)?.parentUuid === parentUuid);
+    if (words && (isRewound || words.every((word) => before.includes(word)))) repeatedOrRewound.add(uuid);
+  }
+  for (const { line, text } of read) {
     messages++;
     messageUuids.add(uuidAt.get(`${path}:${line}`));
     if (isMachineText(records.get(line) ?? {}, text)) machineMade++;
@@ -65,8 +75,10 @@ for (const { path, format, relatedFiles } of transcripts) {
 recordResult('machine-made text among messages', `${machineMade} of ${messages}`, '0', machineMade === 0);
 const uuids = new Set(uuidAt.values());
 const findable = labels.filter(({ uuid }) => uuid && uuids.has(uuid));
-const missed = findable.filter(({ uuid }) => !messageUuids.has(uuid)).length;
-recordResult('labelled messages not read as messages', `${missed} of ${findable.length}`, '0', missed === 0);
+const unread = findable.filter(({ uuid }) => !messageUuids.has(uuid));
+const missed = unread.filter(({ uuid }) => !repeatedOrRewound.has(uuid)).length;
+const unreadText = `${missed} of ${findable.length}, and ${unread.length - missed} sent again or rewound`;
+recordResult('labelled messages not read as messages', unreadText, '0', missed === 0);
 
 const labelOf = new Map(findable.map((label) => [label.uuid, label]));
 

@@ -295,6 +295,15 @@ describe('--project with a path', () => {
       expect(await projectsOf(machine, { cwd, project })).toEqual(expected);
   });
 
+  it('takes a subfolder in which sessions ran for those sessions alone', async () => {
+    const machine = new Machine();
+    const cwd = machine.createRepository('shop');
+    mkdirSync(machine.path('shop/api'));
+    for (const folder of [cwd, machine.path('shop/api')]) machine.saveLog(machine.finishedSession(folder));
+    const count = async (project: string) => (await listSessions({ ...machine.options, cwd, project })).sessions.length;
+    expect([await count('.'), await count('./api'), await count(machine.path('shop/api'))]).toEqual([2, 1, 1]);
+  });
+
   it('follows aliases that split or join repositories', async () => {
     const machine = new Machine();
     const [shop, old] = [machine.createRepository('shop'), machine.createRepository('shop-v1')];
