@@ -53,9 +53,8 @@ export function withoutCopiedHistory(session: Session, isCopy: EventPredicate): 
   return { ...session, events: kept, overhead, earlierKeys };
 }
 
-/** A sub-agent that is given its parent's context logs that context again, under the parent's ids. */
-export function withoutReplayOf(parent: Session, subAgent: Session): Session {
-  const known = new Set([...responsesOf(parent.events), ...parent.overhead].map(({ id }) => id));
+/** A sub-agent that is given its parent's context logs it again. `known` has the ids of the parent's responses. */
+export function withoutReplay(subAgent: Session, known: ReadonlySet<string>): Session {
   const end = subAgent.events.findLastIndex((event) =>
     event.kind === 'step' ? known.has(event.responseId) : event.kind === 'response' && known.has(event.id),
   );

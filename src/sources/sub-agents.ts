@@ -1,6 +1,6 @@
 import { groupBy } from '../base/group.ts';
-import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
-import { keysAsPart, withoutReplayOf } from './copies.ts';
+import { responsesOf, type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
+import { keysAsPart, withoutReplay } from './copies.ts';
 import { RecordCounter } from './input/record-counter.ts';
 
 /** A sub-agent's own log, read as a session. */
@@ -43,7 +43,8 @@ function splitIntoTurns({ session, log }: SubAgentSession): SessionEvent[][] {
 
 /** Inserts each sub-agent's first turn after the step that started it, and its later turns by their timestamps. */
 export function withSubAgents(parent: Session, logs: SubAgentSession[]): Session {
-  const subAgents = logs.map((each) => ({ ...each, session: withoutReplayOf(parent, each.session) }));
+  const known = new Set([...responsesOf(parent.events), ...parent.overhead].map(({ id }) => id));
+  const subAgents = logs.map((each) => ({ ...each, session: withoutReplay(each.session, known) }));
   const earlierKeys = [...parent.earlierKeys, ...subAgents.flatMap(({ session }) => keysAsPart(session))];
   const unclaimed = new Set(stepsOf(parent.events).filter((step) => step.toolKind === 'agent'));
   const starters = [...unclaimed];

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isUuid } from '../../base/digest.ts';
+import { groupBy } from '../../base/group.ts';
 import { listFolderPaths } from '../folders.ts';
 
 const LOG_EXTENSION_REGEX = /\.jsonl(?:\.gz|\.zst)?$/;
@@ -9,7 +10,7 @@ const COPIES_FOLDER_NAME = 'subagent-artifacts';
 const MAX_FOLDER_DEPTH = 10;
 
 /** The sub-agent plugin keeps a session's children below a folder that is named after the session's log. */
-export function childFolderOf(path: string): string {
+function childFolderOf(path: string): string {
   return path.replace(LOG_EXTENSION_REGEX, '');
 }
 
@@ -26,6 +27,16 @@ function findLogsUnder(folder: string, depth: number): string[] {
 
 export function findSubAgentLogs(path: string): string[] {
   return findLogsUnder(childFolderOf(path), MAX_FOLDER_DEPTH);
+}
+
+/** A child can have children too, below a folder that is named after its own log. */
+export function groupByParentLog(root: string, logs: string[]): Map<string, string[]> {
+  const logOfFolder = new Map(logs.map((log) => [childFolderOf(log), log]));
+  return groupBy(logs, (log) => {
+    let folder = dirname(log);
+    while (!logOfFolder.has(folder) && dirname(folder) !== folder) folder = dirname(folder);
+    return logOfFolder.get(folder) ?? root;
+  });
 }
 
 /** The id of the session whose folder this log is below, if any. Such a folder is named `<time>_<id>`. */

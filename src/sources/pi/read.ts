@@ -1,4 +1,3 @@
-import { sep } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { firstChars, lastChars } from '../../base/excerpt.ts';
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
@@ -25,7 +24,7 @@ import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts'
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
-import { childFolderOf, findParentId } from './layout.ts';
+import { findParentId, groupByParentLog } from './layout.ts';
 import { parsePiUserText } from './user-text.ts';
 
 const BOOKKEEPING_TYPE_REGEX =
@@ -170,23 +169,18 @@ function readSessionFile(path: string, options: ReadOptions): Session {
 }
 
 export function readPi(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
-  const isBelow = (file: string, log: string): boolean => file.startsWith(childFolderOf(log) + sep);
-  const readWithChildren = (file: string, descendants: string[]): Session => {
+  const childrenOf = groupByParentLog(path, relatedFiles);
+  const readWithChildren = (file: string): Session => {
     const session = readSessionFile(file, options);
     const starters = stepsOf(session.events).filter(({ toolKind }) => toolKind === 'agent');
-    const children = descendants
-      .filter((child) => !descendants.some((other) => isBelow(child, other)))
-      .map((child) => {
-        const own = readWithChildren(
-          child,
-          descendants.filter((other) => isBelow(other, child)),
-        );
-        // One call can start several children, and a child's log can open with a copy of its parent's.
-        const began = own.events.findLast(({ kind }) => kind === 'prompt')?.time ?? 0;
-        const starter = starters.findLast(({ time, endTime }) => (time ?? 0) <= began && began <= (endTime ?? began));
-        return { session: own, log: relativeLogPath(path, child), starter };
-      });
+    const children = (childrenOf.get(file) ?? []).map((child) => {
+      const own = readWithChildren(child);
+      // One call can start several children, and a child's log can open with a copy of its parent's.
+      const began = own.events.findLast(({ kind }) => kind === 'prompt')?.time ?? 0;
+      const starter = starters.findLast(({ time, endTime }) => (time ?? 0) <= began && began <= (endTime ?? began));
+      return { session: own, log: relativeLogPath(path, child), starter };
+    });
     return withSubAgents(session, children);
   };
-  return readWithChildren(path, relatedFiles);
+  return readWithChildren(path);
 }
