@@ -10,23 +10,51 @@ export interface ThreadPosition {
   prompts: number;
 }
 
+/** One line of a response, as far as it helps to tell which response that is. */
+export interface ResponseLine {
+  record: JsonObject;
+  usage: TokenUsage | null;
+  location: EventLocation;
+  position: ThreadPosition;
+  /** True if a record with this `uuid` was read before. */
+  isRepeat: boolean;
+}
+
 interface LoggedResponse {
   response: ModelResponse;
+  /** These three are from its first line. */
+  uuid: string | null;
   requestId: string | null;
-  /** Identifies the response's first line, in this log and in a resumed copy of it. */
-  firstLine: string;
-  /** Where the thread was at that line. */
   position: ThreadPosition;
 }
 
 function inputsOf(usage: TokenUsage | null): string | null {
-  const inputs = usage && [usage.input, usage.cacheWrite, usage.cacheRead];
-  return inputs?.some(Boolean) ? inputs.join() : null;
+  const { input = 0, cacheWrite = 0, cacheRead = 0 } = usage ?? {};
+  return input + cacheWrite + cacheRead > 0 ? `${input} ${cacheWrite} ${cacheRead}` : null;
 }
 
 /** Whether the id could be a provider's random one. A word or a small counter comes up in every session. */
 function looksUnique(id: string): boolean {
   return id.length >= 24 || (id.length >= 12 && /\d/.test(id));
+}
+
+/** Without counts to compare, the answer is `ifUnknown`. */
+function hasSameInputs({ response }: LoggedResponse, { usage }: ResponseLine, ifUnknown: boolean): boolean {
+  const [known, inputs] = [inputsOf(response.usage), inputsOf(usage)];
+  return known === null || inputs === null ? ifUnknown : known === inputs;
+}
+
+function continuesResponse(earlier: LoggedResponse, line: ResponseLine, isShared: boolean): boolean {
+  const { userRecords, prompts } = line.position;
+  if (line.isRepeat || userRecords === earlier.position.userRecords) return true;
+  if (!isShared && earlier.requestId !== null && earlier.requestId === line.record.requestId) return true;
+  // A tool can finish while its response is still being written, so a result may stand between two lines.
+  return prompts === earlier.position.prompts && hasSameInputs(earlier, line, !isShared);
+}
+
+/** An id from the response's first line, which a resumed session's copy of it has too. */
+function distinctId(messageId: string, { response, uuid }: LoggedResponse, count: number): string {
+  return digest(messageId, uuid ?? count, response.time);
 }
 
 /**
@@ -37,49 +65,53 @@ export class ResponseIndex {
   /** In the order of their first lines. */
   readonly all: ModelResponse[] = [];
   private readonly byMessageId: Map<string, LoggedResponse[]> = new Map();
-  private readonly byLine: Map<string, LoggedResponse> = new Map();
+  /** These two are filled only for ids that several responses share. */
   private readonly latestOfThread: Map<string, LoggedResponse> = new Map();
   private readonly byInputs: Map<string, LoggedResponse> = new Map();
 
   /** The response that an assistant record belongs to. It is in another thread if the record is a replay. */
-  findOrAdd(
-    record: JsonObject,
-    usage: TokenUsage | null,
-    location: EventLocation,
-    position: ThreadPosition,
-  ): { response: ModelResponse; isNew: boolean } {
+  findOrAdd(line: ResponseLine): { response: ModelResponse; isNew: boolean } {
+    const { record, location, position } = line;
     const message = asObject(record.message);
-    const [uuid, requestId] = [asNonEmptyString(record.uuid), asNonEmptyString(record.requestId)];
+    const uuid = asNonEmptyString(record.uuid);
     const id = asNonEmptyString(message.id) ?? uuid ?? digest(location.time, stringifyWithDepthLimit(message));
-    const [threadKey, inputs] = [`${location.thread} ${id}`, inputsOf(usage)];
-    const latest = this.latestOfThread.get(threadKey);
     const siblings = this.byMessageId.get(id) ?? [];
-    const isShared = siblings.length > 1 || !looksUnique(id);
-    const original = inputs === null ? (isShared ? undefined : siblings[0]) : this.byInputs.get(`${id} ${inputs}`);
-    const isReplay =
-      original !== undefined &&
-      original.response.thread !== location.thread &&
-      (original.response.thread === null || !isShared);
-    const earlier =
-      this.byLine.get(`${uuid} ${id}`) ??
-      (isReplay ? original : undefined) ??
-      (latest && continuesResponse(latest, requestId, inputs, position, isShared) ? latest : undefined);
-    const logged = earlier ?? {
-      response: { ...newResponse(location, digest(id)), outputIsFinal: false },
-      requestId,
-      firstLine: digest(uuid, location.time, inputs, uuid === null ? siblings.length : 0),
-      position,
-    };
-    if (!earlier) {
-      this.all.push(logged.response);
-      this.byMessageId.set(id, siblings);
-      // Steps refer to their response by id, so it must be distinct from the start.
-      if (siblings.push(logged) > 1) logged.response.id = digest(id, logged.firstLine);
-      this.latestOfThread.set(threadKey, logged);
-    }
-    if (uuid !== null) this.byLine.set(`${uuid} ${id}`, logged);
+    const earlier = this.findEarlier(id, siblings, line);
+    if (earlier) return { response: earlier.response, isNew: false };
+
+    const response = newResponse(location, digest(id));
+    response.outputIsFinal = false;
+    const logged = { response, uuid, requestId: asNonEmptyString(record.requestId), position };
+    // Steps refer to their response by id, so it must be distinct from the start.
+    if (siblings.length > 0) response.id = distinctId(id, logged, siblings.length);
+    siblings.push(logged);
+    this.byMessageId.set(id, siblings);
+    this.all.push(response);
+    if (siblings.length === 2) this.addShared(id, siblings[0] as LoggedResponse, null);
+    if (siblings.length > 1) this.addShared(id, logged, line.usage);
+    return { response, isNew: true };
+  }
+
+  private addShared(id: string, logged: LoggedResponse, usage: TokenUsage | null): void {
+    const inputs = inputsOf(usage ?? logged.response.usage);
+    this.latestOfThread.set(`${id} ${logged.response.thread}`, logged);
     if (inputs !== null && !this.byInputs.has(`${id} ${inputs}`)) this.byInputs.set(`${id} ${inputs}`, logged);
-    return { response: logged.response, isNew: !earlier };
+  }
+
+  private findEarlier(id: string, siblings: LoggedResponse[], line: ResponseLine): LoggedResponse | undefined {
+    const { thread } = line.location;
+    const only = siblings.length === 1 ? siblings[0] : undefined;
+    if (siblings.length === 0) return undefined;
+    const isShared = !only || !looksUnique(id);
+    const original = only ?? this.byInputs.get(`${id} ${inputsOf(line.usage)}`);
+    // Two sub-agents can start with the same counts, so under a shared id only the main thread is replayed.
+    const mayBeReplay =
+      original && original.response.thread !== thread && (original.response.thread === null || !isShared);
+    if (original && (line.isRepeat || mayBeReplay) && hasSameInputs(original, line, !isShared || line.isRepeat))
+      return original;
+    const latest = only ?? this.latestOfThread.get(`${id} ${thread}`);
+    if (latest?.response.thread === thread) return continuesResponse(latest, line, isShared) ? latest : undefined;
+    return line.isRepeat ? siblings[0] : undefined;
   }
 
   /** Gives the first response with each shared id an id of its own, so that it differs from other sessions' too. */
@@ -87,26 +119,10 @@ export class ResponseIndex {
     const renamed = new Map<string, string>();
     for (const [id, [first, second]] of this.byMessageId) {
       if (!first || (!second && (first.requestId !== null || looksUnique(id)))) continue;
-      renamed.set(first.response.id, digest(id, first.firstLine));
-      first.response.id = digest(id, first.firstLine);
+      renamed.set(first.response.id, distinctId(id, first, 0));
+      first.response.id = distinctId(id, first, 0);
     }
     for (const event of renamed.size > 0 ? events : [])
       if (event.kind === 'step') event.responseId = renamed.get(event.responseId) ?? event.responseId;
   }
-}
-
-function continuesResponse(
-  earlier: LoggedResponse,
-  requestId: string | null,
-  inputs: string | null,
-  { userRecords, prompts }: ThreadPosition,
-  isShared: boolean,
-): boolean {
-  if (userRecords === earlier.position.userRecords) return true;
-  const known = inputsOf(earlier.response.usage);
-  const isSameRequest = requestId !== null && requestId === earlier.requestId;
-  if (isSameRequest && !isShared) return true;
-  // A tool can finish while its response is still being written, so a result may stand between two lines.
-  const hasSameInputs = known === null || inputs === null ? !isShared : known === inputs;
-  return hasSameInputs && prompts === earlier.position.prompts;
 }

@@ -102,12 +102,19 @@ export class ThreadReader {
       return;
     }
     const usage = parseApiUsage(message.usage);
-    const { response, isNew } = this.shared.responses.findOrAdd(record, usage, location, this.position);
+    const { response, isNew } = this.shared.responses.findOrAdd({
+      record,
+      usage,
+      location,
+      position: this.position,
+      isRepeat,
+    });
     if (isNew) this.collected.push(response);
     this.firstLogged ??= response;
     response.model ??= asNonEmptyString(message.model);
     response.usage = maxUsagePerField(response.usage, usage);
-    response.innerCalls = parseInnerCalls(message.usage) ?? response.innerCalls;
+    const innerCalls = parseInnerCalls(message.usage);
+    if (innerCalls) response.innerCalls = innerCalls;
     response.outputIsFinal ||= Boolean(message.stop_reason);
     response.costUsd = asNumber(record.costUSD) ?? response.costUsd;
     if (response.thread !== location.thread) {
