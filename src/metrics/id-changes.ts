@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group.ts';
 import { responseIdsOf, sessionResponseLists } from './billing.ts';
 import { assertionEntryId, commandEntryId, findingEntryId, messageEntryId } from './entry-ids.ts';
 import type { SessionMetrics, TaskMetrics } from './schema.ts';
@@ -21,10 +22,14 @@ function messagesOf({ task_metrics }: SessionMetrics): { id: string; line: numbe
 function matchMessages(earlier: SessionMetrics, current: SessionMetrics): IdChange[] {
   const [before, after] = [messagesOf(earlier), messagesOf(current)];
   const ids = new Set(after.map(({ id }) => id));
-  const byLine = new Map(earlier.source === current.source ? after.map(({ line, id }) => [line, id]) : []);
+  const byLine = groupBy(earlier.source === current.source ? after : [], ({ line }) => line);
   const signals = new Map(current.task_metrics.flatMap((task) => task.user_signals.map((each) => [each.id, each])));
   const changes = new Map<string, string>();
-  for (const { id, line } of before) if (!ids.has(id) && byLine.has(line)) changes.set(id, byLine.get(line) as string);
+  for (const { id, line } of before) {
+    const [match, other] = new Set(byLine.get(line)?.map((each) => each.id));
+    // A file may have all its records on one line.
+    if (!ids.has(id) && match && !other) changes.set(id, match);
+  }
   // A message that was sent again is now part of the one before it. Forgotten text is empty, and so matches too.
   for (const { user_signals } of earlier.task_metrics) {
     for (const [at, { id, text }] of user_signals.entries()) {
@@ -36,14 +41,16 @@ function matchMessages(earlier: SessionMetrics, current: SessionMetrics): IdChan
   return [...changes];
 }
 
-/** Pairs each earlier task with the current task that starts on its line, or else has one of its responses. */
+/** Pairs each earlier task with the current task that has its id, or else one of its responses, or else its start. */
 function matchTasks(earlier: SessionMetrics, current: SessionMetrics): [TaskMetrics, TaskMetrics][] {
   const byResponse = new Map(current.task_metrics.flatMap((task) => task.responses.map(({ id }) => [id, task])));
-  const byLine = new Map(
-    earlier.source === current.source ? current.task_metrics.map((task) => [task.line, task]) : [],
-  );
+  const byId = new Map(current.task_metrics.map((task) => [task.id, task]));
+  const byStart = new Map(current.task_metrics.map((task) => [`${task.line} ${task.started_at}`, task]));
   return earlier.task_metrics.flatMap((task) => {
-    const match = byLine.get(task.line) ?? task.responses.map(({ id }) => byResponse.get(id)).find(Boolean);
+    const match =
+      byId.get(task.id) ??
+      task.responses.map(({ id }) => byResponse.get(id)).find(Boolean) ??
+      byStart.get(`${task.line} ${task.started_at}`);
     return match ? [[task, match] as [TaskMetrics, TaskMetrics]] : [];
   });
 }

@@ -59,7 +59,7 @@ export function newResponse({ line, time, thread, log }: EventLocation, id: stri
 export class SessionLog {
   readonly counter: RecordCounter;
   readonly metadata: MetadataCollector = new MetadataCollector();
-  events: SessionEvent[] = [];
+  readonly events: SessionEvent[] = [];
   readonly overhead: ModelResponse[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
   private readonly running: Map<string, Step> = new Map();

@@ -91,12 +91,18 @@ const CASES = Object.entries({
   },
 });
 
-function copyAsSavedOnWindows(name: string, sandbox: Sandbox): string {
+const SAVED_FORMS = Object.entries({
+  'a byte-order mark, CRLF, blank lines and no final newline': (text: string) =>
+    `\ufeff${text.trimEnd().replaceAll('\n', '\r\n\r\n')}`,
+  'everything on one line': (text: string) => text.replaceAll('\n', ''),
+});
+
+function copyAsSaved(name: string, save: (text: string) => string, sandbox: Sandbox): string {
   const copy = sandbox.path(name);
   cpSync(casePath(name), copy, { recursive: true });
   const inner = statSync(copy).isDirectory() ? readdirSync(copy, { recursive: true, encoding: 'utf8' }) : [''];
   for (const file of inner.map((each) => join(copy, each)).filter((each) => statSync(each).isFile()))
-    writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').trimEnd().replaceAll('\n', '\r\n\r\n')}`);
+    writeFileSync(file, save(readFileSync(file, 'utf8')));
   return copy;
 }
 
@@ -105,9 +111,9 @@ describe.each(CASES)('%s', (name, expected) => {
     expect(await summarise([casePath(name)])).toMatchObject({ errors: [], ...expected });
   });
 
-  it('gives it with a byte-order mark, CRLF, blank lines and no final newline', async () => {
+  it.each(SAVED_FORMS)('gives it with %s', async (_, save) => {
     const sandbox = new Sandbox();
-    expect(await summarise([copyAsSavedOnWindows(name, sandbox)], sandbox)).toMatchObject({ errors: [], ...expected });
+    expect(await summarise([copyAsSaved(name, save, sandbox)], sandbox)).toMatchObject({ errors: [], ...expected });
   });
 });
 

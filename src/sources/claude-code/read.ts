@@ -1,11 +1,5 @@
 import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
-import {
-  type EventLocation,
-  isHumanMessage,
-  type Session,
-  type SessionEvent,
-  sessionKeyOf,
-} from '../../session/session.ts';
+import { type EventLocation, isHumanMessage, type Session, sessionKeyOf } from '../../session/session.ts';
 import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordCounter } from '../input/record-counter.ts';
@@ -45,7 +39,7 @@ export class SessionReader {
   /** The parent's copies of the records of each sub-agent that has a log. They are incomplete, so they are read last. */
   private readonly progressCopies: Map<string, [JsonObject, EventLocation][]> = new Map();
   private readonly rewinds: RewindTracker = new RewindTracker();
-  private lastCopiedLine: number = 0;
+  private copiedRecords: number = 0;
   protected sessionId: string | null = null;
   protected version: string | null = null;
   protected workingFolder: string | null = null;
@@ -74,10 +68,11 @@ export class SessionReader {
       if (log === null) this.updateSessionFields(record);
       const thread = fileAgent ?? this.resolveSubAgentId(record);
       const location = { line, time: timeOf(record.timestamp), thread, log };
+      const [position, { prompts }] = [this.main.recordPositions.next(), this.main.position];
       this.routeToThread(record, location);
       if (thread !== null) continue;
-      this.rewinds.addRecord(record, location, this.main.turnLine === line);
-      if (isCopyWithNewId(record)) this.lastCopiedLine = line;
+      this.rewinds.addRecord(record, position, location.time, this.main.position.prompts > prompts);
+      if (isCopyWithNewId(record)) this.copiedRecords = position + 1;
     }
   }
 
@@ -151,9 +146,15 @@ export class SessionReader {
     const keyAsLogged = sessionKeyOf(logged);
     this.shared.responses.renameSharedIds(logged.events);
     if (keyAsLogged !== sessionKeyOf(logged)) logged.earlierKeys.push({ key: keyAsLogged });
-    const isCopy = ({ line, log }: SessionEvent): boolean => log === null && line <= this.lastCopiedLine;
-    const rewound = this.rewinds.rewoundLines();
-    return this.withLoneScriptPrompt(finishSession(logged, isCopy, ({ line }) => rewound.has(line)));
+    const copied = this.main.recordPositions.itemsIn([[0, this.copiedRecords]]);
+    const rewound = this.main.recordPositions.itemsIn(this.rewinds.rewound);
+    return this.withLoneScriptPrompt(
+      finishSession(
+        logged,
+        (event) => copied.has(event),
+        (event) => rewound.has(event),
+      ),
+    );
   }
 
   /** A second prompt is a sign of a person too, so an unsigned prompt is a script's only if it is the only one. */

@@ -1,7 +1,6 @@
 import { asNonEmptyString, asObject, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation } from '../../session/session.ts';
 import { toContentBlocks } from '../fields.ts';
-import { type LineRange, LineRanges } from '../line-ranges.ts';
+import type { RecordRange } from '../record-ranges.ts';
 
 /** A resume can lose its parent too, and wrongly dropping work is worse than keeping some that was rewound. */
 const MAX_PAUSE_BEFORE_RESTART_MS = 30 * 60_000;
@@ -12,20 +11,20 @@ function isLocalRecord(record: JsonObject, isPrompt: boolean): boolean {
 }
 
 /**
- * Finds the lines that the user rewound. The log keeps them, and the next prompt names the same parent as the first
+ * Finds the records that the user rewound. The log keeps them, and the next prompt names the same parent as the first
  * prompt that was taken back. Walking up from the last record would not do, because parallel calls fork the chain of
  * parents, and compaction and unsaved records cut it.
  */
 export class RewindTracker {
-  /** For each record, its line and the nearest message at or above it. Local commands and their output are no messages. */
-  private readonly records: Map<string, { line: number; message: string; isLocal: boolean; hasChild?: true }> =
+  /** For each record, its position and the nearest message at or above it. Local commands and their output are no messages. */
+  private readonly records: Map<string, { position: number; message: string; isLocal: boolean; hasChild?: true }> =
     new Map();
   private readonly promptAfter: Map<string, number> = new Map();
   private latestTime: number | null = null;
-  private readonly rewound: LineRange[] = [];
+  readonly rewound: RecordRange[] = [];
 
   /** Takes each record of the main thread. */
-  addRecord(record: JsonObject, { line, time }: EventLocation, isPrompt: boolean): void {
+  addRecord(record: JsonObject, position: number, time: number | null, isPrompt: boolean): void {
     const [uuid, parentId] = [asNonEmptyString(record.uuid), asNonEmptyString(record.parentUuid)];
     if (uuid === null || !('parentUuid' in record) || this.records.has(uuid)) return;
     const parent = parentId === null ? undefined : this.records.get(parentId);
@@ -37,7 +36,7 @@ export class RewindTracker {
     const isMisplaced = isLocal && parent?.isLocal && parent.hasChild;
     const isMessage =
       record.type === 'assistant' || (record.type === 'user' && !isLocal) || isCompaction || isMisplaced;
-    this.records.set(uuid, { line, message: isMessage ? uuid : above, isLocal });
+    this.records.set(uuid, { position, message: isMessage ? uuid : above, isLocal });
     if (parent) parent.hasChild = true;
     const pause = (time ?? 0) - (this.latestTime ?? time ?? 0);
     const isNewStart = parentId === null && (pause < 0 || pause > MAX_PAUSE_BEFORE_RESTART_MS);
@@ -47,14 +46,10 @@ export class RewindTracker {
       this.promptAfter.delete(start);
     // A branch that goes on was not abandoned. That happens when two terminals share a session.
     const [from = 0, to = 0] = this.rewound.at(-1) ?? [];
-    if (record.type === 'assistant' && parent && parent.line >= from && parent.line < to) this.rewound.pop();
+    if (record.type === 'assistant' && parent && parent.position >= from && parent.position < to) this.rewound.pop();
     if (!isPrompt) return;
     const replaced = this.promptAfter.get(above);
-    if (replaced !== undefined) this.rewound.push([replaced, line]);
-    this.promptAfter.set(above, line);
-  }
-
-  rewoundLines(): LineRanges {
-    return new LineRanges(this.rewound);
+    if (replaced !== undefined) this.rewound.push([replaced, position]);
+    this.promptAfter.set(above, position);
   }
 }

@@ -16,6 +16,7 @@ import {
   toContentBlocks,
   toolResultToText,
 } from '../fields.ts';
+import { RecordPositions } from '../record-ranges.ts';
 import { buildStepResult, createPendingStep } from '../steps.ts';
 import { MessageQueue } from './message-queue.ts';
 import { findLoadedGuidance } from './metadata.ts';
@@ -46,11 +47,10 @@ export class ThreadReader {
   firstLogged: ModelResponse | null = null;
   /** The parent's responses that this thread logged again. */
   readonly replayed: Set<ModelResponse> = new Set();
-  /** The line of the latest prompt that started a turn. */
-  turnLine: number | null = null;
-  private position: ThreadPosition = { userRecords: 0, prompts: 0 };
+  position: ThreadPosition = { userRecords: 0, prompts: 0 };
   private isScripted: boolean = false;
   private readonly collected: SessionEvent[] = [];
+  readonly recordPositions: RecordPositions<SessionEvent> = new RecordPositions(this.collected);
   private readonly queue: MessageQueue = new MessageQueue();
   private readonly shared: SharedThreadState;
 
@@ -88,7 +88,6 @@ export class ThreadReader {
     const id = digest(asNonEmptyString(record.uuid) ?? location.line, location.time, text);
     if (origin !== 'aside') {
       this.position = { ...this.position, prompts: this.position.prompts + 1 };
-      this.turnLine = location.line;
       this.isScripted = isFromScript(record);
       if (mayBeFromScript(record, contentToText(asObject(record.message).content))) this.unsignedPrompts.add(id);
     } else if (this.isScripted) return;

@@ -1,5 +1,5 @@
 import { asNumber, asText, type JsonObject } from '../../base/json.ts';
-import { LineRanges } from '../line-ranges.ts';
+import type { RecordRange } from '../record-ranges.ts';
 import { timeOf } from '../times.ts';
 import type { RolloutItem } from './items.ts';
 
@@ -72,11 +72,11 @@ export class CopiedTurnTracker {
   private meta: JsonObject | null = null;
   private isFork: boolean = false;
   private turn: { start: number; isCopy: boolean; isNamed: boolean } = { start: 0, isCopy: false, isNamed: false };
-  /** The last copied line of each copied turn, by the turn's first line. */
+  /** The position of each copied turn's last item, by the position of its first. */
   private readonly copiedTurns: Map<number, number> = new Map();
 
-  addItem(item: RolloutItem): void {
-    const { type, payload, line } = item;
+  addItem(item: RolloutItem, position: number): void {
+    const { type, payload } = item;
     if (type === 'session_meta') {
       this.isFork ||= this.meta ? payload.id !== this.meta.id : Boolean(payload.forked_from_id);
       this.meta ??= payload;
@@ -84,17 +84,21 @@ export class CopiedTurnTracker {
     }
     const verdict = this.isCopiedItem(item);
     if (TURN_START_REGEX.test(asText(payload.type))) {
-      if (this.turn.isCopy) this.copiedTurns.set(this.turn.start, line - 1);
-      this.turn = { start: line, isCopy: false, isNamed: false };
-    } else if (verdict === false && this.turn.isCopy) this.turn = { start: line, isCopy: false, isNamed: false };
+      if (this.turn.isCopy) this.copiedTurns.set(this.turn.start, position - 1);
+      this.turn = { start: position, isCopy: false, isNamed: false };
+    } else if (verdict === false && this.turn.isCopy) this.turn = { start: position, isCopy: false, isNamed: false };
     const isOld = this.isFork && (item.time ?? Number.POSITIVE_INFINITY) < (timeOf(this.meta?.timestamp) ?? 0);
     this.turn.isNamed ||= verdict !== null;
     this.turn.isCopy = verdict ?? (this.turn.isNamed ? this.turn.isCopy : isOld);
-    if (this.turn.isCopy && isModelActivity(item)) this.copiedTurns.set(this.turn.start, line);
+    if (this.turn.isCopy && isModelActivity(item)) this.copiedTurns.set(this.turn.start, position);
   }
 
-  copiedLines(): LineRanges {
-    return new LineRanges([...this.copiedTurns].map(([from, last]) => [from, last + 1]));
+  isInCopy(): boolean {
+    return this.turn.isCopy;
+  }
+
+  copiedRecords(): RecordRange[] {
+    return [...this.copiedTurns].map(([from, last]) => [from, last + 1]);
   }
 
   /** Null if the item's ids do not tell. */

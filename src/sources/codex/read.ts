@@ -10,9 +10,11 @@ import {
   type SessionEvent,
   startsTurn,
 } from '../../session/session.ts';
+import type { EventPredicate } from '../copies.ts';
 import { contentToText } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
+import { RecordPositions } from '../record-ranges.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
 import { findTagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
@@ -31,8 +33,8 @@ const BOOKKEEPING_TYPE_REGEX =
 export interface Rollout {
   session: Session;
   meta: JsonObject;
-  /** The position in the thread of each line, in the layout that has one. */
-  ordinals: { ordinal: number; line: number }[];
+  /** Tests for the events from this place in the thread on. Only the newest layout numbers its items. */
+  eventsFrom(ordinal: number): EventPredicate;
 }
 
 class RolloutReader {
@@ -41,7 +43,9 @@ class RolloutReader {
   private readonly goals: GoalTracker = new GoalTracker();
   private readonly compactions: CompactionTracker = new CompactionTracker();
   private readonly copiedTurns: CopiedTurnTracker = new CopiedTurnTracker();
-  private readonly ordinals: Rollout['ordinals'] = [];
+  private readonly ordinals: (number | null)[] = [];
+  private readonly eventPositions: RecordPositions<SessionEvent>;
+  private readonly overheadPositions: RecordPositions<SessionEvent>;
   /**
    * Ids depend on how many events came before, and users' labels depend on the ids. So these keep the count as version
    * 0.1.0 made it: without goals and turn errors, and with undone responses as overhead.
@@ -67,13 +71,16 @@ class RolloutReader {
   constructor(options: ReadOptions) {
     this.log = new SessionLog(options);
     this.calls = new CallTracker(this.log);
+    this.eventPositions = new RecordPositions(this.log.events);
+    this.overheadPositions = new RecordPositions(this.log.overhead);
   }
 
   addItem(item: RolloutItem & { isCopy?: true }): void {
     const { line, time, type, payload, ordinal, isCopy } = item;
     const location = locationAt(line, time);
-    if (ordinal !== null) this.ordinals.push({ ordinal, line });
-    this.copiedTurns.addItem(item);
+    this.ordinals.push(ordinal);
+    this.overheadPositions.next();
+    this.copiedTurns.addItem(item, this.eventPositions.next());
     if (isCopy) this.updateTokenTotal(asObject(payload.info));
     else if (type === 'session_meta') this.meta ??= payload;
     else if (type === 'response_item') this.addResponseItem(payload, location);
@@ -81,7 +88,7 @@ class RolloutReader {
     else if (type === 'token_usage_record') this.compactions.addUsageRecord(payload);
     else if (type === 'compacted') {
       this.log.mark('compaction', location);
-      this.compactions.addCompaction(payload, location, this.model);
+      if (!this.copiedTurns.isInCopy()) this.compactions.addCompaction(payload, location, this.model);
     } else if (type === 'turn_context') {
       this.model = asNonEmptyString(payload.model) ?? this.model;
       this.workingFolder ??= asNonEmptyString(payload.cwd);
@@ -258,9 +265,10 @@ class RolloutReader {
     const meta = this.meta ?? {};
     if (this.unfinished && this.response) this.log.mark('cutoff', this.unfinished);
     if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
+    const ranges = this.copiedTurns.copiedRecords();
+    const copied = new Set([...this.eventPositions.itemsIn(ranges), ...this.overheadPositions.itemsIn(ranges)]);
+    this.log.discardCopies((event) => copied.has(event));
     this.compactions.addBillsTo(this.log);
-    const copied = this.copiedTurns.copiedLines();
-    this.log.discardCopies(({ line }) => copied.has(line));
     const session = this.log.session({
       id: asNonEmptyString(meta.id) ?? sessionNameOf(path),
       agent: 'codex',
@@ -269,7 +277,15 @@ class RolloutReader {
       workingFolder: asNonEmptyString(meta.cwd) ?? this.workingFolder,
       repository: asNonEmptyString(asObject(meta.git).repository_url),
     });
-    return { session, meta, ordinals: this.ordinals };
+    return { session, meta, eventsFrom: (ordinal) => this.findEventsFrom(ordinal) };
+  }
+
+  private findEventsFrom(first: number): EventPredicate {
+    const from = this.ordinals.findIndex((ordinal) => ordinal !== null && ordinal >= first);
+    // The finished session has copies of the prompts, with the same ids.
+    const keyOf = (event: SessionEvent): unknown => (event.kind === 'prompt' ? event.id : event);
+    const keys = new Set([...this.eventPositions.itemsIn(from < 0 ? [] : [[from, this.ordinals.length]])].map(keyOf));
+    return (event) => keys.has(keyOf(event));
   }
 }
 

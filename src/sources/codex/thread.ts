@@ -1,6 +1,6 @@
 import { asNumber, asObject, asText } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
-import { keysAsPart, withoutUndoneWork } from '../copies.ts';
+import { type EventPredicate, keysAsPart, withoutUndoneWork } from '../copies.ts';
 import { relativeLogPath } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordCounter } from '../input/record-counter.ts';
@@ -14,18 +14,17 @@ interface RolloutFile extends Rollout {
   rolloutId: string;
 }
 
-/** For each file that the thread still uses, the first line that it no longer does. The newest file is used whole. */
-function findRevertedLines(files: RolloutFile[]): Map<string | null, number> {
-  const limits = new Map<string | null, number>();
-  let [file, limit] = [files.at(-1), Number.POSITIVE_INFINITY];
-  while (file && !limits.has(file.log)) {
-    limits.set(file.log, limit);
+/** For each file that the thread still uses, a test for the events that it no longer does. The newest is used whole. */
+function findRevertedEvents(files: RolloutFile[]): Map<string | null, EventPredicate> {
+  const reverted = new Map<string | null, EventPredicate>();
+  let [file, end] = [files.at(-1), Number.POSITIVE_INFINITY];
+  while (file && !reverted.has(file.log)) {
+    reverted.set(file.log, file.eventsFrom(end));
     const base = asObject(file.meta.history_base);
-    const end = asNumber(base.end_ordinal_exclusive) ?? Number.POSITIVE_INFINITY;
+    end = asNumber(base.end_ordinal_exclusive) ?? Number.POSITIVE_INFINITY;
     file = files.find(({ rolloutId }) => rolloutId === asText(base.thread_id));
-    limit = file?.ordinals.find(({ ordinal }) => ordinal >= end)?.line ?? Number.POSITIVE_INFINITY;
   }
-  return limits;
+  return reverted;
 }
 
 function joinFiles(first: Session, later: RolloutFile[]): Session {
@@ -59,8 +58,8 @@ export function readThread(path: string, relatedFiles: string[], options: ReadOp
   const subAgents = related.filter((file) => !later.includes(file));
   if (later.length === 0) return withNestedSubAgents(first.session, subAgents);
 
-  const limits = findRevertedLines([first, ...later]);
+  const reverted = findRevertedEvents([first, ...later]);
   const whole = withNestedSubAgents(joinFiles(first.session, later), subAgents);
-  const live = withoutUndoneWork(whole, ({ line, log }) => line >= (limits.get(log) ?? 0));
+  const live = withoutUndoneWork(whole, (event) => reverted.get(event.log)?.(event) ?? true);
   return { ...live, events: withoutResentMessages(live.events) };
 }
