@@ -59,11 +59,14 @@ for (const { path, format, relatedFiles } of transcripts) {
   // The corpus labels two prompts of headless runs. Skip them, because obs reads those as intents, not messages.
   for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
   const read = format.read(path, relatedFiles).events.filter(isHumanMessage);
+  const lineOf = new Map([...records].flatMap(([line, { uuid }]) => (uuid ? [[uuid, line] as const] : [])));
   // The corpus also labels each sending of a message that was sent again, and a message that was rewound.
   for (const [line, { uuid, parentUuid }] of records) {
     const before = read.findLast((each) => each.line < line)?.text ?? '';
     const words = labelledWords.get(uuid);
-    const isRewound = read.some((each) => each.line > line && records.get(each.line)?.parentUuid === parentUuid);
+    const next = read.find((each) => each.line > line);
+    const nextParent = next && records.get(next.line)?.parentUuid;
+    const isRewound = nextParent === parentUuid || (lineOf.get(nextParent) ?? line) < line;
     if (words && (isRewound || words.every((word) => before.includes(word)))) repeatedOrRewound.add(uuid);
   }
   for (const { line, text } of read) {
