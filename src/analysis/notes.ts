@@ -31,6 +31,9 @@ export function undercountedOutputNotes(sessions: SessionSummary[]): string[] {
   return count === 0 ? [] : [`Token counts may be too low: output is undercounted in ${plural(count, 'session')}.`];
 }
 
+export const PARTIAL_INPUT_NOTE =
+  'The billed input and cache tokens cover only some runs, and are lower bounds: the other runs ended without logging theirs.';
+
 export const STEP_TOKENS_ONLY_NOTE = 'Some logs undercount output, so tokens per task counts only the tool calls.';
 
 /** `earlierDays` are the days before the window that the report looks back to, if any. */

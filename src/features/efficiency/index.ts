@@ -1,5 +1,5 @@
 import { billIn } from '../../analysis/billing.ts';
-import { buildReportCaveats } from '../../analysis/notes.ts';
+import { buildReportCaveats, PARTIAL_INPUT_NOTE } from '../../analysis/notes.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { plural } from '../../base/excerpt.ts';
 import {
@@ -12,9 +12,6 @@ import {
 import { computeEfficiency, type Efficiency } from './compute.ts';
 
 export { computeEfficiency, type Efficiency } from './compute.ts';
-
-const PARTIAL_INPUT_NOTE =
-  'The billed input and cache tokens cover only some runs, and are lower bounds: the other runs ended without logging theirs.';
 
 export interface EfficiencyReport extends ReportScope, Efficiency, ReportCompleteness {}
 

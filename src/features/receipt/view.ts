@@ -25,7 +25,8 @@ function costText(cost: number | null): string {
 }
 
 function undercountNote({ totals }: Receipt): string {
-  return totals.output_is_lower_bound ? ' (this log undercounts output)' : '';
+  if (totals.output_is_lower_bound) return ' (this log undercounts output)';
+  return totals.input_is_lower_bound && totals.tokens.input !== null ? ' (this log undercounts input)' : '';
 }
 
 function stepStatusText({ status, status_unrecorded, check, repeat }: StepMetrics): StyledText {

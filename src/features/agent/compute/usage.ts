@@ -87,7 +87,8 @@ function latestUnexpiredLimits(readings: UsageLimit[], now: number): ReportedLim
 }
 
 function undercountsTokens({ totals }: SessionSummary): boolean {
-  return totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0 || totals.tokens.input === null;
+  const lacksInput = totals.tokens.input === null || totals.input_is_lower_bound === true;
+  return lacksInput || totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0;
 }
 
 /**

@@ -7,7 +7,7 @@ import { distinctSessions, type TaskInSession } from '../../../analysis/distinct
 import { type DriftTrends, flattenTrends, type GroupTrend } from '../../../analysis/drift.ts';
 import type { Gate } from '../../../analysis/gate.ts';
 import { CONFORMANCE_MEASURE, computeMeasureTotal } from '../../../analysis/measures.ts';
-import { missingDataNotes, undercountedOutputNotes } from '../../../analysis/notes.ts';
+import { missingDataNotes, PARTIAL_INPUT_NOTE, undercountedOutputNotes } from '../../../analysis/notes.ts';
 import { findOutdatedScorers, type OutdatedScorerUsage, outdatedScorerNote } from '../../../analysis/other-scorers.ts';
 import { summariseTasks, type TasksOverview } from '../../../analysis/overview.ts';
 import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../../analysis/periods.ts';
@@ -106,6 +106,7 @@ export function computeHealthFigures(
   const verdict = buildVerdict(trendSeries, selection, counts);
   const { unit, periods } = summariseByPeriod(current, window, selection.scorerOf);
   const before = previousWindow(window);
+  const bill = billIn(selection);
   const otherScorers = findOutdatedScorers(
     [formatLocalDate(before.start), ...trends.map((each) => each.reaches_back_to)],
     selection,
@@ -133,7 +134,7 @@ export function computeHealthFigures(
     ),
     recent: computeRecentFigures(history, window.end),
     ...overview,
-    billed_tokens: billIn(selection).total,
+    billed_tokens: bill.total,
     period_unit: unit,
     periods,
     health_trend: trend,
@@ -143,7 +144,12 @@ export function computeHealthFigures(
       pickTasksSinceChange(current, trend)?.entries ?? current,
       target - MIN_GAP_WORTH_READING,
     ),
-    notes: [...otherScorers.map(outdatedScorerNote), ...missingDataNotes(counted), ...undercountedOutputNotes(counted)],
+    notes: [
+      ...otherScorers.map(outdatedScorerNote),
+      ...missingDataNotes(counted),
+      ...undercountedOutputNotes(counted),
+      ...(bill.lacksSomeInput ? [PARTIAL_INPUT_NOTE] : []),
+    ],
     gate,
   };
 }
