@@ -1,5 +1,5 @@
 import { addToGroup } from '../base/group.ts';
-import { totalBilledTokens } from '../metrics/billing.ts';
+import { billedAt, totalBilledTokens } from '../metrics/billing.ts';
 import type { BilledResponse, BilledResponses, BilledTokens } from '../metrics/schema.ts';
 import { type TaskInSession, tasksInSession } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
@@ -15,11 +15,8 @@ export interface Bill {
 
 const ALL_TIME: Window = { days: 0, start: Number.NEGATIVE_INFINITY, end: Number.POSITIVE_INFINITY };
 
-/** `began` stands in for the time of a response that has none. */
 function responsesIn(window: Window, responses: BilledResponses, began: number): BilledResponse[] {
-  return [...responses].filter(({ epoch_seconds: seconds }) =>
-    isInWindow(seconds === undefined ? began : 1000 * seconds, window),
-  );
+  return [...responses].filter((response) => isInWindow(billedAt(response, began), window));
 }
 
 function computeBill(copies: TaskInSession[], overhead: BilledResponse[][], window: Window): Bill {

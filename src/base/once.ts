@@ -1,3 +1,9 @@
+/** Returns the key's value, calling `compute` and storing its result if there is none yet. */
+export function getOrCompute<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as Value;
+}
+
 /** Calls `make` on first use and caches the result. */
 export function once<Value>(make: () => Value): () => Value {
   let cached: { value: Value } | undefined;

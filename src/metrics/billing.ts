@@ -16,6 +16,11 @@ function withInnerCalls(response: ModelResponse): Pick<ModelResponse, 'id' | 'ti
   ];
 }
 
+/** When the response was billed. One without a timestamp takes `began`, the start of its task or session. */
+export function billedAt({ epoch_seconds }: BilledResponse, began: number): number {
+  return epoch_seconds === undefined ? began : 1000 * epoch_seconds;
+}
+
 export function toBilledResponses(responses: ModelResponse[], taskModel: string | null = null): BilledResponse[] {
   return responses.flatMap(withInnerCalls).map(({ id, time, model, usage, bill = usage }) => ({
     id,

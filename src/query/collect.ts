@@ -3,6 +3,7 @@ import { sessionMatchesFilters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { getOrCompute } from '../base/once.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
@@ -120,10 +121,7 @@ export async function collectSessions(
     incomparable: incomparable.map(forSelection),
     loadMetrics: (session) => forDisplay(originOf(session).load()),
     originOf,
-    engineOf(session) {
-      if (!engineCache.has(session)) engineCache.set(session, engineFor(originOf(session)));
-      return engineCache.get(session) as ScoringEngine;
-    },
+    engineOf: (session) => getOrCompute(engineCache, session, () => engineFor(originOf(session))),
     sessionAccess,
     named: search.named,
     errors,

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { errorMessageOf } from '../base/errors.ts';
+import { getOrCompute } from '../base/once.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { isLocalPath } from '../config/project-folders.ts';
 import { Repository } from '../git/repository.ts';
@@ -61,9 +62,7 @@ export function createDriftContext({ scorerOf }: Selection, workspace: Workspace
     scorerOf,
     revisionsFor(session: SessionSummary): RulesRevision[] {
       const folder = findRepositoryFolder(session, workspace);
-      if (folder === null) return [];
-      if (!revisionCache.has(folder)) revisionCache.set(folder, read(folder));
-      return revisionCache.get(folder) ?? [];
+      return folder === null ? [] : getOrCompute(revisionCache, folder, () => read(folder));
     },
   };
 }

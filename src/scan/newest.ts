@@ -9,7 +9,7 @@ import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
 import type { DiscoveredFiles } from '../sources/discover.ts';
 import { pathInHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
-import type { SessionProjectRef } from '../workspace/projects.ts';
+import type { SessionProjectRef } from '../workspace/project-locations.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { scoreTranscripts } from './score-many.ts';
 import type { ScoredTranscript } from './store-scored.ts';

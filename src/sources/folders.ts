@@ -12,12 +12,17 @@ export function pathInHome(environment: EnvironmentVariables, ...parts: string[]
   return join(environment.HOME || homedir(), ...parts);
 }
 
+/** Replaces a leading `~`, as a shell does. */
+export function expandHome(path: string, home: string): string {
+  return /^~(?:[\\/]|$)/.test(path) ? join(home, path.slice(2)) : path;
+}
+
 /** The folders in a variable that may list several, with commas between them. Null if it is not set. */
 export function listedFolders(environment: EnvironmentVariables, variable: string): string[] | null {
   const value = environment[variable] ?? '';
   const names = existsSync(value) ? [value] : value.split(',').flatMap((name) => name.trim() || []);
   // A shell expands `~` only at the start of the list.
-  const folders = names.map((name) => (/^~(?:[\\/]|$)/.test(name) ? pathInHome(environment, name.slice(1)) : name));
+  const folders = names.map((name) => expandHome(name, pathInHome(environment)));
   return folders.length > 0 ? [...new Set(folders)] : null;
 }
 

@@ -3,8 +3,7 @@ import type { Format } from './format.ts';
 import { readFileStartText } from './input/bytes.ts';
 import type { MalformedLine } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
-import { describeStoreVersion, listTables, SQLITE_HEADER, withAgentDatabase } from './input/sqlite.ts';
-import { unknownLayoutText, unreadableStoreText } from './input/store-problems.ts';
+import { describeUnknownLayout, listTables, SQLITE_HEADER, withAgentDatabase } from './input/sqlite.ts';
 import { FORMATS } from './registry.ts';
 
 export type FileIdentity =
@@ -82,8 +81,7 @@ function identifyDatabase(path: string): FileIdentity {
   const tables = withAgentDatabase('SQLite', path, listTables);
   const format = FORMATS.find((candidate) => candidate.recognisesTables?.(tables));
   if (format) return { kind: 'transcript', format };
-  const cause = unknownLayoutText("no agent's tables");
-  return unrecognisedFile(unreadableStoreText('SQLite', describeStoreVersion('SQLite', path), cause), false);
+  return unrecognisedFile(describeUnknownLayout('SQLite', path, "no agent's tables"), false);
 }
 
 /** Identifies a file by its content. The name only decides how far to search and whether to report a problem. */

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { ProjectMatcher } from '../analysis/window.ts';
-import { once } from '../base/once.ts';
+import { getOrCompute, once } from '../base/once.ts';
 import { isLocalPath } from '../config/project-folders.ts';
 import { realPathOf } from '../config/repository.ts';
 import { isExplicitPath, isInFolder } from '../session/folder-spelling.ts';
-import { pathInHome } from '../sources/folders.ts';
+import { expandHome, pathInHome } from '../sources/folders.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import type { ProjectResolver } from './projects.ts';
 
@@ -22,7 +22,7 @@ function realPathIfLocal(path: string): string {
 /** Matches the sessions in a folder of this machine, and the other sessions of the project that the folder is in. */
 function createFolderMatcher(typed: string, { cwd, env }: PathBase, projects: ProjectResolver): ProjectMatcher {
   // A shell leaves `~` as it is in quotes and in `--project=~/shop`.
-  const folder = /^~(?:[\\/]|$)/.test(typed) ? resolve(pathInHome(env, typed.slice(2))) : resolve(cwd, typed);
+  const folder = resolve(cwd, expandHome(typed, pathInHome(env)));
   const isIn = (path: string | null, parent: string): boolean => path !== null && isInFolder(path, parent);
   if (!isLocalPath(folder) || !existsSync(folder)) return ({ project_path }) => isIn(project_path, folder);
   const real = realPathOf(folder);
@@ -59,7 +59,6 @@ export function createProjectMatcher(wanted: string, base: PathBase | null, proj
   const answers = new Map<string, boolean>();
   return (session) => {
     const key = `${session.project}\0${session.project_path}\0${session.project_remote}`;
-    if (!answers.has(key)) answers.set(key, test(session));
-    return answers.get(key) === true;
+    return getOrCompute(answers, key, () => test(session));
   };
 }

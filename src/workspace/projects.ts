@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type ProjectEvidence, ProjectNames, type QualifiedName } from '../analysis/project-names.ts';
 import { type Filters, type ProjectMatcher, withProjectMatcher } from '../analysis/window.ts';
-import { once } from '../base/once.ts';
+import { getOrCompute, once } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { findProjectSettingsFile } from '../config/locations.ts';
 import { isLocalPath, type ProjectFolders } from '../config/project-folders.ts';
@@ -22,8 +22,6 @@ import { isSameRemote, namesOfRemote, splitRemote } from '../session/remote.ts';
 import type { ProjectEngines } from './engines.ts';
 import { createProjectMatcher, type PathBase } from './project-filter.ts';
 import { ProjectLocations, type SessionProjectRef } from './project-locations.ts';
-
-export type { SessionProjectRef };
 
 /** A repository or a folder with a settings file. `owns` tests whether a session belongs to it. */
 export interface LocalProject {
@@ -65,11 +63,6 @@ function withShortName(ref: SessionProjectRef): SessionProjectRef {
   const { project, project_remote } = ref;
   const isQualified = project?.includes('/') && project_remote && namesOfRemote(project_remote).includes(project);
   return isQualified ? { ...ref, project: lastPathSegment(project ?? '') } : ref;
-}
-
-function cached<Value>(cache: Map<string, Value>, key: string, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
 }
 
 /**
@@ -168,7 +161,7 @@ export class ProjectResolver {
 
   /** The project's name in reports. The session may already have been given that name. */
   nameOf(ref: SessionProjectRef): string | null {
-    return cached(this.derived.nameByRef, this.lookupKey(ref), () => {
+    return getOrCompute(this.derived.nameByRef, this.lookupKey(ref), () => {
       const evidence = this.evidenceFor(withShortName(this.withoutQualifiedName(ref)));
       if (evidence === null) return null;
       const name = this.derived.names().nameOf(evidence);
@@ -205,7 +198,7 @@ export class ProjectResolver {
     const { file } = decision;
     const remote = file === null ? null : this.derived.locations().remoteOfFolder(dirname(file));
     const projects = decision.projects.flatMap((stored) => {
-      const names = cached(this.derived.renamed, stored, () => this.currentNamesFor(stored));
+      const names = getOrCompute(this.derived.renamed, stored, () => this.currentNamesFor(stored));
       // A rule was written to one repository's file, even if another had the same name.
       const own = names.filter((name) => isSameRemote(this.derived.names().partsOf(name)?.remote ?? null, remote));
       return own.length > 0 ? own : names;
@@ -257,11 +250,11 @@ export class ProjectResolver {
     if (!wanted) return filters;
     const create = (): ProjectMatcher => createProjectMatcher(wanted, isTyped ? this.options : null, this);
     const key = `${isTyped} ${wanted}`;
-    return withProjectMatcher(filters, (session) => cached(this.derived.matchers, key, create)(session));
+    return withProjectMatcher(filters, (session) => getOrCompute(this.derived.matchers, key, create)(session));
   }
 
   projectContaining(folder: string): LocalProject | null {
-    return cached(this.localProjects, folder, () => {
+    return getOrCompute(this.localProjects, folder, () => {
       const { env } = this.options;
       const real = realPathOf(folder);
       const checkout = repositoryRoot(real, env);
@@ -327,7 +320,7 @@ export class ProjectResolver {
       folder: checkout,
       isRepository: true,
       owns: (ref) =>
-        cached(this.derived.ownership, `${checkout}\0${this.lookupKey(ref)}`, () =>
+        getOrCompute(this.derived.ownership, `${checkout}\0${this.lookupKey(ref)}`, () =>
           test(withShortName(this.withoutQualifiedName(ref))),
         ),
     };

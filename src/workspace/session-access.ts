@@ -8,7 +8,8 @@ import {
 } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
-import type { LocalProject, SessionProjectRef } from './projects.ts';
+import type { SessionProjectRef } from './project-locations.ts';
+import type { LocalProject } from './projects.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface ServerSessionFilters extends Filters {

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
 import { asText, type JsonObject } from '../../base/json.ts';
+import { getOrCompute } from '../../base/once.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { isFile, listedFolders, listFolderPaths, pathInHome } from '../folders.ts';
 import type { EnvironmentVariables, LogFolder } from '../format.ts';
@@ -51,23 +52,19 @@ export function relatedFileFinder(): (path: string) => string[] {
   const revertsOfRoot = new Map<string, Map<string | undefined, string[]>>();
   const numberedEntries = (folder: string): string[] => listFolderPaths(folder, /^\d+$/);
   const rootOf = (path: string): string => dirname(path).replace(DAY_FOLDER_REGEX, '');
-  const foldersUnder = (root: string): string[] => {
-    const folders = foldersOfRoot.get(root) ?? [
+  const foldersUnder = (root: string): string[] =>
+    getOrCompute(foldersOfRoot, root, () => [
       root,
       ...numberedEntries(root).flatMap(numberedEntries).flatMap(numberedEntries),
-    ];
-    foldersOfRoot.set(root, folders);
-    return folders;
-  };
+    ]);
   const findLaterFiles = (path: string): string[] => {
     const root = rootOf(path);
-    const reverts =
-      revertsOfRoot.get(root) ??
+    const reverts = getOrCompute(revertsOfRoot, root, () =>
       groupBy(
         foldersUnder(root).flatMap((folder) => listFolderPaths(folder, REVERTED_NAME_REGEX)),
         (file) => REVERTED_NAME_REGEX.exec(file)?.[1],
-      );
-    revertsOfRoot.set(root, reverts);
+      ),
+    );
     const all = reverts.size === 0 ? [] : (reverts.get(asText(readSessionMeta(path)?.id)) ?? []);
     // File names have the local time, which can go backwards. Rollout ids start with the time in UTC.
     const order = (file: string): string => rolloutIdOf(file) ?? '';

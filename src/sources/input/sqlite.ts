@@ -97,6 +97,11 @@ export function describeStoreVersion(agent: string, path: string): string {
   return withAgentDatabase(agent, path, (database) => readStoreVersion(database, path));
 }
 
+/** The problem to report for a database whose layout is unknown. */
+export function describeUnknownLayout(agent: string, path: string, detail: string): string {
+  return unreadableStoreText(agent, describeStoreVersion(agent, path), unknownLayoutText(detail));
+}
+
 export function listTables(database: Database): string[] {
   return database.prepare<[], string>("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all();
 }

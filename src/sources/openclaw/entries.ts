@@ -23,6 +23,13 @@ export interface StoredEntries {
 /** Null stands for an entry that is damaged. */
 type Entry = JsonObject | null;
 
+/** The SQL for an entry's bytes. Newer versions compress some entries into another column. */
+export function entryColumnOf(database: Database): string {
+  return listColumns(database, 'transcript_events').includes('event_zstd')
+    ? 'coalesce(event_json, event_zstd)'
+    : 'event_json';
+}
+
 export function loadStoredEntries(database: Database, id: string): StoredEntries {
   const tables = listTables(database);
   const select = <Row>(table: string, columns: string, order: string): Row[] =>
@@ -31,15 +38,12 @@ export function loadStoredEntries(database: Database, id: string): StoredEntries
           .prepare<[string], Row>(`SELECT ${columns} FROM ${table} WHERE session_id = ? ORDER BY ${order}`)
           .all(id)
       : [];
-  const entry = listColumns(database, 'transcript_events').includes('event_zstd')
-    ? 'coalesce(event_json, event_zstd)'
-    : 'event_json';
   const blobs = (table: string, column: string, order: string): Buffer[] =>
     select<{ blob: Buffer }>(table, `CAST(${column} AS BLOB) AS blob`, order).map(({ blob }) => blob);
   return {
     archives: blobs('session_transcript_archives', "coalesce(archive_blob, '')", 'created_at'),
     coldArchives: select('session_transcript_cold_archives', 'archive_name AS name, archive_blob AS blob', 'name'),
-    rows: blobs('transcript_events', entry, 'seq'),
+    rows: blobs('transcript_events', entryColumnOf(database), 'seq'),
   };
 }
 

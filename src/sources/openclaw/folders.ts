@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isFile, listFolderPaths, pathInHome } from '../folders.ts';
+import { expandHome, isFile, listFolderPaths, pathInHome } from '../folders.ts';
 import type { EnvironmentVariables, LogFolder } from '../format.ts';
 
 export const DATABASE_NAME = 'openclaw-agent.sqlite';
@@ -8,7 +8,7 @@ export const DATABASE_NAME = 'openclaw-agent.sqlite';
 /** OpenClaw expands a leading `~` itself, because service managers do not. */
 function readPathVariable(value: string | undefined, home: string): string | null {
   const path = value?.trim() ?? '';
-  return /^(?:|undefined|null)$/.test(path) ? null : path.replace(/^~(?=$|[\\/])/, () => home);
+  return /^(?:|undefined|null)$/.test(path) ? null : expandHome(path, home);
 }
 
 /** Holds the JSONL logs from before the database, and the archive files. */

@@ -9,10 +9,10 @@ import {
   type Database,
   databaseState,
   describeStoreVersion,
+  describeUnknownLayout,
   SQLITE_HEADER,
   withAgentDatabase,
 } from '../input/sqlite.ts';
-import { unknownLayoutText, unreadableStoreText } from '../input/store-problems.ts';
 import { readPi } from '../pi/read.ts';
 import { toSessionsInFile } from '../session-families.ts';
 import { withNestedSubAgents } from '../sub-agents.ts';
@@ -40,7 +40,7 @@ function withFamilies<Result>(
 function listRootSessions(path: string, onProblem: (message: string) => void): SessionInFile[] {
   lastListing = null;
   const [families, unknown] = withFamilies(path, (all, database) => [all, findUnknownLayout(database)] as const);
-  if (unknown) onProblem(unreadableStoreText(AGENT, describeStoreVersion(AGENT, path), unknownLayoutText(unknown)));
+  if (unknown) onProblem(describeUnknownLayout(AGENT, path, unknown));
   return toSessionsInFile(families);
 }
 

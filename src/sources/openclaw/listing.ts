@@ -2,6 +2,7 @@ import { groupBy } from '../../base/group.ts';
 import { asNonEmptyString, asNumber, asText, type JsonObject } from '../../base/json.ts';
 import { type Database, hasRows, listColumns, listTables } from '../input/sqlite.ts';
 import { groupByRootSession, type ListedSession } from '../session-families.ts';
+import { entryColumnOf } from './entries.ts';
 
 const NEWEST_KNOWN_SCHEMA = 23;
 const NEWER_TABLE_REGEX = /^(?:session_)?transcript(?:s|_events|_entries)?_v\d+$/;
@@ -116,9 +117,8 @@ function findSpawningSessions(database: Database): Map<string, string> {
 
 /** Maps each top-level session's id to that session and the sub-agents that it spawned in the same database. */
 export function listSessionFamilies(database: Database): Map<string, OpenClawSession[]> {
-  const columns = listColumns(database, 'transcript_events');
-  if (columns.length === 0) return new Map();
-  const entryColumn = columns.includes('event_zstd') ? 'coalesce(event_json, event_zstd)' : 'event_json';
+  if (listColumns(database, 'transcript_events').length === 0) return new Map();
+  const entryColumn = entryColumnOf(database);
   const sessions = [...groupBy(listStoredSessions(database), ({ key, id }) => key || id).values()].flatMap((chat) =>
     mergeRewoundCopies(database, chat, entryColumn),
   );

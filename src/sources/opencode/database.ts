@@ -4,8 +4,13 @@ import { asObject, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
 import type { ParsedRecord } from '../input/records.ts';
-import { describeStoreVersion, parseJsonColumn, SQLITE_HEADER, withAgentDatabase } from '../input/sqlite.ts';
-import { unknownLayoutText, unreadableStoreText } from '../input/store-problems.ts';
+import {
+  describeStoreVersion,
+  describeUnknownLayout,
+  parseJsonColumn,
+  SQLITE_HEADER,
+  withAgentDatabase,
+} from '../input/sqlite.ts';
 import { groupByRootSession, toSessionsInFile } from '../session-families.ts';
 import { SessionLog } from '../session-log.ts';
 import { requireReadableRecords } from '../unknown-records.ts';
@@ -25,7 +30,7 @@ function listRootSessions(path: string, onProblem: (message: string) => void): S
     path,
     (tables) => [tables.findUnknownLayout(), tables.listSessions()] as const,
   );
-  if (unknown) onProblem(unreadableStoreText(AGENT, describeStoreVersion(AGENT, path), unknownLayoutText(unknown)));
+  if (unknown) onProblem(describeUnknownLayout(AGENT, path, unknown));
   return toSessionsInFile(groupByRootSession(sessions));
 }
 

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../base/group.ts';
 import { round, totalOfKnown } from '../../../base/numbers.ts';
 import type { AgentSettings } from '../../../config/agent-schema.ts';
-import { totalBilledTokens } from '../../../metrics/billing.ts';
+import { billedAt, totalBilledTokens } from '../../../metrics/billing.ts';
 import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from '../../../metrics/schema.ts';
 import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../../../session/metadata.ts';
 
@@ -34,11 +34,10 @@ export interface AgentUsage {
   reported_limits: ReportedLimit[];
 }
 
-/** The responses billed in a time range. One without a timestamp uses the start time of its task or session. */
 function responsesBetween(sessions: SessionSummary[], start: number, end: number): BilledResponse[] {
   const within = (responses: BilledResponses, began: string): BilledResponse[] =>
-    [...responses].filter(({ epoch_seconds }) => {
-      const time = epoch_seconds === undefined ? Date.parse(began) : 1000 * epoch_seconds;
+    [...responses].filter((response) => {
+      const time = billedAt(response, Date.parse(began));
       return time > start && time <= end;
     });
   return sessions
