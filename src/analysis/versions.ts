@@ -24,7 +24,10 @@ function isStreamFormat({ format }: SessionSummary): boolean {
   return format.endsWith('-stream');
 }
 
-/** Version 0.1.0 took the copies that pi's sub-agent plugin keeps for sessions. They are beside the logs, or below them. */
+/**
+ * pi's sub-agent plugin keeps a copy of each sub-agent's log, and version 0.1.0 stored those copies as sessions. This
+ * captures the folder of the real logs from a copy's path.
+ */
 const SUB_AGENT_COPY_PATH_REGEX = /^(.+?)(?:[\\/]\d{4}-[^\\/]+Z_[^\\/]+)?[\\/]subagent-artifacts[\\/]/;
 
 /** Drops each stored copy of a sub-agent's log if a session from the folder that it was made in is present. */

@@ -56,7 +56,7 @@ export interface EventLocation {
 
 /**
  * `typed` and `command` start a turn. `aside` is typed during a turn or with a rejection. `generated` (an approved
- * plan, a script's prompt) can be an intent, but the user did not write it. Nor did they write or see a `scheduled` one.
+ * plan, a script's prompt) can be an intent, but the user did not write it. A timer sends a `scheduled` one.
  */
 export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated' | 'scheduled';
 

@@ -361,7 +361,7 @@ export function parseShellAs(source: string, dialect: ShellDialect = guessDialec
   return invocations.slice();
 }
 
-/** For a command whose shell is not known. */
+/** For a command whose shell is not known. It has one parameter, so it can be passed to `map` and `flatMap`. */
 export function parseShell(source: string): Invocation[] {
   return parseShellAs(source);
 }

@@ -62,7 +62,7 @@ export function withoutReplay(subAgent: Session, known: ReadonlySet<string>): Se
   return end < 0 ? subAgent : withoutCopiedHistory(subAgent, (event) => replayed.has(event));
 }
 
-/** The keys that a log has when it is read alone, for the session that it is a part of. */
+/** The keys that one of a session's logs gets if it is read alone. They become earlier keys of the whole session. */
 export function keysAsPart(part: Session): EarlierKey[] {
   const response = (responsesOf(part.events)[0] ?? part.overhead[0])?.id;
   const keys = [{ key: sessionKeyOf(part) }, ...part.earlierKeys];

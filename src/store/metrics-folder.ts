@@ -129,7 +129,7 @@ export class MetricsFolder {
     const isUnchanged = fileContentEquals(path, bytes);
     const versions = this.readStoredVersions(metrics, isUnchanged ? file : undefined);
     const keys = sessionKeysOf(metrics);
-    // The rest were made from just one of the session's logs.
+    // A version under any other key was made from just one of the session's logs.
     const whole = versions.filter(({ earlier }) => keys.includes(earlier.session_key));
     const fuller = whole.find(
       ({ earlier }) =>

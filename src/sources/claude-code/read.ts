@@ -68,10 +68,11 @@ export class SessionReader {
       if (log === null) this.updateSessionFields(record);
       const thread = fileAgent ?? this.resolveSubAgentId(record);
       const location = { line, time: timeOf(record.timestamp), thread, log };
-      const [position, { prompts }] = [this.main.recordPositions.next(), this.main.position];
+      const position = this.main.recordPositions.next();
+      const promptsBefore = this.main.userRecordCounts.prompts;
       this.routeToThread(record, location);
       if (thread !== null) continue;
-      this.rewinds.addRecord(record, position, location.time, this.main.position.prompts > prompts);
+      this.rewinds.addRecord(record, position, location.time, this.main.userRecordCounts.prompts > promptsBefore);
       if (isCopyWithNewId(record)) this.copiedRecords = position + 1;
     }
   }
@@ -157,10 +158,10 @@ export class SessionReader {
     );
   }
 
-  /** A second prompt is a sign of a person too, so an unsigned prompt is a script's only if it is the only one. */
+  /** A prompt that may be a script's counts as one only if it is alone, because a second prompt suggests a person. */
   private withLoneScriptPrompt(session: Session): Session {
     const [only, ...others] = session.events.filter(isHumanMessage);
-    if (only && others.length === 0 && this.main.unsignedPrompts.has(only.id)) only.origin = 'generated';
+    if (only && others.length === 0 && this.main.possibleScriptPrompts.has(only.id)) only.origin = 'generated';
     return session;
   }
 }

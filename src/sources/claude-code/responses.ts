@@ -5,7 +5,7 @@ import { stringifyWithDepthLimit } from '../input/limits.ts';
 import { newResponse } from '../session-log.ts';
 
 /** How many user records and prompts a thread has had. The model is asked again only after one. */
-export interface ThreadPosition {
+export interface UserRecordCounts {
   userRecords: number;
   prompts: number;
 }
@@ -15,7 +15,7 @@ export interface ResponseLine {
   record: JsonObject;
   usage: TokenUsage | null;
   location: EventLocation;
-  position: ThreadPosition;
+  userRecordCounts: UserRecordCounts;
   /** True if a record with this `uuid` was read before. */
   isRepeat: boolean;
 }
@@ -25,7 +25,7 @@ interface LoggedResponse {
   /** These three are from its first line. */
   uuid: string | null;
   requestId: string | null;
-  position: ThreadPosition;
+  userRecordCounts: UserRecordCounts;
 }
 
 function inputsOf(usage: TokenUsage | null): string | null {
@@ -45,11 +45,11 @@ function hasSameInputs({ response }: LoggedResponse, { usage }: ResponseLine, if
 }
 
 function continuesResponse(earlier: LoggedResponse, line: ResponseLine, isShared: boolean): boolean {
-  const { userRecords, prompts } = line.position;
-  if (line.isRepeat || userRecords === earlier.position.userRecords) return true;
+  const { userRecords, prompts } = line.userRecordCounts;
+  if (line.isRepeat || userRecords === earlier.userRecordCounts.userRecords) return true;
   if (!isShared && earlier.requestId !== null && earlier.requestId === line.record.requestId) return true;
   // A tool can finish while its response is still being written, so a result may stand between two lines.
-  return prompts === earlier.position.prompts && hasSameInputs(earlier, line, !isShared);
+  return prompts === earlier.userRecordCounts.prompts && hasSameInputs(earlier, line, !isShared);
 }
 
 /** An id from the response's first line, which a resumed session's copy of it has too. */
@@ -71,7 +71,7 @@ export class ResponseIndex {
 
   /** The response that an assistant record belongs to. It is in another thread if the record is a replay. */
   findOrAdd(line: ResponseLine): { response: ModelResponse; isNew: boolean } {
-    const { record, location, position } = line;
+    const { record, location, userRecordCounts } = line;
     const message = asObject(record.message);
     const uuid = asNonEmptyString(record.uuid);
     const id = asNonEmptyString(message.id) ?? uuid ?? digest(location.time, stringifyWithDepthLimit(message));
@@ -81,7 +81,7 @@ export class ResponseIndex {
 
     const response = newResponse(location, digest(id));
     response.outputIsFinal = false;
-    const logged = { response, uuid, requestId: asNonEmptyString(record.requestId), position };
+    const logged = { response, uuid, requestId: asNonEmptyString(record.requestId), userRecordCounts };
     // Steps refer to their response by id, so it must be distinct from the start.
     if (siblings.length > 0) response.id = distinctId(id, logged, siblings.length);
     siblings.push(logged);

@@ -5,9 +5,18 @@ import type { RecordRange } from '../record-ranges.ts';
 /** A resume can lose its parent too, and wrongly dropping work is worse than keeping some that was rewound. */
 const MAX_PAUSE_BEFORE_RESTART_MS = 30 * 60_000;
 
+interface TrackedRecord {
+  position: number;
+  /** The id of the nearest message: this record, or an ancestor. A local record is not a message. */
+  message: string;
+  isLocal: boolean;
+  hasChild?: true;
+}
+
+/** A user record that is neither a prompt nor a tool's result, such as a local command or its output. */
 function isLocalRecord(record: JsonObject, isPrompt: boolean): boolean {
-  const hasResult = toContentBlocks(asObject(record.message).content).some(({ type }) => type === 'tool_result');
-  return record.type === 'user' && !isPrompt && !hasResult;
+  if (record.type !== 'user' || isPrompt) return false;
+  return !toContentBlocks(asObject(record.message).content).some(({ type }) => type === 'tool_result');
 }
 
 /**
@@ -16,9 +25,8 @@ function isLocalRecord(record: JsonObject, isPrompt: boolean): boolean {
  * parents, and compaction and unsaved records cut it.
  */
 export class RewindTracker {
-  /** For each record, its position and the nearest message at or above it. Local commands and their output are no messages. */
-  private readonly records: Map<string, { position: number; message: string; isLocal: boolean; hasChild?: true }> =
-    new Map();
+  private readonly records: Map<string, TrackedRecord> = new Map();
+  /** For each message, the position of the latest prompt that follows it. */
   private readonly promptAfter: Map<string, number> = new Map();
   private latestTime: number | null = null;
   readonly rewound: RecordRange[] = [];

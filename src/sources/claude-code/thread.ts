@@ -20,7 +20,7 @@ import { RecordPositions } from '../record-ranges.ts';
 import { buildStepResult, createPendingStep } from '../steps.ts';
 import { MessageQueue } from './message-queue.ts';
 import { findLoadedGuidance } from './metadata.ts';
-import type { ThreadPosition } from './responses.ts';
+import type { UserRecordCounts } from './responses.ts';
 import type { SharedThreadState } from './shared-state.ts';
 import { extractRejectionFeedback, parseResultStatus, parseSubAgentId } from './tool-results.ts';
 import { classifyUserText, extractMidTurnText, isFromScript, isInterruption, mayBeFromScript } from './user-text.ts';
@@ -42,12 +42,12 @@ export class ThreadReader {
   /** Set while the last message has the stop reason `tool_use` but its tool call has not been logged yet. */
   expectedCall: EventLocation | null = null;
   /** The prompts that came through the TypeScript SDK with no sign of a person. */
-  readonly unsignedPrompts: Set<string> = new Set();
+  readonly possibleScriptPrompts: Set<string> = new Set();
   /** The first response that this thread logged, which is its parent's if it starts with a replay. */
   firstLogged: ModelResponse | null = null;
   /** The parent's responses that this thread logged again. */
   readonly replayed: Set<ModelResponse> = new Set();
-  position: ThreadPosition = { userRecords: 0, prompts: 0 };
+  userRecordCounts: UserRecordCounts = { userRecords: 0, prompts: 0 };
   private isScripted: boolean = false;
   private readonly collected: SessionEvent[] = [];
   readonly recordPositions: RecordPositions<SessionEvent> = new RecordPositions(this.collected);
@@ -87,9 +87,9 @@ export class ThreadReader {
     this.queue.deduplicatePrompt(text, origin !== 'aside');
     const id = digest(asNonEmptyString(record.uuid) ?? location.line, location.time, text);
     if (origin !== 'aside') {
-      this.position = { ...this.position, prompts: this.position.prompts + 1 };
+      this.userRecordCounts = { ...this.userRecordCounts, prompts: this.userRecordCounts.prompts + 1 };
       this.isScripted = isFromScript(record);
-      if (mayBeFromScript(record, contentToText(asObject(record.message).content))) this.unsignedPrompts.add(id);
+      if (mayBeFromScript(record, contentToText(asObject(record.message).content))) this.possibleScriptPrompts.add(id);
     } else if (this.isScripted) return;
     this.collected.push({ kind: 'prompt', ...location, id, origin, text });
   }
@@ -105,7 +105,7 @@ export class ThreadReader {
       record,
       usage,
       location,
-      position: this.position,
+      userRecordCounts: this.userRecordCounts,
       isRepeat,
     });
     if (isNew) this.collected.push(response);
@@ -155,7 +155,7 @@ export class ThreadReader {
   }
 
   private addUserRecord(record: JsonObject, location: EventLocation): void {
-    this.position = { ...this.position, userRecords: this.position.userRecords + 1 };
+    this.userRecordCounts = { ...this.userRecordCounts, userRecords: this.userRecordCounts.userRecords + 1 };
     const { content } = asObject(record.message);
     const text = contentToText(content);
     const results = toContentBlocks(content).filter((block) => block.type === 'tool_result');
