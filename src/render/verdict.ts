@@ -50,6 +50,10 @@ export function renderSignalVerdict(
 ): void {
   const width = page.terminal.columns - 2;
   page.paragraph(clipToWidth(excerpt(text, MAX_STORED_MESSAGE_CHARS), width), '> ');
-  page.paragraph([...signalVerdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
+  const role = verdict.role === 'none' ? '' : `; role ${verdict.role}`;
+  page.paragraph([
+    ...signalVerdictText(verdict),
+    `${role}; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`,
+  ]);
   if (nearest) page.paragraph(nearestExemplarText(nearest, width));
 }

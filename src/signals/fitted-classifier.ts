@@ -5,12 +5,14 @@ import type { FeatureVector } from './feature-set.ts';
 import { extractMessageFeatures } from './features.ts';
 import { rewordHarmlessNegations } from './harmless-negations.ts';
 import { type ClassifierTuning, computeModelScores, type SignalModel } from './model.ts';
-import { opensTaskProbability, softmax } from './regression.ts';
+import { computeRoleProbabilities, opensTaskProbability, softmax } from './regression.ts';
 import {
+  buildRoleTable,
   buildSignalTable,
   type Classifier,
   type Message,
   pushbackProbability,
+  type Role,
   SIGNALS,
   type Signal,
   type SignalVerdict,
@@ -39,6 +41,10 @@ function pickSignal(probabilities: Record<Signal, number>, tuning: ClassifierTun
   return probabilities.positive >= tuning.positiveCut ? 'positive' : likeliest('directive', 'neutral', 'positive');
 }
 
+function pickRole(probabilities: Record<Role, number>, { roleCuts }: ClassifierTuning): Role {
+  return (['review', 'standing', 'wrap-up'] as const).find((role) => probabilities[role] >= roleCuts[role]) ?? 'none';
+}
+
 function computeSignalProbabilities(scores: number[], temperature: number, opinion: number[] | undefined): number[] {
   if (!opinion) return softmax(scores, temperature);
   const joint = SIGNALS.map(
@@ -56,8 +62,19 @@ export function createFittedClassifier(
     const inOrder = computeSignalProbabilities(scores, model.temperature, opinion);
     const probabilities = buildSignalTable((_, at) => inOrder[at] as number);
     const signal = pickSignal(probabilities, model);
-    const opens = message.first || opensTaskProbability(scores) >= model.opensCut;
-    return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
+    const rolesInOrder = computeRoleProbabilities(scores);
+    const roleProbabilities = buildRoleTable((_, at) => rolesInOrder[at] as number);
+    const opensProbability = message.first ? 1 : opensTaskProbability(scores);
+    return {
+      signal,
+      confidence: probabilities[signal],
+      probabilities,
+      role: pickRole(roleProbabilities, model),
+      roleProbabilities,
+      opens: opensProbability >= model.opensCut,
+      opensProbability,
+      counts: true,
+    };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): SignalVerdict[] => {
     const features = batch.map((message) => extractMessageFeatures(message, embedder));

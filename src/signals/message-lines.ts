@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
-import { type Message, SIGNALS, type Signal } from './signal.ts';
+import { type Message, ROLES, type Role, SIGNALS, type Signal } from './signal.ts';
 
 export interface LabelledMessageLine {
   message: Message;
-  label: { signal: Signal; opens?: boolean };
+  label: { signal: Signal; role?: Role; opens?: boolean };
 }
 
 const optionalBooleanSchema = z
@@ -17,7 +17,12 @@ const messageLineSchema = z.object({
   previous_reply: z.string().nullish(),
 });
 const signalNameSchema = z.string().trim().toLowerCase().pipe(z.enum(SIGNALS));
-const labelledLineSchema = messageLineSchema.extend({ signal: signalNameSchema, opens: optionalBooleanSchema });
+const roleNameSchema = z.string().trim().toLowerCase().pipe(z.enum(ROLES));
+const labelledLineSchema = messageLineSchema.extend({
+  signal: signalNameSchema,
+  role: roleNameSchema.nullish(),
+  opens: optionalBooleanSchema,
+});
 
 function parseJsonLine<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
   const value = parseJson(line);
@@ -47,8 +52,11 @@ export class MessageLineReader {
   }
 
   readLabelled(line: string): LabelledMessageLine {
-    const { signal, opens, ...fields } = parseJsonLine(line, labelledLineSchema);
-    return { message: this.buildNextMessage(fields), label: { signal, opens: opens ?? undefined } };
+    const { signal, role, opens, ...fields } = parseJsonLine(line, labelledLineSchema);
+    return {
+      message: this.buildNextMessage(fields),
+      label: { signal, role: role ?? undefined, opens: opens ?? undefined },
+    };
   }
 
   private buildNextMessage({ text, first, previous_reply }: z.infer<typeof messageLineSchema>): Message {

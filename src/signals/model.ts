@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { FeatureVector } from './feature-set.ts';
 import { OPENS_TASK_OUTPUT_INDEX, OUTPUT_COUNT } from './regression.ts';
+import type { Role } from './signal.ts';
 
 /**
  * Each `…Cut` is the minimum probability for a verdict, tuned so that the verdict is given about as often as it is
@@ -13,6 +14,7 @@ export interface ClassifierTuning {
   /** Frustration and praise are rare, so picking the most likely class would report them too seldom. */
   frustrationCut: number;
   positiveCut: number;
+  roleCuts: Record<Exclude<Role, 'none'>, number>;
   opensCut: number;
   /** The `reference` profile counts a message only above this cosine. */
   centroidCut: number;
@@ -36,7 +38,7 @@ export interface SignalModel extends ClassifierTuning {
 }
 
 const MAX_QUANTISED_WEIGHT = 127;
-const HEADER_BYTES = 256;
+const HEADER_BYTES = 512;
 
 function packNonZeroRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
   const features = all.length / OUTPUT_COUNT;

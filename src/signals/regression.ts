@@ -1,11 +1,11 @@
 import { shuffle } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
 import type { FeatureVector } from './feature-set.ts';
-import { isPushback, SIGNALS, type Signal } from './signal.ts';
+import { isPushback, ROLES, type Role, SIGNALS, type Signal } from './signal.ts';
 
-/** One output for each signal, and a last one for `opens`. */
-export const OUTPUT_COUNT = SIGNALS.length + 1;
-export const OPENS_TASK_OUTPUT_INDEX = SIGNALS.length;
+/** One output for each signal, then one for each role but `none`, whose score is 0, and a last one for `opens`. */
+export const OPENS_TASK_OUTPUT_INDEX = SIGNALS.length + ROLES.length - 1;
+export const OUTPUT_COUNT = OPENS_TASK_OUTPUT_INDEX + 1;
 
 export interface TrainingExample {
   /**
@@ -14,6 +14,8 @@ export interface TrainingExample {
    */
   views: FeatureVector[];
   signal: Signal;
+  /** Null if the example has no such label. */
+  role: Role | null;
   /** Null if there is nothing to learn: exemplars have no such label, and a first message always starts a task. */
   opens: boolean | null;
   weight: number;
@@ -57,14 +59,21 @@ export function softmax(scores: number[], temperature: number = 1): number[] {
   return odds.map((each) => each / sum);
 }
 
+/** The probability of each role, in the order of `ROLES`. */
+export function computeRoleProbabilities(scores: number[]): number[] {
+  return softmax([...scores.slice(SIGNALS.length, OPENS_TASK_OUTPUT_INDEX), 0]);
+}
+
 export function opensTaskProbability(scores: number[]): number {
   return 1 / (1 + Math.exp(-(scores[OPENS_TASK_OUTPUT_INDEX] as number)));
 }
 
-function computeOutputErrors(scores: number[], { signal, opens }: TrainingExample): number[] {
+function computeOutputErrors(scores: number[], { signal, role, opens }: TrainingExample): number[] {
   const errors = softmax(scores).map((probability, at) => probability - Number(SIGNALS[at] === signal));
   const shared = PUSHBACK_SHARING_WEIGHT * PUSHBACK_OUTPUT_INDICES.reduce((sum, at) => sum + (errors[at] as number), 0);
   for (const at of PUSHBACK_OUTPUT_INDICES) errors[at] = (errors[at] as number) + shared;
+  for (const [at, probability] of computeRoleProbabilities(scores).slice(0, -1).entries())
+    errors.push(role === null ? 0 : probability - Number(ROLES[at] === role));
   errors.push(opens === null ? 0 : opensTaskProbability(scores) - Number(opens));
   return errors;
 }

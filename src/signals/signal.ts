@@ -1,6 +1,13 @@
 export const SIGNALS = ['frustration', 'failure', 'correction', 'positive', 'directive', 'neutral'] as const;
 export type Signal = (typeof SIGNALS)[number];
 
+/**
+ * What a message is for, besides its signal: it passes on a reviewer's findings, states a rule that holds in other tasks
+ * too, or only asks to ship or write up finished work.
+ */
+export const ROLES = ['review', 'standing', 'wrap-up', 'none'] as const;
+export type Role = (typeof ROLES)[number];
+
 /** The maximum length of a message stored in a metrics file or a label. */
 export const MAX_STORED_MESSAGE_CHARS = 500;
 
@@ -18,6 +25,10 @@ export function pushbackProbability(probabilities: Record<Signal, number>): numb
 
 export function buildSignalTable<Value>(valueFor: (signal: Signal, index: number) => Value): Record<Signal, Value> {
   return Object.fromEntries(SIGNALS.map((signal, index) => [signal, valueFor(signal, index)])) as Record<Signal, Value>;
+}
+
+export function buildRoleTable<Value>(valueFor: (role: Role, index: number) => Value): Record<Role, Value> {
+  return Object.fromEntries(ROLES.map((role, index) => [role, valueFor(role, index)])) as Record<Role, Value>;
 }
 
 /** What the agent did since the user's last message. */
@@ -50,8 +61,12 @@ export interface SignalVerdict {
   /** The probability of `signal`; under the `reference` profile, the cosine to its centroid. */
   confidence: number;
   probabilities: Record<Signal, number>;
-  /** Whether the message starts a task. */
+  role: Role;
+  roleProbabilities: Record<Role, number>;
+  /** Whether the message has a goal of its own. A wrap-up such as "commit and push" has one. */
   opens: boolean;
+  /** 1 for the first message of a session. */
+  opensProbability: number;
   /** False if the `reference` profile finds no class close enough, in which case the message is ignored. */
   counts: boolean;
   /** Set if `signal` and `confidence` come from a label. `probabilities` still come from the classifier. */

@@ -5,7 +5,7 @@ import { computeLinearScores, fitWeights, OUTPUT_COUNT, type TrainingSchedule } 
 import { type Exemplar, SIGNALS } from './signal.ts';
 
 /** Increment this whenever the fitting changes, because fitted heads are cached. */
-export const CLASSIFIER_HEAD_VERSION = 1;
+export const CLASSIFIER_HEAD_VERSION = 2;
 const TRAINING_SCHEDULE: TrainingSchedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
 
 function withBiasTerm(values: ArrayLike<number>): FeatureVector {
@@ -33,7 +33,7 @@ export function fitClassifierHead(exemplars: Exemplar[], vectors: Vector[]): Flo
   const spread = Math.sqrt(Math.max(1e-6, 1 - total(centre.map((value) => value * value))));
   const examples = known.map(({ signal, values }) => {
     const views = [withBiasTerm(values.map((value, at) => (value - (centre[at] as number)) / spread))];
-    return { views, signal, opens: null, weight: 1 };
+    return { views, signal, role: null, opens: null, weight: 1 };
   });
   const weights = fitWeights(examples, size + 1, TRAINING_SCHEDULE).map((weight, at) =>
     at < OUTPUT_COUNT ? weight : weight / spread,

@@ -1,6 +1,7 @@
 import { lastChars } from '../base/excerpt.ts';
 import { isHumanMessage, type Prompt, type Session, type SessionEvent, type Step } from '../session/session.ts';
 import {
+  buildRoleTable,
   buildSignalTable,
   type Classifier,
   type Message,
@@ -24,7 +25,10 @@ const RESTART_VERDICT: SignalVerdict = {
   signal: 'directive',
   confidence: 1,
   probabilities: buildSignalTable((signal) => Number(signal === 'directive')),
+  role: 'none',
+  roleProbabilities: buildRoleTable((role) => Number(role === 'none')),
   opens: false,
+  opensProbability: 0,
   counts: true,
 };
 

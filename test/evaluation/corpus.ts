@@ -3,13 +3,14 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../src/base/group.ts';
-import type { Message, Signal, TurnSummary } from '../../src/signals/signal.ts';
+import type { Message, Role, Signal, TurnSummary } from '../../src/signals/signal.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { userMessagesWithContext } from '../../src/tasks/messages.ts';
 import { rawRecords } from './raw-log.ts';
 
 export interface LabelledMessage extends Message {
   signal: Signal;
+  role: Role;
   opens: boolean;
   author: string;
   uuid?: string;
@@ -18,7 +19,9 @@ export interface LabelledMessage extends Message {
 export function corpusFolder(): string {
   const folder = process.argv[2];
   if (folder && existsSync(join(folder, 'messages.jsonl'))) return resolve(folder);
-  console.error('Give the path of the corpus: a folder with messages.jsonl, history.tar.xz and transcripts/.');
+  console.error(
+    'Give the path of the corpus: a folder with messages.jsonl, roles.tsv, history.tar.xz and transcripts/.',
+  );
   process.exit(2);
 }
 
@@ -48,14 +51,28 @@ function turnsByUuid(history: string): Map<string, TurnSummary | undefined> {
   );
 }
 
+/** Maps a line of messages.jsonl to its role and, where roles.tsv overrules it, its signal. */
+function roleLabelsByLine(corpus: string): Map<number, { role: Role; signal?: Signal }> {
+  const rows = readFileSync(join(corpus, 'roles.tsv'), 'utf8').trim().split('\n').slice(1);
+  return new Map(
+    rows.map((row) => {
+      const [line, role, signal] = row.split('\t') as [string, Role, Signal | ''];
+      return [Number(line), signal ? { role, signal } : { role }];
+    }),
+  );
+}
+
 /** Each message comes with the previous message and, if its session is in the history, the agent's turn. */
 export function labelledMessages(corpus: string, history: string = historyFolder(corpus)): LabelledMessage[] {
   const lines = readFileSync(join(corpus, 'messages.jsonl'), 'utf8').trim().split('\n');
   const turns = turnsByUuid(history);
+  const roleLabels = roleLabelsByLine(corpus);
   return lines
     .map((line) => JSON.parse(line))
     .map((row, at, rows) => ({
       ...row,
+      role: 'none',
+      ...roleLabels.get(at + 1),
       previousReply: row.previous_reply,
       previousMessage: !row.first && rows[at - 1]?.author === row.author ? rows[at - 1].text : undefined,
       turn: row.uuid && turns.get(row.uuid),

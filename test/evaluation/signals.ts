@@ -67,10 +67,11 @@ function summaryRow(results: LabelledPrediction[]) {
 }
 
 const results = runs['messages.jsonl'];
-const { pushback, signals, opens, confusion, accuracy } = computeAccuracy(results, true);
+const { pushback, signals, roles, opens, confusion, accuracy } = computeAccuracy(results, true);
 const later = results.filter(({ label }) => !label.first);
 console.log(`${results.length} messages, five folds by author; accuracy ${accuracy}`);
 console.table({ pushback, ...signals, opens, 'opens, first messages aside': computeAccuracy(later, true).opens });
+console.table(roles);
 console.table(confusion);
 console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, summaryRow(run)])));
 

@@ -10,6 +10,7 @@ import { createFittedClassifier } from '../../src/signals/fitted-classifier.ts';
 import { quantiseModel } from '../../src/signals/model.ts';
 import {
   computeLinearScores,
+  computeRoleProbabilities,
   fitWeights,
   OUTPUT_COUNT,
   opensTaskProbability,
@@ -21,6 +22,8 @@ import {
   isPushback,
   type Message,
   pushbackProbability,
+  ROLES,
+  type Role,
   type Signal,
 } from '../../src/signals/signal.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
@@ -102,6 +105,10 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
   const predicted = heldOut.map(({ scores, signal }) => ({ signal, probabilities: predict(scores, temperature) }));
   const thresholdOf = (wanted: Signal) =>
     thresholdMatchingRate(predicted.map(({ signal, probabilities }) => [probabilities[wanted], signal === wanted]));
+  const roleCut = (wanted: Role) =>
+    thresholdMatchingRate(
+      heldOut.map(({ scores, role }) => [computeRoleProbabilities(scores)[ROLES.indexOf(wanted)], role === wanted]),
+    );
   return {
     temperature,
     pushbackCut: pushbackCut(
@@ -109,6 +116,7 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
     ),
     frustrationCut: thresholdOf('frustration'),
     positiveCut: thresholdOf('positive'),
+    roleCuts: { review: roleCut('review'), standing: roleCut('standing'), 'wrap-up': roleCut('wrap-up') },
     opensCut: thresholdMatchingRate(
       heldOut.flatMap(({ scores, opens }) => (opens === null ? [] : [[opensTaskProbability(scores), opens]])),
     ),
@@ -143,7 +151,13 @@ export function train(messages: LabelledMessage[]) {
   ].flatMap((file, source) =>
     file.map((message): TrainingExample => {
       const views = [withSource(extractMessageFeatures(message, embedder), source)];
-      return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: SYNTHETIC_WEIGHT };
+      return {
+        views,
+        signal: message.signal,
+        role: null,
+        opens: message.first ? null : message.opens,
+        weight: SYNTHETIC_WEIGHT,
+      };
     }),
   );
   const byAuthor = groupBy(messages, ({ author }) => author);
@@ -152,6 +166,7 @@ export function train(messages: LabelledMessage[]) {
     return {
       views: omissions.map((omitted) => withRealOnlyCopy(extractMessageFeatures({ ...message, ...omitted }, embedder))),
       signal: message.signal,
+      role: message.role,
       opens: message.first ? null : message.opens,
       author: message.author,
       weight: authorWeight(byAuthor.get(message.author)?.length ?? 0),

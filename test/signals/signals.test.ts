@@ -150,9 +150,9 @@ describe('obs signals classify', () => {
         .split('\n')
         .map((line) => JSON.parse(line)),
     ).toEqual([
-      { signal: 'positive', confidence: expect.any(Number), opens: false },
-      { signal: null, confidence: null, opens: null },
-      { signal: 'directive', confidence: expect.any(Number), opens: true },
+      { signal: 'positive', confidence: expect.any(Number), role: 'none', opens: false },
+      { signal: null, confidence: null, role: null, opens: null },
+      { signal: 'directive', confidence: expect.any(Number), role: 'none', opens: true },
     ]);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/^obs: stdin, line 3: "text"[^\n]*\n$/)]);
     const cached = new Sqlite(sandbox.path('data/cache.db')).prepare('SELECT count(*) FROM vectors').pluck().get();
@@ -172,6 +172,7 @@ it("a model's weights survive encoding and decoding, and all-zero features are o
     pushbackCut: 0.5,
     frustrationCut: 0.5,
     positiveCut: 0.5,
+    roleCuts: { review: 0.5, standing: 0.5, 'wrap-up': 0.5 },
     opensCut: 0.5,
     centroidCut: 0.7,
   };

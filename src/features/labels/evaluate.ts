@@ -34,7 +34,7 @@ function readLabelledFile(path: string): { lines: LabelledMessageLine[]; errors:
   );
 }
 
-/** Measures the classifier on a file of `{text, signal, opens?, first?, previous_reply?}` lines. */
+/** Measures the classifier on a file of `{text, signal, role?, opens?, first?, previous_reply?}` lines. */
 export async function evaluateSignals(path: string, options: ClassifyOptions = {}): Promise<Evaluation> {
   const file = resolve(options.cwd ?? '.', path);
   const { lines, errors } = readLabelledFile(file);

@@ -32,10 +32,27 @@ it('reports precision and recall per signal and for pushback, with a confusion m
   });
 });
 
+it('reports each role that is labelled, and counts a line without a role as having none', async () => {
+  const sandbox = new Sandbox();
+  const lines = toJsonLines([
+    { text: 'commit and push', signal: 'directive', role: 'wrap-up' },
+    { text: 'commit this and open a PR', signal: 'directive' },
+    { text: 'what does this function do?', signal: 'neutral', role: 'none' },
+  ]);
+  expect((await evaluate(lines)).roles).toEqual({
+    'wrap-up': { precision: 0.5, recall: 1, f1: 0.6667, labelled: 1, predicted: 2 },
+  });
+  expect((await evaluate(LINES)).roles).toEqual({});
+  sandbox.write('a.jsonl', `${lines}{"text":"x","signal":"neutral","role":"boss"}`);
+  const { stdout, stderr } = await sandbox.obs(['signals', 'eval', 'a.jsonl']);
+  expect(stdout).toMatch(/role wrap-up +0\.50 +1\.00 +0\.67 +1 +2\n/);
+  expect(stderr).toMatch(/line 4: "role"/);
+});
+
 it('measures calibration error as the gap between confidence and accuracy', () => {
   const prediction = (signal: 'neutral' | 'failure') => ({
     label: { signal },
-    verdict: { signal: 'neutral' as const, confidence: 0.75, opens: false },
+    verdict: { signal: 'neutral' as const, confidence: 0.75, role: 'none' as const, opens: false },
   });
   expect(computeAccuracy([prediction('neutral'), prediction('failure')], true).calibration_error).toBe(0.25);
 });

@@ -1,6 +1,13 @@
 import { groupBy } from '../../../base/group.ts';
 import { round, total } from '../../../base/numbers.ts';
-import { buildSignalTable, isPushback, type Signal, type SignalVerdict } from '../../../signals/signal.ts';
+import {
+  buildSignalTable,
+  isPushback,
+  ROLES,
+  type Role,
+  type Signal,
+  type SignalVerdict,
+} from '../../../signals/signal.ts';
 
 /** A ratio is null if its denominator is zero. */
 export interface PrecisionRecall {
@@ -12,8 +19,8 @@ export interface PrecisionRecall {
 }
 
 export interface LabelledPrediction {
-  label: { signal: Signal; opens?: boolean };
-  verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'opens'>;
+  label: { signal: Signal; role?: Role; opens?: boolean };
+  verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'role' | 'opens'>;
 }
 
 export interface AccuracyMetrics {
@@ -21,6 +28,8 @@ export interface AccuracyMetrics {
   accuracy: number;
   pushback: PrecisionRecall;
   signals: Record<Signal, PrecisionRecall>;
+  /** Has each role but `none` that some message is labelled with. A message without a `role` label counts as `none`. */
+  roles: Partial<Record<Role, PrecisionRecall>>;
   /** Covers the messages that have an `opens` label. Null if there are none. */
   opens: PrecisionRecall | null;
   /** Counts by label, then by verdict. */
@@ -60,6 +69,15 @@ function calibrationError(results: LabelledPrediction[]): number {
   return round(total([...bins.values()].map(gap)) / results.length);
 }
 
+function computeRoleAccuracy(results: LabelledPrediction[]): AccuracyMetrics['roles'] {
+  return Object.fromEntries(
+    ROLES.filter((role) => role !== 'none' && results.some(({ label }) => label.role === role)).map((role) => [
+      role,
+      computePrecisionRecall(results.map(({ label, verdict }) => [verdict.role === role, label.role === role])),
+    ]),
+  );
+}
+
 /** Measures the classifier's verdicts against their labels. `results` must not be empty. */
 export function computeAccuracy(results: LabelledPrediction[], confidenceIsProbability: boolean): AccuracyMetrics {
   const scoresFor = (test: (signal: Signal) => boolean): PrecisionRecall =>
@@ -72,6 +90,7 @@ export function computeAccuracy(results: LabelledPrediction[], confidenceIsProba
     accuracy: round(results.filter(isCorrect).length / results.length),
     pushback: scoresFor(isPushback),
     signals: buildSignalTable((wanted) => scoresFor((signal) => signal === wanted)),
+    roles: computeRoleAccuracy(results),
     opens:
       withOpens.length === 0
         ? null

@@ -54,8 +54,8 @@ async function* readStdinMessageBatches(): AsyncGenerator<(Message | null)[]> {
 
 /** One line of --json output. An invalid input line still gets one, so that input and output stay aligned. */
 function verdictJsonLine(verdict: SignalVerdict | undefined): string {
-  const { signal = null, confidence = null, opens = null, labelled_by } = verdict ?? {};
-  return formatSafeJson({ signal, confidence: round(confidence), opens, labelled_by }, 0);
+  const { signal = null, confidence = null, role = null, opens = null, labelled_by } = verdict ?? {};
+  return formatSafeJson({ signal, confidence: round(confidence), role, opens, labelled_by }, 0);
 }
 
 function printVerdicts(

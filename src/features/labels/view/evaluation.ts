@@ -37,6 +37,7 @@ export function renderEvaluation(page: TerminalPage, evaluation: Evaluation): vo
   page.table(numberColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
     precisionRecallRow(withTone('strong', 'pushback'), pushback),
     ...SIGNALS.map((signal) => precisionRecallRow(signal, evaluation.signals[signal])),
+    ...Object.entries(evaluation.roles).map(([role, figures]) => precisionRecallRow(`role ${role}`, figures)),
     ...(opens ? [precisionRecallRow('opens a task', opens)] : []),
   ]);
   page.gap();
