@@ -1,9 +1,14 @@
 import { digest } from '../base/digest.ts';
-import type { ModelResponse } from '../session/session.ts';
+import type { ModelResponse, TokenUsage } from '../session/session.ts';
 import type { BilledResponse, BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
+type BilledCall = Pick<
+  ModelResponse,
+  'id' | 'time' | 'model' | 'usage' | 'bill' | 'billIsSum' | 'otherModels' | 'tiers'
+>;
+
 /** A response and its inner calls, each of which is billed like a response. */
-function withInnerCalls(response: ModelResponse): Pick<ModelResponse, 'id' | 'time' | 'model' | 'usage' | 'bill'>[] {
+function withInnerCalls(response: ModelResponse): BilledCall[] {
   const { id, time, model, innerCalls = [] } = response;
   return [
     response,
@@ -12,6 +17,7 @@ function withInnerCalls(response: ModelResponse): Pick<ModelResponse, 'id' | 'ti
       time,
       model: call.model ?? model,
       usage: call.usage,
+      tiers: call.tiers,
     })),
   ];
 }
@@ -21,13 +27,28 @@ export function billedAt({ epoch_seconds }: BilledResponse, began: number): numb
   return epoch_seconds === undefined ? began : 1000 * epoch_seconds;
 }
 
+function toTokenList<Count>(usage: Record<keyof TokenUsage, Count>): [Count, Count, Count, Count] {
+  return [usage.input, usage.cacheWrite, usage.cacheRead, usage.output];
+}
+
 export function toBilledResponses(responses: ModelResponse[], taskModel: string | null = null): BilledResponse[] {
-  return responses.flatMap(withInnerCalls).map(({ id, time, model, usage, bill = usage }) => ({
-    id,
-    tokens: bill && [bill.input, bill.cacheWrite, bill.cacheRead, bill.output],
-    ...(time !== null && { epoch_seconds: Math.floor(time / 1000) }),
-    ...(model !== null && model !== taskModel && { model }),
-  }));
+  return responses.flatMap(withInnerCalls).map((call) => {
+    const { id, time, model, usage, bill = usage, billIsSum, otherModels } = call;
+    const { cacheWrite1h, speed, serviceTier } = call.tiers ?? {};
+    return {
+      id,
+      tokens: bill && toTokenList(bill),
+      ...(time !== null && { epoch_seconds: Math.floor(time / 1000) }),
+      ...(model !== null && model !== taskModel && { model }),
+      ...(bill && cacheWrite1h !== undefined && { cache_write_1h: Math.min(cacheWrite1h, bill.cacheWrite ?? 0) }),
+      ...(speed && { speed }),
+      ...(serviceTier && { service_tier: serviceTier }),
+      ...(billIsSum && { is_sum: true }),
+      ...(otherModels && {
+        other_models: otherModels.map((each) => ({ model: each.model, tokens: toTokenList(each.usage) })),
+      }),
+    };
+  });
 }
 
 export function sessionResponseLists(session: SessionSummary): BilledResponses[] {

@@ -11,20 +11,36 @@ class PackedResponses implements BilledResponses {
   }
 
   *[Symbol.iterator](): Iterator<BilledResponse> {
-    for (const [id, tokens, seconds, model] of JSON.parse(this.json))
-      yield { id, tokens, epoch_seconds: seconds ?? undefined, model };
+    const [kinds, rows]: [ResponseKind[], ResponseRow[]] = JSON.parse(this.json);
+    for (const [id, tokens, seconds, kind, cache_write_1h] of rows)
+      yield { id, tokens, epoch_seconds: seconds ?? undefined, cache_write_1h, ...kinds[kind] };
   }
 }
 
 type PackedResponseData = [length: number, json: string];
 
+/** The fields that many responses share. Each combination is stored once, and a row has its index. */
+type ResponseKind = Omit<BilledResponse, 'id' | 'tokens' | 'epoch_seconds' | 'cache_write_1h'>;
+type ResponseRow = [
+  id: string,
+  tokens: BilledResponse['tokens'],
+  seconds: number | null,
+  kind: number,
+  oneHour?: number,
+];
+
 function packResponses(responses: BilledResponse[]): PackedResponseData {
-  return [
-    responses.length,
-    JSON.stringify(
-      responses.map(({ id, tokens, epoch_seconds, model }) => [id, tokens, epoch_seconds, ...(model ? [model] : [])]),
-    ),
-  ];
+  const kinds = new Map<string, number>();
+  const rows = responses.map((response): ResponseRow => {
+    const { id, tokens, epoch_seconds = null, cache_write_1h, ...shared } = response;
+    const json = JSON.stringify(shared);
+    const kind = kinds.get(json) ?? kinds.size;
+    kinds.set(json, kind);
+    return cache_write_1h === undefined
+      ? [id, tokens, epoch_seconds, kind]
+      : [id, tokens, epoch_seconds, kind, cache_write_1h];
+  });
+  return [responses.length, `[[${[...kinds.keys()].join()}],${JSON.stringify(rows)}]`];
 }
 
 /** Serialises a session without its steps, lesson facts and scorer. */

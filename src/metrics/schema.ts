@@ -23,7 +23,9 @@ const costBaselineSchema = z.object({ base: z.number().positive(), exponent: non
 
 /**
  * Each response's billed tokens, as [input, cache write, cache read, output]. Reports deduplicate these across files.
- * `model` is given only if it is not the task's.
+ * Schema 1 gives `model` only if it is not the task's. `cache_write_1h` is the part of the cache write that went to the
+ * one-hour tier. `is_sum` marks the tokens of several requests, from which no long-context price can be picked.
+ * `other_models` lists the parts of such a sum that were not `model`'s.
  */
 const billedResponsesSchema = z.array(
   z.object({
@@ -33,6 +35,18 @@ const billedResponsesSchema = z.array(
       .nullable(),
     epoch_seconds: count.optional(),
     model: z.string().optional(),
+    cache_write_1h: nonNegativeSchema.optional(),
+    speed: z.string().optional(),
+    service_tier: z.string().optional(),
+    is_sum: z.literal(true).optional(),
+    other_models: z
+      .array(
+        z.object({
+          model: z.string(),
+          tokens: z.tuple([nonNegativeSchema, nonNegativeSchema, nonNegativeSchema, nonNegativeSchema]),
+        }),
+      )
+      .optional(),
   }),
 );
 

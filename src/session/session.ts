@@ -78,6 +78,25 @@ export interface TokenUsage {
 /** A count is null if the log does not give it. */
 export type BilledUsage = { [Figure in keyof TokenUsage]: number | null };
 
+/** What a response's price depends on, besides its model and token counts. Each is set only if the log gives it. */
+export interface PriceTiers {
+  /** The part of the cache write that went to the one-hour tier. */
+  cacheWrite1h?: number;
+  speed?: string;
+  serviceTier?: string;
+}
+
+export interface ModelShare {
+  model: string;
+  usage: TokenUsage;
+}
+
+export interface InnerCall {
+  model: string | null;
+  usage: TokenUsage;
+  tiers?: PriceTiers;
+}
+
 /** One model response, which may span several lines of the log. */
 export interface ModelResponse extends EventLocation {
   kind: 'response';
@@ -91,8 +110,13 @@ export interface ModelResponse extends EventLocation {
   costUsd: number | null;
   /** What was billed, if it differs from `usage`. Some logs count only output tokens, or only whole turns. */
   bill?: BilledUsage;
+  /** The billed input may be that of several requests. */
+  billIsSum?: true;
+  /** The parts of `bill` that other models used, in requests that the log does not list. */
+  otherModels?: ModelShare[];
+  tiers?: PriceTiers;
   /** Other model calls that the server made for this response, such as an advisor's. `usage` leaves them out. */
-  innerCalls?: { model: string | null; usage: TokenUsage }[];
+  innerCalls?: InnerCall[];
   /** The duration of the turn that this response ends, for logs that state it and have too few timestamps. */
   turnSeconds?: number;
 }

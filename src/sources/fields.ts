@@ -8,7 +8,7 @@ import {
   type JsonObject,
   parseJson,
 } from '../base/json.ts';
-import type { ModelResponse, TokenUsage } from '../session/session.ts';
+import type { TokenUsage } from '../session/session.ts';
 import { stringifyWithDepthLimit } from './input/limits.ts';
 
 const TEXT_BLOCK_TYPES = new Set<unknown>([undefined, 'text', 'input_text', 'output_text']);
@@ -62,15 +62,6 @@ export function parseApiUsage(value: unknown): TokenUsage | null {
     cacheRead: read ?? usage.cache_read_input_tokens,
     output: usage.completion_tokens ?? usage.output_tokens,
   });
-}
-
-/** Anthropic bills an advisor's call and a server's compaction, but lists them only in `iterations`. */
-export function parseInnerCalls(value: unknown): ModelResponse['innerCalls'] {
-  const calls = asObjects(asObject(value).iterations).flatMap((call) => {
-    const usage = call.type === 'advisor_message' || call.type === 'compaction' ? parseApiUsage(call) : null;
-    return usage ? { model: asNonEmptyString(call.model), usage } : [];
-  });
-  return calls.length > 0 ? calls : undefined;
 }
 
 /** A message's content as blocks, whether it was written as a string, one block or a list. */

@@ -16,7 +16,7 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
       CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
       CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);`,
-  // Force summaries to be read again, so that the current redaction applies to them.
+  // Force summaries to be read again, so that they get the current redaction and packing.
   5: 'DELETE FROM summaries;',
 };
 

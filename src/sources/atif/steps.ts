@@ -17,6 +17,7 @@ import { contentToText, parseToolInput, textOrImageMarker, usageFromTotalInput }
 import type { ReadOptions } from '../format.ts';
 import { stringifyWithDepthLimit } from '../input/limits.ts';
 import type { ParsedRecord } from '../input/records.ts';
+import { parseApiTiers } from '../price-tiers.ts';
 import { locationAt, type ResponseDetails } from '../session-log.ts';
 import { parseBackgroundCommandId, parseBackgroundExit } from '../step-results.ts';
 import { resultFromExitCode } from '../steps.ts';
@@ -41,6 +42,7 @@ function parseResponseDetails(record: JsonObject, model: unknown, closing: Logge
       cacheWrite: asObject(metrics.extra).cache_creation_input_tokens,
       output: metrics.completion_tokens,
     }),
+    tiers: parseApiTiers(metrics.extra),
   };
 }
 

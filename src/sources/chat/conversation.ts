@@ -89,7 +89,9 @@ export class ConversationLog extends SessionLog {
   /** For logs that count tokens only per turn. That gives the bill, but not the usage of each response. */
   recordTurnUsage(usage: TokenUsage | null): void {
     const last = this.events.findLast((event) => event.kind === 'response');
-    if (last && usage) last.bill = usage;
+    if (!last || !usage) return;
+    last.bill = usage;
+    last.billIsSum = true;
   }
 
   buildSession(path: string, header: Omit<SessionHeader, 'id'> & { id: string | null }): Session {

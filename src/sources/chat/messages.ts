@@ -1,13 +1,8 @@
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { EventLocation } from '../../session/session.ts';
-import {
-  contentToText,
-  parseApiUsage,
-  parseInnerCalls,
-  parseToolInput,
-  textOrImageMarker,
-  toContentBlocks,
-} from '../fields.ts';
+import { contentToText, parseApiUsage, parseToolInput, textOrImageMarker, toContentBlocks } from '../fields.ts';
+import { parseInnerCalls } from '../inner-calls.ts';
+import { parseApiTiers } from '../price-tiers.ts';
 import type { ConversationLog, LoggedCall } from './conversation.ts';
 import { isHarnessNotice } from './harness-text.ts';
 import { parseChatToolResult } from './results.ts';
@@ -60,6 +55,7 @@ export function addChatMessage(conversation: ConversationLog, message: JsonObjec
       model: asNonEmptyString(message.model),
       text: contentToText(message.content),
       usage: parseApiUsage(message.usage),
+      tiers: parseApiTiers(message.usage, message.service_tier),
       innerCalls: parseInnerCalls(message.usage),
       costUsd: asNumber(message.cost_usd ?? asObject(message.usage).cost),
     });

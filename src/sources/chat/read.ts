@@ -63,12 +63,12 @@ export function readChat(path: string, _relatedFiles: string[], options: ReadOpt
     collectFields(record);
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
     // mini-swe-agent stores the API response next to the message.
-    const { model = documentModel, usage } = asObject(asObject(record.extra).response);
+    const { model = documentModel, usage, service_tier } = asObject(asObject(record.extra).response);
     const isAfterRequest = isMini && roleOf(record) === 'user' && conversation.events.length > 0;
     const content = isAfterRequest ? extractHumanText(record) : record.content;
     addChatMessage(
       conversation,
-      { model, usage, ...record, ...(isAfterRequest && { content }) },
+      { model, usage, service_tier, ...record, ...(isAfterRequest && { content }) },
       locationAt(line, time),
     );
   };

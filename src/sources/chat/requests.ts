@@ -37,8 +37,8 @@ export function extractRequestMessages(record: JsonObject): JsonObject[] | null 
 /** Converts a Chat Completions, Messages or Responses API response to one assistant message; null for an error. */
 export function toAssistantMessage(value: unknown): JsonObject | null {
   const response = asObject(asObject(value).body ?? value);
-  const { id, model, usage } = response;
-  const common = { id, model, usage, timestamp: response.created ?? response.created_at };
+  const { id, model, usage, service_tier } = response;
+  const common = { id, model, usage, service_tier, timestamp: response.created ?? response.created_at };
   const { message } = asObject(asObjects(response.choices)[0]);
   if (isObject(message)) return { ...message, ...common };
   if (response.role === 'assistant') return response;

@@ -1,33 +1,18 @@
 import { digest } from '../../base/digest.ts';
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
-import type { EventLocation, ModelResponse, Session, TokenUsage } from '../../session/session.ts';
-import { addUsage, parseApiUsage, usageFromUncachedInput } from '../fields.ts';
+import type { EventLocation, ModelResponse, Session } from '../../session/session.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { timeOf } from '../times.ts';
 import { parseStreamRateLimit } from './metadata.ts';
 import { SessionReader } from './read.ts';
+import { TurnBills } from './turn-bills.ts';
 
 const BOOKKEEPING_TYPE_REGEX =
   /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
 
-/** The usage of all models since the session began, including sub-agents. */
-function cumulativeUsage(result: JsonObject): TokenUsage | null {
-  return Object.values(asObject(result.modelUsage))
-    .map(asObject)
-    .map((model) =>
-      usageFromUncachedInput({
-        input: model.inputTokens,
-        cacheWrite: model.cacheCreationInputTokens,
-        cacheRead: model.cacheReadInputTokens,
-        output: model.outputTokens,
-      }),
-    )
-    .reduce((sum, usage) => addUsage(sum, usage), null);
-}
-
 class StreamReader extends SessionReader {
-  private billedUsage: TokenUsage | null = null;
+  private readonly bills: TurnBills = new TurnBills();
   private cost: number = 0;
   private responsesBilled: number = 0;
   /** The main agent's latest message, until a `result` record ends the turn. */
@@ -80,24 +65,15 @@ class StreamReader extends SessionReader {
     if (isLimit || isOutage) this.main.addMarker(isLimit ? 'limit' : 'outage', location);
   }
 
-  /** The messages' output counts are not final, so the rest of the turn's total is billed to its last response. */
   private recordTurnUsage(result: JsonObject): void {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);
     if (!last) return;
-    const inner = responses.flatMap(({ innerCalls = [] }) => innerCalls);
-    const sumUp = (calls: Pick<ModelResponse, 'usage'>[]): TokenUsage | null =>
-      calls.reduce((sum, { usage }) => addUsage(sum, usage), this.billedUsage);
-    const total = cumulativeUsage(result) ?? sumUp([{ usage: parseApiUsage(result.usage) }, ...inner]);
-    const counted = sumUp([...responses, ...inner]);
-    const rest = addUsage(total, counted, -1);
-    last.bill = addUsage(last.usage, rest) ?? undefined;
-    for (const response of responses) response.outputIsFinal ||= rest !== null;
+    this.bills.addTurn(result, responses, last);
     const [cost, duration] = [asNumber(result.total_cost_usd), asNumber(result.duration_ms)];
     if (cost) last.costUsd = Math.max(0, cost - this.cost);
     if (duration !== null && duration > 0) last.turnSeconds = duration / 1000;
     this.cost = cost || this.cost;
-    this.billedUsage = addUsage(counted, rest);
     this.responsesBilled += responses.length;
   }
 }

@@ -8,14 +8,9 @@ import type {
   SessionEvent,
   TokenUsage,
 } from '../../session/session.ts';
-import {
-  contentToText,
-  hasImage,
-  parseApiUsage,
-  parseInnerCalls,
-  toContentBlocks,
-  toolResultToText,
-} from '../fields.ts';
+import { contentToText, hasImage, parseApiUsage, toContentBlocks, toolResultToText } from '../fields.ts';
+import { parseInnerCalls } from '../inner-calls.ts';
+import { mergeTiers, parseApiTiers } from '../price-tiers.ts';
 import { RecordPositions } from '../record-ranges.ts';
 import { buildStepResult, createPendingStep } from '../steps.ts';
 import { MessageQueue } from './message-queue.ts';
@@ -112,6 +107,7 @@ export class ThreadReader {
     this.firstLogged ??= response;
     response.model ??= asNonEmptyString(message.model);
     response.usage = maxUsagePerField(response.usage, usage);
+    response.tiers = mergeTiers(response.tiers, parseApiTiers(message.usage));
     const innerCalls = parseInnerCalls(message.usage);
     if (innerCalls) response.innerCalls = innerCalls;
     response.outputIsFinal ||= Boolean(message.stop_reason);

@@ -1,7 +1,8 @@
 import { asNonEmptyString, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../../base/json.ts';
-import type { TokenUsage } from '../../session/session.ts';
+import type { PriceTiers, TokenUsage } from '../../session/session.ts';
 import { usageFromTotalInput } from '../fields.ts';
 import type { RecordCounter } from '../input/record-counter.ts';
+import { asTierName } from '../price-tiers.ts';
 import { timeOf } from '../times.ts';
 
 /** A line in the current rollout layouts. Lines in the two older layouts are converted to this shape. */
@@ -11,6 +12,8 @@ export interface RolloutItem {
   type: string;
   payload: JsonObject;
   ordinal: number | null;
+  /** From the thread's latest settings, which may be in history that a fork copied. */
+  tiers?: PriceTiers;
 }
 
 export function parseCodexUsage(value: unknown): TokenUsage | null {
@@ -44,8 +47,13 @@ function asResponseItems(item: JsonObject): JsonObject[] {
 }
 
 export function* readRolloutItems(path: string, counter: RecordCounter): Generator<RolloutItem> {
+  let tiers: PriceTiers | undefined;
   for (const { line, record } of counter.read(path, { listKey: 'items' })) {
-    const common = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
+    const { type, thread_settings: settings } = asObject(record.payload);
+    // The event lists all the settings, and omits a tier that was cleared.
+    if (type === 'thread_settings_applied' && isObject(settings))
+      tiers = { serviceTier: asTierName(settings.service_tier) };
+    const common = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal), tiers };
     const meta = extractSessionMeta(record);
     if (meta) yield { ...common, type: 'session_meta', payload: meta };
     else if ('payload' in record) yield { ...common, type: asText(record.type), payload: asObject(record.payload) };

@@ -4,6 +4,7 @@ import { guidanceFromSkillName } from '../../session/metadata.ts';
 import {
   type EventLocation,
   type ModelResponse,
+  type PriceTiers,
   type PromptOrigin,
   responsesOf,
   type Session,
@@ -15,7 +16,7 @@ import { contentToText } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordPositions } from '../record-ranges.ts';
-import { locationAt, SessionLog } from '../session-log.ts';
+import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts';
 import { findTagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
 import { CallTracker } from './calls.ts';
@@ -55,6 +56,7 @@ class RolloutReader {
   private meta: JsonObject | null = null;
   private workingFolder: string | null = null;
   private model: string | null = null;
+  private tiers: PriceTiers | undefined;
   /** The newest response of the running turn. */
   private response: ModelResponse | null = null;
   /** If true, the model's next item starts a new response. */
@@ -78,6 +80,7 @@ class RolloutReader {
   addItem(item: RolloutItem & { isCopy?: true }): void {
     const { line, time, type, payload, ordinal, isCopy } = item;
     const location = locationAt(line, time);
+    this.tiers = item.tiers;
     this.ordinals.push(ordinal);
     this.overheadPositions.next();
     this.copiedTurns.addItem(item, this.eventPositions.next());
@@ -88,11 +91,15 @@ class RolloutReader {
     else if (type === 'token_usage_record') this.compactions.addUsageRecord(payload);
     else if (type === 'compacted') {
       this.log.mark('compaction', location);
-      if (!this.copiedTurns.isInCopy()) this.compactions.addCompaction(payload, location, this.model);
+      if (!this.copiedTurns.isInCopy()) this.compactions.addCompaction(payload, location, this.modelAndTiers());
     } else if (type === 'turn_context') {
       this.model = asNonEmptyString(payload.model) ?? this.model;
       this.workingFolder ??= asNonEmptyString(payload.cwd);
     } else this.countIfUnknownType(type);
+  }
+
+  private modelAndTiers(): ResponseDetails {
+    return { model: this.model, tiers: this.tiers };
   }
 
   private countIfUnknownType(type: string): void {
@@ -134,7 +141,7 @@ class RolloutReader {
   private getOrStartResponse(location: EventLocation): ModelResponse {
     if (this.response === null) this.addGoalIfNew();
     if (this.response === null || this.isResponseComplete)
-      this.response = this.log.respond(location, this.createEventId(location), { model: this.model });
+      this.response = this.log.respond(location, this.createEventId(location), this.modelAndTiers());
     this.isResponseComplete = false;
     return this.response;
   }
@@ -254,7 +261,7 @@ class RolloutReader {
     if (usage === null) return;
     const hasEnded = /^(?:interruption|outage|compaction)$/.test(this.log.events.at(-1)?.kind ?? '');
     if (this.response?.usage === null) this.response.usage = usage;
-    else if (hasEnded) this.log.addOverhead(location, this.createEventId(location), { usage });
+    else if (hasEnded) this.log.addOverhead(location, this.createEventId(location), { usage, ...this.modelAndTiers() });
     else {
       this.isResponseComplete = true;
       this.getOrStartResponse(location).usage = usage;

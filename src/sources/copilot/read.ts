@@ -70,7 +70,7 @@ class CopilotReader extends SessionLog {
       text: asText(data.content).trim(),
       ...(output !== null && { bill: { input: null, cacheWrite: null, cacheRead: null, output } }),
     });
-    this.shutdowns.addMessage(output);
+    this.shutdowns.addMessage(output, response.model);
     this.responses.set(location.thread, response);
     const requests = asObjects(data.toolRequests);
     if (location.thread === null) this.isWorking = requests.length > 0;
@@ -128,8 +128,8 @@ class CopilotReader extends SessionLog {
 
   /** A total cannot be assigned to a task. */
   private addShutdownUsage(data: JsonObject, location: EventLocation, id: string): void {
-    const bill = this.shutdowns.addShutdown(data);
-    if (bill) this.addOverhead(location, id, { bill });
+    for (const [at, { model, usage }] of this.shutdowns.addShutdown(data).entries())
+      this.addOverhead(location, at === 0 ? id : digest(id, model), { model, bill: usage, billIsSum: true });
   }
 }
 

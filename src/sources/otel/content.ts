@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/group.ts';
 import { asObjects, asText, type JsonObject, parseJson } from '../../base/json.ts';
-import type { TokenUsage } from '../../session/session.ts';
-import { usageFromTotalInput } from '../fields.ts';
+import type { PriceTiers, TokenUsage } from '../../session/session.ts';
+import { asTokenCount, usageFromTotalInput } from '../fields.ts';
 import { stringifyWithDepthLimit } from '../input/limits.ts';
+import { asTierName } from '../price-tiers.ts';
 import type { OtelSpan } from './spans.ts';
 
 /** Each field's attribute name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
@@ -21,6 +22,11 @@ const ATTRIBUTE_KEYS_BY_FIELD = {
     'gen_ai.usage.cache_creation_input_tokens',
     'llm.token_count.prompt_details.cache_write',
   ],
+  // The conventions have no names for these two, so they are the ones that exporters derive from Anthropic's keys.
+  cacheWrite1h: ['gen_ai.usage.cache_creation.ephemeral_1h_input_tokens'],
+  speed: ['gen_ai.usage.speed'],
+  // The requested tier is left out, because the provider may use another.
+  serviceTier: ['openai.response.service_tier', 'gen_ai.openai.response.service_tier', 'gen_ai.usage.service_tier'],
   operation: ['gen_ai.operation.name', 'openinference.span.kind'],
   tool: ['gen_ai.tool.name', 'tool.name'],
   callId: ['gen_ai.tool.call.id', 'tool_call.id'],
@@ -51,6 +57,14 @@ export function usageOfSpan(span: OtelSpan): TokenUsage | null {
     cacheRead: getSpanField(span, 'cacheRead'),
     cacheWrite: getSpanField(span, 'cacheWrite'),
   });
+}
+
+export function tiersOfSpan(span: OtelSpan): PriceTiers {
+  return {
+    cacheWrite1h: asTokenCount(getSpanField(span, 'cacheWrite1h')) ?? undefined,
+    speed: asTierName(getSpanField(span, 'speed')),
+    serviceTier: asTierName(getSpanField(span, 'serviceTier')),
+  };
 }
 
 /** Rebuilds a list that was flattened into attributes with indexes in their keys. */

@@ -7,7 +7,7 @@ import { parseChatToolResult } from '../chat/results.ts';
 import { contentToText, parseToolInput } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
-import { getSpanField, messagesOfSpan, usageOfSpan } from './content.ts';
+import { getSpanField, messagesOfSpan, tiersOfSpan, usageOfSpan } from './content.ts';
 import { conversationIdOf, type OtelSpan } from './spans.ts';
 
 function isToolSpan(span: OtelSpan): boolean {
@@ -84,6 +84,7 @@ export function buildSessionFromSpans(id: string, spans: OtelSpan[], path: strin
           text: contentToText(answer.content),
           model: asNonEmptyString(getSpanField(span, 'model')),
           usage: usageOfSpan(span),
+          tiers: tiersOfSpan(span),
         },
       );
     }

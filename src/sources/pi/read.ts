@@ -11,6 +11,7 @@ import {
   stepsOf,
 } from '../../session/session.ts';
 import {
+  asTokenCount,
   contentToText,
   parseToolInput,
   textOrImageMarker,
@@ -34,10 +35,15 @@ const OPENCLAW_PATH_REGEX = /[\\/]agents[\\/][^\\/]+[\\/](?:sessions|agent)[\\/]
 const IGNORED_ROLE_REGEX = /^(?:bashExecution|custom|system|hookMessage|branchSummary|compactionSummary)$/;
 const EXIT_CODE_NOTE_REGEX = /\(?Command exited with code (\d+)\)?$/;
 
-function parseUsageAndCost(value: unknown): ResponseDetails {
-  const usage = asObject(value);
-  // A model with no known price costs 0 in the log.
-  return { usage: usageFromUncachedInput(usage), costUsd: asNumber(asObject(usage.cost).total) || null };
+function parseBilling(record: JsonObject): ResponseDetails {
+  const usage = asObject(record.usage);
+  return {
+    model: asNonEmptyString(record.model),
+    usage: usageFromUncachedInput(usage),
+    tiers: { cacheWrite1h: asTokenCount(usage.cacheWrite1h) ?? undefined },
+    // A model with no known price costs 0 in the log.
+    costUsd: asNumber(asObject(usage.cost).total) || null,
+  };
 }
 
 function parseToolResult(result: JsonObject): ToolResult {
@@ -79,7 +85,7 @@ class PiReader extends SessionLog {
     else if (type === 'message') this.addMessage(message, location, id);
     else if (!BOOKKEEPING_TYPE_REGEX.test(type)) this.counter.countUnknown(type);
     if (type === 'compaction') this.mark('compaction', location);
-    if (record.usage) this.addOverhead(location, id, parseUsageAndCost(record.usage));
+    if (record.usage) this.addOverhead(location, id, parseBilling(record));
   }
 
   private addMessage(message: JsonObject, location: EventLocation, id: string): void {
@@ -98,7 +104,7 @@ class PiReader extends SessionLog {
   private addResult(message: JsonObject, location: EventLocation, id: string): void {
     const outer = this.step(message.toolCallId);
     this.close(outer, location, parseToolResult(message));
-    const billing = parseUsageAndCost(message.usage);
+    const billing = parseBilling(message);
     // A tool can call a model itself. A sub-agent's calls are in its own log.
     if (billing.usage && outer?.toolKind !== 'agent') this.addOverhead(location, id, billing);
     const { calls, complete } = asObject(message.nestedCalls);
@@ -120,16 +126,12 @@ class PiReader extends SessionLog {
     // OpenClaw logs a copy of what it delivered to a chat.
     if (message.model === 'delivery-mirror') return;
     const blocks = toContentBlocks(message.content);
-    const billing = parseUsageAndCost(message.usage);
+    const billing = parseBilling(message);
     const stop = message.stopReason === 'aborted' ? 'interruption' : message.stopReason === 'error' ? 'outage' : null;
     const calls = blocks.filter((block) => block.type === 'toolCall');
     this.isWorking = calls.length > 0 && stop === null;
     if (blocks.length > 0 || stop === null) {
-      const response = this.respond(location, id, {
-        model: asNonEmptyString(message.model),
-        text: contentToText(blocks),
-        ...billing,
-      });
+      const response = this.respond(location, id, { text: contentToText(blocks), ...billing });
       for (const call of calls) {
         const step = this.call(
           location,
