@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group.ts';
 import { responseIdsOf, sessionResponseLists } from './billing.ts';
-import { assertionEntryId, commandEntryId, findingEntryId, messageEntryId } from './entry-ids.ts';
+import { assertionEntryId, messageEntryId } from './entry-ids.ts';
+import { listOccurrences, type Occurrence } from './occurrences.ts';
 import type { SessionMetrics, TaskMetrics } from './schema.ts';
 
 type IdChange = [from: string, to: string];
@@ -55,6 +56,35 @@ function matchTasks(earlier: SessionMetrics, current: SessionMetrics): [TaskMetr
   });
 }
 
+/**
+ * An entry's id changes with the message that it is anchored to. It goes to the occurrence that has its first line, or
+ * else to the only new one of its kind in its task.
+ */
+function matchOccurrences(
+  earlier: SessionMetrics,
+  current: SessionMetrics,
+  tasks: Map<TaskMetrics, TaskMetrics>,
+): IdChange[] {
+  const [before, after] = [listOccurrences(earlier), listOccurrences(current)];
+  const oldIds = new Set(before.map(({ id }) => id));
+  const ids = new Set(after.flatMap(({ id, aliases }) => [id, ...aliases]));
+  const fresh = after.filter(({ id }) => !oldIds.has(id));
+  const placeOf = ({ name, log }: Occurrence, line: number | undefined): string => `${name} ${log} ${line}`;
+  const byPlace = new Map(after.flatMap((each) => each.lines.map((line) => [placeOf(each, line), each.id])));
+  const byTask = groupBy(fresh, ({ name, task }) => `${name} ${task.id}`);
+  const onlyIdIn = new Map(
+    [...byTask].map(([key, own]) => [key, own.every(({ id }) => id === own[0]?.id) ? own[0]?.id : undefined]),
+  );
+  const changes = new Map<string, string>();
+  for (const each of before) {
+    if (ids.has(each.id) || changes.has(each.id)) continue;
+    const atPlace = earlier.source === current.source ? byPlace.get(placeOf(each, each.lines[0])) : undefined;
+    const match = atPlace ?? onlyIdIn.get(`${each.name} ${tasks.get(each.task)?.id}`);
+    if (match !== undefined) changes.set(each.id, match);
+  }
+  return [...changes];
+}
+
 function matchLastResponses(earlier: SessionMetrics, current: SessionMetrics): IdChange[] {
   const [from, to] = [earlier, current].map(({ task_metrics }) => task_metrics.at(-1)?.responses.at(-1)?.id);
   return from && to && !sessionResponseLists(current).flatMap(responseIdsOf).includes(from) ? [[from, to]] : [];
@@ -68,12 +98,7 @@ export function findIdChanges(earlier: SessionMetrics, current: SessionMetrics):
   const [messages, tasks] = [matchMessages(earlier, current), matchTasks(earlier, current)];
   const entries: IdChange[] = [
     ...messages.map((pair) => pair.map(messageEntryId) as IdChange),
-    ...tasks.flatMap((pair) => [
-      ...pair[0].antipatterns_detected.map((id) => pair.map((task) => findingEntryId(task, id)) as IdChange),
-      ...pair[0].lesson_facts.corrected_commands.map(
-        (each) => pair.map((task) => commandEntryId(task, each)) as IdChange,
-      ),
-    ]),
+    ...matchOccurrences(earlier, current, new Map(tasks)),
     ...(earlier.assertions ?? []).map(({ id }): IdChange => [assertionEntryId(from, id), assertionEntryId(to, id)]),
   ];
   const lists = {

@@ -4,7 +4,8 @@ import { isSameJson } from '../base/json.ts';
 import { removeTemporaryFiles } from '../config/write-file.ts';
 import { messageEntryId } from '../metrics/entry-ids.ts';
 import { isForgottenSession, isForgottenTask, withoutForgotten } from '../metrics/forgotten-text.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
+import { listOccurrences } from '../metrics/occurrences.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { refersToSession } from '../metrics/session-notes.ts';
 import { hasTextOrPaths } from '../metrics/transcript-text.ts';
 import { METRICS_COPY_FILE_NAME, metricsPathBeside } from '../sources/session-folder.ts';
@@ -51,10 +52,26 @@ function eraseFromMetricsCopies(ids: ReadonlySet<string>, sessions: SessionSumma
 }
 
 /**
+ * The hashes of the failure entries that quote a copy of forgotten work. A copy that is split differently has task ids
+ * of its own, and a label may have changed them since the entries were stored.
+ */
+function entryHashesOfCopy(metrics: SessionMetrics, ids: ReadonlySet<string>): string[] {
+  const tasks = new Set(metrics.task_metrics.filter((task) => isForgottenTask(task, ids)));
+  return [
+    ...[...tasks].flatMap(({ id, lesson_facts }) => [
+      id,
+      ...lesson_facts.messages.map((each) => messageEntryId(each.id)),
+    ]),
+    ...listOccurrences(metrics).flatMap(({ id, task }) => (tasks.has(task) ? id : [])),
+  ];
+}
+
+/**
  * Removes the sessions, tasks and messages with these hashes from the data folder and from all copies. `unstored` lists
  * forgotten sessions that may not be in the store.
  */
 export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
+  store.upgradeEntryIds();
   const hooks = new HookFolder(store.folder);
   const stored = allStoredSessions(store);
   const erased: EraseResult = { removed_files: [], removed_labels: 0, also_in: [] };
@@ -69,6 +86,7 @@ export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored:
     for (const name of [summary.session_id, summary.source]) hooks.removeSessionState(name);
   }
 
+  const entryHashes = new Set(ids);
   const changed = gone.map(({ summary }) => summary);
   // With no session given, the ids may be message ids, which need the full metrics to find. So read every file.
   const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
@@ -79,6 +97,7 @@ export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored:
     const metrics = readMetricsFile(path);
     const kept = withoutForgotten(metrics, ids);
     if (kept === metrics || isSameJson(kept, metrics)) continue;
+    for (const id of entryHashesOfCopy(metrics, ids)) entryHashes.add(id);
     writeMetricsFile(path, kept);
     changed.push(summary);
     erased.also_in.push(summary.session_id);
@@ -96,7 +115,7 @@ export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored:
     ({ session_key, message_id }) =>
       ids.has(session_key ?? '') || (message_id !== null && ids.has(messageEntryId(message_id))),
   ).length;
-  eraseFailureEntries(ids, store.folder);
+  eraseFailureEntries(entryHashes, store.folder);
   // The cached pattern list may quote forgotten text. A hook rebuilds it when needed.
   hooks.removeFailurePatternsFile();
   // Listing the sessions syncs the index with the files.

@@ -1,6 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import type { FailureEntry, PatternDecision, Rating, TaskActivity } from '../lessons/records.ts';
 import type { Database } from './database.ts';
+import { EntryAliasTable, selectWithAliases } from './entry-aliases.ts';
 import { RecordTable, recordId } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
@@ -13,6 +14,7 @@ class FailureEntryTable extends RecordTable<FailureEntry> {
 /** The failure corpus's tables in the user database. */
 export class FailureCorpus {
   readonly entries: FailureEntryTable;
+  readonly aliases: EntryAliasTable;
   readonly ratings: RecordTable<Rating>;
   readonly decisions: RecordTable<PatternDecision>;
   readonly work: RecordTable<TaskActivity>;
@@ -21,6 +23,7 @@ export class FailureCorpus {
   constructor(database: Database) {
     this.database = database;
     this.entries = new FailureEntryTable(database, 'entries', recordId);
+    this.aliases = new EntryAliasTable(database);
     this.ratings = new RecordTable<Rating>(database, 'ratings', recordId);
     this.decisions = new RecordTable<PatternDecision>(database, 'decisions', recordId);
     this.work = new RecordTable<TaskActivity>(database, 'work', ({ session_key, task_id }) => session_key + task_id);
@@ -30,13 +33,17 @@ export class FailureCorpus {
     return this.database.prepare<[], string>('SELECT id FROM forgotten_entries').pluck().all();
   }
 
-  /** Hashes of forgotten sessions, their tasks and messages, and forgotten entries. */
+  /** Hashes of forgotten sessions, their tasks and messages, and forgotten entries with their aliases. */
   forgottenHashes(): Set<string> {
     const sessions = this.database
       .prepare<[], string>('SELECT digest FROM forgotten UNION ALL SELECT id FROM forgotten_parts')
       .pluck()
       .all();
-    return new Set([...sessions, ...this.forgottenEntryIds()]);
+    const entries = this.database
+      .prepare<[], string>(selectWithAliases('SELECT id FROM forgotten_entries'))
+      .pluck()
+      .all();
+    return new Set([...sessions, ...entries]);
   }
 
   setEntryForgotten(id: string, isForgotten: boolean): void {

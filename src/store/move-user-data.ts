@@ -29,7 +29,7 @@ const STATEMENTS: Record<Exclude<keyof IdChanges, 'sessionId'>, string[]> = {
   ),
   entries: [
     `UPDATE OR IGNORE entries SET id = :to, json = json_set(json, '$.id', :to) WHERE id = :from AND session_key = :key`,
-    'INSERT OR IGNORE INTO forgotten_entries SELECT :to FROM forgotten_entries WHERE id = :from',
+    'INSERT OR IGNORE INTO entry_aliases VALUES (:from, :to)',
   ],
   responses: ['tags', 'gradings'].map(
     (table) =>

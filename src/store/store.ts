@@ -20,6 +20,7 @@ import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folde
 import { moveUserData } from './move-user-data.ts';
 import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
+import { upgradeEntryIds } from './upgrade-entry-ids.ts';
 import { setSessionForgotten } from './user-database.ts';
 
 /** The data folder. Its metrics files are the source of truth. */
@@ -36,6 +37,7 @@ export class Store {
   hasForgottenFiles: boolean = false;
   private lastRead: { fingerprint: string; ids: Set<string> } | null = null;
   private firstRead: Set<string> | null = null;
+  private hasCurrentEntryIds: boolean = false;
 
   /** A missing data folder is created only if `create` is set. */
   constructor(folder: string, create: boolean) {
@@ -88,6 +90,12 @@ export class Store {
     return new Set([...this.forgottenHashes()].filter((id) => !this.firstRead?.has(id)));
   }
 
+  /** Call this before a metrics file is replaced, and before failure entries are added. */
+  upgradeEntryIds(): void {
+    if (!this.hasCurrentEntryIds && upgradeEntryIds(this.folder, this.metrics)) this.lastRead = null;
+    this.hasCurrentEntryIds = true;
+  }
+
   isForgotten(session: SessionIdentity): boolean {
     return isForgottenSession(session, this.forgottenHashes());
   }
@@ -107,6 +115,7 @@ export class Store {
 
   /** Writes and indexes the metrics file. Returns null, and saves nothing, if the session is forgotten. */
   save(metrics: SessionMetrics, bytes?: Uint8Array): SaveResult | null {
+    this.upgradeEntryIds();
     const forgotten = this.forgottenHashes();
     this.savedTranscripts.set(metrics.session_key, metrics.source);
     // The session may have continued since it was forgotten. Record its new parts, so that copies lose that text too.

@@ -24,10 +24,17 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
   // `forgotten_parts` and `sent_scores` hold only hashes.
+  // So does `entry_aliases`. `pending_upgrades` names the upgrades that need the metrics files and have not yet run.
   // Version 0.1.0 missed many secrets, so its text is redacted again.
   5: `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
       CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
       CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
+      CREATE TABLE entry_aliases (id TEXT, alias TEXT, PRIMARY KEY (id, alias)) WITHOUT ROWID;
+      CREATE INDEX entry_aliases_by_alias ON entry_aliases (alias);
+      CREATE INDEX ratings_by_session ON ratings (session_key);
+      CREATE TABLE pending_upgrades (name TEXT PRIMARY KEY) WITHOUT ROWID;
+      INSERT INTO pending_upgrades SELECT 'entry ids' WHERE EXISTS (SELECT 1 FROM forgotten_entries)
+        OR EXISTS (SELECT 1 FROM entries WHERE json ->> 'source' IN ('antipattern', 'command'));
       UPDATE labels SET text = redacted_json(json_quote(text)) ->> '$';
       ${['entries', 'ratings', 'decisions', 'gradings'].map((table) => `UPDATE ${table} SET json = redacted_json(json)`).join(';')}`,
 };

@@ -10,6 +10,12 @@ import { readJson } from '../support/scoring.ts';
 
 const FOLDERS = join(ROOT, 'test/released/folders');
 
+/** The ids of findings and commands have changed since version 0.1.0. */
+function withoutAnchoredIds<Data extends { entries: string[] }>(data: Data): Data {
+  const entries = data.entries.map((entry) => entry.replace(/^\w+ \| (?=antipattern|command)/, ''));
+  return { ...data, entries: entries.sort() };
+}
+
 it('has a saved data folder for the current version', () => {
   expect(readdirSync(FOLDERS)).toContain(packageVersion());
 });
@@ -24,7 +30,7 @@ describe.each(readdirSync(FOLDERS))('the data folder written by version %s', (ve
   it.each(['with', 'without'])('can be read in full, %s its cache', async (cache) => {
     const { sandbox, expected } = opened();
     if (cache === 'without') rmSync(sandbox.path('data/cache.db'));
-    expect(await readStoredData(sandbox)).toMatchObject(expected);
+    expect(withoutAnchoredIds(await readStoredData(sandbox))).toMatchObject(withoutAnchoredIds(expected));
     expect((await runJson(sandbox, ['doctor'])).problems).toEqual([]);
   });
 

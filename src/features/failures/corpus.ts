@@ -18,8 +18,10 @@ import {
   mergeWithStoredEntry,
   type SessionCapture,
 } from './compute/capture.ts';
+import { moveToCurrentTasks } from './compute/moved-tasks.ts';
 import { buildPatterns, type PatternInputs, type PatternWithEntries } from './compute/patterns.ts';
 import { assignVentTopics } from './compute/vent-topics.ts';
+import { findKnownIds, listAliases } from './known-ids.ts';
 
 /** The open failure corpus, with its entries grouped into patterns. */
 export interface GroupedCorpus {
@@ -63,21 +65,31 @@ export function mergeAndSaveEntries(
   tables.entries.save(wanted.flatMap((entry) => mergeWithStoredEntry(stored.get(entry.id), entry) ?? []));
 }
 
+function saveCapture(tables: FailureCorpus, capture: SessionCapture, forgotten: Set<string>): void {
+  const { session_key, fingerprint, evidence, work, firstResponses } = capture;
+  const stored = tables.entries.ofSession(session_key);
+  const knownIds = findKnownIds(tables, evidence, stored, forgotten);
+  const entries = capture.entries
+    .filter(({ task_id }) => !forgotten.has(firstResponses.get(task_id ?? '') ?? ''))
+    .map((entry) => ({ ...entry, id: knownIds.get(entry.id) ?? entry.id }));
+  const ids = new Set(entries.map(({ id }) => id));
+  const gone = stored.filter(({ id, source }) => SESSION_DERIVED_SOURCES.includes(source) && !ids.has(id));
+  tables.entries.save(gone.map((entry) => ({ ...entry, withdrawn: true })));
+  mergeAndSaveEntries(tables, entries, forgotten);
+  tables.aliases.replace(listAliases(evidence, knownIds, forgotten));
+
+  const earlierWork = tables.work.ofSession(session_key);
+  tables.entries.save(moveToCurrentTasks(tables.entries.ofSession(session_key), earlierWork, work));
+  tables.ratings.save(moveToCurrentTasks(tables.ratings.ofSession(session_key), earlierWork, work));
+  tables.work.remove(earlierWork);
+  tables.work.save(work);
+  tables.setFingerprint(session_key, fingerprint);
+}
+
 export function saveCaptures(tables: FailureCorpus, captures: SessionCapture[]): void {
   if (captures.length === 0) return;
   const forgotten = tables.forgottenHashes();
-  for (const { session_key, fingerprint, entries, work } of captures) {
-    if (forgotten.has(session_key)) continue;
-    const ids = new Set(entries.map(({ id }) => id));
-    const gone = tables.entries
-      .ofSession(session_key)
-      .filter(({ id, source }) => SESSION_DERIVED_SOURCES.includes(source) && !ids.has(id));
-    tables.entries.save(gone.map((entry) => ({ ...entry, withdrawn: true })));
-    mergeAndSaveEntries(tables, entries, forgotten);
-    tables.work.remove(tables.work.ofSession(session_key));
-    tables.work.save(work);
-    tables.setFingerprint(session_key, fingerprint);
-  }
+  for (const capture of captures) if (!forgotten.has(capture.session_key)) saveCapture(tables, capture, forgotten);
 }
 
 /** Groups new entries into patterns and saves the result. */
@@ -136,6 +148,7 @@ function captureChangedSessions(
   { sessions, originOf, engineOf, errors }: ReportSelection,
   workspace: Workspace,
 ): SessionCapture[] {
+  workspace.store.upgradeEntryIds();
   const fingerprints = withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints());
   // Use the original sessions, because a report without text has blanked the text in its copies.
   const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());

@@ -102,9 +102,10 @@ export class FailureCollector {
   constructor(workspace: Workspace) {
     this.workspace = workspace;
     this.fingerprints = once(() =>
-      tryCorpusOrWarn(workspace, null, () =>
-        withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints()),
-      ),
+      tryCorpusOrWarn(workspace, null, () => {
+        workspace.store.upgradeEntryIds();
+        return withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints());
+      }),
     );
   }
 

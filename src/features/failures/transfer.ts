@@ -9,6 +9,7 @@ import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts'
 import { type CorpusExport, EXPORT_HEADER, mergeImportedEntry, parseExport } from './compute/export-format.ts';
 import { groupNewEntries, loadStoredEntriesById } from './corpus.ts';
 import type { DecisionOptions } from './decisions.ts';
+import { loadSharedSessions, withLocalIds } from './import-ids.ts';
 import { withFailureCorpus } from './list.ts';
 
 export interface ImportResult {
@@ -73,13 +74,15 @@ function mergeExportIntoCorpus(tables: FailureCorpus, incoming: CorpusExport): I
 /** Adds the records that this machine does not have. If any part of the export is invalid, nothing is added. */
 export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<ImportResult> {
   const incoming = await parseExport(exported);
-  return withWorkspace(options, 'cache', async (workspace) =>
-    withFailureTables(workspace.store.folder, 'write', (tables) => {
-      const imported = mergeExportIntoCorpus(tables, incoming);
+  return withWorkspace(options, 'cache', async (workspace) => {
+    workspace.store.upgradeEntryIds();
+    const shared = loadSharedSessions(incoming, workspace);
+    return withFailureTables(workspace.store.folder, 'write', (tables) => {
+      const imported = mergeExportIntoCorpus(tables, withLocalIds(tables, incoming, shared));
       groupNewEntries(tables, workspace, true);
       return imported;
-    }),
-  );
+    });
+  });
 }
 
 /** Posts the export to `sync_url`. This is the only function that uploads the corpus. */

@@ -1,29 +1,41 @@
 import { resolveLogPath } from '../../../analysis/waste.ts';
 import { type AssertionResult, assertionId } from '../../../assertions/assertion.ts';
 import { digest } from '../../../base/digest.ts';
+import { groupBy } from '../../../base/group.ts';
 import type { NamedAssertion } from '../../../config/check-schema.ts';
 import {
   createFailureEntry,
   type FailureEntry,
+  type FailureTopic,
   type PatternAssignment,
   type TaskActivity,
   type TaskRef,
 } from '../../../lessons/records.ts';
 import { findLastingTeachings, messageToneFromVerdict } from '../../../lessons/teaching.ts';
-import { assertionEntryId, commandEntryId, findingEntryId, messageEntryId } from '../../../metrics/entry-ids.ts';
-import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
+import { assertionEntryId, messageEntryId } from '../../../metrics/entry-ids.ts';
+import { listOccurrences, type Occurrence } from '../../../metrics/occurrences.ts';
+import type { SessionMetrics, SessionSummary, StepMetrics, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { isPushback } from '../../../signals/signal.ts';
 import { buildAntipatternTopic, buildAssertionTopic, buildCorrectedCommandTopic } from './topics.ts';
 
 /** Increase this whenever the entries extracted from a session change, including changes to the common lessons. */
-const CAPTURE_VERSION = 1;
+const CAPTURE_VERSION = 2;
+
+/** What can identify the entry for a finding or a command, besides its id. */
+export interface EntryEvidence extends Pick<Occurrence, 'id' | 'aliases' | 'possibleIds' | 'lines'> {
+  /** The topic's key. */
+  topic: string;
+}
 
 /** The data that the failure corpus stores for one session. */
 export interface SessionCapture {
   session_key: string;
   fingerprint: string;
   entries: FailureEntry[];
+  evidence: EntryEvidence[];
   work: TaskActivity[];
+  /** By task id. A copy of a forgotten task keeps its responses, even if it gets another id. */
+  firstResponses: Map<string, string | undefined>;
 }
 
 function toUtcIsoString(time: string): string {
@@ -87,40 +99,56 @@ function extractMessageEntries(session: SessionMetrics): FailureEntry[] {
   });
 }
 
-function extractFindingAndCommandEntries(session: SessionMetrics, task: TaskMetrics): FailureEntry[] {
-  const location = buildEntryLocation(session, task);
-  const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
-  const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
-  return [
-    ...findings.map((finding) =>
-      createFailureEntry({
-        ...location,
-        id: findingEntryId(task, finding.id),
-        source: 'antipattern',
-        severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
-        text: finding.subject === '' ? finding.message : `${finding.message}: ${finding.subject}`,
-        file: resolveLogPath(session.source, finding.log),
-        line: finding.lines[0] ?? task.line,
-        topic: buildAntipatternTopic(finding),
-      }),
-    ),
-    ...commands.map((command) => {
-      const topic = buildCorrectedCommandTopic(command);
-      const step = task.execution_trace.find(
-        ({ line, log, kind }) => line === command.line && log === command.log && kind === 'shell',
-      );
-      return createFailureEntry({
-        ...location,
-        id: commandEntryId(task, command),
-        source: 'command',
-        severity: 'low',
-        text: step?.description ?? topic.title,
-        file: resolveLogPath(session.source, command.log),
-        line: command.line,
-        topic,
-      });
-    }),
-  ];
+function groupShellStepsByPlace({ execution_trace }: TaskMetrics): Map<string, StepMetrics[]> {
+  return groupBy(
+    execution_trace.filter(({ kind }) => kind === 'shell'),
+    ({ log, line }) => `${log} ${line}`,
+  );
+}
+
+function describeFault(
+  fault: Occurrence['fault'],
+  shellSteps: Map<string, StepMetrics[]> | undefined,
+): Pick<FailureEntry, 'severity' | 'text'> & { topic: FailureTopic } {
+  if (fault.source === 'command') {
+    const topic = buildCorrectedCommandTopic(fault.command);
+    const [step] = shellSteps?.get(`${fault.command.log} ${fault.command.line}`) ?? [];
+    return { severity: 'low', text: step?.description ?? topic.title, topic };
+  }
+  const { id, message, subject } = fault.finding;
+  return {
+    severity: id === 'unverified_success_claim' ? 'high' : 'low',
+    text: subject === '' ? message : `${message}: ${subject}`,
+    topic: buildAntipatternTopic(fault.finding),
+  };
+}
+
+/** One entry for each rule or pair of commands, and each anchor. It shows the first occurrence. */
+function extractOccurrenceEntries(session: SessionMetrics): { entry: FailureEntry; evidence: EntryEvidence }[] {
+  const shellSteps = new Map(session.task_metrics.map((task) => [task, groupShellStepsByPlace(task)]));
+  return [...groupBy(listOccurrences(session), ({ id }) => id)].map(([id, own]) => {
+    const { fault, task, at, log, lines } = own[0] as Occurrence;
+    const location = buildEntryLocation(session, task);
+    const described = describeFault(fault, shellSteps.get(task));
+    const entry = createFailureEntry({
+      ...location,
+      ...described,
+      id,
+      source: fault.source,
+      // A long task may have begun before a fix that this occurrence came after.
+      at: at === null ? location.at : toUtcIsoString(at),
+      file: resolveLogPath(session.source, log),
+      line: lines[0] ?? task.line,
+    });
+    const evidence = {
+      id,
+      topic: described.topic.key,
+      aliases: own.flatMap(({ aliases }) => aliases),
+      possibleIds: own.flatMap(({ possibleIds }) => possibleIds),
+      lines: own.flatMap((each) => each.lines),
+    };
+    return { entry, evidence };
+  });
 }
 
 /**
@@ -178,14 +206,18 @@ export function computeCaptureFingerprint(versions: SessionSummary[]): string {
 
 /** Extracts a session's corpus data. It has several versions if its transcript shrank, or if two runs started alike. */
 export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
+  const found = versions.map(extractOccurrenceEntries);
+  const tasks = versions.flatMap((session) => session.task_metrics);
   return {
     session_key: versions[0]?.session_key ?? '',
     fingerprint: computeCaptureFingerprint(versions),
-    entries: versions.flatMap((session) => [
+    entries: versions.flatMap((session, at) => [
       ...extractMessageEntries(session),
-      ...session.task_metrics.flatMap((task) => extractFindingAndCommandEntries(session, task)),
+      ...(found[at] ?? []).map(({ entry }) => entry),
       ...buildAssertionEntries(session, session.assertions ?? [], assertions),
     ]),
+    evidence: [...new Map(found.flat().map(({ evidence }) => [evidence.id, evidence])).values()],
+    firstResponses: new Map(tasks.map(({ id, responses }) => [id, responses[0]?.id])),
     work: versions.flatMap((session) => session.task_metrics.map((task) => buildTaskActivity(session, task))),
   };
 }
