@@ -1,6 +1,6 @@
 import { firstChars, lastChars } from '../base/excerpt.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
-import { splitNormalisedWords } from '../embedding/ngrams.ts';
+import { hashBigram, hashWord, splitNormalisedWords } from '../embedding/ngrams.ts';
 import type { FeatureSet } from './feature-set.ts';
 import { withFencedBlocksLast } from './fenced-blocks.ts';
 import type { Message, TurnSummary } from './signal.ts';
@@ -8,6 +8,9 @@ import type { Message, TurnSummary } from './signal.ts';
 /** The training corpus keeps only this much of each reply. */
 const MAX_TOPIC_TEXT_CHARS = 300;
 const REPLY_ENDING_CHARS = 200;
+const REPLY_ENDING_WORDS = 30;
+/** Relative to a pair of words, which says more about what the agent did or asked. */
+const REPLY_WORD_WEIGHT = 0.55;
 const MAX_PREVIOUS_MESSAGE_CHARS = 300;
 const MIN_TOPIC_WORD_RARITY = 3.2;
 const STEM_LENGTH = 5;
@@ -67,8 +70,13 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
     const values: Record<string, number | boolean> = { known: true };
     for (const [name, pattern] of Object.entries(REPLY_FEATURE_REGEXES)) values[name] = pattern.test(replyEnding);
     features.addValues('reply', 0.25, Object.assign(values, measureTopicOverlap(topic, replyWords)));
-    features.addDampedGroup('reply words', 0.4, 1, (add) => {
-      for (const word of replyWords.slice(-30)) add(word);
+    features.addDampedGroup('reply words', 0.9, 1, (add) => {
+      let previous = 0;
+      for (const word of replyWords.slice(-REPLY_ENDING_WORDS)) {
+        add(hashBigram(previous, word));
+        previous = hashWord(word);
+        add(previous, REPLY_WORD_WEIGHT);
+      }
     });
   }
   if (turn) addTurnFeatures(features, turn);

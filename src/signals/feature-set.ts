@@ -32,11 +32,12 @@ export class FeatureSet implements FeatureVector {
     const { indices, values } = this;
     const from = indices.length;
     fill((feature, weight = 1) => {
+      if (weight === 0) return;
       const hash = typeof feature === 'string' ? hashText(feature, seed) : feature ^ seed;
       const index = hashToBucket(Math.imul(hash, HASH_MULTIPLIER), FEATURE_BUCKET_COUNT);
       const word = usedIndexBits[index >> 5] as number;
       const bit = 1 << (index & 31);
-      if (weight === 0 || word & bit) return;
+      if (word & bit) return;
       usedIndexBits[index >> 5] = word | bit;
       indices.push(index);
       values.push(scale * weight);

@@ -31,12 +31,19 @@ function joinLines(lines: MessageLine[], ...places: MessageLine['place'][]): str
   return lines.flatMap(({ text, place }) => (places.includes(place) ? [text] : [])).join('\n');
 }
 
+/** Most messages have neither, and splitting them into lines only to join them again is slow. */
+function hasFenceOrCarriageReturn(message: string): boolean {
+  return message.includes('```') || message.includes('"""') || message.includes('\r');
+}
+
 export function separateFencedBlocks(message: string): { unfenced: string; fenced: string } {
+  if (!hasFenceOrCarriageReturn(message)) return { unfenced: message, fenced: '' };
   const lines = markFencedLines(message);
   return { unfenced: joinLines(lines, 'unfenced'), fenced: joinLines(lines, 'fenced') };
 }
 
 export function withFencedBlocksLast(message: string): string {
+  if (!hasFenceOrCarriageReturn(message)) return `${message}\n`;
   const lines = markFencedLines(message);
   return `${joinLines(lines, 'unfenced')}\n${joinLines(lines, 'fence', 'fenced')}`;
 }

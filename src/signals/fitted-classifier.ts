@@ -1,17 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
+import { type BlameSigns, findBlameSigns } from './blame-signs.ts';
 import type { FeatureVector } from './feature-set.ts';
 import { extractMessageFeatures } from './features.ts';
 import { rewordHarmlessNegations } from './harmless-negations.ts';
+import { type MessageReading, readMessage } from './message-reading.ts';
 import { type ClassifierTuning, computeModelScores, type SignalModel } from './model.ts';
+import { reconcileProbabilities } from './probabilities.ts';
 import { computeRoleProbabilities, opensTaskProbability, softmax } from './regression.ts';
 import {
-  buildRoleTable,
-  buildSignalTable,
   type Classifier,
+  isPushback,
   type Message,
   pushbackProbability,
+  ROLES,
   type Role,
   SIGNALS,
   type Signal,
@@ -41,8 +44,16 @@ function pickSignal(probabilities: Record<Signal, number>, tuning: ClassifierTun
   return probabilities.positive >= tuning.positiveCut ? 'positive' : likeliest('directive', 'neutral', 'positive');
 }
 
-function pickRole(probabilities: Record<Role, number>, { roleCuts }: ClassifierTuning): Role {
-  return (['review', 'standing', 'wrap-up'] as const).find((role) => probabilities[role] >= roleCuts[role]) ?? 'none';
+/** Pushback is never a wrap-up, and passes on a review only if the user adds a complaint of their own. */
+function pickRole(
+  probabilities: Record<Role, number>,
+  signal: Signal,
+  { hasOwnComplaint }: BlameSigns,
+  { roleCuts }: ClassifierTuning,
+): Role {
+  const fitsSignal = { review: !isPushback(signal) || hasOwnComplaint, standing: true, 'wrap-up': !isPushback(signal) };
+  const likely = ROLES.filter((role) => role !== 'none' && fitsSignal[role] && probabilities[role] >= roleCuts[role]);
+  return likely.length > 0 ? argMax(likely, (role) => probabilities[role]) : 'none';
 }
 
 function computeSignalProbabilities(scores: number[], temperature: number, opinion: number[] | undefined): number[] {
@@ -58,18 +69,25 @@ export function createFittedClassifier(
   embedder: BuiltinEmbedder,
   secondOpinion?: SecondOpinionScorer,
 ): Classifier {
-  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): SignalVerdict => {
-    const inOrder = computeSignalProbabilities(scores, model.temperature, opinion);
-    const probabilities = buildSignalTable((_, at) => inOrder[at] as number);
+  const verdictOf = (
+    message: Message,
+    reading: MessageReading,
+    scores: number[],
+    opinion: number[] | undefined,
+  ): SignalVerdict => {
+    const signs = findBlameSigns(reading, message.previousReply);
+    const { probabilities, roleProbabilities } = reconcileProbabilities(
+      computeSignalProbabilities(scores, model.temperature, opinion),
+      computeRoleProbabilities(scores),
+      signs,
+    );
     const signal = pickSignal(probabilities, model);
-    const rolesInOrder = computeRoleProbabilities(scores);
-    const roleProbabilities = buildRoleTable((_, at) => rolesInOrder[at] as number);
     const opensProbability = message.first ? 1 : opensTaskProbability(scores);
     return {
       signal,
       confidence: probabilities[signal],
       probabilities,
-      role: pickRole(roleProbabilities, model),
+      role: pickRole(roleProbabilities, signal, signs, model),
       roleProbabilities,
       opens: opensProbability >= model.opensCut,
       opensProbability,
@@ -77,9 +95,15 @@ export function createFittedClassifier(
     };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): SignalVerdict[] => {
-    const features = batch.map((message) => extractMessageFeatures(message, embedder));
+    const readings = batch.map(({ text }) => readMessage(text));
+    const features = batch.map((message, at) => extractMessageFeatures(message, embedder, readings[at]));
     return batch.map((message, at) =>
-      verdictOf(message, computeModelScores(model, features[at] as FeatureVector), opinions?.[at]),
+      verdictOf(
+        message,
+        readings[at] as MessageReading,
+        computeModelScores(model, features[at] as FeatureVector),
+        opinions?.[at],
+      ),
     );
   };
   return {

@@ -30,7 +30,7 @@ export interface SignalModel extends ClassifierTuning {
    */
   step: number;
   /**
-   * Two thirds of the features have no weights, so their codes are not stored. For each block of 32 features this holds
+   * Most features have no weights, so their codes are not stored. For each block of 32 features this holds
    * a bit mask of those with codes, then the number of features with codes before the block.
    */
   directory: Int32Array;
@@ -79,21 +79,42 @@ function findWeightRowOffset(directory: Int32Array, feature: number): number {
   return shifted < 0 ? ((directory[at + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT : -1;
 }
 
+function signedSquare(code: number | undefined): number {
+  return (code as number) * Math.abs(code as number);
+}
+
+/** Each output has its own variable, because summing into an array makes classifying much slower. */
 export function computeModelScores(
   { step, directory, codes }: SignalModel,
   { indices, values, opensOnlyFrom }: FeatureVector,
 ): number[] {
-  const scores: number[] = new Array(OUTPUT_COUNT).fill(0);
+  let frustration = 0;
+  let failure = 0;
+  let correction = 0;
+  let positive = 0;
+  let directive = 0;
+  let neutral = 0;
+  let review = 0;
+  let standing = 0;
+  let wrapUp = 0;
+  let opens = 0;
   for (let at = 0; at < indices.length; at++) {
     const row = findWeightRowOffset(directory, indices[at] as number);
     if (row < 0) continue;
     const value = (values[at] as number) * step;
-    for (let output = at < opensOnlyFrom ? 0 : OPENS_TASK_OUTPUT_INDEX; output < OUTPUT_COUNT; output++) {
-      const code = codes[row + output] as number;
-      scores[output] = (scores[output] as number) + value * code * Math.abs(code);
-    }
+    opens += value * signedSquare(codes[row + OPENS_TASK_OUTPUT_INDEX]);
+    if (at >= opensOnlyFrom) continue;
+    frustration += value * signedSquare(codes[row]);
+    failure += value * signedSquare(codes[row + 1]);
+    correction += value * signedSquare(codes[row + 2]);
+    positive += value * signedSquare(codes[row + 3]);
+    directive += value * signedSquare(codes[row + 4]);
+    neutral += value * signedSquare(codes[row + 5]);
+    review += value * signedSquare(codes[row + 6]);
+    standing += value * signedSquare(codes[row + 7]);
+    wrapUp += value * signedSquare(codes[row + 8]);
   }
-  return scores;
+  return [frustration, failure, correction, positive, directive, neutral, review, standing, wrapUp, opens];
 }
 
 /** The file is a JSON header padded with spaces, then the directory, then the codes. */

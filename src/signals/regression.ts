@@ -80,12 +80,13 @@ function computeOutputErrors(scores: number[], { signal, role, opens }: Training
 
 /**
  * Logistic regression by stochastic gradient descent. The L2 penalty is applied through one factor shared by all
- * weights.
+ * weights. `stepSizes` holds a factor on the learning rate of each weight.
  */
 export function fitWeights(
   examples: TrainingExample[],
   featureCount: number,
   schedule: TrainingSchedule,
+  stepSizes?: Float32Array,
 ): Float32Array {
   const weights = new Float32Array(featureCount * OUTPUT_COUNT);
   const random = seededRandom(1);
@@ -102,7 +103,8 @@ export function fitWeights(
         const change = (rate * example.weight * (values[at] as number)) / factor;
         const row = (indices[at] as number) * OUTPUT_COUNT;
         for (let output = at < opensOnlyFrom ? 0 : OPENS_TASK_OUTPUT_INDEX; output < OUTPUT_COUNT; output++) {
-          weights[row + output] = (weights[row + output] as number) - change * (errors[output] as number);
+          const step = change * (errors[output] as number) * (stepSizes?.[row + output] ?? 1);
+          weights[row + output] = (weights[row + output] as number) - step;
         }
       }
     }

@@ -23,12 +23,22 @@ export function pushbackProbability(probabilities: Record<Signal, number>): numb
   return probabilities.frustration + probabilities.failure + probabilities.correction;
 }
 
+/** A loop, because `Object.fromEntries` is several times slower and each verdict needs these tables. */
+function buildTable<Key extends string, Value>(
+  keys: readonly Key[],
+  valueFor: (key: Key, index: number) => Value,
+): Record<Key, Value> {
+  const table = {} as Record<Key, Value>;
+  for (const [index, key] of keys.entries()) table[key] = valueFor(key, index);
+  return table;
+}
+
 export function buildSignalTable<Value>(valueFor: (signal: Signal, index: number) => Value): Record<Signal, Value> {
-  return Object.fromEntries(SIGNALS.map((signal, index) => [signal, valueFor(signal, index)])) as Record<Signal, Value>;
+  return buildTable(SIGNALS, valueFor);
 }
 
 export function buildRoleTable<Value>(valueFor: (role: Role, index: number) => Value): Record<Role, Value> {
-  return Object.fromEntries(ROLES.map((role, index) => [role, valueFor(role, index)])) as Record<Role, Value>;
+  return buildTable(ROLES, valueFor);
 }
 
 /** What the agent did since the user's last message. */

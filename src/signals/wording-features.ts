@@ -1,9 +1,10 @@
-import { lastChars } from '../base/excerpt.ts';
-import { forEachCharacterGram, hashBigram, hashWord } from '../embedding/ngrams.ts';
+import { firstChars, lastChars } from '../base/excerpt.ts';
+import { forEachCharacterGram, hashBigram, hashWord, splitNormalisedWords } from '../embedding/ngrams.ts';
 import type { AddFeature, FeatureSet } from './feature-set.ts';
-import { looksLikePastedLine, type MessageParts } from './message-parts.ts';
+import { looksLikePastedLine } from './message-parts.ts';
+import type { MessageReading } from './message-reading.ts';
 import type { WordClass } from './vocabulary.ts';
-import { findVocabularyPhrases, type PhraseMatch } from './word-classes.ts';
+import type { WordClassMatch } from './word-classes.ts';
 
 /**
  * Users tend to give their verdict first. A sentence that starts this many words into the message gets half the weight.
@@ -14,6 +15,24 @@ const OPENING_WORD_COUNT = 6;
 /** Two phrases are treated as related if at most this many words separate them. */
 const MAX_PHRASE_GAP_WORDS = 3;
 const WORD_CLASS_PAIR_WEIGHT = 0.4;
+const MAX_PASTED_CHARS = 200;
+const MAX_COUNTED_COMPLAINT_CLASSES = 3;
+
+/** Any one of these is also common in requests, so the model is given how many of them a message has. */
+const COMPLAINT_CLASSES: WordClass[] = [
+  'negation',
+  'refusal',
+  'persistence',
+  'reminder',
+  'blame',
+  'exasperation',
+  'fault',
+  'disapproval',
+  'undoing',
+  'hesitation',
+  'why',
+  'contrast',
+];
 
 /** These classes change the meaning of the next phrase, as in "not working", "would be great" and "no errors". */
 const MODIFIER_CLASSES: WordClass[] = ['negation', 'condition'];
@@ -21,18 +40,20 @@ const MODIFIABLE_CLASSES: WordClass[] = ['praise', 'approval', 'success', 'fault
 
 interface WeightedSentence {
   words: string[];
+  matches: WordClassMatch[];
   weight: number;
   /** The number of words before the sentence. */
   before: number;
 }
 
-function weightSentences({ sentences }: MessageParts): WeightedSentence[] {
+function weightSentences({ sentences, classesBySentence }: MessageReading): WeightedSentence[] {
   let count = 0;
-  return sentences.map((words) => {
+  return sentences.map((words, at) => {
     const before = count;
     count += words.length;
     return {
       words,
+      matches: classesBySentence[at] as WordClassMatch[],
       before,
       weight: Math.max(MIN_SENTENCE_WEIGHT, HALF_WEIGHT_AFTER_WORDS / (HALF_WEIGHT_AFTER_WORDS + before)),
     };
@@ -49,7 +70,7 @@ function addNgrams(words: string[], weight: number, add: AddFeature): void {
   add(hashBigram(previous, ''), weight);
 }
 
-function wordClassWithModifier(match: PhraseMatch, before: PhraseMatch | undefined): string {
+function wordClassWithModifier(match: WordClassMatch, before: WordClassMatch | undefined): string {
   const isModified =
     before !== undefined &&
     match.start - before.end < MAX_PHRASE_GAP_WORDS &&
@@ -59,28 +80,27 @@ function wordClassWithModifier(match: PhraseMatch, before: PhraseMatch | undefin
 }
 
 function addWordClassFeatures(sentences: WeightedSentence[], add: AddFeature): void {
-  const senses = new Set<string>();
-  for (const { words, weight, before } of sentences) {
-    const matches = findVocabularyPhrases(words);
+  const senses = new Set<number>();
+  for (const { words, matches, weight, before } of sentences) {
     for (const [at, match] of matches.entries()) {
-      const sense = wordClassWithModifier(match, matches[at - 1]);
+      const sense = hashWord(wordClassWithModifier(match, matches[at - 1]));
       senses.add(sense);
       add(sense, weight);
-      if (match.start === 0) add(`${sense} starts a sentence`, weight);
-      if (before + match.start < MAX_PHRASE_GAP_WORDS) add(`${sense} starts the message`);
-      if (words.at(-1) === '?') add(`${sense} in a question`, weight);
+      if (match.start === 0) add(hashBigram(sense, 'sentence'), weight);
+      if (before + match.start < MAX_PHRASE_GAP_WORDS) add(hashBigram(sense, 'message'));
+      if (words.at(-1) === '?') add(hashBigram(sense, '?'), weight);
       for (const next of matches.slice(at + 1, at + 1 + MAX_PHRASE_GAP_WORDS)) {
-        if (next.start - match.end <= MAX_PHRASE_GAP_WORDS) add(`${sense} then ${next.wordClass}`, weight);
+        if (next.start - match.end <= MAX_PHRASE_GAP_WORDS) add(hashBigram(sense, next.wordClass), weight);
       }
     }
   }
-  const sorted = [...senses].sort().map(hashWord);
+  const sorted = [...senses].sort((a, b) => a - b);
   for (const [at, sense] of sorted.entries()) {
     for (const other of sorted.slice(at + 1)) add(Math.imul(sense, 31) + other, WORD_CLASS_PAIR_WEIGHT);
   }
 }
 
-export function addWordingFeatures(features: FeatureSet, parts: MessageParts): void {
+export function addWordingFeatures(features: FeatureSet, parts: MessageReading): void {
   const sentences = weightSentences(parts);
   features.addDampedGroup('words', 0.8, 1, (add) => {
     for (const { words, weight } of sentences) addNgrams(words, weight, add);
@@ -91,9 +111,16 @@ export function addWordingFeatures(features: FeatureSet, parts: MessageParts): v
       for (const word of words) forEachCharacterGram(word, addGram);
     }
   });
-  features.addDampedGroup('classes', 0.5, 0.5, (add) => addWordClassFeatures(sentences, add));
+  features.addDampedGroup('classes', 0.4, 0.5, (add) => addWordClassFeatures(sentences, add));
+  const complaints = COMPLAINT_CLASSES.filter((wanted) => parts.classes.some(({ wordClass }) => wordClass === wanted));
+  features.addValues('complaints', 0.3, {
+    count: Math.sqrt(Math.min(MAX_COUNTED_COMPLAINT_CLASSES, complaints.length)),
+  });
+  features.addDampedGroup('pasted words', 0.5, 1, (add) => {
+    for (const word of splitNormalisedWords(firstChars(parts.pasted, MAX_PASTED_CHARS))) add(word);
+  });
   features.addGroup('opening', 0.15, (add) => {
-    const words = ([] as string[]).concat(...parts.sentences.slice(0, OPENING_WORD_COUNT)).slice(0, OPENING_WORD_COUNT);
+    const words = parts.words.slice(0, OPENING_WORD_COUNT);
     for (const word of words) add(word);
     for (const count of [1, 2, 3]) add(`^${words.slice(0, count).join(' ')}`);
   });
@@ -108,8 +135,8 @@ function isErrorOutput(line: string): boolean {
 }
 
 /** Features of the message's length, punctuation and layout. */
-export function addShapeFeatures(features: FeatureSet, text: string, parts: MessageParts): void {
-  const wordCount = parts.sentences.reduce((count, words) => count + words.length, 0);
+export function addShapeFeatures(features: FeatureSet, text: string, parts: MessageReading): void {
+  const wordCount = parts.words.length;
   features.addValues('shape', 0.15, {
     [`length ${Math.round(Math.log2(1 + wordCount))}`]: true,
     length: Math.log1p(wordCount) / 2 - 1,

@@ -1,17 +1,18 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Message, Signal } from '../../src/signals/signal.ts';
+import type { Message, Role, Signal } from '../../src/signals/signal.ts';
 
 export interface SyntheticMessage extends Message {
   signal: Signal;
+  role: Role;
   opens: boolean;
   /** The name of the file that holds the message. */
   source: string;
 }
 
 const FOLDER = fileURLToPath(new URL('conversations', import.meta.url));
-const LINE = /^([FBCPDN])([01])\|([^|]*)\|(.+)$/;
+const LINE = /^([FBCPDN])([01])([rsw]?)\|([^|]*)\|(.+)$/;
 const CODES: Record<string, Signal> = {
   F: 'frustration',
   B: 'failure',
@@ -20,11 +21,12 @@ const CODES: Record<string, Signal> = {
   D: 'directive',
   N: 'neutral',
 };
+const ROLE_CODES: Record<string, Role> = { r: 'review', s: 'standing', w: 'wrap-up', '': 'none' };
 
 /**
  * Conversations that a model wrote and labelled, used for training only. A line has the signal's code, 1 if the message
- * opens a task or else 0, then `|the agent's last words|the message`, with `\n` for a line break. A blank line ends a
- * session.
+ * opens a task or else 0, the role's code if it has one, then `|the agent's last words|the message`, with `\n` for a
+ * line break. A blank line ends a session.
  */
 export function syntheticMessages(): SyntheticMessage[] {
   return readdirSync(FOLDER)
@@ -36,12 +38,12 @@ export function syntheticMessages(): SyntheticMessage[] {
         .flatMap((session) => {
           let previousMessage: string | undefined;
           return session.split('\n').map((line, at) => {
-            const [, code, opens, previousReply, escapedText] = LINE.exec(line) ?? [];
+            const [, code, opens, role, previousReply, escapedText] = LINE.exec(line) ?? [];
             if (!code) throw new Error(`${source}: not a labelled line: ${line}`);
             const text = escapedText.replaceAll('\\n', '\n');
             const message = { text, first: at === 0, previousReply, previousMessage };
             previousMessage = text;
-            return { ...message, signal: CODES[code], opens: opens === '1', source };
+            return { ...message, signal: CODES[code], role: ROLE_CODES[role], opens: opens === '1', source };
           });
         }),
     );

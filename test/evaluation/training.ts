@@ -3,11 +3,14 @@ import { groupBy } from '../../src/base/group.ts';
 import { argMax, inclusiveRange, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitIdfTable } from '../../src/embedding/builtin.ts';
 import { computePrecisionRecall } from '../../src/features/labels/compute/accuracy.ts';
+import { type BlameSigns, findBlameSigns } from '../../src/signals/blame-signs.ts';
 import { computeSignalCentroids, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
 import { FEATURE_BUCKET_COUNT, type FeatureVector } from '../../src/signals/feature-set.ts';
 import { extractMessageFeatures } from '../../src/signals/features.ts';
 import { createFittedClassifier } from '../../src/signals/fitted-classifier.ts';
+import { readMessage } from '../../src/signals/message-reading.ts';
 import { quantiseModel } from '../../src/signals/model.ts';
+import { reconcileProbabilities } from '../../src/signals/probabilities.ts';
 import {
   computeLinearScores,
   computeRoleProbabilities,
@@ -18,29 +21,31 @@ import {
   type TrainingExample,
 } from '../../src/signals/regression.ts';
 import {
-  buildSignalTable,
   isPushback,
   type Message,
   pushbackProbability,
-  ROLES,
   type Role,
+  SIGNALS,
   type Signal,
 } from '../../src/signals/signal.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
+import { computeStepSizes } from './step-sizes.ts';
 import { syntheticMessages } from './synthetic-messages.ts';
 
-type RealExample = TrainingExample & { author: string };
+type RealExample = TrainingExample & { author: string; signs: BlameSigns };
 
-const SCHEDULE = { epochs: 12, rate: 0.25, penalty: 0.5 };
+const SCHEDULE = { epochs: 12, rate: 0.15, penalty: 0.5 };
 const TUNING_FOLDS = 4;
 /** Synthetic messages count for less: they are tidier than real ones, and their classes are more balanced. */
-const SYNTHETIC_WEIGHT = 0.3;
+const SYNTHETIC_WEIGHT = 0.4;
 /** Each feature has a second weight that only real messages update, so real data can override synthetic data. */
 const REAL_ONLY_SIZE = Math.sqrt(0.7);
 const MAX_SOURCES = 32;
-/** Slightly above the target of 0.68, because precision varies between sets of authors. */
-const MIN_PRECISION = 0.69;
+/** On held-out authors. At about this precision, pushback is predicted as often as it is labelled. */
+const MIN_PRECISION = 0.7;
+/** A feature whose weights are all smaller than this barely moves a score, so it is left out to keep the file small. */
+const MIN_KEPT_WEIGHT = 0.02;
 
 function withRealOnlyCopy({ indices, values, opensOnlyFrom }: FeatureVector): FeatureVector {
   return {
@@ -62,12 +67,22 @@ function withSource({ indices, values, opensOnlyFrom }: FeatureVector, source: n
 }
 
 function fit(examples: TrainingExample[]): Float32Array {
-  return fitWeights(examples, 2 * FEATURE_BUCKET_COUNT + MAX_SOURCES, SCHEDULE);
+  const featureCount = 2 * FEATURE_BUCKET_COUNT + MAX_SOURCES;
+  return fitWeights(examples, featureCount, SCHEDULE, computeStepSizes(examples, featureCount));
 }
 
 function weightsForRealMessages(weights: Float32Array): Float32Array {
   const count = FEATURE_BUCKET_COUNT * OUTPUT_COUNT;
   return weights.slice(0, count).map((weight, at) => weight + REAL_ONLY_SIZE * weights[count + at]);
+}
+
+function withoutWeakFeatures(weights: Float32Array): Float32Array {
+  const kept = weights.slice();
+  for (let row = 0; row < kept.length; row += OUTPUT_COUNT) {
+    const own = kept.subarray(row, row + OUTPUT_COUNT);
+    if (own.every((weight) => Math.abs(weight) < MIN_KEPT_WEIGHT)) own.fill(0);
+  }
+  return kept;
 }
 
 /** Down-weights prolific authors, so their habits do not dominate the model. */
@@ -86,7 +101,7 @@ function thresholdMatchingRate(pairs: [score: number, label: boolean][]): number
 function pushbackCut(pairs: [score: number, label: boolean][]): number {
   const precisionAt = (cut: number) =>
     computePrecisionRecall(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
-  return inclusiveRange(thresholdMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
+  return inclusiveRange(0, 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
 }
 
 /** Tunes the temperature and thresholds on predictions for held-out authors. */
@@ -95,20 +110,18 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
     const weights = fit([...train, ...synthetic]);
     return test.map((example) => ({ ...example, scores: computeLinearScores(weights, example.views[0]) }));
   });
-  const predict = (scores: number[], temperature: number) => {
-    const inOrder = softmax(scores, temperature);
-    return buildSignalTable((_, at) => inOrder[at]);
-  };
   const temperature = argMax(inclusiveRange(0.5, 2, 0.05), (candidate) =>
-    total(heldOut.map(({ scores, signal }) => Math.log(predict(scores, candidate)[signal]))),
+    total(heldOut.map(({ scores, signal }) => Math.log(softmax(scores, candidate)[SIGNALS.indexOf(signal)]))),
   );
-  const predicted = heldOut.map(({ scores, signal }) => ({ signal, probabilities: predict(scores, temperature) }));
+  const predicted = heldOut.map(({ scores, signal, role, signs }) => ({
+    signal,
+    role,
+    ...reconcileProbabilities(softmax(scores, temperature), computeRoleProbabilities(scores), signs),
+  }));
   const thresholdOf = (wanted: Signal) =>
     thresholdMatchingRate(predicted.map(({ signal, probabilities }) => [probabilities[wanted], signal === wanted]));
   const roleCut = (wanted: Role) =>
-    thresholdMatchingRate(
-      heldOut.map(({ scores, role }) => [computeRoleProbabilities(scores)[ROLES.indexOf(wanted)], role === wanted]),
-    );
+    thresholdMatchingRate(predicted.map(({ role, roleProbabilities }) => [roleProbabilities[wanted], role === wanted]));
   return {
     temperature,
     pushbackCut: pushbackCut(
@@ -143,6 +156,7 @@ export function train(messages: LabelledMessage[]) {
     ...each,
     first: false,
     previousReply: '',
+    role: null,
     opens: null,
     source: '',
   }));
@@ -154,7 +168,7 @@ export function train(messages: LabelledMessage[]) {
       return {
         views,
         signal: message.signal,
-        role: null,
+        role: message.role,
         opens: message.first ? null : message.opens,
         weight: SYNTHETIC_WEIGHT,
       };
@@ -169,6 +183,7 @@ export function train(messages: LabelledMessage[]) {
       role: message.role,
       opens: message.first ? null : message.opens,
       author: message.author,
+      signs: findBlameSigns(readMessage(message.text), message.previousReply),
       weight: authorWeight(byAuthor.get(message.author)?.length ?? 0),
     };
   });
@@ -176,6 +191,6 @@ export function train(messages: LabelledMessage[]) {
   const centroids = computeSignalCentroids(exemplars, exemplarVectors);
   const guesses = messages.map(({ text }) => nearestCentroid(embedder.embedText(text), centroids));
   const tuning = { ...tune(real, synthetic), centroidCut: bestCentroidThreshold(guesses, messages) };
-  const model = quantiseModel(weightsForRealMessages(fit([...real, ...synthetic])), tuning);
+  const model = quantiseModel(withoutWeakFeatures(weightsForRealMessages(fit([...real, ...synthetic]))), tuning);
   return { rarity, model, embedder, centroids, classifier: createFittedClassifier(model, embedder) };
 }

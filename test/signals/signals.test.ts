@@ -112,7 +112,7 @@ describe("the user's own words", () => {
 
 it('every synthetic conversation file has all six signals', () => {
   const files = groupBy(syntheticMessages(), ({ source }) => source);
-  expect([...files.values()].map((file) => new Set(file.map(({ signal }) => signal)).size)).toEqual(Array(13).fill(6));
+  expect([...files.values()].map((file) => new Set(file.map(({ signal }) => signal)).size)).toEqual(Array(16).fill(6));
 });
 
 describe('the built-in embedder', () => {
@@ -176,16 +176,17 @@ it("a model's weights survive encoding and decoding, and all-zero features are o
     opensCut: 0.5,
     centroidCut: 0.7,
   };
+  const rowOf = (weight: number) => Array.from({ length: OUTPUT_COUNT }, (_, at) => (weight * (at + 1)) / OUTPUT_COUNT);
   fc.assert(
     fc.property(fc.array(fc.constantFrom(0, 0, 1, -1, 0.25), { minLength: 100, maxLength: 100 }), (some) => {
       const rows = [...some, 1];
-      const weights = Float32Array.from(rows.flatMap((weight) => Array(OUTPUT_COUNT).fill(weight)));
+      const weights = Float32Array.from(rows.flatMap((weight) => rowOf(weight)));
       const model = decodeModel(Buffer.from(new Uint8Array(encodeModel(quantiseModel(weights, tuning))).buffer));
       expect(model.codes).toHaveLength(rows.filter(Boolean).length * OUTPUT_COUNT);
-      const read = rows.map(
-        (_, feature) => computeModelScores(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0],
+      const read = rows.map((_, feature) =>
+        computeModelScores(model, { indices: [feature], values: [1], opensOnlyFrom: 1 }),
       );
-      expect(read).toEqual(rows.map((weight) => expect.closeTo(weight, 2)));
+      expect(read).toEqual(rows.map((weight) => rowOf(weight).map((each) => expect.closeTo(each, 1.5))));
     }),
     { seed: 1, numRuns: 20 },
   );
