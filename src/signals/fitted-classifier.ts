@@ -2,10 +2,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { type BlameSigns, findBlameSigns } from './blame-signs.ts';
-import type { FeatureVector } from './feature-set.ts';
 import { extractMessageFeatures } from './features.ts';
 import { rewordHarmlessNegations } from './harmless-negations.ts';
-import { type MessageReading, readMessage } from './message-reading.ts';
+import { readMessage } from './message-reading.ts';
 import { type ClassifierTuning, computeModelScores, type SignalModel } from './model.ts';
 import { reconcileProbabilities } from './probabilities.ts';
 import { computeRoleProbabilities, opensTaskProbability, softmax } from './regression.ts';
@@ -71,11 +70,10 @@ export function createFittedClassifier(
 ): Classifier {
   const verdictOf = (
     message: Message,
-    reading: MessageReading,
+    signs: BlameSigns,
     scores: number[],
     opinion: number[] | undefined,
   ): SignalVerdict => {
-    const signs = findBlameSigns(reading, message.previousReply);
     const { probabilities, roleProbabilities } = reconcileProbabilities(
       computeSignalProbabilities(scores, model.temperature, opinion),
       computeRoleProbabilities(scores),
@@ -95,15 +93,13 @@ export function createFittedClassifier(
     };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): SignalVerdict[] => {
-    const readings = batch.map(({ text }) => readMessage(text));
-    const features = batch.map((message, at) => extractMessageFeatures(message, embedder, readings[at]));
-    return batch.map((message, at) =>
-      verdictOf(
-        message,
-        readings[at] as MessageReading,
-        computeModelScores(model, features[at] as FeatureVector),
-        opinions?.[at],
-      ),
+    const inputs = batch.map((message) => {
+      const reading = readMessage(message.text);
+      const features = extractMessageFeatures(message, embedder, reading);
+      return { message, features, signs: findBlameSigns(reading, message.previousReply) };
+    });
+    return inputs.map(({ message, features, signs }, at) =>
+      verdictOf(message, signs, computeModelScores(model, features), opinions?.[at]),
     );
   };
   return {

@@ -39,6 +39,13 @@ export interface SignalModel extends ClassifierTuning {
 
 const MAX_QUANTISED_WEIGHT = 127;
 const HEADER_BYTES = 512;
+/** By the byte that stores the code. */
+const SIGNED_SQUARES = Float64Array.from(
+  Int8Array.from({ length: 256 }, (_, byte) => byte),
+  (code) => code * Math.abs(code),
+);
+/** For each feature of the current message that has codes, its position in the message and the offset of its codes. */
+let storedRows = new Int32Array(0);
 
 function packNonZeroRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
   const features = all.length / OUTPUT_COUNT;
@@ -71,16 +78,25 @@ function popCount(word: number): number {
   return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** The offset of the feature's codes, or -1 if it has none. */
-function findWeightRowOffset(directory: Int32Array, feature: number): number {
-  const at = 2 * (feature >>> 5);
-  // The shift moves this feature's bit to the sign position and drops the bits of later features.
-  const shifted = (directory[at] as number) << (31 - (feature & 31));
-  return shifted < 0 ? ((directory[at + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT : -1;
+/** Fills `storedRows` and returns their number. It does not branch, as the CPU cannot predict which features have codes. */
+function findStoredRows(directory: Int32Array, indices: ArrayLike<number>): number {
+  if (storedRows.length < 2 * indices.length) storedRows = new Int32Array(4 * indices.length);
+  const rows = storedRows;
+  let count = 0;
+  for (let at = 0; at < indices.length; at++) {
+    const feature = indices[at] as number;
+    const block = 2 * (feature >>> 5);
+    // The shift moves this feature's bit to the sign position and drops the bits of later features.
+    const shifted = (directory[block] as number) << (31 - (feature & 31));
+    rows[2 * count] = at;
+    rows[2 * count + 1] = ((directory[block + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT;
+    count += shifted >>> 31;
+  }
+  return count;
 }
 
 function signedSquare(code: number | undefined): number {
-  return (code as number) * Math.abs(code as number);
+  return SIGNED_SQUARES[(code as number) & 0xff] as number;
 }
 
 /** Each output has its own variable, because summing into an array makes classifying much slower. */
@@ -98,9 +114,10 @@ export function computeModelScores(
   let standing = 0;
   let wrapUp = 0;
   let opens = 0;
-  for (let at = 0; at < indices.length; at++) {
-    const row = findWeightRowOffset(directory, indices[at] as number);
-    if (row < 0) continue;
+  const count = findStoredRows(directory, indices);
+  for (let next = 0; next < count; next++) {
+    const at = storedRows[2 * next] as number;
+    const row = storedRows[2 * next + 1] as number;
     const value = (values[at] as number) * step;
     opens += value * signedSquare(codes[row + OPENS_TASK_OUTPUT_INDEX]);
     if (at >= opensOnlyFrom) continue;
