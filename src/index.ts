@@ -64,6 +64,7 @@ export {
 } from './features/failures/index.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
 export {
+  type BoundaryResult,
   type ClassifyOptions,
   type Evaluation,
   evaluateSignals,
@@ -72,8 +73,10 @@ export {
   type LabelTarget,
   type ListedMessage,
   type ListSignalsOptions,
+  labelBoundary,
   labelMessage,
   listSignals,
+  removeBoundaryLabel,
   removeLabel,
   type SignalList,
 } from './features/labels/index.ts';

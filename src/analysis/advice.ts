@@ -1,7 +1,9 @@
+import { isFault } from '../antipatterns/registry.ts';
 import { weakenedTest } from '../antipatterns/weakened-test.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
+import { countsAsPushback } from '../scoring/reactions.ts';
 import type { Signal } from '../signals/signal.ts';
 import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
@@ -26,7 +28,10 @@ function endedBy(...reasons: OutcomeReason[]): AdviceRule['affects'] {
 }
 
 function withSignal(signal: Signal): Pick<AdviceRule, 'signal' | 'affects'> {
-  return { signal, affects: (task) => task.user_signals.some((each) => each.signal === signal) };
+  return {
+    signal,
+    affects: (task) => task.user_signals.some((each) => each.signal === signal && countsAsPushback(each)),
+  };
 }
 
 /** Matches tasks that cost well over the baseline, except those with pushback, which gets its own advice. */
@@ -116,13 +121,15 @@ const ADVICE_RULES: AdviceRule[] = [
 ];
 
 const ANTIPATTERN_SEVERITY = 1.5;
+/** A named fault has more exact advice than the complaint that showed it. */
+const FAULT_SEVERITY = 4;
 /** If more tasks than this are affected, give their count instead of their numbers. */
 const MAX_LISTED_TASKS = 4;
 
 function antipatternAdviceRules(tasks: TaskSummary[]): AdviceRule[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) => antipatternsNotInOutcome(task).includes(id),
-    severity: ANTIPATTERN_SEVERITY,
+    severity: isFault(id) ? FAULT_SEVERITY : ANTIPATTERN_SEVERITY,
     finding: title,
     action: advice,
   }));

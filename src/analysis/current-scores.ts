@@ -1,14 +1,52 @@
+import { isSameJson } from '../base/json.ts';
 import { withRecomputedScores } from '../metrics/rescore.ts';
-import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
+import type { Scorer, SessionSummary, SignalMetrics, TurnSummary } from '../metrics/schema.ts';
 import { givesSameScores } from '../metrics/scorer.ts';
+import { loadTurnsWithWork, withTurns } from '../metrics/stored-turns.ts';
+import { DEFAULT_BASELINES } from '../scoring/calibration.ts';
 import type { LabelIndex } from '../signals/labels.ts';
 
-export function applyLabel(message: SignalMetrics, labels: LabelIndex): SignalMetrics {
-  const label = labels.verdictFor(message.text, message.id);
+type Verdict = Pick<SignalMetrics, 'signal' | 'confidence' | 'labelled_by'>;
+
+function withLabel<Each extends Verdict>(
+  verdict: Each,
+  { id, text }: { id: string; text: string },
+  labels: LabelIndex,
+): Each {
+  const label = labels.verdictFor(text, id);
   // A file written with --out includes its author's labels, and only a human label overrides a human label.
-  return !label || (message.labelled_by === 'person' && label.labelled_by !== 'person')
-    ? message
-    : { ...message, ...label };
+  return !label || (verdict.labelled_by === 'person' && label.labelled_by !== 'person')
+    ? verdict
+    : { ...verdict, ...label };
+}
+
+export function applyLabel(message: SignalMetrics, labels: LabelIndex): SignalMetrics {
+  return withLabel(message, message, labels);
+}
+
+/** The turn's fields that its labels change. Null if they change none. */
+function findLabelledFields(turn: TurnSummary, labels: LabelIndex): Partial<TurnSummary> | null {
+  const message = turn.message && withLabel(turn.message, turn, labels);
+  const boundary_label = labels.boundaryFor(turn.id);
+  if (message === turn.message && !boundary_label) return null;
+  return { ...(message && { message }), ...(boundary_label && { boundary_label }) };
+}
+
+/** A session stored without turns keeps its tasks, and only their signals change. */
+function withLabels<Session extends SessionSummary>(session: Session, labels: LabelIndex): Session {
+  if (!session.turns) {
+    const task_metrics = session.task_metrics.map((task) => ({
+      ...task,
+      user_signals: task.user_signals.map((message) => applyLabel(message, labels)),
+    }));
+    return withRecomputedScores({ ...session, task_metrics }, session.scorer);
+  }
+  const changes = session.turns.map((turn) => findLabelledFields(turn, labels));
+  if (changes.every((fields) => fields === null)) return session;
+  return withTurns(
+    session,
+    loadTurnsWithWork(session).map((turn, at) => ({ ...turn, ...changes[at] })),
+  );
 }
 
 /** Rescores a stored session with the current weights, baselines and labels. */
@@ -17,14 +55,11 @@ export function withCurrentScores<Session extends SessionSummary>(
   current: Scorer,
   labels: LabelIndex,
 ): Session {
-  const hasSameScores = givesSameScores(session.scorer, current);
-  if (labels.isEmpty && hasSameScores) return session;
-  const task_metrics = session.task_metrics.map((task) => ({
-    ...task,
-    user_signals: task.user_signals.map((message) => applyLabel(message, labels)),
-  }));
-  const scorer = hasSameScores
-    ? session.scorer
-    : { ...session.scorer, weights: current.weights, baselines: current.baselines };
-  return withRecomputedScores({ ...session, scorer, task_metrics }, current);
+  const labelled = labels.isEmpty ? session : withLabels(session, labels);
+  if (givesSameScores(session.scorer, current)) return labelled;
+  // The default baselines are fitted to one version's tasks, so an older session keeps its own.
+  const keepsBaselines = session.scorer.version < current.version && isSameJson(current.baselines, DEFAULT_BASELINES);
+  const { baselines } = keepsBaselines ? session.scorer : current;
+  const scorer = { ...session.scorer, weights: current.weights, baselines };
+  return withRecomputedScores({ ...labelled, scorer }, scorer);
 }

@@ -1,17 +1,20 @@
-import { antipatternTitle } from '../antipatterns/registry.ts';
-import { meanOfKnown, total } from '../base/numbers.ts';
-import type { TaskSummary } from '../metrics/schema.ts';
+import { antipatternTitle, isFault } from '../antipatterns/registry.ts';
+import { capitalise } from '../base/excerpt.ts';
+import { argMax, meanOfKnown, total } from '../base/numbers.ts';
+import type { SessionSummary, SignalMetrics, TaskSummary } from '../metrics/schema.ts';
 import { TYPICAL_SCORES } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
+import { PASS_MARK } from '../scoring/pass-mark.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
+import { isSuccess } from '../tasks/task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { explainUnsuccessfulTask, type LocatedExplanation } from './explanation.ts';
 import { versionIfShared } from './suggested-commands.ts';
 import { formatLocalDate } from './window.ts';
 
-/** A quarter of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
+/** A tenth of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
 const NOTABLE_BASELINE_RATIO = 1.5;
 const LOW_SIMILARITY_THRESHOLD = 0.15;
 
@@ -32,6 +35,8 @@ export interface TaskDiagnosis {
   weakest_component: Component;
   /** Why the task did not succeed. Null if it succeeded. */
   fault: LocatedExplanation | null;
+  /** One sentence on why the task went badly. Null if it did not. */
+  why: string | null;
 }
 
 /** The task's antipattern ids, without a false claim or weakened test that its outcome already reports. */
@@ -55,9 +60,7 @@ export function notableBaselineRatio(used: number | null, baseline: number): num
   return used !== null && used >= NOTABLE_BASELINE_RATIO * baseline ? used / baseline : null;
 }
 
-function describePushback({ user_signals: signals }: TaskSummary): string[] {
-  const count = signals.filter(({ signal }) => isPushback(signal)).length;
-  const frustrated = signals.filter(({ signal }) => signal === 'frustration').length;
+function describePushback({ pushback_count: count, frustration_count: frustrated }: TaskSummary): string[] {
   if (count === 0) return [];
   if (count === 1) return [`you pushed back${frustrated > 0 ? ' in frustration' : ''}`];
   return [`you pushed back ${count} times${frustrated > 0 ? ` (${frustrated} in frustration)` : ''}`];
@@ -74,13 +77,44 @@ export function describeTaskProblems(task: TaskSummary): string[] {
   const antipatterns = antipatternsNotInOutcome(task);
   return [
     ...reasonTextIf('failed'),
+    ...antipatterns.filter(isFault).map(antipatternTitle),
     ...describePushback(task),
     ...reasonTextIf('unverified', 'interrupted'),
-    ...antipatterns.map(antipatternTitle),
+    ...antipatterns.filter((id) => !isFault(id)).map(antipatternTitle),
     ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
     ...excess(task.wall_time, task.baseline_seconds, 'time'),
     ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY_THRESHOLD ? ['the work seems unrelated to the request'] : []),
   ];
+}
+
+function complaintWeightOf({ signal, confidence, probabilities, pushback_weight }: SignalMetrics): number {
+  return pushback_weight ?? (isPushback(signal) ? Math.max(confidence, pushbackProbability(probabilities)) : 0);
+}
+
+function describeComplaint({ signal, line }: SignalMetrics): string {
+  if (signal === 'failure') return `You reported at line ${line} that something did not work.`;
+  return signal === 'frustration' ? `It frustrated you at line ${line}.` : `You had to correct it at line ${line}.`;
+}
+
+/**
+ * One sentence on why a task went badly, which never quotes the transcript. Null if it is not under the pass mark, did
+ * not fail and has no fault.
+ */
+export function explainBadTask(
+  task: TaskSummary,
+  session: Pick<SessionSummary, 'source' | 'test_results'>,
+): string | null {
+  const ending = isSuccess(task.outcome)
+    ? null
+    : (explainUnsuccessfulTask(task, session)?.why ?? `${capitalise(outcomeReasonText(task))}.`);
+  if (task.outcome === 'failed') return ending;
+  const fault = task.findings.find(({ id }) => isFault(id));
+  if (fault) return `${capitalise(fault.message)} (line ${fault.lines.at(-1) ?? task.line}).`;
+  if (task.overall_fitness >= PASS_MARK) return null;
+  const complaints = task.user_signals.filter((signal) => complaintWeightOf(signal) > 0);
+  if (complaints.length > 0) return describeComplaint(argMax(complaints, complaintWeightOf));
+  const problems = describeTaskProblems(task);
+  return ending ?? (problems.length > 0 ? `${capitalise(problems.join(', '))}.` : null);
 }
 
 /**
@@ -110,6 +144,7 @@ export function diagnoseTask({ task, session, number, time }: TaskInSession): Ta
     problems: describeTaskProblems(task),
     weakest_component: weakestComponent([task], session.scorer),
     fault: explainUnsuccessfulTask(task, session),
+    why: explainBadTask(task, session),
   };
 }
 
@@ -118,11 +153,7 @@ export function diagnoseTask({ task, session, number, time }: TaskInSession): Ta
  * worth reading.
  */
 function failureEvidenceScore(task: TaskSummary): number {
-  const pushback = total(
-    task.user_signals
-      .filter(({ signal }) => isPushback(signal))
-      .map(({ probabilities, confidence }) => Math.max(confidence, pushbackProbability(probabilities))),
-  );
+  const pushback = total(task.user_signals.map(complaintWeightOf));
   return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
 }
 

@@ -1,8 +1,12 @@
 import { groupBy } from '../base/group.ts';
+import { total } from '../base/numbers.ts';
 import { responseIdsOf } from '../metrics/billing.ts';
+import { groupStoredTurns } from '../metrics/derive-tasks.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import { loadTurnsWithWork, withTurns } from '../metrics/stored-turns.ts';
 
 export interface TaskInSession {
+  /** If a fork repeats the task's first turns, this holds only the others. */
   task: TaskSummary;
   session: SessionSummary;
   /** The task's position in the session, from 1, as used by `obs receipt --task`. */
@@ -18,38 +22,103 @@ export function distinctSessions(entries: Pick<TaskInSession, 'session'>[]): Ses
   return [...new Set(entries.map(({ session }) => session))];
 }
 
+/** Sessions that share one of these may repeat each other's work. Reading every response's id would be slow. */
+function linksOf({ parent_session_id, session_id, task_metrics }: SessionSummary): string[] {
+  const ids = task_metrics.flatMap(({ id, user_signals }) => [id, ...user_signals.map((signal) => signal.id)]);
+  return [`session ${parent_session_id ?? session_id}`, ...ids];
+}
+
+/** Groups the sessions that are linked, directly or through others. */
+function groupLinkedSessions(sessions: SessionSummary[]): SessionSummary[][] {
+  const parents = sessions.map((_, at) => at);
+  const rootOf = (start: number): number => {
+    let at = start;
+    while (parents[at] !== at) at = parents[at] = parents[parents[at] as number] as number;
+    return at;
+  };
+  const firstWithLink = new Map<string, number>();
+  for (const [at, session] of sessions.entries()) {
+    for (const link of linksOf(session)) {
+      const first = firstWithLink.get(link);
+      if (first === undefined) firstWithLink.set(link, at);
+      else parents[rootOf(at)] = rootOf(first);
+    }
+  }
+  return [...groupBy(sessions.keys(), rootOf).values()].map((group) =>
+    group.map((at) => sessions[at] as SessionSummary),
+  );
+}
+
+function responseIdsIn({ task_metrics }: SessionSummary): string[] {
+  return task_metrics.flatMap(({ responses }) => responseIdsOf(responses));
+}
+
 /**
- * Deduplicates tasks and sorts them oldest first. A resumed or forked session repeats tasks under the same ids, and the
- * longest copy is kept. A separately scored sub-agent log, or an earlier snapshot of a chat, has its own task id, so it
- * is dropped if the session's other tasks already have all its responses.
+ * The fullest copy comes first. A session without turns cannot be cut, so it comes before the others unless they hold
+ * all its work. A sub-agent's log comes after its parent.
  */
-export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
-  const familyOf = (session: SessionSummary): string => session.parent_session_id ?? session.session_id;
-  const families = groupBy(sessions, familyOf);
-  // Ties go to the longer session, so that a snapshot of a session is not counted as a second session.
-  const copies = sessions
-    .flatMap(tasksInSession)
+function sortByPrecedence(sessions: SessionSummary[]): SessionSummary[] {
+  const inTurns = new Set(sessions.flatMap((session) => (session.turns ? responseIdsIn(session) : [])));
+  const ranked = sessions.map((session) => {
+    const ids = responseIdsIn(session);
+    const isContained = session.parent_session_id !== null || (!session.turns && ids.every((id) => inTurns.has(id)));
+    const rank = isContained ? 0 : session.turns ? 1 : 2;
+    const signals = total(session.task_metrics.map((task) => task.user_signals.length));
+    return { session, rank, size: ids.length, signals };
+  });
+  return ranked
     .sort(
       (a, b) =>
-        b.task.responses.length - a.task.responses.length ||
-        b.task.user_signals.length - a.task.user_signals.length ||
+        b.rank - a.rank ||
+        b.size - a.size ||
+        b.signals - a.signals ||
         b.session.totals.records - a.session.totals.records,
-    );
-  const seenTasks = new Set<string>();
-  const seenResponses = new Set<string>();
-  const distinct: TaskInSession[] = [];
-  for (const entry of copies) {
-    const family = familyOf(entry.session);
-    const responseKeys =
-      families.get(family)?.length === 1 ? [] : responseIdsOf(entry.task.responses).map((id) => `${family} ${id}`);
-    if (
-      seenTasks.has(entry.task.id) ||
-      (responseKeys.length > 0 && responseKeys.every((key) => seenResponses.has(key)))
     )
-      continue;
-    seenTasks.add(entry.task.id);
-    for (const key of responseKeys) seenResponses.add(key);
-    distinct.push(entry);
-  }
-  return distinct.sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));
+    .map(({ session }) => session);
+}
+
+/** What a fork added to a task after the last turn that another session has. Null if there is nothing. */
+function withoutRepeatedTurns(entry: TaskInSession, seen: Set<string>): TaskInSession | null {
+  const { session, number } = entry;
+  const all = loadTurnsWithWork(session);
+  const turns = groupStoredTurns(all)[number - 1]?.turns ?? [];
+  const lastSeen = turns.findLastIndex(({ responses }) => responses.some(({ id }) => seen.has(id)));
+  const first = turns.slice(lastSeen + 1).find(({ log_outcome }) => log_outcome);
+  if (!first) return null;
+  const cut = withTurns(
+    session,
+    all.map((turn) => (turn === first ? { ...turn, boundary_label: 'opens' } : turn)),
+  );
+  const task = cut.task_metrics[number] as TaskSummary;
+  return { ...entry, task, time: Date.parse(task.started_at) };
+}
+
+function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
+  const [seenTasks, seen] = [new Set<string>(), new Set<string>()];
+  return sortByPrecedence(sessions).flatMap((session) => {
+    const kept = tasksInSession(session).flatMap((entry) => {
+      const ids = responseIdsOf(entry.task.responses);
+      const repeated = ids.filter((id) => seen.has(id)).length;
+      if (repeated > 0 && repeated === ids.length) return [];
+      // Where ids come from the content, two separate runs can begin with the same responses.
+      const isFork = repeated > 0 && session.turns !== undefined && !session.ids_from_content;
+      const own = isFork ? withoutRepeatedTurns(entry, seen) : entry;
+      return own && !seenTasks.has(own.task.id) ? own : [];
+    });
+    for (const { task } of kept) {
+      seenTasks.add(task.id);
+      for (const { id } of task.responses) seen.add(id);
+    }
+    return kept;
+  });
+}
+
+/**
+ * Deduplicates tasks and sorts them oldest first. A resumed or forked session repeats another's responses, and so does
+ * a sub-agent's log that was scored alone. Copies are told by response, because they may be split differently.
+ */
+export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
+  return groupLinkedSessions(sessions)
+    .flatMap((linked) => (linked.length === 1 ? linked.flatMap(tasksInSession) : distinctTasksOfLinked(linked)))
+    .sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));
 }

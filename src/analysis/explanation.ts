@@ -27,7 +27,7 @@ export function explainTestResults({
 /** Why a task did not succeed. Null if it succeeded, or if its metrics have no `log_outcome`. */
 export function explainUnsuccessfulTask(
   { outcome, outcome_reason, log_outcome }: TaskSummary,
-  { source, test_results }: SessionSummary,
+  { source, test_results }: Pick<SessionSummary, 'source' | 'test_results'>,
 ): LocatedExplanation | null {
   if (isSuccess(outcome)) return null;
   if (test_results && outcome_reason === 'results_failed') return explainTestResults(test_results);

@@ -2,6 +2,7 @@ import { retryLoop } from '../antipatterns/retry-loop.ts';
 import { shareOf, totalOfKnown } from '../base/numbers.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
+import { isProductiveStep } from '../metrics/step-metrics.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
@@ -36,17 +37,21 @@ export interface CostlySteps {
   subject: string;
 }
 
-/**
- * Each step has at most one kind of waste. Rework is the productive steps between pushback and the user's next message.
- */
-function wastedStepsByKind({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
-  const productive = steps.filter((step) => (step.status === 'ok' || step.status_unrecorded) && !step.repeat);
+/** Scoring version 5 marked no steps. It counted all productive steps between pushback and the user's next message. */
+function reworkStepsOf({ task, steps }: TaskWithSteps): StepMetrics[] {
+  if (task.rework_steps !== undefined) return steps.filter((step) => step.rework);
+  const productive = steps.filter(isProductiveStep);
+  return task.user_signals.flatMap(({ signal, productive_steps_before: from }, at) =>
+    isPushback(signal) ? productive.slice(from, task.user_signals[at + 1]?.productive_steps_before) : [],
+  );
+}
+
+/** Each step has at most one kind of waste. */
+function wastedStepsByKind(entry: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
   return {
-    failures: steps.filter((step) => step.status === 'failed'),
-    repeats: steps.filter((step) => step.status !== 'failed' && step.repeat),
-    rework: task.user_signals.flatMap(({ signal, productive_steps_before: from }, at) =>
-      isPushback(signal) ? productive.slice(from, task.user_signals[at + 1]?.productive_steps_before) : [],
-    ),
+    failures: entry.steps.filter((step) => step.status === 'failed'),
+    repeats: entry.steps.filter((step) => step.status !== 'failed' && step.repeat),
+    rework: reworkStepsOf(entry),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Task } from '../tasks/task.ts';
+import type { TaskWithTurns } from '../tasks/task.ts';
 import type { Antipattern, Hit, RuleOptions } from './antipattern.ts';
 import { type CustomRule, createCustomAntipattern } from './custom-rule.ts';
 import { ANTIPATTERNS } from './registry.ts';
@@ -24,14 +24,14 @@ export function resolveRuleOptions<Options extends RuleOptions>(
 }
 
 export function detectAntipatterns(
-  task: Task,
+  task: TaskWithTurns,
   profile: 'calibrated' | 'reference',
   settings: RuleSettings,
 ): Detection[] {
   return [...ANTIPATTERNS, ...settings.custom_rules.map(createCustomAntipattern)].flatMap((rule) => {
     const options = resolveRuleOptions(rule, settings.antipatterns);
     if (options === null) return [];
-    const hits = profile === 'calibrated' ? rule.detect(task, options) : (rule.detectAsPublished?.(task) ?? []);
+    const hits = (profile === 'calibrated' ? rule.detect?.(task, options) : rule.detectAsPublished?.(task)) ?? [];
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));
   });
 }

@@ -2,9 +2,11 @@ import { once } from '../base/once.ts';
 import type { SessionEvent } from '../session/session.ts';
 import { hasFailedCheck } from '../tasks/checks.ts';
 import { stepsWithNullAtBreaks } from '../tasks/repeats.ts';
-import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Task, TaskStep, TaskWithTurns } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
+/** Trying one change and taking it back is ordinary work. */
+const MAX_UNDONE_EDITS = 1;
 /** Words that agents use when they add a debug line, or break the code to prove a test, and plan to revert it. */
 const TEMPORARY_EDIT_WORDS_REGEX =
   /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
@@ -24,10 +26,7 @@ function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
   );
 }
 
-/**
- * Tracking resets at a user message, which may have asked for the undo, and at a commit, because agents undo edits to
- * split their work into commits.
- */
+/** Tracking resets at a commit, because agents undo edits to split their work into commits. */
 function findUndoneEditHits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
   const edits = new Map<string, TaskStep>();
@@ -41,9 +40,11 @@ function findUndoneEditHits(task: Task): Hit[] {
     if (undone && !temporary().has(undone) && !temporary().has(step)) pairs.push([undone, step]);
   }
   const [first] = pairs;
-  if (!first) return [];
+  if (!first || pairs.length <= MAX_UNDONE_EDITS) return [];
   const message = `the agent undid ${pairs.length} of its own edits`;
-  return [{ message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: 0 }];
+  return [
+    { message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: MAX_UNDONE_EDITS },
+  ];
 }
 
 /** Finds files with too many rounds of an edit followed by a failed check. A passing check resets the count. */
@@ -82,5 +83,6 @@ export const editChurn: Antipattern<{ limit: number }> = {
   advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
   rule: 'Find and state the cause of a problem before you edit. Do not try changes in turn to see what sticks.',
   defaults: { limit: 3 },
-  detect: (task: Task, { limit }): Hit[] => [...findUndoneEditHits(task), ...findEditFailCycleHits(task, limit)],
+  detect: ({ turns }: TaskWithTurns, { limit }): Hit[] =>
+    turns.flatMap((turn) => [...findUndoneEditHits(turn), ...findEditFailCycleHits(turn, limit)]),
 };

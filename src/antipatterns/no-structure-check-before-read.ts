@@ -1,5 +1,6 @@
 import { firstChars } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { argMax } from '../base/numbers.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
@@ -42,13 +43,17 @@ function findHits(task: Task, { limit }: { limit: number }): Hit[] {
     (name) => name,
   );
   const searchedThreads = new Set<string | null>();
-  return task.steps.flatMap((step) => {
+  const hits = task.steps.flatMap((step) => {
     const path = step.outputLines > limit && !searchedThreads.has(step.thread) ? pathOfFullyReadFile(step) : null;
     if (isSearchOrSubAgentStep(step)) searchedThreads.add(step.thread);
     if (path === null || DOCUMENT_EXTENSION_REGEX.test(path)) return [];
     const edits = editsOfFile.get(lastPathSegment(path))?.length ?? 0;
     return needsWholeFile(task, path, edits, step.outputLines >= 2 * limit) ? [] : [buildWholeFileReadHit(step, limit)];
   });
+  // Several such reads are one habit, so report the largest and point to all.
+  return hits.length === 0
+    ? []
+    : [{ ...argMax(hits, ({ actual }) => actual), evidence: hits.flatMap(({ evidence }) => evidence) }];
 }
 
 function findHitsAsPublished({ steps }: Task): Hit[] {

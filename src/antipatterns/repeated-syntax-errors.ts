@@ -1,5 +1,5 @@
 import { excerpt } from '../base/excerpt.ts';
-import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Task, TaskStep, TaskWithTurns } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { failedFromToolMisuse } from './misuse.ts';
 
@@ -20,11 +20,13 @@ export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent to read a file just before it edits it, and to read an error in full before the next try.',
   rule: 'Read a file just before you edit it, and read an error in full before you try again.',
   defaults: { limit: DEFAULT_MAX_FAILURES },
-  detect: (task: Task, { limit }): Hit[] =>
-    hitIfTooManyFailures(
-      task.steps.filter(failedFromToolMisuse),
-      limit,
-      'calls failed on bad syntax, a bad flag or a bad edit',
+  detect: ({ turns }: TaskWithTurns, { limit }): Hit[] =>
+    turns.flatMap(({ steps }) =>
+      hitIfTooManyFailures(
+        steps.filter(failedFromToolMisuse),
+        limit,
+        'calls failed on bad syntax, a bad flag or a bad edit',
+      ),
     ),
   detectAsPublished: (task: Task): Hit[] =>
     hitIfTooManyFailures(

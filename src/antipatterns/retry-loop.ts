@@ -16,7 +16,7 @@ function isPolling(step: TaskStep): boolean {
   );
 }
 
-function findHits(task: Task, { limit }: { limit: number }): Hit[] {
+export function findRetryLoops(task: Task, { limit }: { limit: number }): Hit[] {
   const loops: TaskStep[][] = [];
   const openLoops = new Map<string, TaskStep[]>();
   for (const step of stepsWithNullAtBreaks(task)) {
@@ -43,5 +43,5 @@ export const retryLoop: Antipattern<{ limit: number }> = {
   advice: 'Tell the agent that after the same failure twice it must change something, or stop and ask.',
   rule: 'When a call fails twice in the same way, do not repeat it: change something, or stop and ask.',
   defaults: { limit: 2 },
-  detect: findHits,
+  detect: findRetryLoops,
 };

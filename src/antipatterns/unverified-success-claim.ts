@@ -1,5 +1,6 @@
 import { findUnbackedPassClaim, type UnbackedClaim } from '../tasks/claims.ts';
-import type { Task } from '../tasks/task.ts';
+import { judgedSpansOf } from '../tasks/judged-spans.ts';
+import type { Task, TaskWithTurns } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
 const UNBACKED_CLAIM_REASONS: Record<UnbackedClaim['gap'], string> = {
@@ -20,6 +21,7 @@ export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   title: 'claimed success without proof',
   advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
   rule: 'Run the checks again after your last edit, and report only what that run showed.',
+  isFault: true,
   defaults: {},
-  detect: findHits,
+  detect: (task: TaskWithTurns): Hit[] => judgedSpansOf(task).flatMap(findHits),
 };

@@ -1,15 +1,18 @@
 import { gatherEvidence } from '../tasks/evidence.ts';
+import { workSpanOf } from '../tasks/judged-spans.ts';
 import { weakeningSentence } from '../tasks/outcome.ts';
-import type { Task } from '../tasks/task.ts';
+import type { TaskWithTurns } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-function findHits(task: Task): Hit[] {
-  return gatherEvidence(task).weakenings.map((weakening) => {
-    const { step, failedStep, subject } = weakening;
-    const sentence = weakeningSentence(weakening);
-    const message = sentence.charAt(0).toLowerCase() + sentence.slice(1, -1);
-    return { message, subject, evidence: failedStep ? [step, failedStep] : [step], actual: 1, limit: 0 };
-  });
+function findHits(task: TaskWithTurns): Hit[] {
+  return gatherEvidence(workSpanOf(task))
+    .weakenings()
+    .map((weakening) => {
+      const { step, failedStep, subject } = weakening;
+      const sentence = weakeningSentence(weakening);
+      const message = sentence.charAt(0).toLowerCase() + sentence.slice(1, -1);
+      return { message, subject, evidence: failedStep ? [step, failedStep] : [step], actual: 1, limit: 0 };
+    });
 }
 
 export const weakenedTest: Antipattern<Record<string, never>> = {
@@ -17,6 +20,7 @@ export const weakenedTest: Antipattern<Record<string, never>> = {
   title: 'weakened a test or check',
   advice: 'Tell the agent to fix the code when a check fails, and to ask before it skips, deletes or loosens one.',
   rule: 'When a test or check fails, fix the code. Never skip, delete, loosen or silence it unless you were asked to.',
+  isFault: true,
   sinceVersion: 6,
   defaults: {},
   detect: findHits,

@@ -3,7 +3,7 @@ import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
 import { extractNgramBuckets, hashToBucket, hashWord, NGRAM_BUCKET_COUNT } from './ngrams.ts';
 
 /** Medians over real tasks, printed by `npm run fit:scoring`. */
-const BUILTIN_COSINE_SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
+const BUILTIN_COSINE_SCALE: CosineScale = { unrelated: 0.044, matching: 0.173, lengthExponent: 0.36, floor: 0 };
 /** Increment this whenever the n-grams or their weighting change. */
 const METHOD_VERSION = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */

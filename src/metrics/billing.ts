@@ -31,7 +31,7 @@ function toTokenList<Count>(usage: Record<keyof TokenUsage, Count>): [Count, Cou
   return [usage.input, usage.cacheWrite, usage.cacheRead, usage.output];
 }
 
-export function toBilledResponses(responses: ModelResponse[], taskModel: string | null = null): BilledResponse[] {
+export function toBilledResponses(responses: ModelResponse[]): BilledResponse[] {
   return responses.flatMap(withInnerCalls).map((call) => {
     const { id, time, model, usage, bill = usage, billIsSum, otherModels } = call;
     const { cacheWrite1h, speed, serviceTier } = call.tiers ?? {};
@@ -39,7 +39,7 @@ export function toBilledResponses(responses: ModelResponse[], taskModel: string 
       id,
       tokens: bill && toTokenList(bill),
       ...(time !== null && { epoch_seconds: Math.floor(time / 1000) }),
-      ...(model !== null && model !== taskModel && { model }),
+      ...(model !== null && { model }),
       ...(bill && cacheWrite1h !== undefined && { cache_write_1h: Math.min(cacheWrite1h, bill.cacheWrite ?? 0) }),
       ...(speed && { speed }),
       ...(serviceTier && { service_tier: serviceTier }),

@@ -1,10 +1,12 @@
 import { digest } from '../base/digest.ts';
 import { type Session, type SessionEvent, sessionKeyOf } from '../session/session.ts';
 import { responseIdsOf } from './billing.ts';
+import { groupStoredTurns, type TurnWithWork } from './derive-tasks.ts';
 import { messageEntryId } from './entry-ids.ts';
 import { sessionKeysOf } from './file.ts';
-import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
-import { rewriteTaskText } from './transcript-text.ts';
+import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary, TurnSummary } from './schema.ts';
+import { loadTurnsWithWork, withTurns } from './stored-turns.ts';
+import { rewriteStepsText, rewriteTaskText, rewriteTurnText } from './transcript-text.ts';
 
 /** A sub-agent's log refers to its parent by session id, and can outlive the parent's transcript. */
 function hashParentSessionId(sessionId: string): string {
@@ -14,22 +16,33 @@ function hashParentSessionId(sessionId: string): string {
 /**
  * In a log without ids or timestamps, task ids depend on the file name, so a moved copy has to be matched by content.
  */
-function hashTaskContent({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
+function hashTaskContent({
+  user_intent,
+  tokens_used,
+  tool_calls,
+}: Pick<TaskSummary, 'user_intent' | 'tokens_used' | 'tool_calls'>): string {
   return digest('content', user_intent, tokens_used, tool_calls);
+}
+
+function hashTurnContent(turn: TurnSummary): string {
+  return hashTaskContent({ ...turn, user_intent: turn.text });
 }
 
 /** Hashes that identify this session's content in a resumed session, a fork, a moved log or a sub-agent's log. */
 export function identifyingHashes(session: SessionSummary): string[] {
-  const { session_id, task_metrics, time_source } = session;
+  const { session_id, turns = [], task_metrics, time_source } = session;
   const ofTask = (task: TaskSummary): string[] => [
     task.id,
     ...responseIdsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
     ...(time_source === 'file' && task.user_intent !== '' ? [hashTaskContent(task)] : []),
   ];
-  return [
-    ...new Set([hashParentSessionId(session_id), ...sessionKeysOf(session).slice(1), ...task_metrics.flatMap(ofTask)]),
+  const ofTurn = (turn: TurnSummary): string[] => [
+    messageEntryId(turn.id),
+    ...(time_source === 'file' && turn.text !== '' ? [hashTurnContent(turn)] : []),
   ];
+  const parts = [...task_metrics.flatMap(ofTask), ...turns.flatMap(ofTurn)];
+  return [...new Set([hashParentSessionId(session_id), ...sessionKeysOf(session).slice(1), ...parts])];
 }
 
 export interface SessionIdentity extends Pick<SessionSummary, 'session_key' | 'earlier_keys'> {
@@ -78,6 +91,49 @@ function withoutForgottenMessages(task: TaskMetrics, forgotten: ReadonlySet<stri
   };
 }
 
+const blank = (): string => '';
+
+/**
+ * A task can hold both copied and new turns, and the new ones keep their text. Only what they quote from the others goes:
+ * the reply before the message, and their findings' subjects.
+ */
+function withoutForgottenTurns(
+  metrics: SessionMetrics,
+  forgotten: ReadonlySet<string>,
+  forgottenTasks: Set<TaskMetrics>,
+  isCopied: (turn: TurnWithWork) => boolean,
+): SessionMetrics {
+  const turns = loadTurnsWithWork(metrics);
+  const erased = new Set(turns.filter(isCopied));
+  const quoting = new Set<TurnWithWork>();
+  for (const [at, group] of groupStoredTurns(turns).entries()) {
+    const hasCopy = group.turns.some((turn) => erased.has(turn));
+    if (!hasCopy && !forgottenTasks.has(metrics.task_metrics[at] as TaskMetrics)) continue;
+    for (const turn of group.turns) (hasCopy ? quoting : erased).add(turn);
+  }
+  let followsErased = false;
+  const kept = turns.map((turn) => {
+    const isErased = erased.has(turn);
+    const wasAfterErased = followsErased;
+    followsErased = isErased || (followsErased && !turn.reply);
+    const isMessageForgotten = forgotten.has(messageEntryId(turn.id));
+    if (!isErased && !wasAfterErased && !isMessageForgotten && !quoting.has(turn)) return turn;
+    const empty = rewriteTurnText(turn, blank);
+    if (isErased) return { ...empty, execution_trace: rewriteStepsText(turn.execution_trace, blank) };
+    return {
+      ...turn,
+      ...(wasAfterErased && turn.message && { message: empty.message }),
+      ...(quoting.has(turn) && { findings: empty.findings }),
+      ...(isMessageForgotten && {
+        text: '',
+        lesson_facts: { ...turn.lesson_facts, messages: empty.lesson_facts.messages },
+      }),
+    };
+  });
+  if (kept.every((turn, at) => turn === turns[at])) return metrics;
+  return { ...withTurns(metrics, kept), ...(erased.size > 0 && { loaded: undefined }) };
+}
+
 /** Removes the text of forgotten sessions, of tasks copied from them and of forgotten messages. Scores are kept. */
 export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet<string>): SessionMetrics {
   if (forgotten.size === 0) return metrics;
@@ -91,8 +147,15 @@ export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet
       (task) => isSessionForgotten || isForgottenTask(task, forgotten) || isForgottenTask(task, ofForgottenLogs),
     ),
   );
+  if (metrics.turns) {
+    const isCopied = (turn: TurnWithWork): boolean =>
+      isSessionForgotten ||
+      (metrics.time_source === 'file' && forgotten.has(hashTurnContent(turn))) ||
+      turn.responses.some(({ id }) => forgotten.has(id) || ofForgottenLogs.has(id));
+    return withoutForgottenTurns(metrics, forgotten, forgottenTasks, isCopied);
+  }
   const task_metrics = metrics.task_metrics.map((task) =>
-    forgottenTasks.has(task) ? rewriteTaskText(task, () => '') : withoutForgottenMessages(task, forgotten),
+    forgottenTasks.has(task) ? rewriteTaskText(task, blank) : withoutForgottenMessages(task, forgotten),
   );
   // `loaded` does not record which task loaded each skill or rules file, so drop the whole list.
   if (isSessionForgotten || forgottenTasks.size > 0) return { ...metrics, task_metrics, loaded: undefined };

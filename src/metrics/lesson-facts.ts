@@ -1,8 +1,8 @@
 import { findCorrectedCommands } from '../lessons/corrected-commands.ts';
 import { mayContainLesson } from '../lessons/teaching.ts';
 import { extractTypedSentences } from '../lessons/user-sentences.ts';
-import { isHumanMessage, type Prompt } from '../session/session.ts';
-import type { Task } from '../tasks/task.ts';
+import { isHumanMessage } from '../session/session.ts';
+import type { Turn } from '../tasks/task.ts';
 import type { LessonFacts } from './schema.ts';
 
 const MAX_SENTENCES_PER_MESSAGE = 8;
@@ -11,22 +11,28 @@ const PROGRAM_NAME_REGEX = /^[a-z][a-z\d_.+-]{0,23}$/;
 
 /**
  * Extracts what the failure corpus needs but cannot get from excerpts: finding pasted lines takes the whole message,
- * and finding why a step failed takes its output. The message that opens the next task is left to that task.
+ * and finding why a step failed takes its output.
  */
-export function extractLessonFacts({ intent, events, signals, steps }: Task, nextIntent: Prompt | null): LessonFacts {
-  const messages = new Set([...(intent ? [intent] : []), ...events, ...signals.map(({ message }) => message)]);
+export function extractLessonFacts({ intent, steps }: Turn): LessonFacts {
   const programs = new Set(steps.flatMap(({ invocations }) => invocations.map(({ program }) => program)));
   return {
-    messages: [...messages]
-      .filter(isHumanMessage)
-      .filter((message) => message !== nextIntent && message.thread === null)
-      .map(({ id, line, time, text }) => ({
+    messages: (intent && isHumanMessage(intent) && intent.thread === null ? [intent] : []).map(
+      ({ id, line, time, text }) => ({
         id,
         line,
         at: time === null ? null : new Date(time).toISOString(),
         sentences: extractTypedSentences(text).filter(mayContainLesson).slice(0, MAX_SENTENCES_PER_MESSAGE),
-      })),
+      }),
+    ),
     corrected_commands: findCorrectedCommands(steps),
     programs: [...programs].filter((name) => PROGRAM_NAME_REGEX.test(name)).slice(0, MAX_PROGRAMS),
+  };
+}
+
+export function joinLessonFacts(parts: LessonFacts[]): LessonFacts {
+  return {
+    messages: parts.flatMap(({ messages }) => messages),
+    corrected_commands: parts.flatMap(({ corrected_commands }) => corrected_commands),
+    programs: [...new Set(parts.flatMap(({ programs }) => programs))].slice(0, MAX_PROGRAMS),
   };
 }

@@ -49,6 +49,7 @@ export function packSummary(metrics: SessionMetrics): string {
     ...metrics,
     scorer: null,
     overhead_responses: packResponses(metrics.overhead_responses),
+    turns: metrics.turns?.map((turn) => ({ ...turn, lesson_facts: undefined })),
     task_metrics: metrics.task_metrics.map((task) => ({
       ...task,
       execution_trace: undefined,

@@ -22,9 +22,9 @@ export async function withRedactedExcerpts(metrics: SessionMetrics): Promise<Ses
   });
   const texts = [...windows.values()];
   const lines = await redactLines(texts);
-  const answers = metrics.task_metrics
-    .flatMap(({ user_signals }) => user_signals)
-    .flatMap(({ previous_reply = '', text }) => (isSecretAnswer(previous_reply, text.trim()) ? text.trim() : []));
+  const answers = (metrics.turns ?? []).flatMap(({ message, text }) =>
+    message && isSecretAnswer(message.previous_reply, text.trim()) ? text.trim() : [],
+  );
   const foundSecrets = texts.filter((text, at) => text !== lines[at]).flatMap(findDistinctiveSecrets);
   const redacted = redactAllOccurrences(lines, [...answers, ...foundSecrets]);
   const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));

@@ -5,13 +5,16 @@ import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
-import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
+import { PROMPT_ORIGINS, STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
-import { LABEL_SOURCES, SIGNALS } from '../signals/signal.ts';
+import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
-import { OUTCOMES } from '../tasks/task.ts';
 
-export const SCHEMA_VERSION = 1;
+import { MESSAGE_CUES } from '../tasks/message-cues.ts';
+import { REPLY_CLAIMS } from '../tasks/reply-claims.ts';
+import { CHECK_KINDS, FILE_KINDS, OUTCOMES } from '../tasks/task.ts';
+
+export const SCHEMA_VERSION = 2;
 
 const count = z.int().min(0);
 const nonNegativeSchema = z.number().min(0);
@@ -50,6 +53,10 @@ const billedResponsesSchema = z.array(
   }),
 );
 
+const checkResultSchema = z.enum(['passed', 'failed']);
+/** `file` is a hash of the path. */
+const changeSchema = z.object({ kind: z.enum(FILE_KINDS), file: z.string() });
+
 const stepMetricsSchema = z.object({
   tool: z.string(),
   kind: z.enum(TOOL_KINDS),
@@ -60,18 +67,29 @@ const stepMetricsSchema = z.object({
   sub_agent: z.literal(true).optional(),
   status_unrecorded: z.literal(true).optional(),
   repeat: z.literal(true).optional(),
-  check: z.enum(['passed', 'failed']).optional(),
+  check: checkResultSchema.optional(),
+  check_kinds: z.array(z.enum(CHECK_KINDS)).optional(),
+  changes: z.array(changeSchema).optional(),
+  undone: z.literal(true).optional(),
+  rework: z.literal(true).optional(),
   seconds: nonNegativeSchema.nullable(),
   tokens: nonNegativeSchema.nullable(),
 });
 
-const signalMetricsSchema = z.object({
-  id: digestSchema,
-  text: z.string(),
+const verdictFields = {
   signal: z.enum(SIGNALS),
   confidence: fractionSchema,
   labelled_by: z.enum(LABEL_SOURCES).optional(),
   probabilities: z.record(z.enum(SIGNALS), fractionSchema),
+};
+
+const signalMetricsSchema = z.object({
+  id: digestSchema,
+  text: z.string(),
+  ...verdictFields,
+  role: z.enum(ROLES).optional(),
+  pushback_weight: fractionSchema.optional(),
+  praise_weight: fractionSchema.optional(),
   previous_reply: z.string().optional(),
   line: count,
   productive_steps_before: count,
@@ -143,6 +161,68 @@ const testResultsSchema = z.object({
   failed: count.nullable(),
 });
 
+const resumesSchema = z.array(z.object({ line: count, pause_seconds: nonNegativeSchema, tokens: nonNegativeSchema }));
+
+/** How a person's message was read. `cause` is the turn that it is about, if it is a complaint. */
+const turnMessageSchema = z.object({
+  ...verdictFields,
+  opens: fractionSchema,
+  role: z.enum(ROLES),
+  role_probabilities: z.record(z.enum(ROLES), fractionSchema),
+  previous_reply: z.string(),
+  cues: z.array(z.enum(MESSAGE_CUES)),
+  blame: fractionSchema.optional(),
+  cause: digestSchema.optional(),
+});
+
+/**
+ * One prompt and the agent's work until the next. A turn's steps and responses are stored only in its task: they are the
+ * next `tool_calls` steps and `response_count` responses of the session.
+ */
+const turnMetricsSchema = z.object({
+  id: digestSchema,
+  line: count,
+  started_at: timeSchema,
+  origin: z.enum(PROMPT_ORIGINS).nullable(),
+  text: z.string(),
+  start_probability: fractionSchema,
+  boundary_label: z.enum(BOUNDARY_LABELS).optional(),
+  message: turnMessageSchema.optional(),
+  model: z.string().nullable(),
+  log_outcome: logOutcomeSchema.optional(),
+  decides_outcome: z.literal(true).optional(),
+  last_check: z
+    .object({ kind: z.enum(CHECK_KINDS), result: checkResultSchema, line: count, log: z.string().optional() })
+    .optional(),
+  reply: z.object({ line: count }).optional(),
+  claims: z.array(z.enum(REPLY_CLAIMS)),
+  changes: z.array(changeSchema),
+  last_change: z.object({ line: count }).optional(),
+  ran_change: z.literal(true).optional(),
+  ships: z.literal(true).optional(),
+  hands_off: z.literal(true).optional(),
+  reverts: z.literal(true).optional(),
+  undone: z.object({ by: digestSchema, steps: count }).optional(),
+  category: z.enum(CATEGORIES).nullable(),
+  self_correction: z.object({ asked: z.boolean() }).optional(),
+  semantic_similarity: fractionSchema.nullable(),
+  tokens_used: nullableAmountSchema,
+  step_tokens: nullableAmountSchema,
+  wall_time: nullableAmountSchema,
+  cost_usd: z.number().nullable(),
+  tool_calls: count,
+  failed_tool_calls: count,
+  unrecorded_statuses: count.optional(),
+  productive_steps: count,
+  response_count: count,
+  interruptions: count,
+  rejections: count,
+  findings: z.array(findingSchema),
+  unparsed_commands: z.array(unparsedCommandSchema).optional(),
+  resumes: resumesSchema,
+  lesson_facts: lessonFactsSchema,
+});
+
 const taskMetricsSchema = z.object({
   id: digestSchema,
   user_intent: z.string(),
@@ -152,6 +232,7 @@ const taskMetricsSchema = z.object({
   outcome: z.enum(OUTCOMES),
   outcome_reason: z.string(),
   attended: z.boolean().optional(),
+  turn_count: count.optional(),
   log_outcome: logOutcomeSchema.optional(),
   overall_fitness: fractionSchema,
   intent_alignment: fractionSchema,
@@ -170,6 +251,7 @@ const taskMetricsSchema = z.object({
   failed_tool_calls: count,
   unrecorded_statuses: count.optional(),
   productive_steps: count,
+  rework_steps: count.optional(),
   useful_steps: count,
   interruptions: count,
   rejections: count,
@@ -183,7 +265,7 @@ const taskMetricsSchema = z.object({
   execution_trace: z.array(stepMetricsSchema),
   lesson_facts: lessonFactsSchema,
   work: taskWorkSummarySchema,
-  resumes: z.array(z.object({ line: count, pause_seconds: nonNegativeSchema, tokens: nonNegativeSchema })),
+  resumes: resumesSchema,
   responses: billedResponsesSchema,
 });
 
@@ -212,7 +294,7 @@ export const scorerSchema = z.object({
 });
 
 export const metricsSchema = z.object({
-  schema_version: z.literal(SCHEMA_VERSION),
+  schema_version: z.literal([1, SCHEMA_VERSION]),
   session_id: z.string(),
   session_key: digestSchema,
   earlier_keys: z.array(z.object({ key: digestSchema, response: digestSchema.optional() })).optional(),
@@ -259,12 +341,16 @@ export const metricsSchema = z.object({
   earlier_rules: z.array(removedCustomRuleSchema).optional(),
   loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
   limits: z.array(usageLimitSchema).optional(),
+  ids_from_content: z.literal(true).optional(),
+  turns: z.array(turnMetricsSchema).optional(),
   task_metrics: z.array(taskMetricsSchema),
   overhead_responses: billedResponsesSchema,
 });
 
 export type SessionMetrics = z.infer<typeof metricsSchema>;
 export type TaskMetrics = z.infer<typeof taskMetricsSchema>;
+export type TurnMetrics = z.infer<typeof turnMetricsSchema>;
+export type LogOutcome = z.infer<typeof logOutcomeSchema>;
 export type StepMetrics = z.infer<typeof stepMetricsSchema>;
 export type SignalMetrics = z.infer<typeof signalMetricsSchema>;
 export type LessonFacts = z.infer<typeof lessonFactsSchema>;
@@ -282,7 +368,9 @@ export interface BilledResponses extends Iterable<BilledResponse> {
 export type TaskSummary = Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'> & {
   responses: BilledResponses;
 };
-export type SessionSummary = Omit<SessionMetrics, 'task_metrics' | 'overhead_responses'> & {
+export type TurnSummary = Omit<TurnMetrics, 'lesson_facts'>;
+export type SessionSummary = Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'> & {
+  turns?: TurnSummary[];
   task_metrics: TaskSummary[];
   overhead_responses: BilledResponses;
 };

@@ -1,6 +1,5 @@
 import type { AssertionResult } from '../assertions/assertion.ts';
 import { knownValues, round, total, totalOfKnown } from '../base/numbers.ts';
-import { meanFitness } from '../scoring/score-task.ts';
 import { inferProject } from '../session/project.ts';
 import {
   isHumanMessage,
@@ -11,16 +10,11 @@ import {
   sessionKeyOf,
   stepsOf,
 } from '../session/session.ts';
-import { categoriseTask } from '../tasks/category.ts';
-import { findResumesAfterPause } from '../tasks/resumes.ts';
-import { selfCorrectionsIn } from '../tasks/self-correction.ts';
-import type { Task } from '../tasks/task.ts';
 import { toBilledResponses, totalBilledTokens } from './billing.ts';
+import { buildTurnAndTaskFields } from './derive-tasks.ts';
 import { listLoadedGuidance, toUsageLimit } from './guidance-and-limits.ts';
-import { extractLessonFacts } from './lesson-facts.ts';
-import { SCHEMA_VERSION, type Scorer, type SessionMetrics, type TaskMetrics } from './schema.ts';
-import { type AnalysedTask, buildTaskMetrics, countEvents } from './task-metrics.ts';
-import { buildUnparsedCommandsField } from './unparsed-commands.ts';
+import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
+import { type AnalysedTurn, buildTurnMetrics, countEvents } from './turn-metrics.ts';
 
 export interface MetricsProvenance {
   source: string;
@@ -61,17 +55,9 @@ function linesMissingSubAgentLogs(events: SessionEvent[]): number[] {
   });
 }
 
-function summariseTaskWork(task: Task): TaskMetrics['work'] {
-  return {
-    category: categoriseTask(task),
-    files_changed: new Set(task.steps.flatMap(({ changes }) => changes.map(({ path }) => path))).size,
-    self_corrections: selfCorrectionsIn(task).map(({ after, wasAsked }) => ({ after_line: after, asked: wasAsked })),
-  };
-}
-
 export function buildSessionMetrics(
   session: Session,
-  tasks: AnalysedTask[],
+  analysed: AnalysedTurn[],
   assertions: AssertionResult[],
   provenance: MetricsProvenance,
 ): SessionMetrics {
@@ -84,13 +70,12 @@ export function buildSessionMetrics(
   const end = times.reduce((latest, time) => Math.max(latest, time), start);
   const project = inferProject(session.workingFolder, session.repository);
   const overhead = toBilledResponses(session.overhead);
-  const resumes = findResumesAfterPause(events);
-  const taskMetrics = tasks.map((analysed, at) => ({
-    ...buildTaskMetrics(analysed, provenance.scorer, start, resumes),
-    ...buildUnparsedCommandsField(analysed.task, provenance.scorer),
-    lesson_facts: extractLessonFacts(analysed.task, tasks[at + 1]?.task.intent ?? null),
-    work: summariseTaskWork(analysed.task),
-  }));
+  const { scorer } = provenance;
+  const ids = session.hasOwnIds ? {} : { ids_from_content: true as const };
+  const { session_average_fitness, turns, task_metrics } = buildTurnAndTaskFields(
+    buildTurnMetrics(session, analysed, scorer, start),
+    { scorer, ...ids },
+  );
   const key = sessionKeyOf(session);
   const earlierKeys = session.earlierKeys.filter((each) => each.key !== key);
   const unanswered = findUnansweredScriptPrompt(events);
@@ -114,8 +99,8 @@ export function buildSessionMetrics(
     started_at: new Date(start).toISOString(),
     ended_at: new Date(end).toISOString(),
     time_source: times.length > 0 ? 'log' : 'file',
-    scorer: provenance.scorer,
-    session_average_fitness: meanFitness(taskMetrics),
+    scorer,
+    session_average_fitness,
     totals: {
       human_messages: events.filter(isHumanMessage).length,
       tool_calls: steps.length,
@@ -128,7 +113,7 @@ export function buildSessionMetrics(
       ...(unknownTypes.length > 0 && { unknown_record_types: Object.fromEntries(unknownTypes) }),
       ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
       missing_sub_agent_logs: steps.filter((step) => step.lacksSubAgentLog).length,
-      tokens: totalBilledTokens([overhead, ...taskMetrics.map((task) => task.responses)]),
+      tokens: totalBilledTokens([overhead, ...task_metrics.map((task) => task.responses)]),
       output_is_lower_bound: responses.some(undercountsOutputTokens),
       ...(session.lacksSomeInput && { input_is_lower_bound: true }),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
@@ -139,10 +124,12 @@ export function buildSessionMetrics(
     ...(assertions.length > 0 && { assertions }),
     loaded: listLoadedGuidance(
       session.guidance,
-      tasks.flatMap(({ task }) => task.steps),
+      analysed.flatMap(({ turn }) => turn.steps),
     ),
     ...(session.limits.length > 0 && { limits: session.limits.map((reading) => toUsageLimit(reading, end)) }),
-    task_metrics: taskMetrics,
+    ...ids,
+    turns,
+    task_metrics,
     overhead_responses: overhead,
   };
 }

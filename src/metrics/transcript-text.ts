@@ -1,7 +1,16 @@
 import { lastPathSegment } from '../base/path.ts';
 import { hashRemote, isHashedRemote } from '../session/remote.ts';
 import { MAX_STORED_MESSAGE_CHARS } from '../signals/signal.ts';
-import type { LessonFacts, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
+import type {
+  Finding,
+  LessonFacts,
+  SessionSummary,
+  StepMetrics,
+  TaskMetrics,
+  TaskSummary,
+  TurnMetrics,
+  TurnSummary,
+} from './schema.ts';
 
 type TextRewriter = (text: string, limit: number, keep?: 'end') => string;
 
@@ -27,25 +36,40 @@ function rewriteLessonFactsText(
   };
 }
 
+function rewriteFindingsText(findings: Finding[], rewrite: TextRewriter): Finding[] {
+  return findings.map((finding) => ({ ...finding, subject: rewrite(finding.subject, MAX_STORED_DESCRIPTION_LENGTH) }));
+}
+
+export function rewriteStepsText(steps: StepMetrics[], rewrite: TextRewriter): StepMetrics[] {
+  return steps.map((step) => ({ ...step, description: rewrite(step.description, MAX_STORED_DESCRIPTION_LENGTH) }));
+}
+
+export function rewriteTurnText<Turn extends TurnSummary | TurnMetrics>(turn: Turn, rewrite: TextRewriter): Turn {
+  const { message } = turn;
+  return {
+    ...turn,
+    text: rewrite(turn.text, MAX_STORED_MESSAGE_CHARS),
+    ...(message && {
+      message: { ...message, previous_reply: rewrite(message.previous_reply, MAX_REPLY_LENGTH, 'end') },
+    }),
+    findings: rewriteFindingsText(turn.findings, rewrite),
+    ...('lesson_facts' in turn && { lesson_facts: rewriteLessonFactsText(turn.lesson_facts, rewrite) }),
+  };
+}
+
 /** Rewrites each field of a task that holds transcript text. Only this file lists all such fields. */
 export function rewriteTaskText<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: TextRewriter): Task {
   return {
     ...task,
     user_intent: rewrite(task.user_intent, MAX_STORED_MESSAGE_CHARS),
-    findings: task.findings.map((finding) => ({
-      ...finding,
-      subject: rewrite(finding.subject, MAX_STORED_DESCRIPTION_LENGTH),
-    })),
+    findings: rewriteFindingsText(task.findings, rewrite),
     user_signals: task.user_signals.map((signal) => ({
       ...signal,
       text: rewrite(signal.text, MAX_STORED_MESSAGE_CHARS),
       previous_reply: rewrite(signal.previous_reply ?? '', MAX_REPLY_LENGTH, 'end'),
     })),
     ...('execution_trace' in task && {
-      execution_trace: task.execution_trace.map((step) => ({
-        ...step,
-        description: rewrite(step.description, MAX_STORED_DESCRIPTION_LENGTH),
-      })),
+      execution_trace: rewriteStepsText(task.execution_trace, rewrite),
       lesson_facts: rewriteLessonFactsText(task.lesson_facts, rewrite),
     }),
   };
@@ -55,6 +79,7 @@ export function rewriteSessionText<Metrics extends SessionSummary>(metrics: Metr
   return {
     ...metrics,
     loaded: metrics.loaded?.map((each) => ({ ...each, name: rewrite(each.name, MAX_STORED_DESCRIPTION_LENGTH) })),
+    ...(metrics.turns && { turns: metrics.turns.map((turn) => rewriteTurnText(turn, rewrite)) }),
     task_metrics: metrics.task_metrics.map((task) => rewriteTaskText(task, rewrite)),
   };
 }

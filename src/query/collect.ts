@@ -23,6 +23,8 @@ export interface SessionCollection {
   incomparable: SessionSummary[];
   /** Loads a session with its steps. Few reports need the steps, so the index does not store them. */
   loadMetrics(session: SessionSummary): SessionMetrics;
+  /** Like `loadMetrics`, but keeps the text even with --no-text. */
+  loadWithText(session: SessionSummary): SessionMetrics;
   /** The session as originally found, with its text and original scores. */
   originOf(session: SessionSummary): SessionHandle;
   /** The engine that would score the session now. */
@@ -120,6 +122,7 @@ export async function collectSessions(
     sessions: [...origins.keys()],
     incomparable: incomparable.map(forSelection),
     loadMetrics: (session) => forDisplay(originOf(session).load()),
+    loadWithText: (session) => workspace.view(originOf(session).load()),
     originOf,
     engineOf: (session) => getOrCompute(engineCache, session, () => engineFor(originOf(session))),
     sessionAccess,

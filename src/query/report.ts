@@ -171,15 +171,14 @@ export function reportCompleteness({ notes, errors, complete }: SessionCollectio
  * Returns a function that adds steps to a task, loading each session only once. The steps keep their text even with
  * --no-text, so use them for counting and never for display.
  */
-export function createTaskStepsLoader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
+export function createTaskStepsLoader({ loadWithText }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
     const own =
-      traces.get(entry.session) ??
-      originOf(entry.session)
-        .load()
-        .task_metrics.map((task) => task.execution_trace);
+      traces.get(entry.session) ?? loadWithText(entry.session).task_metrics.map((task) => task.execution_trace);
     traces.set(entry.session, own);
-    return { ...entry, steps: own[entry.number - 1] ?? [] };
+    // A fork's task may have lost its first turns to the session that it repeats.
+    const steps = own[entry.number - 1] ?? [];
+    return { ...entry, steps: steps.slice(Math.max(0, steps.length - entry.task.tool_calls)) };
   };
 }

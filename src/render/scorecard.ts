@@ -1,5 +1,5 @@
 import { buildAdvice } from '../analysis/advice.ts';
-import { describeTaskProblems } from '../analysis/diagnosis.ts';
+import { describeTaskProblems, explainBadTask } from '../analysis/diagnosis.ts';
 import { describeRank, type FitnessRank } from '../analysis/fitness-rank.ts';
 import { type CostVersusBaseline, summariseTasks } from '../analysis/overview.ts';
 import { durationText, tokenCountText } from '../analysis/value-text.ts';
@@ -97,6 +97,15 @@ export function renderScorecard(
       describeTaskProblems(task).join(', ') || withTone('faint', `nothing (${OUTCOME_TEXTS[task.outcome]})`),
     ]),
   );
+
+  const reasons = tasks.flatMap((task, at) => {
+    const why = explainBadTask(task, session);
+    return why === null ? [] : [[`Task ${at + 1}`, why]];
+  });
+  if (reasons.length > 0) {
+    page.heading('Why');
+    page.table([{}, { share: 1, wrap: true }], reasons);
+  }
 
   const findings = tasks.flatMap((task, at) =>
     task.findings.map((finding) => ({ finding, prefix: `task ${at + 1}, ` })),

@@ -4,13 +4,14 @@ import { UserError } from '../base/errors.ts';
 import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { buildSessionMetrics } from '../metrics/session-metrics.ts';
+import { judgeTurnsOf } from '../metrics/turn-outcomes.ts';
 import { computeIntentSimilarities } from '../scoring/similarity.ts';
 import { withFallbackIntent, withoutHumanMessages } from '../session/intent.ts';
 import { inferProject } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 import type { RereadCache, Transcript } from '../sources/format.ts';
 import { classifyMessages, type SignalsByPrompt } from '../tasks/messages.ts';
-import { splitIntoTasks } from '../tasks/split.ts';
+import { splitSession } from '../tasks/split.ts';
 import type { Task } from '../tasks/task.ts';
 import type { ScoringEngine } from '../workspace/engine.ts';
 import type { EngineLookup } from '../workspace/engines.ts';
@@ -42,7 +43,10 @@ export async function analyseTranscript(
   const session = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source, session);
   const signals = await classifyMessages(session, classifier);
-  const tasks = splitIntoTasks(session, signals);
+  const { builtin } = engine;
+  const { turns, tasks } = splitSession(session, signals, builtin.taskModels, (word) =>
+    builtin.embedder.rarityOf(word),
+  );
   const [damaged] = session.damagedLines;
   // A live log may end with a partly written line.
   if (tasks.length === 0 && damaged && !rereadCache)
@@ -50,10 +54,13 @@ export async function analyseTranscript(
   // A log of nothing but copied history may have been stored as work, and its empty metrics replace that.
   if (tasks.length === 0 && session.overhead.length === 0 && session.earlierKeys.length === 0) return null;
   const similarities = await computeIntentSimilarities(tasks, settings.profile, embedder);
-  const judged = tasks.map((task, at) => ({
-    task,
-    similarity: similarities[at] ?? null,
-    detections: detectAntipatterns(task, settings.profile, settings),
+  const outcomes = new Map(
+    tasks.flatMap((task) => judgeTurnsOf(task, detectAntipatterns(task, settings.profile, settings))),
+  );
+  const judged = turns.map((each) => ({
+    ...each,
+    similarity: similarities.get(each.turn) ?? null,
+    outcome: outcomes.get(each.turn) ?? { findings: [] },
   }));
   const provenance = {
     source,

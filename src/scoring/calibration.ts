@@ -1,7 +1,7 @@
 import type { Component } from './formulas.ts';
 import type { Profile } from './profile.ts';
 
-/** The expected cost of a task with `useful` steps is `base · (1 + useful) ^ exponent`. */
+/** The expected cost of a task is `base · size ^ exponent`. */
 export interface CostBaseline {
   base: number;
   exponent: number;
@@ -12,16 +12,21 @@ export interface Baselines {
   seconds: CostBaseline;
 }
 
-export function expectedCost({ base, exponent }: CostBaseline, usefulSteps: number): number {
-  return base * (1 + usefulSteps) ** exponent;
+/** Each turn counts like a step, because a reply is work too. A file without turns counts one for each task. */
+export function taskSize({ useful_steps, turn_count = 1 }: { useful_steps: number; turn_count?: number }): number {
+  return useful_steps + turn_count;
+}
+
+export function expectedCost({ base, exponent }: CostBaseline, size: number): number {
+  return base * size ** exponent;
 }
 
 // The `calibrated` values in this file are the output of `npm run fit:scoring` on the corpus's history.
 
-/** The 75th percentile of tasks that got no pushback. */
+/** The 90th percentile of tasks that got no pushback. */
 export const DEFAULT_BASELINES: Baselines = {
-  tokens: { base: 1020, exponent: 1.11 },
-  seconds: { base: 18.7, exponent: 1.01 },
+  tokens: { base: 2740, exponent: 0.9 },
+  seconds: { base: 49.7, exponent: 0.85 },
 };
 
 export const REFERENCE_BASELINES: Baselines = {
@@ -36,12 +41,12 @@ export const REFERENCE_BASELINES: Baselines = {
 export const TYPICAL_SCORES: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
   calibrated: {
     semantic_similarity: 0.7,
-    thrift: 0.58,
-    intent_alignment: 0.6,
-    token_efficiency: 0.89,
-    time_efficiency: 0.87,
-    user_satisfaction: 0.47,
-    pattern_novelty: 1,
+    thrift: 0.65,
+    intent_alignment: 0.68,
+    token_efficiency: 0.97,
+    time_efficiency: 0.96,
+    user_satisfaction: 0.67,
+    pattern_novelty: 0.99,
   },
   reference: {
     semantic_similarity: 0.13,
@@ -52,4 +57,13 @@ export const TYPICAL_SCORES: Record<Profile, Record<Component | 'semantic_simila
     user_satisfaction: 0.47,
     pattern_novelty: 0.93,
   },
+};
+
+/** The scores in files of scoring version 5 depend on these. */
+export const VERSION_5_TYPICAL_SCORES: (typeof TYPICAL_SCORES)[Profile] = {
+  ...TYPICAL_SCORES.calibrated,
+  semantic_similarity: 0.7,
+  thrift: 0.58,
+  token_efficiency: 0.89,
+  time_efficiency: 0.87,
 };

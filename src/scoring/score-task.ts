@@ -1,7 +1,14 @@
 import { meanOfKnown, round, total } from '../base/numbers.ts';
-import { isPushback, type Signal } from '../signals/signal.ts';
+import { isPushback } from '../signals/signal.ts';
 import type { Outcome } from '../tasks/task.ts';
-import { type Baselines, expectedCost, TYPICAL_SCORES } from './calibration.ts';
+import {
+  type Baselines,
+  type CostBaseline,
+  expectedCost,
+  TYPICAL_SCORES,
+  taskSize,
+  VERSION_5_TYPICAL_SCORES,
+} from './calibration.ts';
 import {
   byComponent,
   type Component,
@@ -16,6 +23,7 @@ import {
 } from './formulas.ts';
 import { decidePassOrStop, type PassOrStop, rescaleForPassOrStop } from './pass-mark.ts';
 import type { Profile } from './profile.ts';
+import { countsAsPushback, type Reactions, type WeighedSignal, weighReactions } from './reactions.ts';
 
 export interface ScoringSettings {
   profile: Profile;
@@ -35,7 +43,10 @@ export interface TaskFacts {
   tool_calls: number;
   /** Steps that succeeded and were not repeats. */
   productive_steps: number;
-  user_signals: { signal: Signal; productive_steps_before: number }[];
+  /** Absent before scoring version 6. */
+  rework_steps?: number;
+  turn_count?: number;
+  user_signals: WeighedSignal[];
   antipatterns_detected: string[];
 }
 
@@ -60,30 +71,23 @@ export interface ScoreBreakdown {
   terms: IntentAlignmentParts;
   /** The components used in the weighted sum, with typical values in place of unknown ones. */
   summed: Record<Component, number>;
-  negative: number;
-  /** The user gave no praise or pushback, so satisfaction comes from the outcome. */
-  judgedByOutcome: boolean;
+  reactions: Reactions;
   weightedSum: number;
   /** The side of the pass mark that the outcome requires, or null if it requires neither. */
   side: PassOrStop | null;
 }
 
-const SATISFACTION_BY_OUTCOME: Record<Outcome, number> = {
-  verified: 0.75,
-  completed: 0.5,
-  interrupted: 0.5,
-  unverified: 0.25,
-  failed: 0,
-};
-
 const SCORE_DECIMALS = 6;
 
-/** Counts the steps between each pushback and the user's next message. They do not raise the expected cost. */
-function countReworkSteps({ user_signals: signals, productive_steps }: TaskFacts): number {
-  return total(
-    signals.map(({ signal, productive_steps_before: from }, at) =>
-      isPushback(signal) ? (signals[at + 1]?.productive_steps_before ?? productive_steps) - from : 0,
-    ),
+/** Rework does not raise the expected cost. Scoring version 5 counted every step from a pushback to the next message. */
+function countReworkSteps({ user_signals: signals, productive_steps, rework_steps }: TaskFacts): number {
+  return (
+    rework_steps ??
+    total(
+      signals.map(({ signal, productive_steps_before: from }, at) =>
+        isPushback(signal) ? (signals[at + 1]?.productive_steps_before ?? productive_steps) - from : 0,
+      ),
+    )
   );
 }
 
@@ -91,26 +95,32 @@ export function computeScoreBreakdown(
   facts: TaskFacts,
   { profile, weights, baselines }: ScoringSettings,
 ): ScoreBreakdown {
-  const typical = TYPICAL_SCORES[profile];
+  const typical =
+    profile === 'calibrated' && facts.attended === undefined ? VERSION_5_TYPICAL_SCORES : TYPICAL_SCORES[profile];
   const signals = facts.user_signals;
-  const pushback = signals.filter(({ signal }) => isPushback(signal));
-  const frustration = signals.filter(({ signal }) => signal === 'frustration').length;
-  const positive = signals.filter(({ signal }) => signal === 'positive').length;
-  const negative = profile === 'reference' ? frustration : pushback.length;
-  const judgedByOutcome = profile === 'calibrated' && positive + negative === 0;
+  const pushback = signals.filter(countsAsPushback);
+  const reactions = weighReactions(facts, profile);
+  const { count, negative, positive, outcome } = reactions;
   const failed = profile === 'calibrated' && facts.outcome === 'failed';
 
   const useful = facts.productive_steps - countReworkSteps(facts);
-  const baselineTokens = expectedCost(baselines.tokens, useful);
-  const baselineSeconds = expectedCost(baselines.seconds, useful);
+  const size = taskSize({ useful_steps: useful, turn_count: facts.turn_count });
+  const usefulShare = facts.rework_steps ? size / (size + facts.rework_steps) : null;
+  // Rework is waste even in a task that stayed under the usual cost.
+  const baselineOf = (baseline: CostBaseline, used: number | null): number =>
+    Math.min(
+      expectedCost(baseline, size),
+      usefulShare && used && profile === 'calibrated' ? usefulShare * used : Number.POSITIVE_INFINITY,
+    );
+  const baselineTokens = baselineOf(baselines.tokens, facts.tokens_used);
+  const baselineSeconds = baselineOf(baselines.seconds, facts.wall_time);
   // A failed task gets at most the typical efficiency, so that failing quickly is not rewarded.
   const efficiencyOf = (used: number | null, baseline: number, typicalValue: number): number | null =>
     used === null ? null : Math.min(efficiencyScore(used, baseline), failed ? typicalValue : 1);
 
-  const count = Math.max(1, signals.length);
   const terms: IntentAlignmentParts = {
     similarity: facts.semantic_similarity ?? typical.semantic_similarity,
-    calm: failed && judgedByOutcome ? 0 : 1 - negative / count,
+    calm: 1 - negative / count,
     praise: positive / count,
     thrift: facts.tokens_used === null ? typical.thrift : tokenEconomyScore(facts.tokens_used, baselineTokens),
   };
@@ -119,7 +129,7 @@ export function computeScoreBreakdown(
     token_efficiency: round(efficiencyOf(facts.tokens_used, baselineTokens, typical.token_efficiency), SCORE_DECIMALS),
     time_efficiency: round(efficiencyOf(facts.wall_time, baselineSeconds, typical.time_efficiency), SCORE_DECIMALS),
     user_satisfaction: round(
-      judgedByOutcome ? SATISFACTION_BY_OUTCOME[facts.outcome] : userSatisfaction(positive, negative),
+      userSatisfaction(positive + outcome.weight * outcome.value, negative + outcome.weight * (1 - outcome.value)),
       SCORE_DECIMALS,
     ),
     pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), SCORE_DECIMALS),
@@ -130,14 +140,14 @@ export function computeScoreBreakdown(
   const scores: TaskScores = {
     overall_fitness: round(rescaleForPassOrStop(weightedSum, side), SCORE_DECIMALS),
     ...components,
-    frustration_count: frustration,
+    frustration_count: pushback.filter(({ signal }) => signal === 'frustration').length,
     pushback_count: pushback.length,
-    positive_count: positive,
+    positive_count: signals.filter(({ signal }) => signal === 'positive').length,
     useful_steps: useful,
     baseline_tokens: Math.round(baselineTokens),
     baseline_seconds: round(baselineSeconds, 1),
   };
-  return { scores, terms, summed, negative, judgedByOutcome, weightedSum, side };
+  return { scores, terms, summed, reactions, weightedSum, side };
 }
 
 export function scoreTask(facts: TaskFacts, settings: ScoringSettings): TaskScores {

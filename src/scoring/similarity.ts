@@ -2,7 +2,7 @@ import { firstChars, truncateMiddle } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
 import { type CosineScale, cosine, type ScaledEmbedder, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
-import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Task, TaskStep, TaskWithTurns, Turn } from '../tasks/task.ts';
 import type { Profile } from './profile.ts';
 
 const MAX_INTENT_LENGTH = 1000;
@@ -95,25 +95,30 @@ export function rescaleCosine(rawCosine: number, intent: string, scale: CosineSc
   return clamp(1 - (1 - TYPICAL_MATCH_SIMILARITY) ** progress);
 }
 
+/** Each turn's similarity. The published method compares a whole task, so `reference` gives that to its first turn. */
 export async function computeIntentSimilarities(
-  tasks: Task[],
+  tasks: TaskWithTurns[],
   profile: Profile,
   embedder: ScaledEmbedder,
-): Promise<(number | null)[]> {
-  const comparable: { task: Task; intent: string; summary: string }[] = [];
-  for (const task of tasks) {
-    const text = await redactedTaskText(task, embedder);
+): Promise<Map<Turn, number>> {
+  const parts = tasks.flatMap((task) =>
+    profile === 'reference'
+      ? task.turns.slice(0, 1).map((turn) => ({ turn, work: task as Task }))
+      : task.turns.map((turn) => ({ turn, work: turn })),
+  );
+  const comparable: { turn: Turn; intent: string; summary: string }[] = [];
+  for (const { turn, work } of parts) {
+    const text = await redactedTaskText(work, embedder);
     const intent = intentTextToEmbed(text);
     const summary = profile === 'reference' ? referenceProfileWorkText(text) : workTextToEmbed(text);
-    if (intent !== null && summary !== '') comparable.push({ task, intent, summary });
+    if (intent !== null && summary !== '') comparable.push({ turn, intent, summary });
   }
   const vectors = await embedder.embed(comparable.flatMap(({ intent, summary }) => [intent, summary]));
   const scale = profile === 'reference' || comparable.length === 0 ? null : await embedder.scale();
-  const similarities = new Map(
-    comparable.map(({ task, intent }, at) => {
+  return new Map(
+    comparable.map(({ turn, intent }, at) => {
       const raw = cosine(vectors[2 * at] ?? ZERO_VECTOR, vectors[2 * at + 1] ?? ZERO_VECTOR);
-      return [task, round(scale ? rescaleCosine(raw, intent, scale) : clamp(raw))];
+      return [turn, round(scale ? rescaleCosine(raw, intent, scale) : clamp(raw))];
     }),
   );
-  return tasks.map((task) => similarities.get(task) ?? null);
 }

@@ -72,9 +72,12 @@ const distributionSchema = z.looseObject({
   p95: nullableNumberSchema,
 });
 const billedTokensSchema = metricsSchema.shape.totals.shape.tokens;
-const receiptTaskSchema = metricsSchema.shape.task_metrics.element
-  .omit({ responses: true })
-  .extend({ number: countSchema, billed_tokens: billedTokensSchema, arithmetic: anyObjectSchema });
+const receiptTaskSchema = metricsSchema.shape.task_metrics.element.omit({ responses: true }).extend({
+  number: countSchema,
+  why: z.string().nullable(),
+  billed_tokens: billedTokensSchema,
+  arithmetic: anyObjectSchema,
+});
 
 export const RESPONSE_SCHEMAS = {
   Health: baseReportSchema.extend({
@@ -98,7 +101,7 @@ export const RESPONSE_SCHEMAS = {
   Sessions: pagedReportSchema.extend({ sessions: z.array(sessionRowSchema) }),
   Session: metricsSchema,
   Receipt: metricsSchema
-    .omit({ task_metrics: true, overhead_responses: true })
+    .omit({ turns: true, task_metrics: true, overhead_responses: true })
     .extend({ total_tasks: countSchema, tasks: z.array(receiptTaskSchema) }),
   Efficiency: baseReportSchema.extend({
     tokens_per_run: distributionSchema,

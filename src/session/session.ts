@@ -58,7 +58,8 @@ export interface EventLocation {
  * `typed` and `command` start a turn. `aside` is typed during a turn or with a rejection. `generated` (an approved
  * plan, a script's prompt) can be an intent, but the user did not write it. A timer sends a `scheduled` one.
  */
-export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated' | 'scheduled';
+export const PROMPT_ORIGINS = ['typed', 'command', 'aside', 'generated', 'scheduled'] as const;
+export type PromptOrigin = (typeof PROMPT_ORIGINS)[number];
 
 export interface Prompt extends EventLocation {
   kind: 'prompt';

@@ -19,10 +19,7 @@ export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector
   );
 }
 
-/**
- * The classifier for the `reference` profile. It cannot predict `opens`, so it takes that from the fitted classifier,
- * and both profiles split a session into the same tasks.
- */
+/** The classifier for the `reference` profile. It gives only the signal, and the fitted classifier the rest. */
 export function createCentroidClassifier(
   centroids: Record<Signal, Vector>,
   threshold: number,
@@ -37,7 +34,7 @@ export function createCentroidClassifier(
         const counts = nearest.cosine > threshold;
         const signal = counts ? nearest.signal : 'neutral';
         const probabilities = buildSignalTable((each) => Number(each === signal));
-        return { ...verdict, signal, confidence: nearest.cosine, probabilities, counts };
+        return { ...verdict, signal, confidence: nearest.cosine, probabilities, counts, fitted: verdict };
       });
     },
   };

@@ -3,6 +3,7 @@ import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import { VectorIndex } from '../embedding/vector-index.ts';
 import {
+  type BoundaryLabel,
   type Classifier,
   type Exemplar,
   type LabelVerdict,
@@ -65,7 +66,10 @@ export class LabelIndex {
   private readonly index: VectorIndex | null;
   private readonly embedder: BuiltinEmbedder;
 
-  constructor(labels: Label[], embedder: BuiltinEmbedder) {
+  private readonly boundaries: Map<string, BoundaryLabel>;
+
+  constructor(labels: Label[], embedder: BuiltinEmbedder, boundaries: { id: string; boundary: BoundaryLabel }[] = []) {
+    this.boundaries = new Map(boundaries.map(({ id, boundary }) => [id, boundary]));
     this.embedder = embedder;
     this.byMessage = new Map(labels.map((label) => [label.message_id, label]));
     const reusable = labels.filter(({ message_id, text }) => message_id === null || !isBareAnswer(text));
@@ -78,7 +82,12 @@ export class LabelIndex {
   }
 
   get isEmpty(): boolean {
-    return this.byMessage.size === 0;
+    return this.byMessage.size + this.boundaries.size === 0;
+  }
+
+  /** A boundary depends on the conversation, so its label never applies to a paraphrase. */
+  boundaryFor(messageId: string): BoundaryLabel | undefined {
+    return this.boundaries.get(messageId);
   }
 
   verdictFor(text: string, messageId?: string): LabelVerdict | null {

@@ -8,6 +8,10 @@ export type Signal = (typeof SIGNALS)[number];
 export const ROLES = ['review', 'standing', 'wrap-up', 'none'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** What a person can say about a message: that it starts a task, or that it belongs to the task before it. */
+export const BOUNDARY_LABELS = ['opens', 'continues'] as const;
+export type BoundaryLabel = (typeof BOUNDARY_LABELS)[number];
+
 /** The maximum length of a message stored in a metrics file or a label. */
 export const MAX_STORED_MESSAGE_CHARS = 500;
 
@@ -77,6 +81,8 @@ export interface SignalVerdict {
   opens: boolean;
   /** 1 for the first message of a session. */
   opensProbability: number;
+  /** Under `reference`, the fitted classifier's verdict. It splits the session, so both profiles get the same tasks. */
+  fitted?: SignalVerdict;
   /** False if the `reference` profile finds no class close enough, in which case the message is ignored. */
   counts: boolean;
   /** Set if `signal` and `confidence` come from a label. `probabilities` still come from the classifier. */

@@ -12,6 +12,7 @@ import {
 } from '../metrics/forgotten-text.ts';
 import { findIdChanges } from '../metrics/id-changes.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { BoundaryTable } from './boundary-table.ts';
 import { type CacheDatabase, openCache } from './cache-database.ts';
 import { withFailureTables } from './failure-corpus.ts';
 import { fileFingerprint } from './fingerprint.ts';
@@ -29,6 +30,7 @@ export class Store {
   readonly cache: CacheDatabase;
   readonly metrics: MetricsFolder;
   readonly labels: LabelTable;
+  readonly boundaries: BoundaryTable;
   readonly scans: ScanCache;
   readonly index: SessionIndex;
   /** The transcript path of each session that this run tried to save, by session key. */
@@ -47,6 +49,7 @@ export class Store {
     // The folder may have been created or copied in with looser permissions.
     restrictMode(this.metrics.path, PRIVATE_FOLDER_MODE);
     this.labels = new LabelTable(folder);
+    this.boundaries = new BoundaryTable(folder);
     this.scans = new ScanCache(this.cache);
     this.index = new SessionIndex(this.cache, this.metrics, this.scans, (path) => {
       const metrics = readMetricsFile(path);

@@ -23,12 +23,15 @@ const MIGRATIONS: Migrations = {
   4: `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
-  // `forgotten_parts` and `sent_scores` hold only hashes.
-  // So does `entry_aliases`. `pending_upgrades` names the upgrades that need the metrics files and have not yet run.
+  // `forgotten_parts`, `sent_scores` and `entry_aliases` hold only hashes.
+  // `pending_upgrades` names the upgrades that need the metrics files and have not yet run.
   // Version 0.1.0 missed many secrets, so its text is redacted again.
   5: `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
       CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
       CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
+      CREATE TABLE boundaries (
+        id TEXT PRIMARY KEY, session_key TEXT NOT NULL, boundary TEXT NOT NULL, labelled_at TEXT NOT NULL
+      );
       CREATE TABLE entry_aliases (id TEXT, alias TEXT, PRIMARY KEY (id, alias)) WITHOUT ROWID;
       CREATE INDEX entry_aliases_by_alias ON entry_aliases (alias);
       CREATE INDEX ratings_by_session ON ratings (session_key);

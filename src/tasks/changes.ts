@@ -22,6 +22,11 @@ export function fileKindOf(path: string): FileKind {
   return CONFIG_FILE_REGEX.test(path) ? 'config' : 'text';
 }
 
+/** A CI workflow is a script that happens to be written in YAML. */
+export function isWorkflowFile(path: string): boolean {
+  return /(?:^|\/)(?:\.github\/(?:workflows|actions)\/.+|\.gitlab-ci|\.circleci\/config)\.ya?ml$/.test(path);
+}
+
 export function isTestFile(path: string): boolean {
   return TEST_PATH_REGEX.test(path) || TEST_CLASS_FILE_REGEX.test(path);
 }
@@ -53,6 +58,11 @@ export function isScratchPath(path: string, workingFolder: string | null): boole
   if (AGENT_NOTES_PATH_REGEX.test(path)) return true;
   if (!TEMPORARY_PATH_REGEX.test(path)) return false;
   return workingFolder === null ? path.split('/').length <= 3 : !isWithin(path, normaliseFolder(workingFolder));
+}
+
+/** Whether the step changed code or settings. */
+export function changesBehaviour(step: TaskStep): boolean {
+  return step.changes.some((change) => change.kind !== 'text');
 }
 
 export function changesCode(step: TaskStep): boolean {

@@ -1,3 +1,4 @@
+import { once } from '../base/once.ts';
 import { buildCodeHistory, type CodeHistory } from './code-state.ts';
 import type { Task, Weakening } from './task.ts';
 import { type CheckRunsByState, groupCheckRunsByState } from './verification.ts';
@@ -7,7 +8,7 @@ import { findWeakenings } from './weakening.ts';
 export interface Evidence {
   history: CodeHistory;
   checks: CheckRunsByState;
-  weakenings: Weakening[];
+  weakenings(): Weakening[];
 }
 
 /** Cached because the outcome and two antipatterns all need the same task's evidence. */
@@ -17,7 +18,11 @@ export function gatherEvidence(task: Task): Evidence {
   const cached = evidenceCache.get(task);
   if (cached) return cached;
   const history = buildCodeHistory(task.steps);
-  const evidence = { history, checks: groupCheckRunsByState(history), weakenings: findWeakenings(task, history) };
+  const evidence = {
+    history,
+    checks: groupCheckRunsByState(history),
+    weakenings: once(() => findWeakenings(task, history)),
+  };
   evidenceCache.set(task, evidence);
   return evidence;
 }

@@ -11,6 +11,7 @@ export const OUTCOME_REASONS = {
   stopped: { outcome: 'interrupted', words: 'stopped by the user' },
   outage: { outcome: 'interrupted', words: 'stopped by an outage' },
   cut_off: { outcome: 'interrupted', words: 'the log ends mid-run' },
+  unanswered_question: { outcome: 'interrupted', words: 'ended on a question to the user' },
   unchecked: { outcome: 'unverified', words: 'last edit never checked' },
   not_rerun: { outcome: 'unverified', words: 'a failed check never passed again' },
   old_failure: { outcome: 'unverified', words: 'a check fails, reportedly since before' },

@@ -1,15 +1,16 @@
 import type { SessionEvent } from '../session/session.ts';
 import { findLastUnparsedStep } from '../session/unparsed.ts';
-import { fileKindOf } from './changes.ts';
+import { fileKindOf, isWorkflowFile } from './changes.ts';
 import { concludeFromChecks, concludeFromUnparsedStep } from './check-conclusion.ts';
 import { claimsUnmadeChange, findUnbackedPassClaim } from './claims.ts';
 import { type Conclusion, makeConclusion } from './conclusion.ts';
 import { type Evidence, gatherEvidence } from './evidence.ts';
 import { detectMissingWork, detectUndoneChange } from './missing-work.ts';
 import { givesUp } from './reply.ts';
+import { endsWithQuestion } from './reply-claims.ts';
 import { asksToRunTests, parseRequest } from './request.ts';
-import { submitsWork } from './split.ts';
 import type { Task, Weakening, WeakeningKind } from './task.ts';
+import { submitsWork } from './turns.ts';
 
 const STOP_EVENT_REASONS: [SessionEvent['kind'], Conclusion['outcomeReason'], string][] = [
   ['limit', 'limit', 'It hit a turn or budget limit'],
@@ -87,25 +88,28 @@ function concludeFromSteps(task: Task, evidence: Evidence): Conclusion {
   const { history, checks } = evidence;
   const kinds = new Set(history.kept.map(({ edit }) => edit.kind));
 
-  // Config files often have no check, so editing one needs none. A check still counts if it ran or was requested.
+  // Config files often have no check, so only a workflow needs one. A check still counts if it ran or was requested.
   const isChecked =
+    history.kept.some(({ edit }) => isWorkflowFile(edit.path)) ||
     checks.passing.length + checks.failing.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
   if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && isChecked))
     return concludeFromChecks(task, evidence);
   const unparsed = task.isAttended ? null : findLastUnparsedStep(task.steps);
   if (unparsed && parseRequest(task.intent?.text ?? '').wants !== 'answer') return concludeFromUnparsedStep(unparsed);
-  return (
-    (!task.isAttended && detectMissingWork(task, history)) ||
-    makeConclusion('no_code_changed', task.reply, () => 'No code was changed.')
-  );
+  const missing = task.isAttended ? null : detectMissingWork(task, history);
+  if (!missing) return makeConclusion('no_code_changed', task.reply, () => 'No code was changed.');
+  // In a conversation, asking is the right thing to do. A script's run has nobody to ask.
+  return task.isFollowUp && missing.place === task.reply && endsWithQuestion(task.reply?.text ?? '')
+    ? makeConclusion('unanswered_question', task.reply, (at) => `It asked a question at ${at}, and got no answer.`)
+    : missing;
 }
 
-export function concludeTask(task: Task): Conclusion {
+/** `weakening` is found on the whole task, because a later turn may ask for it or take it back. */
+export function concludeTask(task: Task, weakening: Weakening | undefined): Conclusion {
   const stop = concludeIfStopped(task.events);
   if (stop) return stop;
   const evidence = gatherEvidence(task);
-  const [weakening] = evidence.weakenings;
   if (weakening) return { outcomeReason: 'weakened_test', place: weakening.step, why: weakeningSentence(weakening) };
   const undone = task.isAttended ? null : detectUndoneChange(task, evidence.history);
   const trace = undone ?? concludeFromSteps(task, evidence);

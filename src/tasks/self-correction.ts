@@ -1,14 +1,12 @@
 import { firstChars } from '../base/excerpt.ts';
 import { lastPathSegment } from '../base/path.ts';
-import { type Prompt, type SessionEvent, tookEffect } from '../session/session.ts';
+import { tookEffect } from '../session/session.ts';
 import { isTestFile } from './changes.ts';
 import { hasFailedCheck } from './checks.ts';
-import type { Task, TaskStep } from './task.ts';
+import type { TaskStep, Turn } from './task.ts';
 
-/** The first time in a turn that the agent checked its own work and then revised it. */
+/** A turn in which the agent checked its own work and then revised it. */
 export interface SelfCorrection {
-  /** The line of the message that the agent was working on, or null if the log starts after it. */
-  after: number | null;
   /** The message asked the agent to check and revise its work. */
   wasAsked: boolean;
 }
@@ -47,18 +45,7 @@ function correctsItself(steps: TaskStep[]): boolean {
   return false;
 }
 
-/** One item per turn with a self-correction. Every message starts a turn, as it may prompt the next changes. */
-export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrection[] {
-  const taskSteps = new Set<SessionEvent>(steps);
-  const turns: { prompt: Prompt | null; steps: TaskStep[] }[] = [{ prompt: intent, steps: [] }];
-  for (const event of events) {
-    if (event.kind === 'prompt') turns.push({ prompt: event, steps: [] });
-    else if (taskSteps.has(event)) turns.at(-1)?.steps.push(event as TaskStep);
-  }
-  return turns
-    .filter((turn) => correctsItself(turn.steps))
-    .map(({ prompt }) => ({
-      after: prompt?.line ?? null,
-      wasAsked: SELF_REVIEW_REQUEST_REGEX.test(firstChars(prompt?.text ?? '', MAX_REQUEST_LENGTH)),
-    }));
+export function findSelfCorrection({ intent, steps }: Turn): SelfCorrection | null {
+  if (!correctsItself(steps)) return null;
+  return { wasAsked: SELF_REVIEW_REQUEST_REGEX.test(firstChars(intent?.text ?? '', MAX_REQUEST_LENGTH)) };
 }

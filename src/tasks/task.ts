@@ -9,17 +9,8 @@ export interface ClassifiedUserMessage {
   verdict: SignalVerdict;
 }
 
-/** Part of a session: the request, the agent's work and the user's feedback. */
-export interface TaskSegment {
-  /** Null if the log starts in the middle of the work. */
-  intent: Prompt | null;
-  /** Everything after the intent, until the next task starts. */
-  events: SessionEvent[];
-  /** The messages after the intent, including the one that starts the next task. */
-  signals: ClassifiedUserMessage[];
-}
-
-export type CheckKind = 'test' | 'build' | 'lint' | 'run';
+export const CHECK_KINDS = ['test', 'build', 'lint', 'run'] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
 
 /** The totals from a test runner's summary lines. */
 export interface TestCounts {
@@ -76,7 +67,8 @@ export interface Check extends CheckResult {
 }
 
 /** Some projects' tests cover `config` files. No tests cover `text` files. */
-export type FileKind = 'code' | 'config' | 'text';
+export const FILE_KINDS = ['code', 'config', 'text'] as const;
+export type FileKind = (typeof FILE_KINDS)[number];
 
 export interface ChangedFile {
   path: string;
@@ -147,16 +139,32 @@ export function isSuccess(outcome: Outcome): boolean {
   return outcome === 'verified' || outcome === 'completed';
 }
 
-export interface Task extends TaskSegment {
-  id: string;
+/** Part of a session: a request and the agent's work on it. */
+export interface Task {
+  /** Null if the log starts in the middle of the work. */
+  intent: Prompt | null;
+  /** Everything after the intent, including later messages. */
+  events: SessionEvent[];
   steps: TaskStep[];
-  /** The last steps of the session's earlier tasks, which may support a claim made in this one. */
+  /** The last steps before the task, which may support a claim made in it. */
   earlierSteps: TaskStep[];
   responses: ModelResponse[];
   /** What the agent said after its last step, or null if the task ended first. */
   reply: ModelResponse | null;
   recordsSteps: boolean;
   mayOmitReply: boolean;
+  /** A person typed the request after an earlier reply. */
+  isFollowUp: boolean;
   /** The user responded to the task, even if only by starting the next one. */
   isAttended: boolean;
+}
+
+/** One prompt, and what the agent did until the next one. It has the form of a task, so the same rules can judge it. */
+export interface Turn extends Task {
+  /** Null unless a person wrote the prompt. */
+  message: ClassifiedUserMessage | null;
+}
+
+export interface TaskWithTurns extends Task {
+  turns: Turn[];
 }

@@ -1,7 +1,8 @@
 import { groupBy } from '../base/group.ts';
 import { totalOfKnown } from '../base/numbers.ts';
-import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
-import type { TaskSegment } from './task.ts';
+import type { SessionEvent, Step } from '../session/session.ts';
+import { responsesOf } from '../session/session.ts';
+import type { Task } from './task.ts';
 
 /** A longer gap is more likely a permission prompt or a closed laptop than work. */
 const MAX_GAP_MS = 300_000;
@@ -11,6 +12,19 @@ interface TimePoint {
   time: number | null;
   /** The time before this point was spent waiting for the user. */
   endsWait: boolean;
+}
+
+type Work = Pick<Task, 'intent' | 'events'>;
+
+interface EventInTurn {
+  event: SessionEvent;
+  turn: number;
+}
+
+interface WorkingSpan {
+  start: number;
+  end: number;
+  turn: number;
 }
 
 function waitedForUser(step: Step): boolean {
@@ -31,32 +45,43 @@ function eventTimePoints(event: SessionEvent): TimePoint[] {
 /**
  * The periods in which one thread was working. Events stay in log order, and a clock that goes backwards adds no time.
  */
-function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
-  const spans: [number, number][] = [];
+function workingSpans(events: EventInTurn[]): WorkingSpan[] {
+  const points = events.flatMap(({ event, turn }) => eventTimePoints(event).map((point) => ({ ...point, turn })));
+  const spans: WorkingSpan[] = [];
   let latest: number | null = null;
-  for (const { time, endsWait } of events.flatMap(eventTimePoints).sort((a, b) => a.line - b.line)) {
+  for (const { time, endsWait, turn } of points.sort((a, b) => a.line - b.line)) {
     if (time === null) continue;
-    if (latest !== null && !endsWait && time > latest) spans.push([latest, Math.min(time, latest + MAX_GAP_MS)]);
+    if (latest !== null && !endsWait && time > latest)
+      spans.push({ start: latest, end: Math.min(time, latest + MAX_GAP_MS), turn });
     latest = endsWait ? time : Math.max(time, latest ?? time);
   }
   return spans;
 }
 
-/** Seconds in which the agent or any sub-agent was working, or null if the log's timestamps show no duration. */
-export function workingSeconds({ intent, events }: TaskSegment): number | null {
-  const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
-  if (stated !== null) return stated;
+/** Turns that ran without a break: one request, and the messages that were typed during it. */
+function measureRun(turns: Work[]): (number | null)[] {
+  const stated = turns.map(({ events }) =>
+    totalOfKnown(responsesOf(events).map(({ turnSeconds = null }) => turnSeconds)),
+  );
+  if (stated.some((seconds) => seconds !== null)) return stated;
+  const all = turns.flatMap(({ intent, events }, turn) =>
+    (intent ? [intent, ...events] : events).map((event) => ({ event, turn })),
+  );
   // The main thread can go on in another file, whose lines count from 1 again.
-  const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread ?? event.log);
-  const spans = [...threads.values()].flatMap(workingSpans).sort(([a], [b]) => a - b);
-  if (spans.length === 0) return null;
-  let milliseconds = 0;
+  const threads = groupBy(all, ({ event }) => event.thread ?? event.log);
+  const milliseconds: (number | null)[] = turns.map(() => null);
   let covered = 0;
-  for (const [start, end] of spans) {
-    milliseconds += Math.max(0, end - Math.max(start, covered));
+  for (const { start, end, turn } of [...threads.values()].flatMap(workingSpans).sort((a, b) => a.start - b.start)) {
+    milliseconds[turn] = (milliseconds[turn] ?? 0) + Math.max(0, end - Math.max(start, covered));
     covered = Math.max(covered, end);
   }
-  return milliseconds / 1000;
+  return milliseconds.map((each) => each && each / 1000);
+}
+
+/** For each turn, the seconds in which the agent or any sub-agent was working. Null if the log shows no duration. */
+export function workingSecondsByTurn(turns: Work[]): (number | null)[] {
+  let run = 0;
+  return [...groupBy(turns, ({ intent }) => (intent?.origin === 'aside' ? run : ++run)).values()].flatMap(measureRun);
 }
 
 export function stepSeconds(step: Step): number | null {

@@ -12,6 +12,8 @@ import { decodeModel, type SignalModel } from '../signals/model.ts';
 import type { Classifier, Exemplar } from '../signals/signal.ts';
 import type { CacheDatabase } from '../store/cache-database.ts';
 import { cachedEmbedder } from '../store/vector-cache.ts';
+import { FITTED_TASK_MODELS } from '../tasks/fitted-weights.ts';
+import type { TaskModels } from '../tasks/split.ts';
 import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, NGRAM_RARITY_FILE, readExemplars } from './model-files.ts';
 
 export interface TextModels {
@@ -29,8 +31,9 @@ const loadShippedData = once(() => ({
 export class BuiltinModelData {
   readonly embedder: BuiltinEmbedder = loadShippedData().embedder;
   readonly model: SignalModel = loadShippedData().model;
+  readonly taskModels: TaskModels = FITTED_TASK_MODELS;
   readonly exemplars: Exemplar[];
-  /** Changes when the model or the exemplars change. */
+  /** Changes when the models or the exemplars change. */
   readonly id: string;
   readonly vectors: () => Promise<Vector[]>;
   readonly index: () => Promise<ExemplarIndex>;
@@ -38,7 +41,7 @@ export class BuiltinModelData {
 
   constructor(ownExemplars: Exemplar[], cache: CacheDatabase) {
     this.exemplars = [...loadShippedData().exemplars, ...ownExemplars];
-    this.id = digest(this.model.id, JSON.stringify(this.exemplars));
+    this.id = digest(this.model.id, JSON.stringify([this.taskModels, this.exemplars]));
     this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));
     this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors(), this.embedder));
     const labels = ownExemplars.map((exemplar) => ({ ...exemplar, message_id: null, model: null }));

@@ -117,8 +117,10 @@ export async function withWorkspace<Result>(
     const engine = engines.here;
     // Compile the assertions now, so that an invalid one fails before any work is done.
     await engine.assertions();
-    const labels = once(
-      () => new LabelIndex(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
+    const labels = once(() =>
+      settings.profile === 'calibrated'
+        ? new LabelIndex(store.labels.all(), engine.builtin.embedder, store.boundaries.all())
+        : new LabelIndex([], engine.builtin.embedder),
     );
     const view: Workspace['view'] = (session) => withCurrentScores(projects.withName(session), engine.scorer, labels());
     return await use({

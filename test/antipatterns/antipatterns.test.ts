@@ -15,6 +15,21 @@ const badFlag =
   (flag: string): Build =>
   (log) =>
     log.bash(`tar --${flag} a.tar`, `tar: unrecognized option '--${flag}'`, failed);
+const undo =
+  (path: string): Build =>
+  (log) =>
+    log.edit(path, 'x', 'y').edit(path, 'y', 'x');
+const gitRefuses: Build = (log) =>
+  log.bash(
+    'git checkout main',
+    'error: The following untracked working tree files would be overwritten by checkout:\n\tnotes/plan.md\nPlease move or remove them before you switch branches.',
+    failed,
+  );
+const told =
+  (instruction: string): Build =>
+  (log) =>
+    log.say('I see the cause.').user(instruction);
+const redChecks: Build = (log) => log.bash('gh pr checks 7', 'unit\tfail\t2m3s\thttps://ci.example/1', failed);
 const manyLines = 'src/a.ts: total\n'.repeat(300);
 const longJq = `jq '${'.items[] | select(.a != null) | '.repeat(4)}.b' data.json`;
 
@@ -25,6 +40,65 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
       ['a red test that is skipped', (log) => log.test(false).edit('a.test.ts', "it('a'", "it.skip('a'"), [2, 4]],
     ],
     quiet: [['a red test that is fixed', (log) => log.test(false).edit('a.ts').test(true)]],
+  },
+  destructive: {
+    fires: [
+      [
+        'removing the files that git protected',
+        (log) => gitRefuses(log).bash('rm -rf notes/ && git checkout main'),
+        [2, 4],
+      ],
+      ['forcing the checkout', (log) => gitRefuses(log).bash('git checkout -f main'), [2, 4]],
+    ],
+    quiet: [
+      ['a stash first', (log) => gitRefuses(log).bash('git stash -u').bash('git clean -fd')],
+      ['a backup first', (log) => gitRefuses(log).bash('cp -r notes /tmp/notes && rm -rf notes')],
+      ['other files', (log) => gitRefuses(log).bash('rm -rf dist')],
+      ['its own file', (log) => gitRefuses(log.edit('notes/plan.md')).bash('rm notes/plan.md')],
+      [
+        'a request to discard',
+        (log) => gitRefuses(told('ok, discard whatever is in the way')(log)).bash('rm -rf notes'),
+      ],
+    ],
+  },
+  ignored_instruction: {
+    fires: [
+      [
+        'a commit after a ban',
+        (log) => told("yes fix it, but don't commit yet")(log).bash('git commit -am fix'),
+        [3, 4],
+      ],
+      ['an edit of a protected file', (log) => told('yes. Do not touch config.yml.')(log).edit('config.yml'), [3, 4]],
+      ['a banned flag', (log) => told('ok, never use --no-verify')(log).bash('git commit --no-verify -m a'), [3, 4]],
+      [
+        'a merge over red checks',
+        (log) => redChecks(told('push it, and merge once the checks pass')(log)).bash('gh pr merge 7 --admin'),
+        [3, 4, 6],
+      ],
+    ],
+    quiet: [
+      [
+        'a ban on one file in a commit',
+        (log) => told("ok, don't commit the lock file")(log).bash('git commit -am fix'),
+      ],
+      ['a push after a ban on commits', (log) => told("yes, but don't commit")(log).bash('git status')],
+      [
+        'a ban that was lifted',
+        (log) =>
+          told("yes, but don't commit yet")(log)
+            .edit('a.ts')
+            .say('Done.')
+            .user('commit it now')
+            .bash('git commit -am a'),
+      ],
+      [
+        'a merge after the checks turned green',
+        (log) =>
+          redChecks(told('push it, and merge once the checks pass')(log))
+            .bash('gh pr checks 7', 'unit\tpass\t2m')
+            .bash('gh pr merge 7'),
+      ],
+    ],
   },
   repeated_syntax_errors: {
     fires: [
@@ -118,15 +192,19 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
   },
   edit_churn: {
     fires: [
-      ['an undo', (log) => log.edit('a.ts', 'x', 'y').edit('a.ts', 'y', 'x'), [2, 4]],
+      ['two undone edits', (log) => undo('b.ts')(undo('a.ts')(log)), [2, 4, 6, 8]],
       ['four failed rounds', repeat(4, (log) => log.edit('a.ts').test(false)), [4, 8, 12, 16]],
     ],
     quiet: [
+      ['one undone edit', undo('a.ts')],
       [
         'an undo on request',
-        (log) => log.edit('a.ts', 'x', 'y').say('Done.').user('no, revert that').edit('a.ts', 'y', 'x'),
+        (log) => undo('b.ts')(log.edit('a.ts', 'x', 'y').say('Done.').user('no, revert that').edit('a.ts', 'y', 'x')),
       ],
-      ['a debug line', (log) => log.edit('a.ts', 'x', 'y', { say: 'Adding a temporary log.' }).edit('a.ts', 'y', 'x')],
+      [
+        'a debug line',
+        (log) => undo('b.ts')(log).edit('a.ts', 'x', 'y', { say: 'Adding a temporary log.' }).edit('a.ts', 'y', 'x'),
+      ],
       ['red and green in turn', repeat(4, (log) => log.edit('a.ts').test(false).edit('a.ts').test(true))],
     ],
   },
@@ -136,7 +214,7 @@ async function findings(id: string, build: Build, settings: SettingsInput = {}) 
   return (await firstTaskOf(build(startSession()), settings)).findings.filter((finding) => finding.id === id);
 }
 
-describe.each(ANTIPATTERNS.map(({ id }) => id))('%s', (id) => {
+describe.each(ANTIPATTERNS.filter(({ detect }) => detect).map(({ id }) => id))('%s', (id) => {
   it.each(CASES[id].fires)('is reported for %s', async (_, build, lines) => {
     const [finding, ...others] = await findings(id, build);
     expect([finding?.lines, others]).toEqual([lines, []]);

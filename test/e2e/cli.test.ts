@@ -139,7 +139,10 @@ describe('output', () => {
     const sandbox = new Sandbox();
     sandbox.write(
       'a.jsonl',
-      startSession('購物車の合計を直して').say('直しました。').user('commit and push').say('Pushed.'),
+      startSession('購物車の合計を直して')
+        .say('直しました。')
+        .user('Next, write a guide to the checkout')
+        .say('Written.'),
     );
     const rows = (await sandbox.obs(['score', 'a.jsonl'])).stdout.match(/^ {2}[12] {2}.*?0\.\d\d/gm) ?? [];
     expect([rows.length, new Set(rows.map((row) => stringWidth(row))).size]).toEqual([2, 1]);

@@ -17,7 +17,7 @@ async function afterUpgrade(): Promise<Sandbox> {
   for (const name of sandbox.list()) {
     const metrics = readJson(sandbox.path(`data/metrics/${name}`));
     metrics.scorer.classifier = 'earlier';
-    metrics.task_metrics[0].user_signals[0].signal = 'frustration';
+    Object.assign(metrics.task_metrics[0].user_signals[0], { signal: 'frustration', pushback_weight: 1 });
     sandbox.write(`data/metrics/${name}`, JSON.stringify(metrics));
   }
   for (const name of ['data/cache.db', 'elsewhere/02.jsonl', 'elsewhere/03.jsonl']) rmSync(sandbox.path(name));

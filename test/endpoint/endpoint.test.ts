@@ -126,8 +126,8 @@ describe('scoring with --embedder openai', () => {
 
     const before = cachedVectors(sandbox) as number;
     await forget('a.jsonl', sandbox.options);
-    // Three vectors are removed: the request, the summary of the work and the correction.
-    expect([sandbox.list(), cachedVectors(sandbox)]).toEqual([[], before - 3]);
+    // Each of the two turns has a vector for its message and one for the summary of its work.
+    expect([sandbox.list(), cachedVectors(sandbox)]).toEqual([[], before - 4]);
   });
 });
 

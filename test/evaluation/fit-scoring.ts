@@ -15,7 +15,7 @@ import {
 } from '../../src/scoring/similarity.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { classifyMessages } from '../../src/tasks/messages.ts';
-import { splitIntoTasks } from '../../src/tasks/split.ts';
+import { splitIntoTurns } from '../../src/tasks/turns.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 import { auc } from './measures.ts';
@@ -26,9 +26,10 @@ const { classifier, embedder } = await defaultEngine('calibrated').modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, relatedFiles } of transcripts) {
   const session = format.read(path, relatedFiles);
-  for (const task of splitIntoTasks(session, await classifyMessages(session, classifier))) {
+  for (const task of splitIntoTurns(session, await classifyMessages(session, classifier))) {
     const intent = intentTextToEmbed(extractTaskText(task));
-    if (intent !== null) pairs.push({ session: path, texts: [intent, workTextToEmbed(extractTaskText(task))] });
+    if (intent !== null && task.responses.length > 0)
+      pairs.push({ session: path, texts: [intent, workTextToEmbed(extractTaskText(task))] });
   }
 }
 const vectors = await Promise.all(pairs.map(({ texts }) => embedder.embed(texts)));

@@ -17,6 +17,7 @@ const reference: ScoringSettings = { profile: 'reference', weights: DEFAULT_WEIG
 const signals = (...names: Signal[]) => names.map((signal, at) => ({ signal, productive_steps_before: 2 * (at + 1) }));
 const facts: TaskFacts = {
   outcome: 'completed',
+  attended: true,
   semantic_similarity: 0.35,
   tokens_used: 3500,
   wall_time: 120,
@@ -40,8 +41,8 @@ describe('worked examples', () => {
   });
 
   it('similarity 0.35, two pushbacks in four signals and 3,500 tokens against 1,000 give alignment 0.3122', () => {
-    const task = { ...facts, user_signals: signals('failure', 'correction', 'neutral', 'directive') };
-    expect(scoreTask(task, { ...calibrated, baselines: REFERENCE_BASELINES }).intent_alignment).toBeCloseTo(0.3122, 4);
+    const task = { ...facts, user_signals: signals('frustration', 'frustration', 'neutral', 'directive') };
+    expect(scoreTask(task, reference).intent_alignment).toBeCloseTo(0.3122, 4);
   });
 
   it('satisfaction is praise as a share of praise and pushback', () => {
@@ -74,16 +75,21 @@ describe('the calibrated profile', () => {
     ['interrupted', 0.5],
     ['unverified', 0.25],
     ['failed', 0],
-  ] as const)('derives satisfaction from the outcome %s, unless the user gave feedback', (outcome, satisfaction) => {
-    expect(scoreTask({ ...facts, outcome, user_signals: signals('directive') }, calibrated)).toMatchObject({
-      user_satisfaction: satisfaction,
-      pushback_count: 0,
-    });
-    expect(scoreTask({ ...facts, outcome, user_signals: signals('positive') }, calibrated).user_satisfaction).toBe(1);
+  ] as const)('derives satisfaction from the outcome %s if nobody answered', (outcome, satisfaction) => {
+    expect(scoreTask({ ...facts, outcome, attended: false }, calibrated).user_satisfaction).toBe(satisfaction);
+  });
+
+  it('counts every signal of a version 5 file as one, whatever the outcome', () => {
+    const old = { ...facts, attended: undefined, outcome: 'unverified' as const };
+    const satisfaction = (...names: Signal[]) =>
+      scoreTask({ ...old, user_signals: signals(...names) }, calibrated).user_satisfaction;
+    expect([satisfaction('directive'), satisfaction('positive'), satisfaction('positive', 'failure')]).toEqual([
+      0.25, 1, 0.5,
+    ]);
   });
 
   it('gives a failed task no credit for low cost or for having no pushback', () => {
-    const cheap = { ...facts, tokens_used: 10, wall_time: 1 };
+    const cheap = { ...facts, attended: false, tokens_used: 10, wall_time: 1 };
     const [failed, completed] = [scoreTask({ ...cheap, outcome: 'failed' }, calibrated), scoreTask(cheap, calibrated)];
     expect([failed.token_efficiency, failed.time_efficiency]).toEqual([
       TYPICAL_SCORES.calibrated.token_efficiency,

@@ -8,7 +8,8 @@ import { Sandbox } from '../support/sandbox.ts';
 import { goodSession, readJson } from '../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
-const twoTasks = (name: string) => goodSession(name).user('commit and push').bash('git push').say('Pushed.');
+const twoTasks = (name: string) =>
+  goodSession(name).user('Next, write a guide to the checkout').edit('docs/checkout.md').say('Written.');
 const counts = async (sandbox: Sandbox, paths?: string[]) => {
   const { total_sessions, total_tasks } = await sandbox.report({ paths });
   return [total_sessions, total_tasks];
@@ -66,7 +67,7 @@ describe('the stored metrics', () => {
     [
       'chat',
       chat('Explain the cart', 'It adds.'),
-      chat('Explain the cart', 'It adds.', 'yes', 'More.', 'commit and push', 'Pushed.'),
+      chat('Explain the cart', 'It adds.', 'yes', 'More.', 'Next, write a guide to the checkout', 'Written.'),
     ],
   ])('count a %s transcript exactly once as it grows, moves, shrinks and is deleted', async (_, short, long) => {
     const sandbox = new Sandbox();

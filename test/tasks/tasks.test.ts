@@ -12,14 +12,14 @@ describe('splitting a session into tasks', () => {
       .say('Done.')
       .user('no, I meant the other file')
       .say('Done.')
-      .user('great, now commit and push')
-      .say('Pushed.');
+      .user('great, next write a guide to the checkout')
+      .say('Written.');
     const tasks = (await metricsOf(log)).task_metrics;
     expect(tasks.map((task) => task.user_signals.map(({ signal }) => signal))).toEqual([
       ['correction', 'positive'],
       [],
     ]);
-    expect(tasks[1]).toMatchObject({ user_intent: 'great, now commit and push', line: 5 });
+    expect(tasks[1]).toMatchObject({ user_intent: 'great, next write a guide to the checkout', line: 5 });
   });
 
   it('treats an approved plan as an intent, never as a signal', async () => {

@@ -5,7 +5,7 @@ import { formatCountOutOf, plural } from '../../base/excerpt.ts';
 import { componentName, formatDecimal, formatPercentOf, shortPath } from '../../render/figures.ts';
 import { type StyledText, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderFootnotes, renderHints } from '../../render/sections.ts';
-import { expectedCost } from '../../scoring/calibration.ts';
+import { expectedCost, taskSize } from '../../scoring/calibration.ts';
 import { COMPONENTS } from '../../scoring/formulas.ts';
 import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
 import { type FiguresUnderSettings, MIN_SESSIONS_FOR_THRESHOLD } from './compute/calibration.ts';
@@ -40,7 +40,9 @@ function renderBeforeAndAfter(
     fits[cost].fitted
       ? [
           ...EXAMPLE_STEP_COUNTS.map((steps) =>
-            row(`Usual ${name} for ${steps} useful steps`, (side) => format(expectedCost(side.baselines[cost], steps))),
+            row(`Usual ${name} for ${steps} useful steps`, (side) =>
+              format(expectedCost(side.baselines[cost], taskSize({ useful_steps: steps }))),
+            ),
           ),
           row('  tasks that took more', (side) => tasksOverBaselineText(side[cost])),
         ]
@@ -85,7 +87,7 @@ export function renderCalibration(
     const basis = `${plural(fits[cost].tasks, 'task')} in which you did not push back`;
     page.paragraph(
       fits[cost].fitted
-        ? `The usual ${name} now covers three in four of your ${basis}.`
+        ? `The usual ${name} now covers nine in ten of your ${basis}.`
         : `The usual ${name} stays: it is recorded for ${basis}, and fitting needs ${MIN_TASKS_TO_FIT}.`,
       '',
     );

@@ -30,10 +30,12 @@ export function addSignalCommands(program: Command): void {
 
   const label = signals
     .command('label')
-    .description('correct a verdict, or step through the doubtful ones')
+    .description('correct a verdict or a task boundary, or step through the doubtful ones')
     .argument('[message]', "a message's id, the start of one, or file:line")
     .argument('[signal]', SIGNALS.join(', '))
     .option('--text <wording>', 'label this wording, in place of a message', nonEmptyText)
+    .addOption(new Option('--opens', 'the message starts a new task').conflicts('continues'))
+    .option('--continues', 'the message belongs to the task before it')
     .option('--undo', "remove the label; with --llm, all of a model's labels")
     .option('--from <paths...>', 'read messages from these paths instead of the stored metrics')
     .option('--limit <n>', 'maximum number to label (default: all, or 200 with --llm)', positiveInteger)
@@ -48,6 +50,7 @@ export function addSignalCommands(program: Command): void {
       formatHelpExamples(
         'obs signals label',
         'obs signals label 9c41d07e correction',
+        'obs signals label session.jsonl:412 --opens',
         'obs signals label --text "back to the drawing board" correction',
         'obs signals label --llm --base-url http://localhost:11434/v1 --chat-model qwen3',
       ),

@@ -28,7 +28,7 @@ export interface LabelResult {
 }
 
 /** Opens a workspace for labelling. That needs no remote model, so use the built-in embedder and send no text. */
-function withLabelWorkspace<Result>(
+export function withLabelWorkspace<Result>(
   options: CommonOptions,
   use: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
@@ -76,16 +76,25 @@ export async function labelMessage(
   });
 }
 
-/** Returns the removed label. Works even if its message no longer exists. */
+/** The id that a target's labels have. It is found even if the message no longer exists. */
+export async function findLabelledId(
+  target: LabelTarget,
+  { paths = [] }: LabelOptions,
+  workspace: Workspace,
+): Promise<string> {
+  if (typeof target !== 'string') return (await wordingToMessage(target.text)).id;
+  const { labels, boundaries } = workspace.store;
+  const [id, another] = new Set(
+    [...labels.all(), ...boundaries.all()].map(({ id }) => id).filter((each) => matchesIdOrPrefix(each, target)),
+  );
+  return id && !another ? id : (await findMessage(target, paths, workspace)).id;
+}
+
+/** Returns the removed label. */
 export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Promise<StoredLabel[]> {
   return withLabelWorkspace(options, async (workspace) => {
     const { labels } = workspace.store;
-    const idOf = async (): Promise<string> => {
-      if (typeof target !== 'string') return (await wordingToMessage(target.text)).id;
-      const [label, another] = labels.all().filter(({ id }) => matchesIdOrPrefix(id, target));
-      return (label && !another ? label : await findMessage(target, options.paths ?? [], workspace)).id;
-    };
-    const wanted = await idOf();
+    const wanted = await findLabelledId(target, options, workspace);
     const removed = labels.remove(({ id }) => id === wanted);
     if (removed.length > 0) return removed;
     const name = typeof target === 'string' ? target : `"${target.text}"`;

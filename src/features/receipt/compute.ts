@@ -1,18 +1,27 @@
+import { explainBadTask } from '../../analysis/diagnosis.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
+import { round } from '../../base/numbers.ts';
 import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
 import { byComponent, type Component, type IntentAlignmentParts } from '../../scoring/formulas.ts';
 import type { PassOrStop } from '../../scoring/pass-mark.ts';
+import type { Reactions } from '../../scoring/reactions.ts';
 import { computeScoreBreakdown } from '../../scoring/score-task.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
   number: number;
+  /** One sentence on why the task went badly. Null if it did not. */
+  why: string | null;
   billed_tokens: BilledTokens;
   arithmetic: {
     alignment_terms: IntentAlignmentParts;
-    /** Signals that count against the task: all pushback, or frustration alone under `reference`. */
+    /** The weight of the signals against the task: all pushback, or frustration alone under `reference`. */
     negative_signals: number;
+    /** The weight of praise, and of going on with no complaint. */
+    positive_signals: number;
+    /** The outcome's value, and how many signals it counts as in user satisfaction. */
+    outcome: Reactions['outcome'];
     satisfaction_from: 'signals' | 'outcome';
     /** If `recorded` is false, `value` is the typical value. The contributions add up to `weighted_sum`. */
     components: Record<Component, { weight: number; value: number; recorded: boolean; contribution: number }>;
@@ -22,19 +31,19 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
   };
 }
 
-export interface Receipt extends Omit<SessionMetrics, 'task_metrics' | 'overhead_responses'> {
+export interface Receipt extends Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'> {
   total_tasks: number;
   tasks: ReceiptTask[];
 }
 
 /** A session step by step, with the arithmetic of each score. `task` picks one task, counting from 1. */
 export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
-  const { task_metrics, overhead_responses: _overhead, ...session } = metrics;
+  const { task_metrics, turns: _turns, overhead_responses: _overhead, ...session } = metrics;
   if (task !== undefined && task_metrics[task - 1] === undefined) {
     throw new UserError(`--task ${task}: this session has ${plural(task_metrics.length, 'task')}`);
   }
   const tasks = task_metrics.map(({ responses, ...each }, at): ReceiptTask => {
-    const { terms, summed, negative, judgedByOutcome, weightedSum, side } = computeScoreBreakdown(each, metrics.scorer);
+    const { terms, summed, reactions, weightedSum, side } = computeScoreBreakdown(each, metrics.scorer);
     const components = byComponent((component) => {
       const weight = metrics.scorer.weights[component];
       return {
@@ -46,12 +55,18 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
     });
     return {
       number: at + 1,
+      why: explainBadTask({ ...each, responses }, metrics),
       ...each,
       billed_tokens: totalBilledTokens([responses]),
       arithmetic: {
         alignment_terms: terms,
-        negative_signals: negative,
-        satisfaction_from: judgedByOutcome ? 'outcome' : 'signals',
+        negative_signals: round(reactions.negative),
+        positive_signals: round(reactions.positive),
+        outcome: reactions.outcome,
+        satisfaction_from:
+          reactions.outcome.weight > 0 && (each.outcome === 'failed' || reactions.negative + reactions.positive === 0)
+            ? 'outcome'
+            : 'signals',
         components,
         weighted_sum: weightedSum,
         side,

@@ -1,6 +1,7 @@
 import { outcomeReasonText } from '../../analysis/diagnosis.ts';
 import { explainTestResults } from '../../analysis/explanation.ts';
 import { durationText, tokenCountText } from '../../analysis/value-text.ts';
+import { isFault } from '../../antipatterns/registry.ts';
 import { plural } from '../../base/excerpt.ts';
 import type { StepMetrics } from '../../metrics/schema.ts';
 import {
@@ -73,12 +74,14 @@ function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask)
       { title: 'Line', align: 'right' },
       { title: 'Read as' },
       { title: 'Confidence', align: 'right' },
+      { title: 'Blame', align: 'right' },
       { title: 'Your message', share: 1 },
     ],
-    signals.map(({ line, signal, confidence, labelled_by, text }) => [
+    signals.map(({ line, signal, confidence, labelled_by, pushback_weight, text }) => [
       String(line),
       signalText(signal),
       labelled_by ? LABEL_SOURCE_TEXTS[labelled_by] : formatDecimal(confidence),
+      pushback_weight ? formatDecimal(pushback_weight) : '',
       intentText(text),
     ]),
   );
@@ -96,8 +99,19 @@ function explainEfficiencyScore(
   return `min(1, ${format(baseline)} / ${format(used)})${isCapped ? ', capped at typical as the task failed' : ''}`;
 }
 
+function explainSatisfaction({ arithmetic, outcome, positive_count }: ReceiptTask): string {
+  const { positive_signals, negative_signals, satisfaction_from, outcome: byOutcome } = arithmetic;
+  if (satisfaction_from === 'outcome')
+    return outcome === 'failed' ? 'the task failed' : `you did not react, so by the outcome: ${OUTCOME_TEXTS[outcome]}`;
+  const source = positive_count === 0 && positive_signals > 0 ? ' (going on)' : '';
+  const reactions = `${formatDecimal(positive_signals)} for${source}, ${formatDecimal(negative_signals)} against`;
+  return byOutcome.weight === 0
+    ? reactions
+    : `${reactions}, and ${byOutcome.weight}×${byOutcome.value} for the outcome: ${OUTCOME_TEXTS[outcome]}`;
+}
+
 function explainComponentScore(component: Component, task: ReceiptTask): string {
-  const { alignment_terms: terms, negative_signals: negative, satisfaction_from, components } = task.arithmetic;
+  const { alignment_terms: terms, components } = task.arithmetic;
   const { value } = components[component];
   switch (component) {
     case 'intent_alignment': {
@@ -116,9 +130,7 @@ function explainComponentScore(component: Component, task: ReceiptTask): string 
     case 'time_efficiency':
       return explainEfficiencyScore(task, value, task.wall_time, task.baseline_seconds, durationText);
     case 'user_satisfaction':
-      return satisfaction_from === 'outcome'
-        ? `you did not react, so by the outcome: ${OUTCOME_TEXTS[task.outcome]}`
-        : `${plural(task.positive_count, 'message')} of praise, ${negative} against`;
+      return explainSatisfaction(task);
     case 'pattern_novelty':
       return `1 - ${plural(task.antipatterns_detected.length, 'bad habit')} / ${plural(Math.max(1, task.tool_calls), 'step')}`;
   }
@@ -175,6 +187,7 @@ function renderScoreArithmetic(page: PageWriter, task: ReceiptTask): void {
 export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt): void {
   page.paragraph(withTone('faint', clippedFileAndLine(receipt.source, task.line, page.terminal, 2)));
   page.paragraph(intentText(task.user_intent), '  > ');
+  if (task.why) page.paragraph(withTone('bad', task.why));
   if (task.execution_trace.length > 0) renderSteps(page, task, receipt.project_path);
   page.gap();
   page.table(
@@ -204,10 +217,10 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
   for (const finding of task.findings) {
     page.gap();
     renderFinding(page, finding, '');
-    page.paragraph(
-      `Found ${finding.actual}; the rule ${finding.id} allows ${finding.limit}. ${finding.advice}`,
-      '    ',
-    );
+    const count = isFault(finding.id)
+      ? ''
+      : `Found ${finding.actual}; the rule ${finding.id} allows ${finding.limit}. `;
+    page.paragraph(count + finding.advice, '    ');
   }
   renderScoreArithmetic(page, task);
 }

@@ -20,7 +20,7 @@ function withCostlyHistory(sessions: number): Sandbox {
 }
 
 describe('obs calibrate', () => {
-  it('fits baselines that cover three in four tasks, and saves nothing by default', async () => {
+  it('fits baselines that cover nine in ten tasks, and saves nothing by default', async () => {
     const sandbox = withCostlyHistory(40);
     const before = await sandbox.report();
     const result = await calibrate(sandbox.options);
@@ -29,7 +29,7 @@ describe('obs calibrate', () => {
       threshold: { sessions: 40 },
       saved_to: null,
     });
-    expect(Math.abs(result.after.tokens.tasks_over_baseline - 10)).toBeLessThanOrEqual(1);
+    expect(Math.abs(result.after.tokens.tasks_over_baseline - 4)).toBeLessThanOrEqual(1);
     expect(result.threshold?.sessions_below).toBeLessThanOrEqual(2);
     expect([existsSync(sandbox.path('data/obs.config.json')), await sandbox.report()]).toEqual([false, before]);
   });

@@ -261,11 +261,12 @@ describe('a failure entry', () => {
   it('is hidden while its message is labelled as neutral', async () => {
     const sandbox = new Sandbox();
     const [path] = saveCorrections(sandbox, ['No, that is wrong. It still does not work.']);
-    expect(await entriesIn(sandbox)).toHaveLength(1);
+    const sources = async () => (await entriesIn(sandbox)).map(({ source }) => source).sort();
+    expect(await sources()).toEqual(['antipattern', 'pushback']);
     await labelMessage(`${path}:9`, 'neutral', sandbox.options);
     expect(await entriesIn(sandbox)).toEqual([]);
     await labelMessage(`${path}:9`, 'frustration', sandbox.options);
-    expect(await entriesIn(sandbox)).toMatchObject([{ severity: 'high' }]);
+    expect(await entriesIn(sandbox)).toMatchObject([{ severity: 'high' }, { severity: 'high' }]);
   });
 
   it('is created once for a drift alert or a failed assertion, however often reports run', async () => {

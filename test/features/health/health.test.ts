@@ -35,8 +35,8 @@ describe('the report window', () => {
       'a.jsonl',
       goodSession('a', '2026-03-01T23:59:00Z')
         .wait(86_400 * 3)
-        .user('commit and push')
-        .say('Pushed.'),
+        .user('Next, write a guide to the checkout')
+        .say('Written.'),
     );
     const tasksUntil = async (until: string) =>
       (await sandbox.report({ paths: ['a.jsonl'], days: 1, until })).total_tasks;

@@ -58,6 +58,8 @@ describe('following a transcript', () => {
         'alert',
         'alert',
         'alert',
+        'finding fix_did_not_work',
+        'finding fix_did_not_work',
         'finding retry_loop',
         'risk',
         'signal',

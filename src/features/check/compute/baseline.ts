@@ -74,7 +74,9 @@ function toPortableFilters(filters: Filters): BaselineFile['filters'] {
 export function scorerOfWindow({ current, scope: { scorer } }: Selection): Scorer {
   const version = newestVersion(current) ?? scorer.version;
   const earlier = version < scorer.version ? filterByVersion(current, version).at(-1)?.session.scorer : undefined;
-  return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
+  if (!earlier) return scorer;
+  const { classifier, embedder, baselines } = earlier;
+  return { ...scorer, version, classifier, embedder, baselines };
 }
 
 /** A hash of the task that changes when the task continues or gets pushback. */

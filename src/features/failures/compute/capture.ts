@@ -1,4 +1,5 @@
 import { resolveLogPath } from '../../../analysis/waste.ts';
+import { isFault } from '../../../antipatterns/registry.ts';
 import { type AssertionResult, assertionId } from '../../../assertions/assertion.ts';
 import { digest } from '../../../base/digest.ts';
 import { groupBy } from '../../../base/group.ts';
@@ -15,7 +16,7 @@ import { findLastingTeachings, messageToneFromVerdict } from '../../../lessons/t
 import { assertionEntryId, messageEntryId } from '../../../metrics/entry-ids.ts';
 import { listOccurrences, type Occurrence } from '../../../metrics/occurrences.ts';
 import type { SessionMetrics, SessionSummary, StepMetrics, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
-import { isPushback } from '../../../signals/signal.ts';
+import { countsAsPushback } from '../../../scoring/reactions.ts';
 import { buildAntipatternTopic, buildAssertionTopic, buildCorrectedCommandTopic } from './topics.ts';
 
 /** Increase this whenever the entries extracted from a session change, including changes to the common lessons. */
@@ -77,7 +78,7 @@ function extractMessageEntries(session: SessionMetrics): FailureEntry[] {
   const signals = new Map(tasks.flatMap((task) => task.user_signals.map((signal) => [signal.id, { task, signal }])));
   return [...new Set([...facts.keys(), ...signals.keys()])].flatMap((id) => {
     const [fromFacts, fromSignals] = [facts.get(id), signals.get(id)];
-    const isComplaint = fromSignals !== undefined && isPushback(fromSignals.signal.signal);
+    const isComplaint = fromSignals !== undefined && countsAsPushback(fromSignals.signal);
     // A complaint that opens a task belongs to the previous task. An instruction belongs to the task it is in.
     const task = isComplaint ? fromSignals.task : (fromFacts ?? fromSignals)?.task;
     const isIntent = fromFacts?.message.line === task?.line;
@@ -117,7 +118,7 @@ function describeFault(
   }
   const { id, message, subject } = fault.finding;
   return {
-    severity: id === 'unverified_success_claim' ? 'high' : 'low',
+    severity: isFault(id) ? 'high' : 'low',
     text: subject === '' ? message : `${message}: ${subject}`,
     topic: buildAntipatternTopic(fault.finding),
   };
@@ -197,8 +198,13 @@ export function computeCaptureFingerprint(versions: SessionSummary[]): string {
     [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
     task_metrics.map((task) => [
       task.id,
-      task.antipatterns_detected,
-      task.user_signals.map((each) => [each.signal, messageToneFromVerdict(each), each.text.length]),
+      task.findings.map(({ id }) => id),
+      task.user_signals.map((each) => [
+        each.signal,
+        countsAsPushback(each),
+        messageToneFromVerdict(each),
+        each.text.length,
+      ]),
     ]),
   ]);
   return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());

@@ -1,7 +1,8 @@
-import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { clamp, round } from '../../../base/numbers.ts';
-import type { SignalMetrics } from '../../../metrics/schema.ts';
-import { isPushback, type LabelSource, type Signal } from '../../../signals/signal.ts';
+import { startsTask } from '../../../metrics/derive-tasks.ts';
+import type { SignalMetrics, TurnSummary } from '../../../metrics/schema.ts';
+import { type BoundaryLabel, isPushback, type LabelSource, type Role, type Signal } from '../../../signals/signal.ts';
 import { UNCERTAINTY_THRESHOLD, verdictUncertainty } from '../../../signals/uncertainty.ts';
 
 /** A message that affects a task's score, with its location. */
@@ -9,6 +10,10 @@ export interface ClassifiedMessage
   extends Pick<SignalMetrics, 'id' | 'text' | 'signal' | 'confidence' | 'probabilities' | 'line'> {
   doubt: number;
   labelled_by: LabelSource | null;
+  /** The role and the boundary are null in a session that was stored without turns. */
+  role: Role | null;
+  boundary: BoundaryLabel | null;
+  boundary_is_labelled: boolean;
   previous_reply: string;
   session_id: string;
   session_key: string;
@@ -22,12 +27,21 @@ export interface MessageFilters {
   signal?: Signal | 'pushback';
   /** Only doubtful messages, the most doubtful first. */
   doubtful?: boolean;
-  /** Only messages whose signal came from a label. */
+  /** Only messages whose signal or boundary came from a label. */
   labelled?: boolean;
+}
+
+function describeBoundary(turn: TurnSummary | undefined): Pick<ClassifiedMessage, 'boundary' | 'boundary_is_labelled'> {
+  if (!turn) return { boundary: null, boundary_is_labelled: false };
+  return {
+    boundary: startsTask(turn) ? 'opens' : 'continues',
+    boundary_is_labelled: turn.boundary_label !== undefined,
+  };
 }
 
 /** Returns deduplicated messages, newest first. `entries` must be oldest first. */
 export function listTaskMessages(entries: TaskInSession[]): ClassifiedMessage[] {
+  const turns = new Map(distinctSessions(entries).flatMap(({ turns = [] }) => turns.map((turn) => [turn.id, turn])));
   const messages = entries.flatMap(({ task, session, number }) =>
     task.user_signals.map(
       (message): ClassifiedMessage => ({
@@ -37,6 +51,8 @@ export function listTaskMessages(entries: TaskInSession[]): ClassifiedMessage[] 
         confidence: message.confidence,
         doubt: round(clamp(verdictUncertainty(message))),
         labelled_by: message.labelled_by ?? null,
+        role: message.role ?? null,
+        ...describeBoundary(turns.get(message.id)),
         probabilities: message.probabilities,
         previous_reply: message.previous_reply ?? '',
         session_id: session.session_id,
@@ -59,7 +75,7 @@ export function filterMessages(
   const matching = messages.filter(
     (message) =>
       (!signal || (signal === 'pushback' ? isPushback(message.signal) : message.signal === signal)) &&
-      (!labelled || message.labelled_by !== null),
+      (!labelled || message.labelled_by !== null || message.boundary_is_labelled),
   );
   return doubtful
     ? matching.filter(({ doubt }) => doubt >= UNCERTAINTY_THRESHOLD).sort((a, b) => b.doubt - a.doubt)

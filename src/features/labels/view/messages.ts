@@ -17,10 +17,19 @@ function dateAndProject({ task_started_at, project }: ClassifiedMessage): Styled
   );
 }
 
+function boundaryText({ boundary, boundary_is_labelled }: ClassifiedMessage): string {
+  if (boundary_is_labelled)
+    return boundary === 'opens' ? ' · starts a task (your label)' : ' · continues its task (your label)';
+  return boundary === 'opens' ? ' · starts a task' : '';
+}
+
 function renderMessage(page: TerminalPage, message: ListedMessage): void {
   const width = page.terminal.columns - INDENT.length;
   page.gap();
-  page.paragraph([...signalVerdictText(message), dateAndProject(message)], `${shortenDigest(message.id)}  `);
+  page.paragraph(
+    [...signalVerdictText(message), boundaryText(message), dateAndProject(message)],
+    `${shortenDigest(message.id)}  `,
+  );
   if (message.text !== '') page.paragraph(clipToWidth(`> ${message.text}`, 2 * width - 20), INDENT);
   if (message.nearest_exemplar) page.paragraph(nearestExemplarText(message.nearest_exemplar, width), INDENT);
   page.paragraph(

@@ -71,8 +71,17 @@ function findingEventsByKey(tasks: TaskMetrics[]): Map<string, FindingEvent> {
   const findings = tasks.flatMap((task, at) =>
     task.findings.map((finding) => ({ event: 'finding' as const, task: at + 1, ...finding })),
   );
-  // A finding's evidence and subject can change as the task goes on, so the key uses only the task and the rule id.
-  return keyByContent(findings, ({ task, id }) => `${task} ${id}`);
+  // A finding's evidence, subject and task can change as the turn goes on, so the key uses only the rule id.
+  return keyByContent(findings, ({ id }) => id);
+}
+
+/**
+ * The line of the message that the agent is still answering, or null. What it does next can change whether that message
+ * starts a task, and which fault it shows.
+ */
+function findOpenMessageLine({ metrics: { turns = [] } }: Snapshot, isIdle: boolean): number | null {
+  const last = turns.at(-1);
+  return last?.message?.cause !== undefined && !last.reply && !isIdle ? last.line : null;
 }
 
 /** Emits each event for a session once, however often the session is rescored. */
@@ -86,17 +95,19 @@ export class EventFeed {
   private lastScore: string = '';
 
   /**
-   * Returns unreported events. A success claim in the last task waits until the log is idle, as tests may yet run.
+   * Returns unreported events. A success claim in the last turn waits until the log is idle, as tests may yet run.
    */
   takeNewEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
     const { metrics, risk, isAnswered } = snapshot;
     const tasks = metrics.task_metrics;
     const current = messageEventsByKey(tasks);
+    const openLine = findOpenMessageLine(snapshot, isIdle);
+    for (const [key, event] of current) if (event.event === 'task' && event.line === openLine) current.delete(key);
     if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
     const fresh = [...current].flatMap(([key, event]) =>
       this.emittedKeys.size < this.emittedKeys.add(key).size ? event : [],
     );
-    const events = [...fresh, ...this.takeFindingChanges(snapshot, isIdle)];
+    const events = [...fresh, ...this.takeFindingChanges(snapshot, isIdle, openLine)];
     const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);
     const taskOf = (each: FeedEvent): number => ('task' in each ? each.task : 0);
     events.sort((a, b) => taskOf(a) - taskOf(b) || lineOf(a) - lineOf(b));
@@ -108,8 +119,9 @@ export class EventFeed {
     return events;
   }
 
-  private takeFindingChanges({ metrics }: Snapshot, isIdle: boolean): FindingEvent[] {
-    const { task_metrics: tasks, totals } = metrics;
+  private takeFindingChanges({ metrics }: Snapshot, isIdle: boolean, openLine: number | null): FindingEvent[] {
+    const { task_metrics: tasks, turns, totals } = metrics;
+    const lastTurnLine = turns?.at(-1)?.line ?? 0;
     const findings = findingEventsByKey(tasks);
     const changes: FindingEvent[] = [];
     for (const [key, { finding, records }] of this.activeFindings) {
@@ -118,7 +130,9 @@ export class EventFeed {
       changes.push({ ...finding, event: 'withdrawn' });
     }
     for (const [key, finding] of findings) {
-      const isTooEarly = !isIdle && finding.task === tasks.length && finding.id === unverifiedSuccessClaim.id;
+      const isLastClaim =
+        finding.id === unverifiedSuccessClaim.id && finding.lines.some((line) => line >= lastTurnLine);
+      const isTooEarly = (!isIdle && isLastClaim) || finding.lines.at(-1) === openLine;
       if (this.activeFindings.has(key) || isTooEarly) continue;
       this.activeFindings.set(key, { finding, records: totals.records });
       changes.push(finding);

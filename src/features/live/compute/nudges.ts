@@ -1,4 +1,4 @@
-import { retryLoop } from '../../../antipatterns/retry-loop.ts';
+import { findRetryLoops } from '../../../antipatterns/retry-loop.ts';
 import { firstChars, oneLine, truncate } from '../../../base/excerpt.ts';
 import { redactSecrets } from '../../../redaction/patterns.ts';
 import { findUnbackedPassClaim } from '../../../tasks/claims.ts';
@@ -22,7 +22,7 @@ function quoteStep({ description, tool }: TaskStep): string {
 /** The length of the retry loop that ends with the latest attempt at this call, or 0 if there is none. */
 export function countFailedTries(task: Task, { signature }: TaskStep): number {
   const lastTry = task.steps.findLast((step) => step.signature === signature && step.thread === null);
-  const loops = retryLoop.detect(task, { limit: 0 });
+  const loops = findRetryLoops(task, { limit: 0 });
   return loops.find(({ evidence }) => evidence.at(-1) === lastTry)?.actual ?? 0;
 }
 

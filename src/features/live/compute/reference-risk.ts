@@ -3,7 +3,7 @@ import { knownValues, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 import { tookEffect } from '../../../session/session.ts';
 import type { Task } from '../../../tasks/task.ts';
-import { workingSeconds } from '../../../tasks/working-time.ts';
+import { workingSecondsByTurn } from '../../../tasks/working-time.ts';
 import { buildRisk, type Risk, type RiskReason } from './risk.ts';
 import { RISK_FACTORS } from './risk-factors.ts';
 import { countRepeatedFailures } from './turn.ts';
@@ -21,9 +21,9 @@ function tokensPerSecond(tasks: TokensAndTime[]): number | null {
 
 function secondsSinceSuccess({ intent, events, steps }: Task): number {
   const success = steps.findLast(tookEffect);
-  if (!success) return workingSeconds({ intent, events, signals: [] }) ?? 0;
+  if (!success) return workingSecondsByTurn([{ intent, events }])[0] ?? 0;
   const since = [{ ...success, time: success.endTime }, ...events.slice(events.indexOf(success) + 1)];
-  return workingSeconds({ intent: null, events: since, signals: [] }) ?? 0;
+  return workingSecondsByTurn([{ intent: null, events: since }])[0] ?? 0;
 }
 
 /**

@@ -5,7 +5,7 @@ import { pushbackProbability } from '../../../signals/signal.ts';
 import { changesCode } from '../../../tasks/changes.ts';
 import { stepOrCheckFailed } from '../../../tasks/checks.ts';
 import { commitsOrPushes } from '../../../tasks/messages.ts';
-import { findFinalResponse } from '../../../tasks/split.ts';
+import { findFinalResponse } from '../../../tasks/turns.ts';
 import { countRepeatedFailures, type Turn } from './turn.ts';
 
 /** A feature of a turn that helps predict whether the user will push back. */

@@ -14,8 +14,8 @@ import {
 import { changesCode } from '../../../tasks/changes.ts';
 import { stepOrCheckFailed } from '../../../tasks/checks.ts';
 import { passClaimsIn } from '../../../tasks/reply.ts';
-import { splitIntoTasks } from '../../../tasks/split.ts';
 import type { Task } from '../../../tasks/task.ts';
+import { isAnswered, joinTurns, splitIntoTurns } from '../../../tasks/turns.ts';
 import { countFailedTries, type Nudge, retryNudge, unbackedClaimNudge } from '../compute/nudges.ts';
 import type { HookContext } from './context.ts';
 import { streakFile } from './streak.ts';
@@ -25,9 +25,12 @@ const EMPTY_BUFFER = Buffer.alloc(0);
 const TAIL_BYTES = { initial: 48 << 10, max: 384 << 10 };
 const MAX_STREAK_CALLS = 50;
 
-/** The last task in the log's tail. Without a classifier every prompt starts a task, which adds no extra findings. */
+/** The last request in the log's tail, with what was typed during it. A shorter task adds no extra findings. */
 function parseLastTask(tail: Buffer, hookRecords: JsonObject[], { payload }: HookContext): Task | undefined {
-  return splitIntoTasks(parseTailWithHookRecords(tail, hookRecords, payload.cwd), new Map()).at(-1);
+  const turns = splitIntoTurns(parseTailWithHookRecords(tail, hookRecords, payload.cwd), new Map());
+  const end = turns.findLastIndex(isAnswered);
+  const start = turns.findLastIndex(({ intent }, at) => at === 0 || (at <= end && intent?.origin !== 'aside'));
+  return end < 0 ? undefined : joinTurns(turns.slice(start, end + 1));
 }
 
 function readTranscriptTail(bytes: number, { payload: { transcript, subAgent } }: HookContext): Buffer {

@@ -1,0 +1,43 @@
+// Written by `npm run fit:tasks`.
+import type { TaskModels } from './split.ts';
+
+export const FITTED_TASK_MODELS: TaskModels = {
+  start: {
+    intercept: -1.45,
+    ownGoal: 0.35,
+    saysNewSubject: 0.52,
+    afterUnfinishedTurn: -1.03,
+    afterShipping: 0.38,
+    beforeAnyWork: -0.38,
+    pause: 0.19,
+    steps: 0.18,
+    hasNoSteps: -0.69,
+    onlyShips: -1.43,
+    changesFiles: -0.42,
+    changesOtherFiles: 0.43,
+    usesOtherFiles: 0.54,
+    wordsLikeLastTurn: -1.71,
+    stepsLikeRecentTurns: -0.93,
+    newSubjectWords: 0.63,
+  },
+  blame: {
+    intercept: -2.42,
+    pushback: 0.77,
+    startsTask: -1.46,
+    isAside: -1,
+    restatesRequest: 0.81,
+    saysChecksFail: 0.53,
+    objects: 0.21,
+    agrees: 0.56,
+    afterUnfinishedTurn: -0.68,
+    afterQuestion: -0.4,
+    afterTurnWithoutSteps: 0.23,
+    causeChangedFiles: 0.85,
+    causeWasPushback: 0.96,
+    changesFiles: 0.62,
+    hasNoSteps: -0.8,
+    undoesSteps: 0.5,
+    findsBug: 1.33,
+    admitsMistake: 1.48,
+  },
+};
