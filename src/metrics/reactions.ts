@@ -6,6 +6,8 @@ type Message = NonNullable<TurnSummary['message']>;
 
 /** Every message has some chance of being a complaint. Without a floor, these chances would add up in a long task. */
 const MIN_BLAME = { pushback: 0.1, other: 0.25 };
+/** A message that starts with "no" reads much the same whether it reports a failure or gives a correction. */
+const MIN_FAILURE_ODDS = 2;
 
 /** How much a message counts against the work that it is about. A label overrules the estimate. */
 export function pushbackWeightOf({ signal, confidence, labelled_by, blame }: Message): number {
@@ -18,9 +20,11 @@ export function praiseWeightOf(message: Message): number {
 }
 
 /** True if a complaint says that the work is broken. Any other complaint redirects the agent. */
-export function reportsFailure({ signal, probabilities, cues }: Message): boolean {
-  if (signal === 'failure' || signal === 'correction') return signal === 'failure';
-  return probabilities.failure > probabilities.correction || cues.includes('broken') || cues.includes('persists');
+export function reportsFailure({ signal, probabilities, cues, labelled_by }: Message): boolean {
+  if (signal === 'correction') return false;
+  if (signal === 'failure' && labelled_by) return true;
+  if (cues.includes('broken') || cues.includes('persists')) return true;
+  return probabilities.failure > MIN_FAILURE_ODDS * probabilities.correction;
 }
 
 /**

@@ -107,7 +107,7 @@ describe('output', () => {
     const sandbox = withGoodAndBad();
     await sandbox.obs(['score', CAMPSITE]);
     expect((await sandbox.obs(['score', 'logs/bad.jsonl'])).stdout).toMatch(
-      /Below your usual: \d+ of your 22 other sessions scored lower/,
+      /Among your worst: \d+ of your 22 other sessions scored lower/,
     );
   });
 

@@ -29,7 +29,7 @@ function obsObeyingPermissions(sandbox: Sandbox, args: string[]) {
 function withLogs(sandbox = new Sandbox(), isGrown = false): Sandbox {
   for (let at = 0; at < SESSIONS; at++) {
     const log = goodSession(`s${at}`);
-    sandbox.write(`${LOGS}/${at}.jsonl`, isGrown ? log.user('commit and push').bash('git push').say('Pushed.') : log);
+    sandbox.write(`${LOGS}/${at}.jsonl`, isGrown ? log.user('Next, write a guide to the checkout').say('Written.') : log);
   }
   return sandbox;
 }

@@ -63,7 +63,7 @@ async function setUpProject() {
     );
   }
   saveCorrections(sandbox, [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS], -10, here);
-  for (let day = -20; day < -12; day++) saveLog(sandbox, taskLog(`day ${day}`, day, [], here));
+  for (let day = -28; day < -12; day++) saveLog(sandbox, taskLog(`day ${day}`, day, [], here));
   const newest = taskLog('newest', -0.002, ['Now add a coupon field to the checkout form'], here);
   cpSync(saveLog(sandbox, newest), sandbox.path('run.jsonl'));
   sandbox.write('GOALS.md', 'Ship the shop.');

@@ -56,10 +56,13 @@ describe('the health report', () => {
       frustration_rate: expect.closeTo(1 / 9),
       positive_rate: 0,
       outcomes: { verified: 6, unverified: 1, failed: 2 },
-      change: { previous_sessions: 6, verdict: 'worse' },
-      common_antipatterns: ['edit_churn', 'repeated_syntax_errors', 'retry_loop', 'unverified_success_claim'].map(
-        (id) => ({ id, count: 1 }),
-      ),
+      change: { previous_sessions: 6, verdict: 'too_early' },
+      common_antipatterns: [
+        { id: 'untested_break', count: 2 },
+        ...['fix_did_not_work', 'left_out', 'repeated_syntax_errors', 'retry_loop', 'unverified_success_claim'].map(
+          (id) => ({ id, count: 1 }),
+        ),
+      ],
       health_trend: { status: 'degrading', n: 20, reaches_back_to: '2026-02-26' },
       drift: [
         { group: 'campsite', metric: 'fitness', status: 'degrading' },
@@ -106,11 +109,11 @@ describe('the health report', () => {
   });
 
   it.each([
-    [{ project: 'Campsite' }, 27],
-    [{ project: '/home/dev' }, 27],
+    [{ project: 'Campsite' }, 23],
+    [{ project: '/home/dev' }, 23],
     [{ project: 'camp' }, 0],
     [{ agent: 'codex' }, 0],
-    [{ model: 'atlas-3' }, 18],
+    [{ model: 'atlas-3' }, 14],
     [{ model: 'lite' }, 9],
   ])('filters by %j', async (filter, tasks) => {
     expect(

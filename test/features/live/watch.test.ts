@@ -61,6 +61,7 @@ describe('following a transcript', () => {
         'finding fix_did_not_work',
         'finding fix_did_not_work',
         'finding retry_loop',
+        'finding unverified_success_claim',
         'risk',
         'signal',
         'signal',
@@ -260,12 +261,12 @@ describe('watchSession', () => {
     expect(lines.length).toBeLessThanOrEqual(23);
     expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
     for (const part of [
-      'Fitness 0.34',
+      'Fitness 0.40',
       'your reactions',
       'Replies',
       'chance that you push back, high',
       'Improve',
-      'high risk',
+      'bad habit',
     ])
       expect(String(page)).toContain(part);
   });

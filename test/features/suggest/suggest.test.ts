@@ -149,6 +149,7 @@ describe('obs suggest', () => {
     );
     expect((await suggestRules(sandbox.options)).suggestions).toMatchObject([
       { rule: 'Before you say that work is done, run `npm test`, and fix what fails.' },
+      { rule: expect.stringMatching(/^Before you report a change as done, run it/) },
     ]);
   });
 

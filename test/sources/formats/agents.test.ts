@@ -143,13 +143,13 @@ describe('Gemini CLI', () => {
 });
 
 it('pi: follows the branch that leads to the last entry', async () => {
-  const work = twoTasks().ask('Now write the release notes').say('Written.');
+  const work = twoTasks().ask('Next, add a chart of sign-ups').say('Written.');
   const records = pi.records(work);
   records[records.length - 2].parentId = work.actions[5].id;
   const { task_metrics, totals } = await read(records);
   expect(task_metrics.map((task) => task.user_intent)).toEqual([
     'Fix the rounding of the cart total',
-    'Now write the release notes',
+    'Next, add a chart of sign-ups',
   ]);
   expect(totals.tokens.output).toBe(work.tokens.output);
 });
