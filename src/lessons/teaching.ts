@@ -1,6 +1,6 @@
 import { once } from '../base/once.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
-import { isPushback, pushbackProbability, type SignalVerdict } from '../signals/signal.ts';
+import { isPushback, pushbackProbability, type Role, type SignalVerdict } from '../signals/signal.ts';
 import { findVocabularyPhrases } from '../signals/word-classes.ts';
 import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS_LESSON_ID } from './common-lessons.ts';
 import { findInstruction, INSTRUCTION_FORCES, type Instruction } from './instruction.ts';
@@ -29,9 +29,11 @@ const DO_NOT_USE_PREFIX_REGEX = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
 const STILL_FAILING_PHRASE_REGEX = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
 
 export function messageToneFromVerdict(
-  verdict: Pick<SignalVerdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined,
+  verdict: (Pick<SignalVerdict, 'signal' | 'probabilities' | 'labelled_by'> & { role?: Role }) | undefined,
 ): MessageTone {
   if (verdict && isPushback(verdict.signal)) return 'complaint';
+  // A reviewer's findings are no complaint of the user's, but they teach as much.
+  if (verdict?.role === 'review') return 'doubtful';
   return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= MIN_DOUBTFUL_PROBABILITY
     ? 'doubtful'
     : 'request';

@@ -29,7 +29,10 @@ function obsObeyingPermissions(sandbox: Sandbox, args: string[]) {
 function withLogs(sandbox = new Sandbox(), isGrown = false): Sandbox {
   for (let at = 0; at < SESSIONS; at++) {
     const log = goodSession(`s${at}`);
-    sandbox.write(`${LOGS}/${at}.jsonl`, isGrown ? log.user('Next, write a guide to the checkout').say('Written.') : log);
+    sandbox.write(
+      `${LOGS}/${at}.jsonl`,
+      isGrown ? log.user('Next, write a guide to the checkout').say('Written.') : log,
+    );
   }
   return sandbox;
 }

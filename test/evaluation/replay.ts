@@ -69,7 +69,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
   totals.warned += count('risk');
   const differences = {
     'other score': !isDeepStrictEqual(follower.snapshot, whole),
-    'other events': !isDeepStrictEqual(netEvents(events), netEvents(new EventFeed().takeNewEvents(whole, true))),
+    'other events': !isDeepStrictEqual(netEvents(events), netEvents(new EventFeed().takeNewEvents(whole, 'ended'))),
   };
   for (const key of ['other score', 'other events'] as const) {
     totals[key] += Number(differences[key]);

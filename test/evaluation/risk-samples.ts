@@ -76,7 +76,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
         const published = answer ? await referenceRiskBefore(line, transcript, reference, read) : 0;
         samples.set(turn.prompt.id, {
           author,
-          task: task.id,
+          task: task.intent?.id ?? transcript.path,
           moments: cuesOverTime(turn),
           answer,
           reference: published,

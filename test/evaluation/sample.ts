@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { shuffle } from 'simple-statistics';
-import { endingText } from '../../src/analysis/diagnosis.ts';
+import { outcomeReasonText } from '../../src/analysis/diagnosis.ts';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { excerpt } from '../../src/base/excerpt.ts';
 import { seededRandom } from '../../src/base/random.ts';
@@ -19,7 +19,7 @@ const cases = entries.flatMap(({ task, session }) => {
   const header = `${session.source}:${task.line}\n  request: ${excerpt(task.user_intent, 150)}`;
   const findings = task.findings.filter(({ id }) => id === wanted);
   return [
-    ...(task.outcome === wanted ? [`${header}\n  ${endingText(task)}`] : []),
+    ...(task.outcome === wanted ? [`${header}\n  ${outcomeReasonText(task)}`] : []),
     ...findings.map(({ message, subject, lines }) => `${header}\n  ${message} (lines ${lines.join(', ')}): ${subject}`),
   ];
 });

@@ -7,7 +7,7 @@ import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../../src/lessons/decision-history.ts';
 import { type GroupableEntry, groupIntoPatterns } from '../../src/lessons/grouping.ts';
 import { findInstruction } from '../../src/lessons/instruction.ts';
-import { findCommonLesson, findTeachings } from '../../src/lessons/teaching.ts';
+import { findCommonLesson, findTeachings, messageToneFromVerdict } from '../../src/lessons/teaching.ts';
 import { extractTypedSentences } from '../../src/lessons/user-sentences.ts';
 import { NGRAM_RARITY_FILE } from '../../src/workspace/model-files.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
@@ -81,6 +81,14 @@ describe('an instruction', () => {
 });
 
 describe('a common lesson', () => {
+  it("is found in a reviewer's findings, although they are no pushback", () => {
+    const probabilities = { frustration: 0, failure: 0, correction: 0, positive: 0, directive: 1, neutral: 0 };
+    const finding = 'The parser has some duplication';
+    const lessonsAs = (role) =>
+      findTeachings([finding], finding, messageToneFromVerdict({ signal: 'directive', probabilities, role }));
+    expect([lessonsAs('review'), lessonsAs('none')]).toMatchObject([[{ lesson: 'reuse-code' }], []]);
+  });
+
   it.each([
     ['you never ran the linter', 'run-checks'],
     ['we already have a helper for dates', 'reuse-code'],

@@ -160,7 +160,11 @@ describe('a reverted Codex thread', () => {
   const [firstName, laterName] = readdirSync(casePath('formats/codex-revert')).sort();
   const [first, later] = [firstName, laterName].map((name) => recordsOfCase(`formats/codex-revert/${name}`));
   const revertedAgain = (history_base: unknown) => {
-    const [meta, ...rest] = replaceIn(replaceIn(later, 'T10:02', 'T10:05'), 'a CSV export of the invoices', 'a chart of sign-ups');
+    const [meta, ...rest] = replaceIn(
+      replaceIn(later, 'T10:02', 'T10:05'),
+      'a CSV export of the invoices',
+      'a chart of sign-ups',
+    );
     return {
       [`2026/11/03/${firstName}`]: first,
       [`2026/11/04/${laterName}`]: later,

@@ -5,7 +5,7 @@ import { GrowingFileReader } from '../../sources/input/growing-file.ts';
 import { findLiveTranscript } from '../../sources/live-transcript.ts';
 import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { EventFeed, type FeedEvent } from './compute/feed.ts';
+import { EventFeed, type FeedEvent, type LogState } from './compute/feed.ts';
 import { buildSnapshot, type Snapshot } from './compute/snapshot.ts';
 
 /** How long a log must be unchanged before its last message counts as the final reply. */
@@ -49,7 +49,7 @@ export class SessionFollower {
   private fingerprint: string = '';
   private changedAt: number = 0;
   private searchedAt: number = 0;
-  private isIdle: boolean = false;
+  private state: LogState = 'growing';
 
   constructor({ path, part }: Pick<Transcript, 'path' | 'part'>, workspace: Workspace) {
     this.path = path;
@@ -92,9 +92,10 @@ export class SessionFollower {
     if (hasChanged) await this.rescore();
     if (isFirst) this.changedAt = Math.min(now, this.modifiedTime());
 
-    const { snapshot, isIdle: wasIdle } = this;
-    this.isIdle = isLast || now - this.changedAt >= IDLE_MS_BY_REPLY_STATE[snapshot?.isReplyOpen ? 'open' : 'closed'];
-    return snapshot && (hasChanged || this.isIdle !== wasIdle) ? this.feed.takeNewEvents(snapshot, this.isIdle) : [];
+    const { snapshot, state: before } = this;
+    const isIdle = now - this.changedAt >= IDLE_MS_BY_REPLY_STATE[snapshot?.isReplyOpen ? 'open' : 'closed'];
+    this.state = isLast ? 'ended' : isIdle ? 'idle' : 'growing';
+    return snapshot && (hasChanged || this.state !== before) ? this.feed.takeNewEvents(snapshot, this.state) : [];
   }
 
   private detectChange(now: number): boolean {

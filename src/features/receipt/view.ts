@@ -103,7 +103,7 @@ function explainSatisfaction({ arithmetic, outcome, positive_count }: ReceiptTas
   const { positive_signals, negative_signals, satisfaction_from, outcome: byOutcome } = arithmetic;
   if (satisfaction_from === 'outcome')
     return outcome === 'failed' ? 'the task failed' : `you did not react, so by the outcome: ${OUTCOME_TEXTS[outcome]}`;
-  const source = positive_count === 0 && positive_signals > 0 ? ' (going on)' : '';
+  const source = positive_count === 0 && positive_signals > 0 ? ' (messages with no complaint)' : '';
   const reactions = `${formatDecimal(positive_signals)} for${source}, ${formatDecimal(negative_signals)} against`;
   return byOutcome.weight === 0
     ? reactions

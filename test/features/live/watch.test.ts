@@ -72,6 +72,20 @@ describe('following a transcript', () => {
       expect(follower.snapshot?.metrics).toEqual(await scoreSession(path, sandbox.options));
     }));
 
+  it('announces a later task only when its turn is over, as the work decides where tasks start', () =>
+    withFollower(async (look, path) => {
+      const log = goodSession('one').user('Next, add a page that lists all orders').say('I will look at the routes.');
+      const tasksAfter = async (waitMs: number) => {
+        writeFileSync(path, String(log));
+        return [...(await look()), ...(await look(waitMs))].flatMap((each) => (each.event === 'task' ? each.task : []));
+      };
+      expect(await tasksAfter(1)).toEqual([1]);
+      log.edit('src/orders.ts');
+      expect(await tasksAfter(60_000)).toEqual([]);
+      log.say('Added.');
+      expect(await tasksAfter(60_000)).toEqual([2]);
+    }));
+
   it.each(WRITERS)('in the %s format ends with the same metrics as obs score', (_, writer) =>
     withFollower(async (look, path, follower, sandbox) => {
       const events: FeedEvent[] = [];

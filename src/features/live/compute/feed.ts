@@ -75,13 +75,17 @@ function findingEventsByKey(tasks: TaskMetrics[]): Map<string, FindingEvent> {
   return keyByContent(findings, ({ id }) => id);
 }
 
+/** `ended` means that the log will not be read again. */
+export type LogState = 'growing' | 'idle' | 'ended';
+
 /**
  * The line of the message that the agent is still answering, or null. What it does next can change whether that message
- * starts a task, and which fault it shows.
+ * starts a task, and which fault it shows. A reply may only announce more work, so the log must have gone idle too.
  */
-function findOpenMessageLine({ metrics: { turns = [] } }: Snapshot, isIdle: boolean): number | null {
+function findOpenMessageLine({ metrics: { turns = [] } }: Snapshot, state: LogState): number | null {
   const last = turns.at(-1);
-  return last?.message?.cause !== undefined && !last.reply && !isIdle ? last.line : null;
+  const isOver = state === 'ended' || (state === 'idle' && last?.reply);
+  return last?.message?.cause !== undefined && !isOver ? last.line : null;
 }
 
 /** Emits each event for a session once, however often the session is rescored. */
@@ -97,17 +101,17 @@ export class EventFeed {
   /**
    * Returns unreported events. A success claim in the last turn waits until the log is idle, as tests may yet run.
    */
-  takeNewEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
+  takeNewEvents(snapshot: Snapshot, state: LogState): FeedEvent[] {
     const { metrics, risk, isAnswered } = snapshot;
     const tasks = metrics.task_metrics;
     const current = messageEventsByKey(tasks);
-    const openLine = findOpenMessageLine(snapshot, isIdle);
+    const openLine = findOpenMessageLine(snapshot, state);
     for (const [key, event] of current) if (event.event === 'task' && event.line === openLine) current.delete(key);
     if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
     const fresh = [...current].flatMap(([key, event]) =>
       this.emittedKeys.size < this.emittedKeys.add(key).size ? event : [],
     );
-    const events = [...fresh, ...this.takeFindingChanges(snapshot, isIdle, openLine)];
+    const events = [...fresh, ...this.takeFindingChanges(snapshot, state !== 'growing', openLine)];
     const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);
     const taskOf = (each: FeedEvent): number => ('task' in each ? each.task : 0);
     events.sort((a, b) => taskOf(a) - taskOf(b) || lineOf(a) - lineOf(b));
