@@ -20,7 +20,7 @@ function namesFault(id: string, { faults }: LabelledTask): boolean {
 }
 
 /** The scored task that covers most lines of the label's span. */
-export function matchingTask({ start, end }: LabelledTask, tasks: TaskMetrics[]): TaskMetrics {
+function matchingTask({ start, end }: LabelledTask, tasks: TaskMetrics[]): TaskMetrics {
   return argMax(tasks, (task) => {
     const next = tasks[tasks.indexOf(task) + 1]?.line ?? Number.POSITIVE_INFINITY;
     return Math.min(end + 1, next) - Math.max(start, task.line);
