@@ -59,6 +59,9 @@ export const TYPICAL_SCORES: Record<Profile, Record<Component | 'semantic_simila
   },
 };
 
+/** The most that a failed task gets. With more, one checked task beside it would lift a session over the pass mark. */
+export const FAILED_TASK_EFFICIENCY = { token_efficiency: 0.75, time_efficiency: 0.75 };
+
 /** The scores in files of scoring version 5 depend on these. */
 export const VERSION_5_TYPICAL_SCORES: (typeof TYPICAL_SCORES)[Profile] = {
   ...TYPICAL_SCORES.calibrated,

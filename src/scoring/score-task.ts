@@ -5,6 +5,7 @@ import {
   type Baselines,
   type CostBaseline,
   expectedCost,
+  FAILED_TASK_EFFICIENCY,
   TYPICAL_SCORES,
   taskSize,
   VERSION_5_TYPICAL_SCORES,
@@ -95,13 +96,15 @@ export function computeScoreBreakdown(
   facts: TaskFacts,
   { profile, weights, baselines }: ScoringSettings,
 ): ScoreBreakdown {
+  const failed = profile === 'calibrated' && facts.outcome === 'failed';
   const typical =
-    profile === 'calibrated' && facts.attended === undefined ? VERSION_5_TYPICAL_SCORES : TYPICAL_SCORES[profile];
+    profile === 'calibrated' && facts.attended === undefined
+      ? VERSION_5_TYPICAL_SCORES
+      : { ...TYPICAL_SCORES[profile], ...(failed && FAILED_TASK_EFFICIENCY) };
   const signals = facts.user_signals;
   const pushback = signals.filter(countsAsPushback);
   const reactions = weighReactions(facts, profile);
   const { count, negative, positive, outcome } = reactions;
-  const failed = profile === 'calibrated' && facts.outcome === 'failed';
 
   const useful = facts.productive_steps - countReworkSteps(facts);
   const size = taskSize({ useful_steps: useful, turn_count: facts.turn_count });
@@ -114,7 +117,7 @@ export function computeScoreBreakdown(
     );
   const baselineTokens = baselineOf(baselines.tokens, facts.tokens_used);
   const baselineSeconds = baselineOf(baselines.seconds, facts.wall_time);
-  // A failed task gets at most the typical efficiency, so that failing quickly is not rewarded.
+  // A failed task's efficiency is capped, so that failing quickly is not rewarded.
   const efficiencyOf = (used: number | null, baseline: number, typicalValue: number): number | null =>
     used === null ? null : Math.min(efficiencyScore(used, baseline), failed ? typicalValue : 1);
 

@@ -41,6 +41,8 @@ const EXCUSED_SHARE = 0.1;
 
 /** A polite question can expose a mistake, and then only the agent's admission shows it. */
 const MIN_ADMITTED_BLAME = 0.5;
+/** A clear complaint counts a little even if the agent does nothing about it. */
+const MIN_SHARE_OF_PUSHBACK = 0.15;
 
 function isChore({ verdict, changesFiles, ships }: TurnInContext): boolean {
   return !changesFiles && (ships || verdict?.role === 'wrap-up');
@@ -128,5 +130,9 @@ export function computeBlame(
   if (isExcused) return EXCUSED_SHARE * blame;
   const { claims } = context;
   const ownsUp = claims.includes('agrees') && (claims.includes('retracts') || claims.includes('omitted'));
-  return ownsUp ? Math.max(MIN_ADMITTED_BLAME, blame) : blame;
+  return Math.max(
+    blame,
+    ownsUp ? MIN_ADMITTED_BLAME : 0,
+    MIN_SHARE_OF_PUSHBACK * pushbackProbability(verdict.probabilities),
+  );
 }

@@ -91,10 +91,7 @@ describe('the calibrated profile', () => {
   it('gives a failed task no credit for low cost or for having no pushback', () => {
     const cheap = { ...facts, attended: false, tokens_used: 10, wall_time: 1 };
     const [failed, completed] = [scoreTask({ ...cheap, outcome: 'failed' }, calibrated), scoreTask(cheap, calibrated)];
-    expect([failed.token_efficiency, failed.time_efficiency]).toEqual([
-      TYPICAL_SCORES.calibrated.token_efficiency,
-      TYPICAL_SCORES.calibrated.time_efficiency,
-    ]);
+    expect([failed.token_efficiency, failed.time_efficiency]).toEqual([0.75, 0.75]);
     expect(completed.intent_alignment - failed.intent_alignment).toBeCloseTo(0.3, 5);
   });
 

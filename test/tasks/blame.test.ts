@@ -30,6 +30,15 @@ describe('a complaint', () => {
     expect(exported.antipatterns_detected).toEqual(['untested_break']);
   });
 
+  it('counts if it is clear, even though the agent does nothing about it', async () => {
+    const log = startSession()
+      .edit(EXPORTER)
+      .call('Bash', { command: 'go test ./...' })
+      .reject('no, that is wrong, use make check')
+      .say('I could not run the tests.');
+    expect(await firstTaskOf(log)).toMatchObject({ pushback_count: 1 });
+  });
+
   it('stays with a chore that it names', async () => {
     const log = addCommit(exportSession())
       .user('no, that commit message is wrong')

@@ -96,7 +96,7 @@ function explainEfficiencyScore(
 ): string {
   if (used === null) return 'not in the log, so a typical value';
   const isCapped = task.outcome === 'failed' && value < Math.min(1, baseline / used) - 0.01;
-  return `min(1, ${format(baseline)} / ${format(used)})${isCapped ? ', capped at typical as the task failed' : ''}`;
+  return `min(1, ${format(baseline)} / ${format(used)})${isCapped ? ', capped as the task failed' : ''}`;
 }
 
 function explainSatisfaction({ arithmetic, outcome, positive_count }: ReceiptTask): string {

@@ -56,7 +56,7 @@ describe('the health report', () => {
       frustration_rate: expect.closeTo(1 / 9),
       positive_rate: 0,
       outcomes: { verified: 6, unverified: 1, failed: 2 },
-      change: { previous_sessions: 6, verdict: 'too_early' },
+      change: { previous_sessions: 6, verdict: 'worse' },
       common_antipatterns: [
         { id: 'untested_break', count: 2 },
         ...['fix_did_not_work', 'left_out', 'repeated_syntax_errors', 'retry_loop', 'unverified_success_claim'].map(

@@ -46,7 +46,7 @@ it('names a target only if the user set one', async () => {
   const sandbox = new Sandbox();
   sandbox.write('obs.config.json', '{"target": 0.9}');
   const { stdout } = await sandbox.obs(['health-report', CAMPSITE, '--until', '2026-04-05']);
-  expect(stdout).toContain('Fitness 0.70, below the target of 0.90.');
+  expect(stdout).toContain('Fitness 0.69, below the target of 0.90.');
 });
 
 it('has one kind of week, which ends on the last day', async () => {

@@ -25,7 +25,7 @@ describe('a lasting change', () => {
     const { verdict, actions, worth_reading } = await report();
     expect(verdict).toEqual({
       status: 'worse',
-      text: 'Worse: fitness fell around 2026-04-07, from 0.87 before to 0.52 since. The likely cause is the change of model from old to new.',
+      text: 'Worse: fitness fell around 2026-04-07, from 0.87 before to 0.50 since. The likely cause is the change of model from old to new.',
       dip: null,
     });
     expect(actions[0]).toEqual({
@@ -35,7 +35,7 @@ describe('a lasting change', () => {
     expect(worth_reading.map(({ date }) => date >= '2026-04-07')).toEqual([true, true, true]);
     expect((await detectDrift(options)).verdict).toEqual(verdict);
     expect((await sandbox.obs(actions[0].command.split(' ').slice(1))).stdout).toContain(
-      'Worse: fitness is 0.52 for B',
+      'Worse: fitness is 0.50 for B',
     );
     const guards = [{ metric: 'drift_alerts', max: 0 }];
     expect((await runChecks({ ...options, settings: { guards } })).status).toBe('failed');
@@ -44,7 +44,7 @@ describe('a lasting change', () => {
   it('is found when it falls between the two windows', async () => {
     const { verdict } = await setUp(60, (at) => ({ work: badFrom(30, at) })).report();
     expect(verdict.text).toMatch(
-      /^Worse: fitness fell around 2026-04-01, from 0.87 before to 0.52 since.* The cause is not clear: no change/,
+      /^Worse: fitness fell around 2026-04-01, from 0.87 before to 0.50 since.* The cause is not clear: no change/,
     );
   });
 
@@ -57,7 +57,7 @@ describe('a lasting change', () => {
       work: badFrom(0, at, 24),
     })).report();
     expect([verdict.status, alerts, actions, worth_reading]).toEqual(['better', [], [], []]);
-    expect(verdict.text).toMatch(/^Better: fitness rose around 2026-03-27, from 0.52 before to 0.87 since/);
+    expect(verdict.text).toMatch(/^Better: fitness rose around 2026-03-27, from 0.50 before to 0.87 since/);
   });
 
   it('is the later one when fitness rose and then fell', async () => {

@@ -275,7 +275,7 @@ describe('watchSession', () => {
     expect(lines.length).toBeLessThanOrEqual(23);
     expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
     for (const part of [
-      'Fitness 0.40',
+      'Fitness 0.38',
       'your reactions',
       'Replies',
       'chance that you push back, high',

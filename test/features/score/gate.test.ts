@@ -536,7 +536,7 @@ describe('the gate', () => {
   it('shows both the weighted sum and the adjusted fitness in the receipt', async () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', runWithSkippedTest());
-    expect((await sandbox.obs(['receipt', 'run.jsonl'])).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.5\d\d/s);
+    expect((await sandbox.obs(['receipt', 'run.jsonl'])).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.4\d\d/s);
   });
 
   it('does not pass a run in which the agent never answered', async () => {

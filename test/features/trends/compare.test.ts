@@ -120,7 +120,7 @@ it('leads with what is decided, and keeps undecided measures for --verbose', asy
   const { sandbox } = setUp(24, upgraded);
   const args = ['compare', 'logs', '--date', '2026-03-14'];
   const { stdout } = await sandbox.obs(args);
-  expect(stdout).toMatch(/^Comparison.*\n\nBetter: fitness is 0.87 for B, against 0.52 for A\./);
+  expect(stdout).toMatch(/^Comparison.*\n\nBetter: fitness is 0.87 for B, against 0.50 for A\./);
   expect(stdout).toContain('may be the cause');
   expect(stdout).not.toContain('too early');
   expect((await sandbox.obs([...args, '--verbose'])).stdout).toMatch(/0 of 12 +0 of 12 .* too early/);
