@@ -44,16 +44,15 @@ export function nearestExemplarText({ signal, similarity, text }: NearestExempla
 
 export function renderSignalVerdict(
   page: TerminalPage,
-  { text }: Message,
+  { text, first }: Message,
   verdict: SignalVerdict,
   nearest: NearestExemplar | null,
 ): void {
   const width = page.terminal.columns - 2;
   page.paragraph(clipToWidth(excerpt(text, MAX_STORED_MESSAGE_CHARS), width), '> ');
   const role = verdict.role === 'none' ? '' : `; role ${verdict.role}`;
-  page.paragraph([
-    ...signalVerdictText(verdict),
-    `${role}; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`,
-  ]);
+  // A wrap-up or a correction may have a goal of its own, but it belongs to the task before it.
+  const opensTask = first || (verdict.opens && verdict.role !== 'wrap-up' && verdict.signal !== 'correction');
+  page.paragraph([...signalVerdictText(verdict), `${role}; ${opensTask ? 'opens a new task' : 'stays in the task'}`]);
   if (nearest) page.paragraph(nearestExemplarText(nearest, width));
 }

@@ -130,3 +130,10 @@ describe('a boundary label', () => {
     await expect(labelBoundary(id, 'opens', sandbox.options)).rejects.toThrow('only its transcript can split again');
   });
 });
+
+it.each([
+  ['commit and push', 'role wrap-up; stays in the task'],
+  ['Next, add a page that lists all orders', '; opens a new task'],
+])('says where "%s" belongs when it classifies it', async (message, verdict) => {
+  expect((await new Sandbox().obs(['signals', 'classify', message])).stdout).toContain(verdict);
+});
