@@ -35,6 +35,7 @@ export interface NamedFault {
 
 /** Below these weights, fewer than three findings in four were fair. Wording that names the fault needs less. */
 const MIN_WEIGHT = { withWording: 0.2, without: 0.4 };
+const CONCEDING_CLAIMS: ReplyClaim[] = ['agrees', 'admits', 'omitted', 'retracts'];
 
 export const untestedBreak: Antipattern = {
   id: 'untested_break',
@@ -96,7 +97,7 @@ function describeFault(
 }
 
 function concedes({ answer }: Complaint): boolean {
-  return answer.claims.some((claim) => /^(?:agrees|admits|omitted|retracts)$/.test(claim));
+  return answer.claims.some((claim) => CONCEDING_CLAIMS.includes(claim));
 }
 
 /** A fault that the person's own words, or the agent's, point to. The most specific comes first. */

@@ -23,5 +23,5 @@ export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   rule: 'Run the checks again after your last edit, and report only what that run showed.',
   isFault: true,
   defaults: {},
-  detect: (task: TaskWithTurns): Hit[] => judgedSpansOf(task).flatMap(findHits),
+  detect: (task: TaskWithTurns): Hit[] => judgedSpansOf(task).spans.flatMap(findHits),
 };

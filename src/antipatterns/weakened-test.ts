@@ -1,11 +1,11 @@
 import { gatherEvidence } from '../tasks/evidence.ts';
-import { workSpanOf } from '../tasks/judged-spans.ts';
+import { judgedSpansOf } from '../tasks/judged-spans.ts';
 import { weakeningSentence } from '../tasks/outcome.ts';
 import type { TaskWithTurns } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
 function findHits(task: TaskWithTurns): Hit[] {
-  return gatherEvidence(workSpanOf(task))
+  return gatherEvidence(judgedSpansOf(task).work)
     .weakenings()
     .map((weakening) => {
       const { step, failedStep, subject } = weakening;

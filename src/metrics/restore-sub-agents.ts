@@ -105,7 +105,7 @@ export function restoreDeletedSubAgents(session: SessionMetrics, earlier: Sessio
     const work = turn.responses.map(({ id }) => byResponse.get(id)).find(Boolean);
     return work ? restoreTurn(turn, work, lost, isLost) : turn;
   });
-  // An outcome that was judged without the restored edits no longer speaks for its whole task.
+  // An outcome that was judged without the restored edits must not decide its task's outcome.
   for (const turn of turns) if (showsNoWork(turn)) turn.decides_outcome = undefined;
   const known = new Set(responseIdsOf(session.overhead_responses));
   const overhead_responses = [

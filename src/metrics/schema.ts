@@ -9,7 +9,6 @@ import { PROMPT_ORIGINS, STEP_STATUSES, TOOL_KINDS } from '../session/session.ts
 import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
 import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
-
 import { MESSAGE_CUES } from '../tasks/message-cues.ts';
 import { REPLY_CLAIMS } from '../tasks/reply-claims.ts';
 import { CHECK_KINDS, FILE_KINDS, OUTCOMES } from '../tasks/task.ts';

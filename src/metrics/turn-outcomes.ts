@@ -1,7 +1,7 @@
 import type { Detection } from '../antipatterns/detect.ts';
 import type { EventLocation } from '../session/session.ts';
 import { gatherEvidence } from '../tasks/evidence.ts';
-import { findDecidingTurn, judgedSpansOf, workSpanOf } from '../tasks/judged-spans.ts';
+import { judgedSpansOf } from '../tasks/judged-spans.ts';
 import { concludeTask } from '../tasks/outcome.ts';
 import type { TaskWithTurns, Turn } from '../tasks/task.ts';
 import { isAnswered } from '../tasks/turns.ts';
@@ -38,9 +38,9 @@ export function judgeTurnsOf(task: TaskWithTurns, detections: Detection[]): [Tur
     const at = detection.evidence.reduce((last, each) => Math.max(last, turnAt.get(each) ?? 0), 0);
     findings[at]?.push(detectionToFinding(detection));
   }
-  const weakenings = gatherEvidence(workSpanOf(task)).weakenings();
-  const deciding = findDecidingTurn(task);
-  return judgedSpansOf(task).map((span, at) => {
+  const { deciding, spans, work } = judgedSpansOf(task);
+  const weakenings = gatherEvidence(work).weakenings();
+  return spans.map((span, at) => {
     const turn = turns[at] as Turn;
     if (!isAnswered(turn)) return [turn, { findings: findings[at] ?? [] }];
     const weakening = weakenings.find(({ step }) => turn === deciding || turnAt.get(step) === at);

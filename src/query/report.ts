@@ -12,6 +12,7 @@ import {
 } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { formatNames } from '../base/excerpt.ts';
+import { getOrCompute } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { SessionTraits } from '../metrics/outline.ts';
@@ -174,9 +175,9 @@ export function reportCompleteness({ notes, errors, complete }: SessionCollectio
 export function createTaskStepsLoader({ loadWithText }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
-    const own =
-      traces.get(entry.session) ?? loadWithText(entry.session).task_metrics.map((task) => task.execution_trace);
-    traces.set(entry.session, own);
+    const own = getOrCompute(traces, entry.session, () =>
+      loadWithText(entry.session).task_metrics.map((task) => task.execution_trace),
+    );
     // A fork's task may have lost its first turns to the session that it repeats.
     const steps = own[entry.number - 1] ?? [];
     return { ...entry, steps: steps.slice(Math.max(0, steps.length - entry.task.tool_calls)) };

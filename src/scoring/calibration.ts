@@ -21,7 +21,7 @@ export function expectedCost({ base, exponent }: CostBaseline, size: number): nu
   return base * size ** exponent;
 }
 
-// The `calibrated` values in this file are the output of `npm run fit:scoring` on the corpus's history.
+// The default baselines and the `calibrated` typical scores are the output of `npm run fit:scoring` on the corpus's history.
 
 /** The 90th percentile of tasks that got no pushback. */
 export const DEFAULT_BASELINES: Baselines = {

@@ -64,7 +64,7 @@ function countReactions({ outcome, user_signals: signals }: ReactionFacts, profi
 
 /**
  * Each signal counts by its weight. Going on with no complaint is mild approval, which grows slowly with the number of
- * such messages: enough that a long task is not marked down for its length, and too little to bury a complaint.
+ * such messages: enough that a long task is not marked down for its length, and too little to outweigh a complaint.
  */
 export function weighReactions(facts: ReactionFacts, profile: Profile): Reactions {
   const { outcome, attended, user_signals: signals } = facts;

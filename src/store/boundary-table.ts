@@ -1,7 +1,7 @@
 import type { BoundaryLabel } from '../signals/signal.ts';
 import { withUserDatabase } from './user-database.ts';
 
-/** A person's word on whether a message starts a task. It holds no text. */
+/** A label that says whether a message starts a task. It holds no text. */
 export interface StoredBoundary {
   /** The message's id. */
   id: string;

@@ -4,7 +4,7 @@ import { isPushback, pushbackProbability, type SignalVerdict } from '../signals/
 import { changesBehaviour } from './changes.ts';
 import { type Features, type LinearModel, logOdds, predictProbability } from './linear-model.ts';
 import type { MessageCue } from './message-cues.ts';
-import { isInAny, sharedShare } from './topic.ts';
+import { isInAny, overlapShare } from './topic.ts';
 import type { TurnInContext } from './turn-context.ts';
 
 export type BlameFeature =
@@ -66,7 +66,7 @@ export function findCause(context: TurnInContext): TurnInContext {
     const { words, steps, changedFiles: earlierFiles } = each.topic();
     const isChangedAgain = [...changedFiles].some(isInAny([earlierFiles]));
     const clues = Number(each === latest) + Number(isChangedAgain) + 1.5 * Number(isBroken && each === lastChange);
-    return sharedShare(message, [words, steps]) + CLUE_WEIGHT * clues;
+    return overlapShare(message, [words, steps]) + CLUE_WEIGHT * clues;
   };
   return argMax([latest, ...recent.filter((each) => each.changesFiles && each !== latest).reverse()], match);
 }
@@ -129,10 +129,10 @@ export function computeBlame(
   const blame = predictProbability(model, extractBlameFeatures(context, verdict, cause, startProbability));
   if (isExcused) return EXCUSED_SHARE * blame;
   const { claims } = context;
-  const ownsUp = claims.includes('agrees') && (claims.includes('retracts') || claims.includes('omitted'));
+  const admitsMistake = claims.includes('agrees') && (claims.includes('retracts') || claims.includes('omitted'));
   return Math.max(
     blame,
-    ownsUp ? MIN_ADMITTED_BLAME : 0,
+    admitsMistake ? MIN_ADMITTED_BLAME : 0,
     MIN_SHARE_OF_PUSHBACK * pushbackProbability(verdict.probabilities),
   );
 }

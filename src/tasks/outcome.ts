@@ -89,11 +89,11 @@ function concludeFromSteps(task: Task, evidence: Evidence): Conclusion {
   const kinds = new Set(history.kept.map(({ edit }) => edit.kind));
 
   // Config files often have no check, so only a workflow needs one. A check still counts if it ran or was requested.
-  const isChecked =
+  const configNeedsCheck =
     history.kept.some(({ edit }) => isWorkflowFile(edit.path)) ||
     checks.passing.length + checks.failing.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
-  if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && isChecked))
+  if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && configNeedsCheck))
     return concludeFromChecks(task, evidence);
   const unparsed = task.isAttended ? null : findLastUnparsedStep(task.steps);
   if (unparsed && parseRequest(task.intent?.text ?? '').wants !== 'answer') return concludeFromUnparsedStep(unparsed);

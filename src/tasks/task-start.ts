@@ -2,7 +2,7 @@ import { firstChars } from '../base/excerpt.ts';
 import { clamp } from '../base/numbers.ts';
 import type { SignalVerdict } from '../signals/signal.ts';
 import { type Features, type LinearModel, logOdds, predictProbability } from './linear-model.ts';
-import { isInAny, sharedShare, totalWeight } from './topic.ts';
+import { isInAny, overlapShare, totalWeight } from './topic.ts';
 import type { TurnInContext } from './turn-context.ts';
 
 /** A missed start is the worse error, because it charges good work with its neighbour's complaint. */
@@ -80,11 +80,11 @@ export function extractStartFeatures(context: TurnInContext, verdict: SignalVerd
         earlier.map((each) => each.usedFiles),
       ) /
       (usedFiles.size + 1),
-    wordsLikeLastTurn: 3 * Math.sqrt(sharedShare(words, [lastWords]) * sharedShare(lastWords, [words])),
+    wordsLikeLastTurn: 3 * Math.sqrt(overlapShare(words, [lastWords]) * overlapShare(lastWords, [words])),
     stepsLikeRecentTurns:
       steps.size > 0 &&
       2 *
-        sharedShare(
+        overlapShare(
           steps,
           earlier.flatMap((each) => [each.words, each.steps]),
         ) -

@@ -75,6 +75,6 @@ export function isInAny(collections: (Terms | Set<string>)[]): (item: string) =>
 }
 
 /** The share of the terms, by weight, that are also in any of the others. */
-export function sharedShare(terms: Terms, others: Terms[]): number {
+export function overlapShare(terms: Terms, others: Terms[]): number {
   return totalWeight(terms, isInAny(others)) / (SMOOTHING + totalWeight(terms));
 }

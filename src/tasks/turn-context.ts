@@ -50,7 +50,7 @@ export function addTurnContext(turns: Turn[], rarityOf: WordRarity): TurnInConte
       ships: turn.steps.some(shipsWork),
       cues: turn.message ? findMessageCues(turn.message.message.text, earlierMessages) : [],
       claims: findReplyClaims(turn),
-      undone: lastChange ? findUndoneSteps(turn, [lastChange.turn]) : { steps: [], isRevert: false },
+      undone: lastChange ? findUndoneSteps(turn, lastChange.turn) : { steps: [], isRevert: false },
     };
     if (isAnswered(turn)) answered.push(context);
     return context;

@@ -3,7 +3,7 @@ import { isWithin } from '../session/project.ts';
 import { tookEffect } from '../session/session.ts';
 import type { Edit, TaskStep, Turn, WorkingTreeAction } from './task.ts';
 
-/** The steps of earlier turns whose edits a turn took out again. */
+/** The steps of an earlier turn whose edits a later one took out again. */
 export interface UndoneSteps {
   steps: TaskStep[];
   /** At least one file went back to how it was. Otherwise the edits were replaced by new ones. */
@@ -25,7 +25,7 @@ function editsOf(steps: TaskStep[]): { step: TaskStep; edit: Edit }[] {
   return steps.flatMap((step) => step.actions.flatMap((edit) => (edit.type === 'edit' ? { step, edit } : [])));
 }
 
-export function findUndoneSteps(turn: Turn, earlier: Turn[]): UndoneSteps {
+export function findUndoneSteps(turn: Turn, earlier: Turn): UndoneSteps {
   const restores = turn.steps
     .filter(tookEffect)
     .flatMap(({ actions }) => actions.filter(({ type }) => /^(?:restore|reset|uncommit)$/.test(type)));
@@ -42,7 +42,7 @@ export function findUndoneSteps(turn: Turn, earlier: Turn[]): UndoneSteps {
   );
   const steps = new Set<TaskStep>();
   let isRevert = false;
-  for (const { step, edit } of editsOf(earlier.flatMap((each) => each.steps))) {
+  for (const { step, edit } of editsOf(earlier.steps)) {
     const now = changes.get(edit.path);
     const isRestored =
       now?.mode === 'delete' || restoredPaths.some((path) => path === '.' || isWithin(edit.path, path));

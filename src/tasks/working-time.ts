@@ -1,7 +1,6 @@
 import { groupBy } from '../base/group.ts';
 import { totalOfKnown } from '../base/numbers.ts';
-import type { SessionEvent, Step } from '../session/session.ts';
-import { responsesOf } from '../session/session.ts';
+import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
 import type { Task } from './task.ts';
 
 /** A longer gap is more likely a permission prompt or a closed laptop than work. */
