@@ -3,7 +3,7 @@ import { weakenedTest } from '../antipatterns/weakened-test.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { countsAsPushback } from '../scoring/reactions.ts';
+import { pushbackSignalsOf } from '../metrics/summary.ts';
 import type { Signal } from '../signals/signal.ts';
 import type { OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { antipatternsNotInOutcome, notableBaselineRatio } from './diagnosis.ts';
@@ -30,7 +30,7 @@ function endedBy(...reasons: OutcomeReason[]): AdviceRule['affects'] {
 function withSignal(signal: Signal): Pick<AdviceRule, 'signal' | 'affects'> {
   return {
     signal,
-    affects: (task) => task.user_signals.some((each) => each.signal === signal && countsAsPushback(each)),
+    affects: (task) => pushbackSignalsOf(task).includes(signal),
   };
 }
 

@@ -2,6 +2,7 @@ import { groupBy, mostCommon } from '../base/group.ts';
 import { argMax, round, total } from '../base/numbers.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { describeScorerDifference } from '../metrics/scorer.ts';
+import { hasInputTokens } from '../metrics/summary.ts';
 import { undercountsOutput } from './measures.ts';
 import { GROUP_NAME_GETTERS, type Grouping, type SessionTasks } from './session-work.ts';
 import { formatLocalDate } from './window.ts';
@@ -49,7 +50,7 @@ export function createGroupNamer(grouping: Grouping): GroupNamer {
 }
 
 function describeLogDetail(work: SessionTasks): string {
-  if (work.session.totals.tokens.input === null) return 'no token counts';
+  if (!hasInputTokens(work.session)) return 'no token counts';
   if (work.session.time_source === 'file') return 'no times';
   return undercountsOutput(work) ? 'undercounted output' : 'full counts';
 }

@@ -1,4 +1,5 @@
 import { isSameJson } from '../base/json.ts';
+import { withFields } from '../base/with-fields.ts';
 import { withRecomputedScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics, TurnSummary } from '../metrics/schema.ts';
 import { givesSameScores } from '../metrics/scorer.ts';
@@ -20,10 +21,6 @@ function withLabel<Each extends Verdict>(
     : { ...verdict, ...label };
 }
 
-export function applyLabel(message: SignalMetrics, labels: LabelIndex): SignalMetrics {
-  return withLabel(message, message, labels);
-}
-
 /** The turn's fields that its labels change. Null if they change none. */
 function findLabelledFields(turn: TurnSummary, labels: LabelIndex): Partial<TurnSummary> | null {
   const message = turn.message && withLabel(turn.message, turn, labels);
@@ -33,13 +30,12 @@ function findLabelledFields(turn: TurnSummary, labels: LabelIndex): Partial<Turn
 }
 
 /** A session stored without turns keeps its tasks, and only their signals change. */
-function withLabels<Session extends SessionSummary>(session: Session, labels: LabelIndex): Session {
+export function withLabels<Session extends SessionSummary>(session: Session, labels: LabelIndex): Session {
   if (!session.turns) {
-    const task_metrics = session.task_metrics.map((task) => ({
-      ...task,
-      user_signals: task.user_signals.map((message) => applyLabel(message, labels)),
-    }));
-    return withRecomputedScores({ ...session, task_metrics }, session.scorer);
+    const task_metrics = session.task_metrics.map((task) =>
+      withFields(task, { user_signals: task.user_signals.map((message) => withLabel(message, message, labels)) }),
+    );
+    return withRecomputedScores(withFields(session, { task_metrics }), session.scorer);
   }
   const changes = session.turns.map((turn) => findLabelledFields(turn, labels));
   if (changes.every((fields) => fields === null)) return session;
@@ -49,6 +45,15 @@ function withLabels<Session extends SessionSummary>(session: Session, labels: La
   );
 }
 
+/** The stored scorer with the current weights and baselines. It is the same object if those have not changed. */
+export function currentScorerFor(stored: Scorer, current: Scorer): Scorer {
+  if (givesSameScores(stored, current)) return stored;
+  // The default baselines are fitted to one version's tasks, so an older session keeps its own.
+  const keepsBaselines = stored.version < current.version && isSameJson(current.baselines, DEFAULT_BASELINES);
+  const scorer = { ...stored, weights: current.weights, baselines: (keepsBaselines ? stored : current).baselines };
+  return isSameJson(scorer, stored) ? stored : scorer;
+}
+
 /** Rescores a stored session with the current weights, baselines and labels. */
 export function withCurrentScores<Session extends SessionSummary>(
   session: Session,
@@ -56,10 +61,6 @@ export function withCurrentScores<Session extends SessionSummary>(
   labels: LabelIndex,
 ): Session {
   const labelled = labels.isEmpty ? session : withLabels(session, labels);
-  if (givesSameScores(session.scorer, current)) return labelled;
-  // The default baselines are fitted to one version's tasks, so an older session keeps its own.
-  const keepsBaselines = session.scorer.version < current.version && isSameJson(current.baselines, DEFAULT_BASELINES);
-  const { baselines } = keepsBaselines ? session.scorer : current;
-  const scorer = { ...session.scorer, weights: current.weights, baselines };
-  return withRecomputedScores({ ...labelled, scorer }, scorer);
+  const scorer = currentScorerFor(session.scorer, current);
+  return scorer === session.scorer ? labelled : withRecomputedScores(withFields(labelled, { scorer }), scorer);
 }

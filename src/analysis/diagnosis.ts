@@ -1,12 +1,12 @@
 import { antipatternTitle, isFault } from '../antipatterns/registry.ts';
 import { capitalise } from '../base/excerpt.ts';
-import { argMax, meanOfKnown, total } from '../base/numbers.ts';
+import { argMax, meanOfKnown } from '../base/numbers.ts';
 import type { SessionSummary, SignalMetrics, TaskSummary } from '../metrics/schema.ts';
+import { complaintWeightOf, totalComplaintWeight } from '../metrics/summary.ts';
 import { TYPICAL_SCORES } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
 import { PASS_MARK } from '../scoring/pass-mark.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
-import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { isSuccess } from '../tasks/task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -87,10 +87,6 @@ export function describeTaskProblems(task: TaskSummary): string[] {
   ];
 }
 
-function complaintWeightOf({ signal, confidence, probabilities, pushback_weight }: SignalMetrics): number {
-  return pushback_weight ?? (isPushback(signal) ? Math.max(confidence, pushbackProbability(probabilities)) : 0);
-}
-
 function describeComplaint({ signal, line }: SignalMetrics): string {
   if (signal === 'failure') return `You reported at line ${line} that something did not work.`;
   return signal === 'frustration' ? `It frustrated you at line ${line}.` : `You had to correct it at line ${line}.`;
@@ -153,7 +149,7 @@ export function diagnoseTask({ task, session, number, time }: TaskInSession): Ta
  * worth reading.
  */
 function failureEvidenceScore(task: TaskSummary): number {
-  const pushback = total(task.user_signals.map(complaintWeightOf));
+  const pushback = totalComplaintWeight(task);
   return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
 }
 

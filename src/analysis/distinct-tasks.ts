@@ -4,6 +4,7 @@ import { responseIdsOf } from '../metrics/billing.ts';
 import { groupStoredTurns } from '../metrics/derive-tasks.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import { loadTurnsWithWork, withTurns } from '../metrics/stored-turns.ts';
+import { startTimeOf } from '../metrics/summary.ts';
 
 export interface TaskInSession {
   /** If a fork repeats the task's first turns, this holds only the others. */
@@ -15,7 +16,7 @@ export interface TaskInSession {
 }
 
 export function tasksInSession(session: SessionSummary): TaskInSession[] {
-  return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: Date.parse(task.started_at) }));
+  return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: startTimeOf(task) }));
 }
 
 export function distinctSessions(entries: Pick<TaskInSession, 'session'>[]): SessionSummary[] {
@@ -49,6 +50,10 @@ function groupLinkedSessions(sessions: SessionSummary[]): SessionSummary[][] {
   );
 }
 
+function hasTurns({ schema_version }: SessionSummary): boolean {
+  return schema_version > 1;
+}
+
 function responseIdsIn({ task_metrics }: SessionSummary): string[] {
   return task_metrics.flatMap(({ responses }) => responseIdsOf(responses));
 }
@@ -58,11 +63,12 @@ function responseIdsIn({ task_metrics }: SessionSummary): string[] {
  * all its work. A sub-agent's log comes after its parent.
  */
 function sortByPrecedence(sessions: SessionSummary[]): SessionSummary[] {
-  const inTurns = new Set(sessions.flatMap((session) => (session.turns ? responseIdsIn(session) : [])));
+  const inTurns = new Set(sessions.flatMap((session) => (hasTurns(session) ? responseIdsIn(session) : [])));
   const ranked = sessions.map((session) => {
     const ids = responseIdsIn(session);
-    const isContained = session.parent_session_id !== null || (!session.turns && ids.every((id) => inTurns.has(id)));
-    const rank = isContained ? 0 : session.turns ? 1 : 2;
+    const isContained =
+      session.parent_session_id !== null || (!hasTurns(session) && ids.every((id) => inTurns.has(id)));
+    const rank = isContained ? 0 : hasTurns(session) ? 1 : 2;
     const signals = total(session.task_metrics.map((task) => task.user_signals.length));
     return { session, rank, size: ids.length, signals };
   });
@@ -90,7 +96,7 @@ function withoutRepeatedTurns(entry: TaskInSession, seen: Set<string>): TaskInSe
     all.map((turn) => (turn === first ? { ...turn, boundary_label: 'opens' } : turn)),
   );
   const task = cut.task_metrics[number] as TaskSummary;
-  return { ...entry, task, time: Date.parse(task.started_at) };
+  return { ...entry, task, time: startTimeOf(task) };
 }
 
 function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
@@ -101,7 +107,7 @@ function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
       const repeated = ids.filter((id) => seen.has(id)).length;
       if (repeated > 0 && repeated === ids.length) return [];
       // Where ids come from the content, two separate runs can begin with the same responses.
-      const isFork = repeated > 0 && session.turns !== undefined && !session.ids_from_content;
+      const isFork = repeated > 0 && hasTurns(session) && !session.ids_from_content;
       const own = isFork ? withoutRepeatedTurns(entry, seen) : entry;
       return own && !seenTasks.has(own.task.id) ? own : [];
     });
@@ -118,7 +124,10 @@ function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
  * a sub-agent's log that was scored alone. Copies are told by response, because they may be split differently.
  */
 export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
-  return groupLinkedSessions(sessions)
-    .flatMap((linked) => (linked.length === 1 ? linked.flatMap(tasksInSession) : distinctTasksOfLinked(linked)))
-    .sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));
+  const entries = groupLinkedSessions(sessions.filter(({ is_unique }) => !is_unique)).flatMap((linked) =>
+    linked.length === 1 ? linked.flatMap(tasksInSession) : distinctTasksOfLinked(linked),
+  );
+  for (const session of sessions)
+    if (session.is_unique) for (const entry of tasksInSession(session)) entries.push(entry);
+  return entries.sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));
 }

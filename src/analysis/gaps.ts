@@ -1,3 +1,4 @@
+import { withFields } from '../base/with-fields.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -47,10 +48,10 @@ function rescoreTaskAsWorstCase(
   gap: LogGap,
   outcome: keyof typeof WORST_CASE_REASONS,
 ): TaskSummary {
-  const ended = { ...task, outcome, outcome_reason: WORST_CASE_REASONS[outcome] };
-  const scored = { ...ended, ...scoreTask(ended, scorer) };
+  const ended = withFields(task, { outcome, outcome_reason: WORST_CASE_REASONS[outcome] });
+  const scored = withFields(ended, scoreTask(ended, scorer));
   return gap.kind === 'damaged_line'
-    ? { ...scored, overall_fitness: 0, pushback_count: task.pushback_count + 1 }
+    ? withFields(scored, { overall_fitness: 0, pushback_count: task.pushback_count + 1 })
     : scored;
 }
 

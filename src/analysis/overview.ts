@@ -1,5 +1,5 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
-import { groupBy } from '../base/group.ts';
+import { addToGroup } from '../base/group.ts';
 import { knownValues, meanOfKnown, round } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { byComponent, type Component } from '../scoring/formulas.ts';
@@ -44,15 +44,14 @@ function summariseCost(pairs: [used: number | null, baseline: number][]): CostVe
 }
 
 export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
-  const onePerTask = tasks.flatMap((task) => [
-    ...new Map(task.findings.map((finding) => [finding.id, finding])).values(),
-  ]);
-  return [...groupBy(onePerTask, (finding) => finding.id)]
-    .map(([id, findings]) => ({
+  const found = new Map<string, TaskSummary[]>();
+  for (const task of tasks) for (const id of task.antipatterns_detected) addToGroup(found, id, task);
+  return [...found]
+    .map(([id, own]) => ({
       id,
-      count: findings.length,
+      count: own.length,
       title: antipatternTitle(id),
-      advice: findings.at(-1)?.advice ?? '',
+      advice: own.at(-1)?.findings.findLast((finding) => finding.id === id)?.advice ?? '',
     }))
     .sort((a, b) => b.count - a.count || (a.id < b.id ? -1 : 1));
 }

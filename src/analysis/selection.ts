@@ -4,11 +4,12 @@ import { distinctSessions, distinctTasks, type TaskInSession } from './distinct-
 import { distinctGroupNames } from './session-work.ts';
 import {
   addDays,
+  createModelMatcher,
   daysBetween,
   type Filters,
-  filterByModel,
   filterTasks,
   formatLocalDate,
+  type KnownModels,
   sessionMatchesFilters,
   type Window,
 } from './window.ts';
@@ -28,13 +29,16 @@ export interface ReportScope {
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
-type FeedbackFilterFields = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
+export type FeedbackFilterFields = Pick<TaskRef, 'project' | 'project_path' | 'project_remote' | 'agent' | 'model'> & {
+  file?: string | null;
+};
 
 export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'repository'> {
   /** The scorer that the session would get now. Each project can have its own rules and exemplars. */
   scorerOf(session: SessionSummary): Scorer;
   /** Whether the report may show data from this project, agent and transcript. */
   allows(origin: Omit<FeedbackFilterFields, 'model' | 'file'> & { source?: string | null }): boolean;
+  knownModels: KnownModels;
   /** If set, the report ignores other models' tasks entirely. */
   onlyModel?: string;
   /** The time range that a server is limited to. The report reveals nothing about tasks outside it. */
@@ -42,7 +46,7 @@ export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'reposito
 }
 
 /** The sessions and tasks that a report covers. Each task list is deduplicated and sorted oldest first. */
-export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'onlyModel'> {
+export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'knownModels' | 'onlyModel'> {
   scope: ReportScope;
   window: Window;
   /** All candidate sessions, already rescored with the current weights and baselines. */
@@ -66,8 +70,8 @@ export function selectTasks(
   filters: Filters,
   { scorer, repository, span, ...context }: SelectionContext,
 ): Selection {
-  const everything = filterByModel(distinctTasks(sessions), { model: context.onlyModel });
-  const matching = filterTasks(everything, filters);
+  const everything = filterTasks(distinctTasks(sessions), { model: context.onlyModel }, context.knownModels);
+  const matching = filterTasks(everything, filters, context.knownModels);
   const history = matching.filter(({ time }) => time < requested.end);
   const current = history.filter(({ time }) => time >= requested.start);
   const start = Number.isFinite(requested.start) ? requested.start : addDays(current[0]?.time ?? requested.end - 1, 0);
@@ -94,11 +98,7 @@ export function selectTasks(
 /** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
   const sessions = selection.sessions.filter((session) => sessionMatchesFilters(session, filters));
-  const matching = new Set(sessions);
-  const history = filterByModel(
-    selection.history.filter(({ session }) => matching.has(session)),
-    filters,
-  );
+  const history = filterTasks(selection.history, filters, selection.knownModels);
   const current = history.filter(({ time }) => time >= selection.window.start);
   const scope = {
     ...selection.scope,
@@ -113,13 +113,13 @@ export function narrowSelection<Whole extends Selection>(selection: Whole, filte
  */
 export function createFeedbackFilter({
   scope: { filters },
-  history,
+  knownModels,
   allows,
   onlyModel,
 }: Selection): (record: FeedbackFilterFields) => boolean {
-  const models = new Set(history.map(({ task }) => task.model));
+  const matchesModel = createModelMatcher([filters.model, onlyModel], knownModels);
   return (record) =>
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
     sessionMatchesFilters({ ...record, agent: record.agent ?? '' }, filters) &&
-    (!(filters.model || onlyModel) || models.has(record.model));
+    matchesModel(record.model);
 }

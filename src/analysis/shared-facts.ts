@@ -1,3 +1,4 @@
+import { withFields } from '../base/with-fields.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
 import { OUTCOME_REASONS } from '../tasks/outcome-reasons.ts';
@@ -60,9 +61,9 @@ export function rescoreOnSharedFacts(
   const rescore = (work: SessionTasks): SessionTasks => ({
     ...work,
     tasks: work.tasks.map((task) => {
-      const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
+      const facts = withFields(task, Object.assign({}, ...uneven.map(({ without }) => without(task))));
       const { outcome, unrecorded_statuses } = facts;
-      return { ...task, outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) };
+      return withFields(task, { outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) });
     }),
   });
   return { sides: [before.map(rescore), after.map(rescore)], notes: uneven.map(({ note }) => note) };

@@ -38,9 +38,12 @@ export function versionIfShared(
   session: SessionSummary,
   entries: { session: SessionSummary }[],
 ): Pick<SessionReference, 'version_id'> {
+  const id = receiptId(session);
+  // Testing the start first avoids reading each session's source.
+  const hasId = (other: SessionSummary): boolean =>
+    (other.session_id.startsWith(id) || other.session_key.startsWith(id)) && receiptId(other) === id;
   const isShared = entries.some(
-    ({ session: other }) =>
-      other !== session && (other.session_key === session.session_key || receiptId(other) === receiptId(session)),
+    ({ session: other }) => other !== session && (other.session_key === session.session_key || hasId(other)),
   );
   return isShared ? { version_id: versionIdOf(session) } : {};
 }

@@ -3,13 +3,14 @@ import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 
 /** Drops each version of a session that another version contains. Of equal versions, the first is kept. */
-export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] {
+export function withoutSuperseded<Session extends SessionSummary>(all: Session[]): Session[] {
+  const sessions = all.filter(({ is_unique }) => !is_unique);
   const laterVersions = new Map(sessions.flatMap((each) => (each.earlier_keys ?? []).map(({ key }) => [key, each])));
   const current = sessions.filter((session) => {
     const later = laterVersions.get(session.session_key);
     return !later || !containsAllWorkOf(later, session);
   });
-  return [...groupBy(current, (session) => session.session_key).values()].flatMap((versions) =>
+  const kept = [...groupBy(current, (session) => session.session_key).values()].flatMap((versions) =>
     versions.filter(
       (version, at) =>
         !versions.some(
@@ -18,6 +19,8 @@ export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] 
         ),
     ),
   );
+  const isKept = new Set(kept);
+  return all.filter((session) => session.is_unique || isKept.has(session));
 }
 
 function isStreamFormat({ format }: SessionSummary): boolean {
@@ -30,13 +33,17 @@ function isStreamFormat({ format }: SessionSummary): boolean {
  */
 const SUB_AGENT_COPY_PATH_REGEX = /^(.+?)(?:[\\/]\d{4}-[^\\/]+Z_[^\\/]+)?[\\/]subagent-artifacts[\\/]/;
 
+export function isSubAgentCopy({ source }: SessionSummary): boolean {
+  return source.includes('subagent-artifacts');
+}
+
 /** Drops each stored copy of a sub-agent's log if a session from the folder that it was made in is present. */
 export function withoutSubAgentCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
-  const folderOfCopy = ({ source }: Session): string | undefined =>
-    source.includes('subagent-artifacts') ? SUB_AGENT_COPY_PATH_REGEX.exec(source)?.[1] : undefined;
+  const folderOfCopy = (session: Session): string | undefined =>
+    !session.is_unique && isSubAgentCopy(session) ? SUB_AGENT_COPY_PATH_REGEX.exec(session.source)?.[1] : undefined;
   if (!sessions.some(folderOfCopy)) return sessions;
   const folders = new Set(
-    sessions.flatMap(({ format, source }) => (format === 'pi' ? source.replace(/[\\/][^\\/]+$/, '') : [])),
+    sessions.flatMap((each) => (each.format === 'pi' ? each.source.replace(/[\\/][^\\/]+$/, '') : [])),
   );
   return sessions.filter((session) => !folders.has(folderOfCopy(session) ?? ''));
 }

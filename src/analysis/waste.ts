@@ -1,7 +1,7 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
 import { shareOf, totalOfKnown } from '../base/numbers.ts';
 import { lastPathSegment } from '../base/path.ts';
-import type { StepMetrics } from '../metrics/schema.ts';
+import type { StepFigures } from '../metrics/schema.ts';
 import { isProductiveStep } from '../metrics/step-metrics.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -11,8 +11,8 @@ type WasteKind = (typeof WASTE_KINDS)[number];
 
 const MAX_COSTLIEST_LISTED = 5;
 
-export interface TaskWithSteps extends TaskInSession {
-  steps: StepMetrics[];
+export interface TaskWithSteps<Step = StepFigures> extends TaskInSession {
+  steps: Step[];
 }
 
 export interface StepCost {
@@ -38,7 +38,7 @@ export interface CostlySteps {
 }
 
 /** Scoring version 5 marked no steps. It counted all productive steps between pushback and the user's next message. */
-function reworkStepsOf({ task, steps }: TaskWithSteps): StepMetrics[] {
+function reworkStepsOf({ task, steps }: TaskWithSteps): StepFigures[] {
   if (task.rework_steps !== undefined) return steps.filter((step) => step.rework);
   const productive = steps.filter(isProductiveStep);
   return task.user_signals.flatMap(({ signal, productive_steps_before: from }, at) =>
@@ -47,7 +47,7 @@ function reworkStepsOf({ task, steps }: TaskWithSteps): StepMetrics[] {
 }
 
 /** Each step has at most one kind of waste. */
-function wastedStepsByKind(entry: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
+function wastedStepsByKind(entry: TaskWithSteps): Record<WasteKind, StepFigures[]> {
   return {
     failures: entry.steps.filter((step) => step.status === 'failed'),
     repeats: entry.steps.filter((step) => step.status !== 'failed' && step.repeat),
@@ -55,11 +55,11 @@ function wastedStepsByKind(entry: TaskWithSteps): Record<WasteKind, StepMetrics[
   };
 }
 
-function totalStepTokens(steps: StepMetrics[]): number | null {
+function totalStepTokens(steps: StepFigures[]): number | null {
   return totalOfKnown(steps.map((step) => step.tokens));
 }
 
-export function computeStepCost(steps: StepMetrics[], allTokens: number | null): StepCost {
+export function computeStepCost(steps: StepFigures[], allTokens: number | null): StepCost {
   const tokens = allTokens === null || steps.length > 0 ? totalStepTokens(steps) : 0;
   return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
 }

@@ -1,4 +1,5 @@
 import { round } from '../base/numbers.ts';
+import { filesChangedIn } from '../metrics/summary.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
 import { CONFORMANCE_MEASURE, computeMeasureTotal, TOKENS_MEASURE, undercountsOutput } from './measures.ts';
@@ -44,7 +45,7 @@ export function countWindow(entries: TaskInSession[], { start, end }: Pick<Windo
     avg_fitness: meanFitness(tasks),
     tasks_with_pushback: tasks.filter((task) => task.pushback_count > 0).length,
     tasks_failed: tasks.filter(({ outcome }) => outcome === 'failed').length,
-    tasks_with_edits: tasks.filter(({ work, outcome }) => work.files_changed > 0 || outcome === 'unverified').length,
+    tasks_with_edits: tasks.filter((task) => filesChangedIn(task) > 0 || task.outcome === 'unverified').length,
     tasks_unchecked: tasks.filter(({ outcome }) => outcome === 'unverified').length,
     steps: steps.weight,
     steps_worked: steps.amount,

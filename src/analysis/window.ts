@@ -18,7 +18,7 @@ export interface Filters {
   /** A project's name or remote, a folder in it, or a parent folder. */
   project?: string;
   agent?: string;
-  /** Any part of a model's name. */
+  /** A model's name, or else any part of one. */
   model?: string;
 }
 
@@ -90,22 +90,33 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
 /** Unless the filters come from `ProjectResolver.resolveFilters`, `project` matches only a project's full name. */
 export function sessionMatchesFilters(session: ProjectFields & { agent: string }, filters: Filters): boolean {
   const { project, agent } = filters;
+  if (!project && !agent) return true;
   const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
   const matchesProject = !project || (projectMatchers.get(filters)?.(session) ?? isNamed(session.project, project));
   return matchesProject && (!agent || isNamed(session.agent, agent));
 }
 
-/** Keeps the tasks of a model. An exact match beats a substring, so `gpt-5` excludes `gpt-5-mini` if both exist. */
-export function filterByModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
-  const wanted = model?.toLowerCase();
-  if (!wanted) return entries;
-  const exact = entries.filter(({ task }) => task.model?.toLowerCase() === wanted);
-  return exact.length > 0 ? exact : entries.filter(({ task }) => task.model?.toLowerCase().includes(wanted));
+/** Lists the models that a `model` filter is looked up among. */
+export type KnownModels = () => string[];
+
+/**
+ * Tests a model against each name that is given. A name means the known model that it equals, or else every model that
+ * contains it. So `gpt-5` never means `gpt-5-mini` if both exist, even in a project that has only the latter.
+ */
+export function createModelMatcher(
+  names: (string | undefined)[],
+  knownModels: KnownModels,
+): (model: string | null) => boolean {
+  const tests = names.flatMap((name) => {
+    const wanted = name?.toLowerCase();
+    if (!wanted) return [];
+    const isExact = knownModels().some((model) => model.toLowerCase() === wanted);
+    return (model: string): boolean => (isExact ? model === wanted : model.includes(wanted));
+  });
+  return (model) => tests.length === 0 || (model !== null && tests.every((test) => test(model.toLowerCase())));
 }
 
-export function filterTasks(entries: TaskInSession[], filters: Filters): TaskInSession[] {
-  return filterByModel(
-    entries.filter(({ session }) => sessionMatchesFilters(session, filters)),
-    filters,
-  );
+export function filterTasks(entries: TaskInSession[], filters: Filters, knownModels: KnownModels): TaskInSession[] {
+  const matchesModel = createModelMatcher([filters.model], knownModels);
+  return entries.filter(({ session, task }) => sessionMatchesFilters(session, filters) && matchesModel(task.model));
 }

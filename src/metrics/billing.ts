@@ -63,23 +63,41 @@ function maxOfKnown(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
-/**
- * Sums billed tokens, counting a repeated response once. Where copies differ, the largest of each count is used.
- */
+type TokenList = (number | null)[];
+
+function addTokens(sums: TokenList, tokens: TokenList): void {
+  for (let at = 0; at < tokens.length; at++) if (tokens[at] !== null) sums[at] = (sums[at] ?? 0) + (tokens[at] ?? 0);
+}
+
+/** Sums billed tokens, counting a repeated response once. Where copies differ, the largest of each count is used. */
+export class BilledTotal {
+  private readonly largest: Map<string, TokenList> = new Map();
+  private readonly sums: TokenList = [null, null, null, null];
+
+  add({ id, tokens }: BilledResponse): void {
+    const earlier = this.largest.get(id);
+    if (tokens)
+      this.largest.set(id, earlier ? tokens.map((each, at) => maxOfKnown(each, earlier[at] ?? null)) : tokens);
+  }
+
+  /** Adds the tokens of responses that have no copies. */
+  addSum(tokens: TokenList): void {
+    addTokens(this.sums, tokens);
+  }
+
+  result(): BilledTokens {
+    const sums = [...this.sums];
+    for (const tokens of this.largest.values()) addTokens(sums, tokens);
+    const [input = null, cache_write = null, cache_read = null, output = null] = sums;
+    return { input, cache_write, cache_read, output };
+  }
+}
+
 export function totalBilledTokens(parts: BilledResponses[]): BilledTokens {
-  const largest = new Map<string, (number | null)[]>();
+  const total = new BilledTotal();
   for (const part of parts) {
-    for (const { id, tokens: figures } of part) {
-      const earlier = largest.get(id);
-      if (figures)
-        largest.set(id, earlier ? figures.map((figure, at) => maxOfKnown(figure, earlier[at] ?? null)) : figures);
-    }
+    if (part.sum) total.addSum(part.sum.tokens);
+    else for (const response of part) total.add(response);
   }
-  const sums: (number | null)[] = [];
-  for (const figures of largest.values()) {
-    for (let at = 0; at < figures.length; at++)
-      if (figures[at] !== null) sums[at] = (sums[at] ?? 0) + (figures[at] ?? 0);
-  }
-  const [input = null, cache_write = null, cache_read = null, output = null] = sums;
-  return { input, cache_write, cache_read, output };
+  return total.result();
 }

@@ -15,6 +15,7 @@ import type {
   SignalMetrics,
   StepMetrics,
   TaskMetrics,
+  TurnBoundary,
   TurnMetrics,
   TurnSummary,
 } from './schema.ts';
@@ -26,11 +27,11 @@ export type TurnWithWork = TurnMetrics & { execution_trace: StepMetrics[]; respo
 
 type DeriveSettings = Pick<SessionSummary, 'scorer' | 'ids_from_content'>;
 
-function startsAsScanned(turn: TurnSummary): boolean {
+function startsAsScanned(turn: TurnBoundary): boolean {
   return turn.start_probability >= MIN_START_PROBABILITY;
 }
 
-export function startsTask(turn: TurnSummary): boolean {
+export function startsTask(turn: TurnBoundary): boolean {
   return turn.boundary_label ? turn.boundary_label === 'opens' : startsAsScanned(turn);
 }
 

@@ -45,6 +45,18 @@ export function identifyingHashes(session: SessionSummary): string[] {
   return [...new Set([hashParentSessionId(session_id), ...sessionKeysOf(session).slice(1), ...parts])];
 }
 
+/** Besides its key and the ids of its tasks and responses, the hashes that `withoutForgotten` looks for in a session. */
+export function forgettableHashes(metrics: SessionMetrics): string[] {
+  const { parent_session_id: parent, turns = [], task_metrics: tasks, time_source } = metrics;
+  const messages = [...turns, ...tasks.flatMap((task) => [...task.user_signals, ...task.lesson_facts.messages])];
+  return [
+    ...(parent === null ? [] : [hashParentSessionId(parent)]),
+    ...tasks.flatMap((task) => [task.id, hashTaskContent(task)]),
+    ...(time_source === 'file' ? turns.map(hashTurnContent) : []),
+    ...Array.from(new Set(messages.map(({ id }) => id)), messageEntryId),
+  ];
+}
+
 export interface SessionIdentity extends Pick<SessionSummary, 'session_key' | 'earlier_keys'> {
   parent_session_id?: string | null;
 }

@@ -1,3 +1,4 @@
+import { withFields } from '../base/with-fields.ts';
 import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
 import type { SessionSummary } from './schema.ts';
 
@@ -5,6 +6,6 @@ export function withRecomputedScores<Session extends SessionSummary>(
   session: Session,
   scoringSettings: ScoringSettings,
 ): Session {
-  const tasks = session.task_metrics.map((task) => ({ ...task, ...scoreTask(task, scoringSettings) }));
-  return { ...session, session_average_fitness: meanFitness(tasks), task_metrics: tasks };
+  const tasks = session.task_metrics.map((task) => withFields(task, scoreTask(task, scoringSettings)));
+  return withFields(session, { session_average_fitness: meanFitness(tasks), task_metrics: tasks });
 }

@@ -7,7 +7,7 @@ import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
 import { PROMPT_ORIGINS, STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
-import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS } from '../signals/signal.ts';
+import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS, type Signal } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
 import { MESSAGE_CUES } from '../tasks/message-cues.ts';
 import { REPLY_CLAIMS } from '../tasks/reply-claims.ts';
@@ -359,17 +359,60 @@ export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponse = z.infer<typeof billedResponsesSchema>[number];
 export type BilledTokens = SessionMetrics['totals']['tokens'];
 
+/** The tokens of some responses, and the times of the first and the last. */
+export interface BilledSum {
+  tokens: NonNullable<BilledResponse['tokens']>;
+  from: number;
+  until: number;
+  /** True if they all came from the task's model. */
+  hasOneModel: boolean;
+}
+
 export interface BilledResponses extends Iterable<BilledResponse> {
   length: number;
+  /** Given by the index if no other session has any of these responses. */
+  sum?: BilledSum;
+}
+
+/** What is needed to count a step and its waste. */
+export type StepFigures = Pick<
+  StepMetrics,
+  'tool' | 'status' | 'status_unrecorded' | 'line' | 'log' | 'repeat' | 'rework' | 'check' | 'tokens'
+>;
+export type TurnBoundary = Pick<TurnMetrics, 'id' | 'start_probability' | 'boundary_label'>;
+export type TurnSummary = Omit<TurnMetrics, 'lesson_facts'>;
+
+/** Only tasks from the index have these. Read them through the functions in `summary.ts`. */
+interface PrecomputedTaskFields {
+  start_time: number;
+  files_changed: number;
+  complaint_weight: number;
+  pushback_signals: readonly Signal[];
+  loadSteps(): StepFigures[];
+}
+
+/** Only sessions from the index have these. */
+interface PrecomputedSessionFields {
+  end_time: number;
+  has_input_tokens: boolean;
+  capture_stamp: string;
+  boundaries: TurnBoundary[];
+  /** True if no other session shares its key, id, tasks, messages or responses. */
+  is_unique: boolean;
 }
 
 /** What reports over many sessions need: everything but the steps and the facts for the failure corpus. */
-export type TaskSummary = Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'> & {
+export interface TaskSummary
+  extends Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'>,
+    Partial<PrecomputedTaskFields> {
   responses: BilledResponses;
-};
-export type TurnSummary = Omit<TurnMetrics, 'lesson_facts'>;
-export type SessionSummary = Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'> & {
+}
+
+/** One from the index has getters, which a spread leaves out, so copy a summary and its tasks with `withFields`. */
+export interface SessionSummary
+  extends Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'>,
+    Partial<PrecomputedSessionFields> {
   turns?: TurnSummary[];
   task_metrics: TaskSummary[];
   overhead_responses: BilledResponses;
-};
+}

@@ -2,7 +2,7 @@ import { digest, shortenDigest } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import type { ChangedFile, TaskStep } from '../tasks/task.ts';
 import { stepSeconds } from '../tasks/working-time.ts';
-import type { StepMetrics, TurnMetrics } from './schema.ts';
+import type { StepFigures, StepMetrics, TurnMetrics } from './schema.ts';
 
 /** One item for each file and kind of change. A hash stands for the path, so that it can be shared without text. */
 export function toStoredChanges(changes: ChangedFile[]): TurnMetrics['changes'] {
@@ -37,6 +37,6 @@ export function buildStepMetrics(
   };
 }
 
-export function isProductiveStep({ status, status_unrecorded, repeat }: StepMetrics): boolean {
+export function isProductiveStep({ status, status_unrecorded, repeat }: StepFigures): boolean {
   return (status === 'ok' || status_unrecorded === true) && !repeat;
 }

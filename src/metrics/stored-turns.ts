@@ -1,3 +1,4 @@
+import { withFields } from '../base/with-fields.ts';
 import { buildTurnAndTaskFields, type TurnWithWork } from './derive-tasks.ts';
 import type { SessionMetrics, SessionSummary, TurnMetrics } from './schema.ts';
 import { withTestResults } from './test-results.ts';
@@ -23,5 +24,5 @@ export function loadTurnsWithWork({ turns = [], task_metrics }: SessionSummary |
 
 /** The session with these turns, and the tasks that follow from them. */
 export function withTurns<Session extends SessionSummary>(session: Session, turns: TurnWithWork[]): Session {
-  return withTestResults({ ...session, ...buildTurnAndTaskFields(turns, session) }, session.test_results);
+  return withTestResults(withFields(session, buildTurnAndTaskFields(turns, session)), session.test_results);
 }

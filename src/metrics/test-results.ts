@@ -1,3 +1,4 @@
+import { withFields } from '../base/with-fields.ts';
 import type { TestResults } from '../session/test-results.ts';
 import { OUTCOME_REASONS, type OutcomeReason } from '../tasks/outcome-reasons.ts';
 import { containsAllWorkOf } from './file.ts';
@@ -28,9 +29,9 @@ export function withTestResults<Session extends SessionSummary>(
     const outcome = Object.hasOwn(OUTCOME_REASONS, outcome_reason)
       ? OUTCOME_REASONS[outcome_reason as OutcomeReason].outcome
       : task.outcome;
-    return { ...task, outcome, outcome_reason };
+    return withFields(task, { outcome, outcome_reason });
   });
-  return withRecomputedScores({ ...session, test_results: results, task_metrics }, session.scorer);
+  return withRecomputedScores(withFields(session, { test_results: results, task_metrics }), session.scorer);
 }
 
 /** Carries stored test results over when a transcript is rescored, unless the session has continued since. */

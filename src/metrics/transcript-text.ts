@@ -1,10 +1,12 @@
 import { lastPathSegment } from '../base/path.ts';
 import { hashRemote, isHashedRemote } from '../session/remote.ts';
+import type { TestResults } from '../session/test-results.ts';
 import { MAX_STORED_MESSAGE_CHARS } from '../signals/signal.ts';
 import type {
   Finding,
   LessonFacts,
   SessionSummary,
+  SignalMetrics,
   StepMetrics,
   TaskMetrics,
   TaskSummary,
@@ -36,8 +38,16 @@ function rewriteLessonFactsText(
   };
 }
 
-function rewriteFindingsText(findings: Finding[], rewrite: TextRewriter): Finding[] {
+export function rewriteFindingsText(findings: Finding[], rewrite: TextRewriter): Finding[] {
   return findings.map((finding) => ({ ...finding, subject: rewrite(finding.subject, MAX_STORED_DESCRIPTION_LENGTH) }));
+}
+
+export function rewriteSignalsText(signals: SignalMetrics[], rewrite: TextRewriter): SignalMetrics[] {
+  return signals.map((signal) => ({
+    ...signal,
+    text: rewrite(signal.text, MAX_STORED_MESSAGE_CHARS),
+    previous_reply: rewrite(signal.previous_reply ?? '', MAX_REPLY_LENGTH, 'end'),
+  }));
 }
 
 export function rewriteStepsText(steps: StepMetrics[], rewrite: TextRewriter): StepMetrics[] {
@@ -63,11 +73,7 @@ export function rewriteTaskText<Task extends TaskSummary | TaskMetrics>(task: Ta
     ...task,
     user_intent: rewrite(task.user_intent, MAX_STORED_MESSAGE_CHARS),
     findings: rewriteFindingsText(task.findings, rewrite),
-    user_signals: task.user_signals.map((signal) => ({
-      ...signal,
-      text: rewrite(signal.text, MAX_STORED_MESSAGE_CHARS),
-      previous_reply: rewrite(signal.previous_reply ?? '', MAX_REPLY_LENGTH, 'end'),
-    })),
+    user_signals: rewriteSignalsText(task.user_signals, rewrite),
     ...('execution_trace' in task && {
       execution_trace: rewriteStepsText(task.execution_trace, rewrite),
       lesson_facts: rewriteLessonFactsText(task.lesson_facts, rewrite),
@@ -95,6 +101,10 @@ export function hasTextOrPaths(metrics: SessionSummary): boolean {
   return hasAny;
 }
 
+export function withoutResultPaths(results: TestResults): TestResults {
+  return { ...results, files: results.files.map(lastPathSegment) };
+}
+
 /** Makes metrics safe to commit or share by removing transcript text and, unless `keepsPaths` is set, paths. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, keepsPaths: boolean = false): Metrics {
   const blanked = {
@@ -108,6 +118,6 @@ export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, ke
     ...blanked,
     source: lastPathSegment(metrics.source),
     project_path: null,
-    ...(results && { test_results: { ...results, files: results.files.map(lastPathSegment) } }),
+    ...(results && { test_results: withoutResultPaths(results) }),
   };
 }

@@ -1,12 +1,10 @@
 import type { UnansweredRun } from '../analysis/gate.ts';
 import type { Filters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
 import type { TestResults } from '../session/test-results.ts';
-import type { SessionHandle } from '../store/session-handle.ts';
-import type { StoredOutline } from '../store/session-index.ts';
+import type { IndexedSession } from '../store/index/indexed-session.ts';
+import type { SessionFilter } from '../store/index/select.ts';
 import type { SessionAccess, SessionAccessOptions } from '../workspace/session-access.ts';
-import type { HealthReportQuery } from './needed-sessions.ts';
 
 export interface CollectOptions extends SessionAccessOptions {
   scan?: boolean;
@@ -17,16 +15,14 @@ export interface CollectOptions extends SessionAccessOptions {
   localSettingsFrom?: number;
   /** The CI job's test results, applied to every session found. */
   jobResults?: TestResults;
-  /** Skips stored sessions that cannot affect this health report. */
-  reportQuery?: HealthReportQuery;
-  /** Loads only the selected stored sessions, without rescoring them. */
-  only?(outlines: StoredOutline[]): StoredOutline[];
+  /** Loads only these stored sessions, without rescoring them. */
+  only?: SessionFilter;
 }
 
 export interface SessionSearchResult {
-  sources: SessionHandle[];
+  sessions: IndexedSession[];
   /** The sessions found under each given path. */
-  named: Map<string, SessionSummary[]>;
+  named: Map<string, IndexedSession[]>;
   errors: FileProblem[];
   /** False if a given path could not be used. */
   complete: boolean;

@@ -1,33 +1,24 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { errorMessageOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
-import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
 import { containsAllWorkOf } from '../metrics/file.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
-import { withStoredTestResults } from '../metrics/test-results.ts';
 import { findInputs } from '../scan/inputs.ts';
 import { NO_ANSWER_MESSAGE, scoreTranscripts } from '../scan/score-many.ts';
 import { needsScoring } from '../scan/store-scored.ts';
-import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
-import { allStoredSessions } from '../store/erase.ts';
+import type { IndexedSession } from '../store/index/indexed-session.ts';
+import type { SessionFilter } from '../store/index/select.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import type { StoredSession } from '../store/session-index.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import { STDIN_PATH } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import {
-  findSessionsInFiles,
-  hasIdOrKey,
-  isNamedAfterId,
-  preferOwnLogs,
-  type SessionFiles,
-} from './session-in-files.ts';
-
-const MAX_MATCHES_LISTED = 3;
+import { type FindOptions, findVersions, requireOneSession } from './find.ts';
+import { rescoreStored } from './rescore-stored.ts';
+import { findSessionsInFiles, isNamedAfterId, type SessionFiles } from './session-in-files.ts';
 
 export function isPathReference(reference: string, cwd: string): boolean {
   return looksLikePath(reference) || existsSync(resolve(cwd, reference));
@@ -37,66 +28,17 @@ export function isExistingPath(reference: string, cwd: string): boolean {
   return reference === STDIN_PATH || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
 }
 
-function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
-  const sessions = [...groupBy(items, (item) => summaryOf(item).session_key)];
-  if (sessions.length <= 1) return items;
-  const listed = sessions
-    .slice(0, MAX_MATCHES_LISTED)
-    .map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
-  const more = sessions.length > MAX_MATCHES_LISTED ? ', …' : '';
-  throw new UserError(
-    `${reference}: matches ${plural(sessions.length, 'session')}; give the key or path of one: ${listed.join(', ')}${more}`,
-  );
-}
-
-/** The versions of the session with this id, key or source, longest first. Throws if several sessions match. */
-function findVersions<Item>(
+/** The stored versions of the session with this id, key or transcript, longest first. Forgotten ones are included. */
+export function findStoredVersions(
   reference: string,
-  items: Item[],
-  summaryOf: (item: Item) => SessionSummary,
-  cwd: string,
-  narrow: (matching: SessionSummary[]) => SessionSummary[] = (matching) => matching,
-): Item[] {
+  { store, cwd }: Workspace,
+  { withCopies }: FindOptions = {},
+): IndexedSession[] {
   const path = resolve(cwd, reference);
-  const tests: ((summary: SessionSummary) => boolean)[] = [
-    ({ session_id, session_key }) => session_id === reference || session_key === reference,
-    ({ source }) => source === path,
-    (summary) => hasIdOrKey(summary, reference),
-  ];
-  const summaries = items.map(summaryOf);
-  const matching = tests.map((test) => summaries.filter(test)).find((found) => found.length > 0) ?? [];
-  const wanted = new Set([...groupBy(matching, ({ session_id }) => session_id).values()].flatMap(narrow));
-  return requireOneSession(
-    reference,
-    items.filter((item) => wanted.has(summaryOf(item))),
-    summaryOf,
-  ).sort((a, b) => summaryOf(b).totals.records - summaryOf(a).totals.records);
-}
-
-export function findStoredVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
-  return findVersions(reference, stored, ({ summary }) => summary, cwd);
-}
-
-/** The transcripts of these stored sessions that still exist at their original paths. */
-export function findSurvivingTranscripts(sessions: SessionSummary[]): Transcript[] {
-  const bySource = groupBy(sessions, ({ source }) => source);
-  // Metrics written with --no-text keep only the transcript's file name, which could match an unrelated file.
-  const { transcripts } = discover([...bySource.keys()].filter((source) => isAbsolute(source) && existsSync(source)));
-  return transcripts.flatMap((transcript) => {
-    const { path, part } = transcript;
-    const stored = bySource.get(path)?.find(({ session_id }) => !part || part.id === session_id);
-    if (!stored) return [];
-    // Carry over what the transcript does not contain: a request given with --intent, and whether it was a trial.
-    const isTrial = stored.test_results?.from === 'harness' || undefined;
-    return { ...transcript, intent: stored.task_metrics[0]?.user_intent, isTrial };
-  });
-}
-
-/** Returns null unless the transcript still contains the whole stored session. */
-async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
-  for await (const { metrics } of scoreTranscripts(findSurvivingTranscripts([session]), workspace, [], 'own'))
-    if (metrics && containsAllWorkOf(metrics, session)) return withStoredTestResults(metrics, [session]);
-  return null;
+  const find = (filter: SessionFilter): IndexedSession[] =>
+    findVersions(reference, store.stored.select(filter), { path, withCopies });
+  const byId = find({ reference });
+  return byId.length > 0 ? byId : find({ sources: [path] });
 }
 
 async function loadSingleSession(
@@ -115,7 +57,7 @@ async function loadSingleSession(
       problems.push({ path: file, message: errorMessageOf(error) });
     }
   }
-  const [session] = requireOneSession(path, sessions, (metrics) => metrics);
+  const [session] = requireOneSession(path, sessions);
   if (session) return session;
   const { path: where, message } = problems[0] ?? {
     path,
@@ -136,7 +78,7 @@ async function loadSessionFromFiles(
   choice: SettingsChoice,
 ): Promise<SessionMetrics | undefined> {
   const found = await findSessionsInFiles(reference, files, workspace, choice);
-  const versions = findVersions(reference, found, (metrics) => metrics, workspace.cwd, preferOwnLogs);
+  const versions = findVersions(reference, found, { path: resolve(workspace.cwd, reference) });
   return versions.find(({ scorer }) => isComparable(scorer, workspace.engine.scorer)) ?? versions[0];
 }
 
@@ -171,34 +113,30 @@ export async function findUnstoredSession(reference: string, workspace: Workspac
 }
 
 /** Finds a session by path, or by id in the store or the default log folders. */
-export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
-  const { store, cwd } = workspace;
-  if (isExistingPath(reference, cwd)) return loadSessionAtPath(reference, workspace);
-  return (
-    findStoredVersions(reference, allStoredSessions(store), cwd)[0]?.summary ??
-    findUnstoredSession(reference, workspace)
-  );
+export async function findSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+  if (isExistingPath(reference, workspace.cwd)) return loadSessionAtPath(reference, workspace);
+  const [stored] = findStoredVersions(reference, workspace);
+  return stored ? workspace.store.withoutForgotten(stored.loadStored()) : findUnstoredSession(reference, workspace);
 }
 
 /** As in reports, a session stored by another scorer is rescored if its transcript still contains all of it. */
 export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return loadSessionAtPath(reference, workspace);
-  const versions = findVersions(reference, store.sessions(), ({ summary }) => summary, cwd, preferOwnLogs);
+  const forgotten = store.forgottenHashes();
+  const versions = findStoredVersions(reference, workspace).filter(({ session_key }) => !forgotten.has(session_key));
   const [fullest] = versions;
   if (!fullest) return findUnstoredSession(reference, workspace);
   const upToDate = versions.find(
-    ({ summary }) =>
-      isUpToDate(summary.scorer, workspace.engines.forSession(summary).scorer) &&
-      containsAllWorkOf(summary, fullest.summary),
+    (each) => isUpToDate(each.scorer, workspace.engines.forSession(each).scorer) && containsAllWorkOf(each, fullest),
   );
-  if (upToDate) return readMetricsFile(upToDate.path);
+  if (upToDate) return store.withoutForgotten(upToDate.loadStored());
 
-  const fresh = await rescoreStored(fullest.summary, workspace);
+  const fresh = await rescoreStored(fullest, workspace);
   if (fresh) return fresh;
-  const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
-  if (older) return readMetricsFile(older.path);
-  const { profile, embedder } = fullest.summary.scorer;
+  const older = versions.find(({ scorer }) => isComparable(scorer, engine.scorer));
+  if (older) return store.withoutForgotten(older.loadStored());
+  const { profile, embedder } = fullest.scorer;
   throw new UserError(
     `${reference}: its transcript is gone, and it was scored with the ${profile} profile and embedder ${embedder}; choose those to see it`,
   );

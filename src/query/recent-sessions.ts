@@ -11,12 +11,11 @@ export interface RecentSession extends Pick<SessionSummary, 'session_id' | 'ende
 }
 
 function loadRecentStoredSessions(project: string | null, { store, engine, projects }: Workspace): SessionSummary[] {
-  const outlines = store.outlines().filter(({ traits, fitness }) => {
-    const name = projects.nameOf(traits);
-    return name === project && fitness !== null && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer);
+  return store.sessions({
+    origin: (each) => projects.nameOf(each) === project && !each.isSubAgent && isComparable(each.scorer, engine.scorer),
+    hasTasks: true,
+    newest: MAX_RECENT_SESSIONS + 1,
   });
-  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MAX_RECENT_SESSIONS + 1);
-  return store.index.sessions(newest, []).map(({ summary }) => summary);
 }
 
 /** The project's other recent sessions, oldest first, from both the store and the given log paths. */
@@ -33,9 +32,10 @@ export async function findOtherRecentSessions(
     workspace,
     [],
   );
-  const all = [...loadRecentStoredSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(
-    workspace.view,
-  );
+  const all = [
+    ...loadRecentStoredSessions(project, workspace).map((session) => workspace.projects.withName(session)),
+    ...found.map(({ metrics }) => workspace.view(metrics)),
+  ];
   return [...new Map(all.map((session) => [session.session_key, session])).values()]
     .filter((each) => each.project === project && each.session_key !== session_key)
     .filter((each) => !workspace.store.isForgotten(each))

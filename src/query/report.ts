@@ -15,8 +15,8 @@ import { formatNames } from '../base/excerpt.ts';
 import { getOrCompute } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { DAY_MS } from '../base/time.ts';
-import type { SessionTraits } from '../metrics/outline.ts';
 import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
+import { startTimeOf, stepFiguresOf } from '../metrics/summary.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions, type SessionCollection } from './collect.ts';
@@ -59,9 +59,7 @@ export type ReportSelection = Selection & SessionCollection;
 /** Adds a day if a task seems to be from tomorrow, as happens east of UTC when a log's times have no zone. */
 function extendToTomorrow(window: Window, sessions: SessionSummary[]): Window {
   const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY_MS;
-  const hasAny = sessions.some(({ task_metrics }) =>
-    task_metrics.some(({ started_at }) => isAhead(Date.parse(started_at))),
-  );
+  const hasAny = sessions.some(({ task_metrics }) => task_metrics.some((task) => isAhead(startTimeOf(task))));
   return hasAny ? { ...window, end: addDays(window.end, 1) } : window;
 }
 
@@ -90,25 +88,23 @@ export function buildReportSelection(
   { engine }: Workspace,
   limits?: CollectOptions['limits'],
 ): ReportSelection {
-  const { sessions, engineOf, sessionAccess } = collection;
+  const { sessions, engineOf, knownModels, sessionAccess } = collection;
   const context = {
     scorer: engine.scorer,
     scorerOf: (session: SessionSummary) => engineOf(session).scorer,
     repository: sessionAccess.project?.name ?? null,
     allows: sessionAccess.allows,
+    knownModels,
     onlyModel: limits?.model,
     span: allowedTimeRange(limits),
   };
   return { ...collection, ...selectTasks(sessions, clampWindowToLimits(window, limits), filters, context) };
 }
 
-/**
- * Calls `use` with the selected sessions. Without `days`, `recent` is the last 30 days and `all history` has no start.
- * `health` is like `recent`, but loads only the history that a health report needs.
- */
+/** Calls `use` with the selected sessions. Without `days`, `recent` is the last 30 days and `all history` has no start. */
 export function withSelection<Result>(
   options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { useLocalSettings?: boolean },
-  defaultRange: 'health' | 'recent' | 'all history',
+  defaultRange: 'recent' | 'all history',
   use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths = [], days, until, project, agent, model, isGate, limits } = options;
@@ -116,21 +112,9 @@ export function withSelection<Result>(
   if (days === undefined && defaultRange === 'all history') requested.start = Number.NEGATIVE_INFINITY;
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
   return withWorkspace(options, access, async (workspace) => {
-    const { engines, projects } = workspace;
+    const { projects } = workspace;
     const filters = projects.resolveFilters({ project, agent, model });
     const onlyHere = isGate || options.onlyHere;
-    const reportQuery =
-      defaultRange === 'health' && !isGate && !limits
-        ? {
-            window: requested,
-            filters,
-            describe: (traits: SessionTraits) => ({
-              project: projects.nameOf(traits),
-              scorer: engines.forSession(traits).scorer,
-              isLocal: onlyHere === true && projects.current()?.owns(traits) === true,
-            }),
-          }
-        : undefined;
     const localSettingsFrom = options.useLocalSettings
       ? paths.length > 0
         ? Number.NEGATIVE_INFINITY
@@ -140,7 +124,6 @@ export function withSelection<Result>(
       paths,
       projects.resolveFilters({
         ...options,
-        reportQuery,
         onlyHere,
         localSettingsFrom,
         writtenFrom: isGate ? requested.start : undefined,
@@ -152,7 +135,7 @@ export function withSelection<Result>(
       requested.start = Number.NEGATIVE_INFINITY;
     const window = until === undefined ? extendToTomorrow(requested, collection.sessions) : requested;
     const selection = buildReportSelection(collection, window, filters, workspace, limits);
-    const leftOut = selection.current.length > 0 ? filteredOutPaths(selection, workspace) : [];
+    const leftOut = selection.current.length > 0 ? filteredOutPaths(selection) : [];
     if (leftOut.length > 0)
       selection.notes.push(`Nothing in the window fits the filters in ${formatNames(leftOut.map(lastPathSegment))}.`);
     return use(selection, workspace);
@@ -168,18 +151,31 @@ export function reportCompleteness({ notes, errors, complete }: SessionCollectio
   return { notes: [...notes, ...own], errors, complete };
 }
 
+/** A fork's task may have lost its first turns to the session that it repeats. */
+function withOwnSteps<Step>(entry: TaskInSession, steps: Step[]): TaskWithSteps<Step> {
+  return {
+    ...entry,
+    steps: steps.length > entry.task.tool_calls ? steps.slice(steps.length - entry.task.tool_calls) : steps,
+  };
+}
+
+/** Adds the figures of a task's steps, which the index has. */
+export function withStepFigures(entry: TaskInSession): TaskWithSteps {
+  return withOwnSteps(entry, stepFiguresOf(entry.session.task_metrics[entry.number - 1] ?? entry.task));
+}
+
 /**
- * Returns a function that adds steps to a task, loading each session only once. The steps keep their text even with
- * --no-text, so use them for counting and never for display.
+ * Returns a function that adds whole steps to a task, loading each session's file only once. The steps keep their text
+ * even with --no-text, so use them for counting and never for display.
  */
-export function createTaskStepsLoader({ loadWithText }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
+export function createTaskStepsLoader({
+  loadWithText,
+}: SessionCollection): (entry: TaskInSession) => TaskWithSteps<StepMetrics> {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
     const own = getOrCompute(traces, entry.session, () =>
       loadWithText(entry.session).task_metrics.map((task) => task.execution_trace),
     );
-    // A fork's task may have lost its first turns to the session that it repeats.
-    const steps = own[entry.number - 1] ?? [];
-    return { ...entry, steps: steps.slice(Math.max(0, steps.length - entry.task.tool_calls)) };
+    return withOwnSteps(entry, own[entry.number - 1] ?? []);
   };
 }

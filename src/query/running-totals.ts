@@ -1,6 +1,7 @@
 import { digest } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
+import { withFields } from '../base/with-fields.ts';
 import type { BilledResponse, SessionSummary } from '../metrics/schema.ts';
 
 type TokenCounts = [number, number, number, number];
@@ -44,20 +45,21 @@ function withBilledTokens(
   salt: string | null,
 ): SessionSummary {
   const renamed = (id: string): string => (salt === null ? id : digest(id, salt));
-  const task_metrics = session.task_metrics.map((task) => ({
-    ...task,
-    id: renamed(task.id),
-    responses: Array.from(task.responses, (response): BilledResponse => {
-      const tokens = bills.get(response.id);
-      return tokens ? { ...response, id: renamed(response.id), tokens } : response;
+  const task_metrics = session.task_metrics.map((task) =>
+    withFields(task, {
+      id: renamed(task.id),
+      responses: Array.from(task.responses, (response): BilledResponse => {
+        const tokens = bills.get(response.id);
+        return tokens ? { ...response, id: renamed(response.id), tokens } : response;
+      }),
     }),
-  }));
+  );
   const [input, cache_write, cache_read, output] = [...bills.values()].reduce(
     (sum, bill) => addOrSubtractTokens(sum, bill, 1),
     NO_TOKENS,
   );
-  const totals = { ...session.totals, tokens: { input, cache_write, cache_read, output } };
-  return { ...session, totals, task_metrics };
+  const totals = withFields(session.totals, { tokens: { input, cache_write, cache_read, output } });
+  return withFields(session, { totals, task_metrics });
 }
 
 function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {

@@ -1,13 +1,12 @@
 import { distinctSessions, type TaskInSession, tasksInSession } from '../analysis/distinct-tasks.ts';
 import { createSessionIdLookup } from '../analysis/rows.ts';
-import { filterByModel } from '../analysis/window.ts';
-import { matchesIdOrPrefix } from '../base/digest.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { filterTasks } from '../analysis/window.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
 import { rewriteTaskText } from '../metrics/transcript-text.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
 import { withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions } from './collect.ts';
-import type { CollectOptions } from './collect-options.ts';
+import { matchSessions } from './find.ts';
 import type { ReportOptions } from './report.ts';
 
 export interface SessionLookupResult {
@@ -16,14 +15,6 @@ export interface SessionLookupResult {
   /** Null unless exactly one session matches. */
   session: SessionMetrics | null;
   target: number;
-}
-
-/** A row id starts with its session key, so only that session has to be loaded. */
-function optionsToLoadOneSession(reference: string, { scan = true }: ReportOptions): CollectOptions {
-  const [key] = /^[0-9a-f]{16}(?=$|-)/.exec(reference) ?? [];
-  const only: CollectOptions['only'] = (outlines) =>
-    outlines.some((each) => each.key === key) ? outlines.filter((each) => each.key === key) : outlines;
-  return key ? { scan, only } : {};
 }
 
 /** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
@@ -40,24 +31,23 @@ function blankTextOfOtherTasks(session: SessionMetrics, served: TaskInSession[])
 /** Searches the sessions that a report would cover. Unlike in the CLI, the reference is never treated as a path. */
 export function findSessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const { sessions: all, loadMetrics } = await collectSessions(
+    const {
+      sessions: all,
+      loadMetrics,
+      knownModels,
+    } = await collectSessions(
       options.paths ?? [],
-      { ...options, ...optionsToLoadOneSession(reference, options) },
+      { ...options, scan: options.scan ?? true, only: { reference } },
       workspace,
     );
     const idOf = createSessionIdLookup(all);
     const { start, end } = allowedTimeRange(options.limits);
-    const served = filterByModel(all.flatMap(tasksInSession), options.limits ?? {}).filter(
+    const served = filterTasks(all.flatMap(tasksInSession), { model: options.limits?.model }, knownModels).filter(
       ({ time }) => time >= start && time < end,
     );
     const sessions =
       options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? distinctSessions(served) : all;
-    const namesOf = (session: SessionSummary): string[] => [idOf(session), session.session_id];
-    const exact = sessions.filter((session) => namesOf(session).includes(reference));
-    const matching =
-      exact.length > 0
-        ? exact
-        : sessions.filter((session) => namesOf(session).some((id) => matchesIdOrPrefix(id, reference)));
+    const matching = matchSessions(reference, sessions);
     const [only, other] = matching;
     return {
       ids: matching.map(idOf),

@@ -9,6 +9,7 @@ import { logBelongsToProject } from '../sources/claude-code/log-owner.ts';
 import type { DiscoveredFiles } from '../sources/discover.ts';
 import { pathInHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
+import type { SessionOrigin } from '../store/index/origins.ts';
 import type { SessionProjectRef } from '../workspace/project-locations.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { scoreTranscripts } from './score-many.ts';
@@ -99,20 +100,12 @@ function assertIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, works
   if (line !== null) throw new UserError(`${NEVER_ANSWERED_MESSAGE}: ${source}:${line}`);
   const { store } = workspace;
   const isInProject = currentProjectMatcher(workspace);
-  const later = anyProject
-    ? []
-    : store
-        .outlines()
-        .filter(
-          ({ end, fitness, traits }) =>
-            end > sessionEndMs(newest) && fitness !== null && !traits.isSubAgent && isInProject(traits),
-        );
-  const gone = store.index
-    .sessions(later, [])
-    .find(({ summary }) => summary.session_id !== session_id && !existsSync(summary.source));
+  const origin = (each: SessionOrigin): boolean => !each.isSubAgent && isInProject({ ...each, source: null });
+  const later = anyProject ? [] : store.sessions({ origin, after: sessionEndMs(newest), hasTasks: true });
+  const gone = later.find((session) => session.session_id !== session_id && !existsSync(session.source));
   if (gone)
     throw new UserError(
-      `--last: the transcript of the newest session is gone; to see it: ${new SuggestedCommands({}, workspace.cwd).receipt(gone.summary)}`,
+      `--last: the transcript of the newest session is gone; to see it: ${new SuggestedCommands({}, workspace.cwd).receipt(gone)}`,
     );
 }
 

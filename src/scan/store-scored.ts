@@ -72,8 +72,8 @@ export function needsScoring(transcript: Transcript, workspace: Workspace): bool
 
 /** True if the current version of the transcript was scored, in this run or earlier, and produced no metrics. */
 export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boolean {
-  const cached = workspace.readCache.get(transcriptKey(transcript));
-  if (cached) return cached.found === null;
+  const cached = workspace.temporary.get(transcriptKey(transcript));
+  if (cached) return cached.load === null;
   const fingerprint = tryScanFingerprint(transcript, workspace);
   return fingerprint !== null && findCachedScan(transcript, fingerprint, workspace)?.file === null;
 }

@@ -3,6 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { errorMessageOf, type FileProblem } from '../base/errors.ts';
 import { lastPathSegment } from '../base/path.ts';
+import { stripText, type TextFields } from '../base/strip-text.ts';
 import type { ReportOptions } from '../query/report.ts';
 import type { CwdAndHome } from '../render/figures.ts';
 import { type AccessConfig, accessControlMiddleware } from './access-control.ts';
@@ -18,13 +19,7 @@ export interface ServerConfig {
   onError(error: unknown): void;
 }
 
-function shortenErrorPaths(result: object): object {
-  if (!('errors' in result)) return result;
-  return {
-    ...result,
-    errors: (result.errors as FileProblem[]).map((each) => ({ ...each, path: lastPathSegment(each.path) })),
-  };
-}
+const TEXT_FIELDS: TextFields<{ errors?: FileProblem[] }> = { errors: { path: lastPathSegment } };
 
 export function createApp({ serverOptions, access, folders, onError }: ServerConfig): Hono {
   const app = new Hono();
@@ -42,7 +37,7 @@ export function createApp({ serverOptions, access, folders, onError }: ServerCon
   for (const { path, parameters, handle } of ROUTES) {
     app.get(path, async (context) => {
       const result = await handle(parseParameters(context.req, parameters), serverOptions);
-      return context.json(serverOptions.text === false ? shortenErrorPaths(result) : result);
+      return context.json(stripText<{ errors?: FileProblem[] }>(result, TEXT_FIELDS, serverOptions));
     });
   }
   app.notFound((context) => context.json({ error: 'no such route; /api/openapi.json lists them' }, 404));

@@ -4,6 +4,7 @@ import { dataFolder } from '../config/locations.ts';
 import { listFailures } from '../features/failures/index.ts';
 import type { ReportOptions } from '../query/report.ts';
 import { loadOrCreateToken, newToken } from '../store/serve-token.ts';
+import { TemporarySessions } from '../store/temporary-sessions.ts';
 import type { CommonFlags } from '../terminal/flags.ts';
 import { formatSafeJson, printCaughtError, printWarning } from '../terminal/messages.ts';
 import { cwdAndHome, finishCommand, hasReportToPrint } from '../terminal/print.ts';
@@ -33,7 +34,14 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
 
   // Store new sessions once at startup, as any report does. Requests never store anything.
   const [first, serverOptions] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
-    const options = { ...flags, settings, intent, paths, limits: pickAccessLimits(flags), readings: new Map() };
+    const options = {
+      ...flags,
+      settings,
+      intent,
+      paths,
+      limits: pickAccessLimits(flags),
+      temporary: new TemporarySessions(),
+    };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
   finishCommand(first, false, hasReportToPrint(first));

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, errorMessageOf } from '../base/errors.ts';
 import { type Database, isSqliteError, type Migrations, openDatabase, toDatabaseUserError } from './database.ts';
+import { INDEX_SCHEMA } from './index/schema.ts';
 
 // `stamp` columns hold file fingerprints, and `places` holds the scanned log locations.
 const MIGRATIONS: Migrations = {
@@ -12,12 +13,8 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);
       CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT, result_stamp TEXT);
       CREATE INDEX scans_by_file ON scans (file);
-      CREATE TABLE outlines (file TEXT PRIMARY KEY, key TEXT, traits TEXT, start REAL, end REAL, fitness REAL) WITHOUT ROWID;
-      CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
-      CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
       CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);`,
-  // Force summaries to be read again, so that they get the current redaction and packing.
-  5: 'DELETE FROM summaries;',
+  5: `DROP TABLE IF EXISTS outlines; DROP TABLE IF EXISTS traits; DROP TABLE IF EXISTS summaries; ${INDEX_SCHEMA}`,
 };
 
 const UNWRITABLE_ERROR_CODE_REGEX = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
@@ -41,7 +38,8 @@ function isCorruptionError(error: unknown): boolean {
  */
 export class CacheDatabase {
   readonly path: string;
-  wasRebuilt: boolean = false;
+  /** How often this run found the database corrupt, and emptied it. */
+  rebuilds: number = 0;
   private readonly create: boolean;
   private database: Database | null = null;
 
@@ -71,19 +69,21 @@ export class CacheDatabase {
     }
   }
 
-  /** Runs `change` in one transaction, and silently skips it if the database cannot be written. */
-  tryWrite(change: (database: Database) => void): void {
+  /** Runs `change` in one transaction, and returns false if the database cannot be written. */
+  tryWrite(change: (database: Database) => void): boolean {
     try {
       this.use((database) => database.transaction(change).immediate(database));
+      return true;
     } catch (error) {
       if (!UNWRITABLE_ERROR_CODE_REGEX.test(errorOrCauseCode(error))) throw error;
+      return false;
     }
   }
 
   private rebuild(): void {
     this.close();
     for (const file of [this.path, `${this.path}-journal`]) rmSync(file, { force: true });
-    this.wasRebuilt = true;
+    this.rebuilds++;
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { errorMessageOf, UserError } from '../base/errors.ts';
+import { getOrCompute } from '../base/once.ts';
 import { makePrivateFolder, PRIVATE_FILE_MODE, restrictMode } from '../config/write-file.ts';
 import { redactSecrets } from '../redaction/patterns.ts';
 import { assertSqliteWorks } from './sqlite-addon.ts';
@@ -78,6 +79,30 @@ export function openDatabase(
     database?.close();
     throw toDatabaseUserError(path, error);
   }
+}
+
+const statements: WeakMap<Database, Map<string, Sqlite.Statement>> = new WeakMap();
+
+/** Prepares each statement once for each connection. */
+export function prepared<Row>(database: Database, sql: string): Sqlite.Statement<unknown[], Row> {
+  const own = statements.get(database) ?? new Map();
+  statements.set(database, own);
+  return getOrCompute(own, sql, () => database.prepare(sql));
+}
+
+/**
+ * Visits the rows of `SELECT columns FROM from`, in no particular order. Passing them to an SQL function takes half as
+ * long as returning them does.
+ */
+export function forEachRow(
+  database: Database,
+  columns: string[],
+  from: string,
+  parameters: object,
+  visit: (row: unknown[]) => void,
+): void {
+  database.function('visit_row', { varargs: true, directOnly: true }, (...row) => void visit(row));
+  database.prepare(`SELECT count(visit_row(${columns})) FROM ${from}`).get(parameters);
 }
 
 export function toDatabaseUserError(path: string, error: unknown): UserError {

@@ -13,7 +13,6 @@ import { eraseFromMetricsCopy, readMetricsCopies } from './erase-copies.ts';
 import { eraseFailureEntries } from './erase-entries.ts';
 import { HookFolder } from './hook-folder.ts';
 import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
-import type { StoredSession } from './session-index.ts';
 import { forgetGradeReasons } from './session-note-tables.ts';
 import type { Store } from './store.ts';
 import { listFoldersWithText, setFolderHoldsText } from './text-folders.ts';
@@ -26,9 +25,15 @@ export interface EraseResult {
   also_in: string[];
 }
 
-/** Every session that has a metrics file, including forgotten ones. */
-export function allStoredSessions({ index }: Store): StoredSession[] {
-  return index.sessions(index.outlines([]), []);
+/** The stored files that may hold a session, task or message with one of these hashes. */
+export function* readFilesWithHashes(
+  hashes: ReadonlySet<string>,
+  store: Store,
+): Generator<[file: string, SessionMetrics]> {
+  // A file that was overwritten in place, as from a backup, is only noticed when its session is selected.
+  store.stored.refresh();
+  const files = store.stored.select({ hashes }).flatMap(({ file }) => file ?? []);
+  for (const file of files) yield [file, readMetricsFile(store.metrics.pathOf(file))];
 }
 
 /** Erases forgotten text from metrics files outside the data folder. Returns the deleted files. */
@@ -73,35 +78,30 @@ function entryHashesOfCopy(metrics: SessionMetrics, ids: ReadonlySet<string>): s
 export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
   store.upgradeEntryIds();
   const hooks = new HookFolder(store.folder);
-  const stored = allStoredSessions(store);
   const erased: EraseResult = { removed_files: [], removed_labels: 0, also_in: [] };
-  const gone = [...stored, ...unstored.map((summary) => ({ path: null, summary }))].filter(({ summary }) =>
-    isForgottenSession(summary, ids),
-  );
-  for (const { path, summary } of gone) {
-    if (path !== null) {
+  const entryHashes = new Set(ids);
+  const gone = unstored.filter((session) => isForgottenSession(session, ids));
+  const rewritten: SessionSummary[] = [];
+  const files: string[] = [];
+  for (const [file, metrics] of readFilesWithHashes(ids, store)) {
+    const path = store.metrics.pathOf(file);
+    if (isForgottenSession(metrics, ids)) {
       rmSync(path, { force: true });
       erased.removed_files.push(path);
+      gone.push(metrics);
+    } else {
+      const kept = withoutForgotten(metrics, ids);
+      if (kept === metrics || isSameJson(kept, metrics)) continue;
+      for (const id of entryHashesOfCopy(metrics, ids)) entryHashes.add(id);
+      writeMetricsFile(path, kept);
+      erased.also_in.push(metrics.session_id);
+      rewritten.push(metrics);
     }
-    for (const name of [summary.session_id, summary.source]) hooks.removeSessionState(name);
+    files.push(file);
   }
-
-  const entryHashes = new Set(ids);
-  const changed = gone.map(({ summary }) => summary);
-  // With no session given, the ids may be message ids, which need the full metrics to find. So read every file.
-  const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
-    unstored.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
-  for (const { path, summary } of stored.filter(
-    (each) => !isForgottenSession(each.summary, ids) && mayRepeat(each.summary),
-  )) {
-    const metrics = readMetricsFile(path);
-    const kept = withoutForgotten(metrics, ids);
-    if (kept === metrics || isSameJson(kept, metrics)) continue;
-    for (const id of entryHashesOfCopy(metrics, ids)) entryHashes.add(id);
-    writeMetricsFile(path, kept);
-    changed.push(summary);
-    erased.also_in.push(summary.session_id);
-  }
+  store.stored.reindex(files);
+  for (const { session_id, source } of gone) for (const name of [session_id, source]) hooks.removeSessionState(name);
+  const changed = [...gone, ...rewritten];
   for (const { source } of changed) deleteTranscriptVectors(store.cache, source);
   for (const [key, source] of store.savedTranscripts) if (ids.has(key)) deleteTranscriptVectors(store.cache, source);
   forgetGradeReasons(store.folder, (note) => changed.some((session) => refersToSession(note, session)));
@@ -119,7 +119,5 @@ export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored:
   eraseFailureEntries(entryHashes, store.folder);
   // The cached pattern list may quote forgotten text. A hook rebuilds it when needed.
   hooks.removeFailurePatternsFile();
-  // Listing the sessions syncs the index with the files.
-  allStoredSessions(store);
   return erased;
 }

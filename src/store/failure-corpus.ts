@@ -29,6 +29,11 @@ export class FailureCorpus {
     this.work = new RecordTable<TaskActivity>(database, 'work', ({ session_key, task_id }) => session_key + task_id);
   }
 
+  listModels(): string[] {
+    const models = "SELECT json ->> 'model' AS model FROM entries UNION SELECT json ->> 'model' FROM ratings";
+    return this.database.prepare<[], string>(`SELECT model FROM (${models}) WHERE model NOT NULL`).pluck().all();
+  }
+
   forgottenEntryIds(): string[] {
     return this.database.prepare<[], string>('SELECT id FROM forgotten_entries').pluck().all();
   }

@@ -13,6 +13,12 @@ export function fileFingerprint(paths: string[]): string {
     .join();
 }
 
+/** Takes apart the fingerprint of one file. */
+export function parseFileFingerprint(fingerprint: string): [size: number, time: number] {
+  const [size, time] = fingerprint.split(' ');
+  return [Number(size), Number(time)];
+}
+
 /** Fingerprints each file at or under a path, without opening any of them. */
 export function fingerprintsUnder(root: string): [path: string, fingerprint: string][] {
   const folders = new Set<string>();

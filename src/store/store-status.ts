@@ -38,7 +38,7 @@ export function diagnoseStore({ folder, cache }: Store, problems: FileProblem[])
   const cacheStatus = examine(cache.path, () => cache.use(checkIntegrity));
   return {
     folder: examine(folder, () => checkWritable(folder)),
-    cache: cacheStatus.state === 'ok' && cache.wasRebuilt ? { ...cacheStatus, state: 'rebuilt' } : cacheStatus,
+    cache: cacheStatus.state === 'ok' && cache.rebuilds > 0 ? { ...cacheStatus, state: 'rebuilt' } : cacheStatus,
     user_database: examine(userDatabasePath(folder), () => withUserDatabase(folder, false, checkIntegrity)),
   };
 }

@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { currentScorerFor } from '../analysis/current-scores.ts';
+import { digest } from '../base/digest.ts';
 import type { FileProblem } from '../base/errors.ts';
+import { groupBy } from '../base/group.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { PRIVATE_FOLDER_MODE, restrictMode } from '../config/write-file.ts';
+import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { sessionKeysOf } from '../metrics/file.ts';
 import {
   identifyingHashes,
@@ -11,18 +15,28 @@ import {
   withoutForgotten,
 } from '../metrics/forgotten-text.ts';
 import { findIdChanges } from '../metrics/id-changes.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { Scorer, SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { LabelIndex } from '../signals/labels.ts';
 import { BoundaryTable } from './boundary-table.ts';
 import { type CacheDatabase, openCache } from './cache-database.ts';
 import { withFailureTables } from './failure-corpus.ts';
-import { fileFingerprint } from './fingerprint.ts';
+import { fileFingerprint, parseFileFingerprint } from './fingerprint.ts';
+import type { IndexedSession } from './index/indexed-session.ts';
+import type { SessionOrigin } from './index/origins.ts';
+import type { ReadingSettings, SessionFilter } from './index/select.ts';
 import { LabelTable } from './label-table.ts';
-import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folder.ts';
+import { MetricsFolder, type SaveResult } from './metrics-folder.ts';
 import { moveUserData } from './move-user-data.ts';
 import { ScanCache } from './scans.ts';
-import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
+import { StoredSessions } from './stored-sessions.ts';
 import { upgradeEntryIds } from './upgrade-entry-ids.ts';
 import { setSessionForgotten } from './user-database.ts';
+
+export interface StoreInputs {
+  /** The current scorer, and the embedder that finds a label's paraphrases. */
+  engine(): { scorer: Scorer; builtin: { embedder: BuiltinEmbedder } };
+  progress(done: number, total: number, activity: string): void;
+}
 
 /** The data folder. Its metrics files are the source of truth. */
 export class Store {
@@ -32,18 +46,19 @@ export class Store {
   readonly labels: LabelTable;
   readonly boundaries: BoundaryTable;
   readonly scans: ScanCache;
-  readonly index: SessionIndex;
+  readonly stored: StoredSessions;
   /** The transcript path of each session that this run tried to save, by session key. */
   readonly savedTranscripts: Map<string, string> = new Map();
-  /** Set when a metrics file with forgotten text is found, such as one from a backup or another machine. */
-  hasForgottenFiles: boolean = false;
+  private readonly inputs: StoreInputs;
+  private labelsRead: Pick<ReadingSettings, 'labels' | 'labelsStamp'> | null = null;
   private lastRead: { fingerprint: string; ids: Set<string> } | null = null;
   private firstRead: Set<string> | null = null;
   private hasCurrentEntryIds: boolean = false;
 
   /** A missing data folder is created only if `create` is set. */
-  constructor(folder: string, create: boolean) {
+  constructor(folder: string, create: boolean, inputs: StoreInputs) {
     this.folder = folder;
+    this.inputs = inputs;
     this.cache = openCache(folder, create);
     this.metrics = new MetricsFolder(join(folder, 'metrics'), true);
     // The folder may have been created or copied in with looser permissions.
@@ -51,17 +66,15 @@ export class Store {
     this.labels = new LabelTable(folder);
     this.boundaries = new BoundaryTable(folder);
     this.scans = new ScanCache(this.cache);
-    this.index = new SessionIndex(this.cache, this.metrics, this.scans, (path) => {
-      const metrics = readMetricsFile(path);
-      const kept = this.withoutForgotten(metrics);
-      this.hasForgottenFiles ||= kept !== metrics;
-      return kept;
+    this.stored = new StoredSessions(this.cache, this.metrics, this.scans, {
+      settings: () => this.settings(),
+      progress: inputs.progress,
     });
   }
 
   close(): void {
     try {
-      this.index.flush();
+      this.stored.index.flush();
       this.scans.flush();
     } finally {
       this.cache.close();
@@ -91,6 +104,23 @@ export class Store {
   newlyForgottenHashes(): Set<string> {
     this.lastRead = null;
     return new Set([...this.forgottenHashes()].filter((id) => !this.firstRead?.has(id)));
+  }
+
+  /** The labels are read once, so that a command uses the same ones throughout. */
+  settings(): ReadingSettings {
+    const { scorer, builtin } = this.inputs.engine();
+    if (!this.labelsRead) {
+      const [labels, boundaries] = [this.labels.all(), this.boundaries.all()];
+      const index = new LabelIndex(labels, builtin.embedder, boundaries);
+      const labelsStamp = index.isEmpty ? '' : digest(JSON.stringify([labels, boundaries]), builtin.embedder.id);
+      this.labelsRead = { labels: index, labelsStamp };
+    }
+    return { ...this.labelsRead, forgotten: this.forgottenHashes(), scorer };
+  }
+
+  /** Call this after changing labels, if the command goes on to read sessions. */
+  reloadLabels(): void {
+    this.labelsRead = null;
   }
 
   /** Call this before a metrics file is replaced, and before failure entries are added. */
@@ -128,26 +158,61 @@ export class Store {
     if (isForgottenSession(metrics, forgotten)) return null;
     const kept = withoutForgotten(metrics, forgotten);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
-    for (const file of saved.removed) this.index.drop(file);
-    if (saved.fingerprint !== null) this.index.put(saved.file, saved.fingerprint, saved.metrics);
+    for (const file of saved.removed) this.stored.index.drop(file);
+    if (saved.fingerprint !== null) this.stored.put(saved.file, parseFileFingerprint(saved.fingerprint), saved.metrics);
     const changes = saved.replaced.flatMap((earlier) => findIdChanges(earlier, saved.metrics) ?? []);
     if (changes.length === 0) return saved;
     for (const each of changes) moveUserData(this.folder, each);
     this.lastRead = null;
+    this.reloadLabels();
     // A forgotten message may have had another id.
     return this.forgottenHashes().size > forgotten.size ? this.save(metrics) : saved;
   }
 
-  /** Outlines of the stored sessions, except forgotten ones, whose files a killed process may have left. */
-  outlines(problems: FileProblem[] = []): StoredOutline[] {
+  /**
+   * The stored sessions that match, in the order of their files' names. Forgotten ones are left
+   * out, in case a killed process left their files.
+   */
+  sessions(filter: SessionFilter = {}, problems: FileProblem[] = []): IndexedSession[] {
     const forgotten = this.forgottenHashes();
-    const all = this.index.outlines(problems);
-    const kept = all.filter(({ key }) => !forgotten.has(key));
-    this.hasForgottenFiles ||= kept.length < all.length;
+    const all = this.stored.select(filter, problems);
+    const kept = all.filter(({ session_key }) => !forgotten.has(session_key));
+    this.stored.hasForgottenText ||= kept.length < all.length;
     return kept;
   }
 
-  sessions(problems: FileProblem[] = []): StoredSession[] {
-    return this.index.sessions(this.outlines(problems), problems);
+  /** The fitness of each stored session with a matching origin, except the one with this key. */
+  fitnessOfSessions(matches: (origin: SessionOrigin) => boolean, exceptKey: string): (number | null)[] {
+    const { scorer } = this.settings();
+    const isCurrent = (origin: SessionOrigin): boolean => currentScorerFor(origin.scorer, scorer) === origin.scorer;
+    this.stored.update();
+    const byIsCurrent = groupBy(this.origins().filter(matches), isCurrent);
+    const rescored = byIsCurrent.has(false)
+      ? this.sessions({ origin: (each) => matches(each) && !isCurrent(each) })
+      : [];
+    return [
+      ...this.stored.index.fitnessOf(byIsCurrent.get(true) ?? [], exceptKey),
+      ...rescored.filter(({ session_key }) => session_key !== exceptKey).map((each) => each.session_average_fitness),
+    ];
+  }
+
+  hasSession(key: string): boolean {
+    this.stored.listFolder();
+    return this.stored.index.originOf(key) !== undefined && !this.forgottenHashes().has(key);
+  }
+
+  origins(): SessionOrigin[] {
+    return this.stored.origins();
+  }
+
+  /** Also leaves out sessions that were forgotten under an earlier key, or with their parent. */
+  withoutForgottenSessions(sessions: IndexedSession[]): IndexedSession[] {
+    const forgotten = this.forgottenHashes();
+    if (forgotten.size === 0) return sessions;
+    const indexes = new Set(sessions.map(({ view }) => view.rows.index));
+    const suspects = new Map(Array.from(indexes, (index) => [index, new Set(index.idsWithHashes(forgotten))]));
+    return sessions.filter(
+      (session) => !suspects.get(session.view.rows.index)?.has(session.id) || !isForgottenSession(session, forgotten),
+    );
   }
 }

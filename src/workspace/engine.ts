@@ -4,7 +4,7 @@ import { digest } from '../base/digest.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
 import { containsForgotten } from '../metrics/forgotten-text.ts';
-import type { Scorer, SessionSummary } from '../metrics/schema.ts';
+import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import type { Session } from '../session/session.ts';
@@ -35,7 +35,7 @@ export interface ScoringEngine {
    */
   modelsFor(transcript?: string, session?: Session): Promise<TextModels>;
   /** True if the session's metrics already contain everything that this engine would extract. */
-  hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
+  hasScored(session: { scorer: Scorer; assertions?: { id: string }[] }): boolean;
 }
 
 export function createEngine(settings: Settings, inputs: EngineInputs): ScoringEngine {

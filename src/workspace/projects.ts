@@ -4,6 +4,7 @@ import { type ProjectEvidence, ProjectNames, type QualifiedName } from '../analy
 import { type Filters, type ProjectMatcher, withProjectMatcher } from '../analysis/window.ts';
 import { getOrCompute, once } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
+import { withFields } from '../base/with-fields.ts';
 import { findProjectSettingsFile } from '../config/locations.ts';
 import { isLocalPath, type ProjectFolders } from '../config/project-folders.ts';
 import {
@@ -35,12 +36,10 @@ export interface ProjectResolverOptions extends PathBase {
   hasNamedPaths: boolean;
   /** The `--project` that the user gave, as opposed to one from a server's request. */
   typedFilter: string | undefined;
-  /** The distinct projects of the stored sessions. */
-  stored(): SessionProjectRef[];
+  /** The origins of the stored sessions. */
+  stored(): (SessionProjectRef & { id: number })[];
+  storedOriginId(sessionKey: string): number | undefined;
 }
-
-/** A stored outline, or a session that was just read. */
-type KnownSession = { key: string; traits: SessionProjectRef };
 
 /** Everything that has to be worked out again when another project becomes known. */
 interface DerivedState {
@@ -62,7 +61,7 @@ function refKey({ project, project_path, project_remote, source }: SessionProjec
 function withShortName(ref: SessionProjectRef): SessionProjectRef {
   const { project, project_remote } = ref;
   const isQualified = project?.includes('/') && project_remote && namesOfRemote(project_remote).includes(project);
-  return isQualified ? { ...ref, project: lastPathSegment(project ?? '') } : ref;
+  return isQualified ? withFields(ref, { project: lastPathSegment(project ?? '') }) : ref;
 }
 
 /**
@@ -76,15 +75,15 @@ export class ProjectResolver {
   private readonly folders: ProjectFolders;
   private readonly engines: ProjectEngines;
   private readonly options: ProjectResolverOptions;
-  private readonly sessionLists: KnownSession[][] = [];
+  private readonly storedRefs: Map<number | undefined, SessionProjectRef> = new Map();
   private readonly refs: Map<string, SessionProjectRef> = new Map();
   private readonly localProjects: Map<string, LocalProject | null> = new Map();
   private readonly allRefs: () => Map<string, SessionProjectRef> = once(() => {
-    for (const ref of this.options.hasNamedPaths ? [] : this.options.stored()) this.refs.set(refKey(ref), ref);
+    if (!this.options.hasNamedPaths && this.storedRefs.size === 0) this.readStored();
     return this.refs;
   });
   private readonly qualifiedNames: Map<string, QualifiedName> = new Map();
-  private refsBySession: Map<string, SessionProjectRef> | null = null;
+  private readonly refsBySession: Map<string, SessionProjectRef | undefined> = new Map();
   private derived: DerivedState = this.derive();
 
   constructor(folders: ProjectFolders, engines: ProjectEngines, options: ProjectResolverOptions) {
@@ -109,23 +108,40 @@ export class ProjectResolver {
     };
   }
 
-  /** Makes these sessions count when projects are named. Call it before any of them is named. */
-  addOutlines(sessions: KnownSession[]): void {
-    this.sessionLists.push(sessions);
-    this.refsBySession = null;
+  private readStored(): void {
+    for (const { id, project, project_path, project_remote } of this.options.stored()) {
+      const key = refKey({ project, project_path, project_remote });
+      this.storedRefs.set(
+        id,
+        getOrCompute(this.refs, key, () => ({ project, project_path, project_remote })),
+      );
+    }
+  }
+
+  private updateRefs(add: () => void): void {
     const before = this.refs.size;
-    for (const ref of new Set(sessions.map(({ traits }) => traits))) this.refs.set(refKey(ref), ref);
+    add();
     if (this.refs.size > before) this.derived = this.derive();
   }
 
+  /** Makes the sessions that this run has stored count when projects are named. */
+  addStored(): void {
+    this.updateRefs(() => this.readStored());
+  }
+
+  /** Makes these sessions count when projects are named. Call it before any of them is named. */
   addSessions(sessions: (SessionProjectRef & { session_key: string })[]): void {
-    this.addOutlines(
-      sessions.map(({ session_key, project, project_path, project_remote, source }) => ({
-        key: session_key,
+    this.updateRefs(() => {
+      for (const session of sessions) {
+        const { project, project_path, project_remote } = session;
         // The transcript's folder names only a session that has no project of its own.
-        traits: { project, project_path, project_remote, source: project === null ? source : null },
-      })),
-    );
+        const ref = { project, project_path, project_remote, source: project === null ? session.source : null };
+        this.refsBySession.set(
+          session.session_key,
+          getOrCompute(this.refs, refKey(ref), () => ref),
+        );
+      }
+    });
   }
 
   /** Some agents keep each transcript in its own folder, which matters only if that is in a repository. */
@@ -176,19 +192,25 @@ export class ProjectResolver {
     const project = this.nameOf(logged) ?? ref.project;
     const project_remote = logged.project_remote ?? this.qualifiedNames.get(project ?? '')?.remote;
     if (project === ref.project && project_remote === ref.project_remote) return ref;
-    return { ...ref, project, ...(project_remote && { project_remote }) };
+    return withFields(ref, { project, ...(project_remote && { project_remote }) });
   }
 
   /** Turns `town/api` back into `api` and its remote, for readers that have other projects and so other clashes. */
   withoutQualifiedName<Ref extends SessionProjectRef>(ref: Ref): Ref {
     const parts = this.qualifiedNames.get(ref.project ?? '');
-    return parts ? { ...ref, project: parts.shortName, project_remote: ref.project_remote ?? parts.remote } : ref;
+    return parts
+      ? withFields(ref, { project: parts.shortName, project_remote: ref.project_remote ?? parts.remote })
+      : ref;
   }
 
   /** Gives a rating, a failure entry or the like the current name of its session's project, or else of its folder's. */
   withCurrentName<Stored extends TaskRef & { file?: string | null }>(record: Stored): Stored {
-    this.refsBySession ??= new Map(this.sessionLists.flat().map(({ key, traits }) => [key, traits]));
-    const session = this.refsBySession.get(record.session_key ?? '');
+    const key = record.session_key;
+    const findStored = (): SessionProjectRef | undefined =>
+      this.allRefs().size > 0 && this.storedRefs.size > 0
+        ? this.storedRefs.get(this.options.storedOriginId(key ?? ''))
+        : undefined;
+    const session = key === null ? undefined : getOrCompute(this.refsBySession, key, findStored);
     return this.withName(record, session?.project ? session : record);
   }
 

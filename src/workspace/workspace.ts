@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { withCurrentScores } from '../analysis/current-scores.ts';
-import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
 import { ProjectFolders } from '../config/project-folders.ts';
 import type { SettingsInput } from '../config/schema.ts';
@@ -14,9 +13,9 @@ import {
 import type { SessionSummary } from '../metrics/schema.ts';
 import { LabelIndex } from '../signals/labels.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
-import type { UnstoredSessionCache } from '../store/session-handle.ts';
 import { assertSqliteWorks } from '../store/sqlite-addon.ts';
 import { Store } from '../store/store.ts';
+import { TemporarySessions } from '../store/temporary-sessions.ts';
 import type { ProgressCallback, ScoringEngine } from './engine.ts';
 import { ProjectEngines } from './engines.ts';
 import { ProjectResolver } from './projects.ts';
@@ -36,7 +35,7 @@ export interface CommonOptions {
   onProgress?: ProgressCallback;
   onWarning?: (message: string) => void;
   /** @internal A cache that the server shares between requests, so that only changed files are read again. */
-  readings?: UnstoredSessionCache;
+  temporary?: TemporarySessions;
 }
 
 /** For commands that score a session only to find it, and so should not send text to a remote embedder. */
@@ -52,7 +51,7 @@ export interface Workspace {
   intent: string | undefined;
   standardInput: StdinTempFile;
   store: Store;
-  readCache: UnstoredSessionCache;
+  temporary: TemporarySessions;
   /** The engine for the working folder's settings. */
   engine: ScoringEngine;
   engines: ProjectEngines;
@@ -69,9 +68,9 @@ export interface Workspace {
 /** Closes the store, first erasing forgotten text that arrived in copied files or in a race with `obs forget`. */
 async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
   try {
-    store.index.flush();
+    store.stored.index.flush();
     const newlyForgotten = store.savedTranscripts.size > 0 ? store.newlyForgottenHashes() : null;
-    const ids = storesMetrics && store.hasForgottenFiles ? store.forgottenHashes() : newlyForgotten;
+    const ids = storesMetrics && store.stored.hasForgottenText ? store.forgottenHashes() : newlyForgotten;
     if (ids?.size) (await import('../store/erase.ts')).eraseForgotten(ids, store);
   } finally {
     store.close();
@@ -95,33 +94,32 @@ export async function withWorkspace<Result>(
   const layers = readLayers(sources ?? settingsSources(options.settings ?? {}, env, cwd));
   const settings = mergeSettingsLayers([layers.user, layers.project, ...layers.overrides], env);
   const storesMetrics = access === 'record' && settings.profile === 'calibrated';
-  const store = new Store(dataFolder(env), storesMetrics || access === 'cache' || settings.embedder !== 'builtin');
+  const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
+  const folders = new ProjectFolders(env, storesMetrics, warn);
+  const createsFolder = storesMetrics || access === 'cache' || settings.embedder !== 'builtin';
+  const store: Store = new Store(dataFolder(env), createsFolder, { engine: () => engines.here, progress });
+  const engines = new ProjectEngines(layers, folders, {
+    cache: store.cache,
+    env,
+    progress,
+    forgotten: () => store.forgottenHashes(),
+  });
   const standardInput = new StdinTempFile(options.stdin);
   try {
-    const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
-    const folders = new ProjectFolders(env, storesMetrics, warn);
-    const engines = new ProjectEngines(layers, folders, {
-      cache: store.cache,
-      env,
-      progress,
-      forgotten: () => store.forgottenHashes(),
-    });
     const projects = new ProjectResolver(folders, engines, {
       env,
       cwd,
       hasNamedPaths: Boolean(options.paths?.length),
       // With a server's limits, `project` comes from a request.
       typedFilter: (options.limits ?? options).project,
-      stored: () => store.index.traits(),
+      stored: () => store.origins(),
+      storedOriginId: (key) => store.stored.index.originOf(key),
     });
     const engine = engines.here;
     // Compile the assertions now, so that an invalid one fails before any work is done.
     await engine.assertions();
-    const labels = once(() =>
-      settings.profile === 'calibrated'
-        ? new LabelIndex(store.labels.all(), engine.builtin.embedder, store.boundaries.all())
-        : new LabelIndex([], engine.builtin.embedder),
-    );
+    const labels = (): LabelIndex =>
+      settings.profile === 'calibrated' ? store.settings().labels : new LabelIndex([], engine.builtin.embedder);
     const view: Workspace['view'] = (session) => withCurrentScores(projects.withName(session), engine.scorer, labels());
     return await use({
       settings,
@@ -130,7 +128,7 @@ export async function withWorkspace<Result>(
       intent,
       standardInput,
       store,
-      readCache: options.readings ?? new Map(),
+      temporary: options.temporary ?? new TemporarySessions(),
       engine,
       engines,
       folders,

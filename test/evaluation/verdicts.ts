@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { addDays, formatLocalDate, parseDayStart } from '../../src/analysis/window.ts';
 import { healthReport } from '../../src/index.ts';
+import { TemporarySessions } from '../../src/store/temporary-sessions.ts';
 import { contradictionsIn } from '../support/contradictions.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
@@ -15,7 +16,7 @@ const [home, history] = [scratchFolder(), historyFolder(corpusFolder())];
 const totals = { reports: 0, contradictions: 0, better: 0, worse: 0, steady: 0, too_early: 0, alerts: 0 };
 for (const author of process.argv.length > 3 ? process.argv.slice(3) : readdirSync(history)) {
   const paths = author.split('+').map((name) => join(history, name));
-  const options = { paths, env: { HOME: home, OBS_HOME: home }, cwd: home, readings: new Map() };
+  const options = { paths, env: { HOME: home, OBS_HOME: home }, cwd: home, temporary: new TemporarySessions() };
   const all = await healthReport({ ...options, days: 3650 });
   if (all.total_sessions < MIN_SESSIONS) continue;
   const [first, last] = [all.periods[0].start, all.newest_task].map((date) => parseDayStart(date, 'date'));

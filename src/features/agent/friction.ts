@@ -1,6 +1,7 @@
 import type { ReportScope } from '../../analysis/selection.ts';
 import { formatLocalDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
+import { stripText, type TextFields } from '../../base/strip-text.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 import { withUpdatedCorpus } from '../failures/index.ts';
@@ -24,6 +25,8 @@ export interface Friction extends FrictionByOwner, ReportScope, ReportCompletene
   vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
 }
 
+const TEXT_FIELDS: TextFields<Friction> = { recurring: { message: '' }, vents: { message: '' } };
+
 /** Summarises the agents' vents: recurring problems, their owners, and the cost of the affected tasks. */
 export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
   return withSelection(options, 'all history', async (selection, workspace) =>
@@ -45,20 +48,19 @@ export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
         const { window } = selection.scope;
         const first = vents[0] && formatLocalDate(Date.parse(vents[0].entry.at));
         const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY_MS : 0;
-        const applyTextOption = <Each extends { message: string }>(each: Each): Each =>
-          options.text === false ? { ...each, message: '' } : each;
-        return {
+        const friction: Friction = {
           ...frictionByOwner(vents),
-          recurring: recurringVents(vents, patterns).map(applyTextOption),
+          recurring: recurringVents(vents, patterns),
           unvented: sumAffectedTaskCost(unvented),
           vents: vents.map(({ entry, during }) => {
             const { tokens, seconds } = sumAffectedTaskCost([during]);
-            return { ...applyTextOption(entryToVent(entry, during)), task: during?.number ?? null, tokens, seconds };
+            return { ...entryToVent(entry, during), task: during?.number ?? null, tokens, seconds };
           }),
           ...selection.scope,
           window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
           ...reportCompleteness(selection, notes),
         };
+        return stripText(friction, TEXT_FIELDS, options);
       },
     ),
   );

@@ -9,8 +9,8 @@ import { responseIdsOf, sessionResponseLists } from '../../metrics/billing.ts';
 import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { type GradeNote, newestNoteBySession, sessionNoteIdFields } from '../../metrics/session-notes.ts';
-import { findSurvivingTranscripts } from '../../query/lookup.ts';
 import type { ReportCompleteness } from '../../query/report.ts';
+import { findSurvivingTranscripts } from '../../query/rescore-stored.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { responsesOf, type SessionEvent } from '../../session/session.ts';
 import { MIB, readTextFile } from '../../sources/text-file.ts';
@@ -123,9 +123,8 @@ export async function buildGradeCases(chat: ChatModel, options: GradeOptions): P
       }
     }
     const cases = [...distinct.values()];
-    const stored = new Set<string | null>(workspace.store.outlines().map(({ key }) => key));
     const unstored = cases.filter(
-      ({ record, skipReason }) => skipReason === null && !stored.has(record.session_key),
+      ({ record, skipReason }) => skipReason === null && !workspace.store.hasSession(record.session_key ?? ''),
     ).length;
     const unstoredNote = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once its session is scored.`;
     return {

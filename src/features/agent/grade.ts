@@ -1,12 +1,13 @@
 import { newIdAndTime } from '../../base/digest.ts';
 import { EndpointError, errorMessageOf } from '../../base/errors.ts';
 import { lastPathSegment } from '../../base/path.ts';
+import { stripText, type TextFields } from '../../base/strip-text.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { askChatModel } from '../../endpoint/chat.ts';
 import { answerToGrade } from '../../endpoint/grade-question.ts';
 import type { GradeNote } from '../../metrics/session-notes.ts';
 import { type ReportCompleteness, withTextEnabled } from '../../query/report.ts';
-import { type Grade, withoutReasons } from '../../scoring/grade.ts';
+import { byDimension, type Grade } from '../../scoring/grade.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import {
   attemptEach,
@@ -52,10 +53,10 @@ function toGradedSession(
   return { ...about, status, grade: null, cause, ...grade };
 }
 
-function gradedSessionWithoutText(session: GradedSession): GradedSession {
-  const source = lastPathSegment(session.source);
-  return session.grade === null ? { ...session, source } : { ...session, ...withoutReasons(session as Grade), source };
-}
+const TEXT_FIELDS: TextFields<GradedSession> = {
+  source: lastPathSegment,
+  ...byDimension(() => ({ reason: '' as const })),
+};
 
 function cachedOrUngradedResult(each: GradeCase): GradedSession {
   return each.cachedGrade
@@ -82,7 +83,6 @@ async function requestGrade(
 export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
   const chat = openChatModel(options);
   const { cases, ...scope } = await buildGradeCases(chat, withTextEnabled(options));
-  const hasText = options.text !== false;
   const pending = cases.filter(({ cachedGrade, skipReason }) => !cachedGrade && skipReason === null);
   const questions = pending.map(({ question }) => question);
   const sending = summariseSend(
@@ -95,13 +95,13 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
       gradings.addNew([grading]),
     );
   const resultOf = (sessions: GradedSession[]): Grades => ({
-    sessions: hasText ? sessions : sessions.map(gradedSessionWithoutText),
+    sessions: stripText(sessions, TEXT_FIELDS, options),
     sending,
     ...scope,
   });
   return {
     sending,
-    digests: hasText ? questions.map(({ data }) => data) : [],
+    digests: options.text === false ? [] : questions.map(({ data }) => data),
     unsent: resultOf(cases.map(cachedOrUngradedResult)),
     async run(onProgress): Promise<Grades> {
       // Save a reused grade again, so that it becomes the session's newest.

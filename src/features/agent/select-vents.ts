@@ -1,8 +1,14 @@
-import { createFeedbackFilter } from '../../analysis/selection.ts';
+import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
+import { createFeedbackFilter, type FeedbackFilterFields } from '../../analysis/selection.ts';
 import type { FailureEntry } from '../../lessons/records.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { linkVentsToTasks, type VentWithTask } from './compute/friction.ts';
+
+function describeOrigin({ session, task }: TaskInSession, entry: FailureEntry): FeedbackFilterFields {
+  const { project, project_path, project_remote, agent } = session;
+  return { project, project_path, project_remote, agent, model: task.model ?? entry.model };
+}
 
 /** Selects a report's vents. With paths, keeps only vents from the sessions under them or from their projects. */
 export function selectVents(
@@ -22,6 +28,6 @@ export function selectVents(
   return linkVentsToTasks(renamed, selection.everything).filter(
     ({ entry, during }) =>
       (!options.paths?.length || during !== null || projects.has(entry.project)) &&
-      fits(during ? { ...during.session, model: during.task.model ?? entry.model } : entry),
+      fits(during ? describeOrigin(during, entry) : entry),
   );
 }

@@ -65,7 +65,7 @@ export function withSessionsToGrade<Result>(
   return withSelection(options, 'all history', (selection, workspace) => {
     const sessions = distinctSessions(selection.current.toReversed()).map((each) => ({
       name: each.source,
-      load: selection.originOf(each).load,
+      load: () => selection.loadStored(each),
     }));
     return finish({ ...selection, sessions }, workspace);
   });

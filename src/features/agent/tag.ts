@@ -46,7 +46,7 @@ export async function tagSession(name: string | null, options: JournalOptions = 
     const is_new =
       category !== null && !knownCategories(workspace, loadSessionAnnotations(workspace)).includes(category);
     withSessionNotes(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newIdAndTime(), ...target, category }]));
-    const is_stored = store.outlines().some(({ key }) => key === target.session_key);
+    const is_stored = store.hasSession(target.session_key ?? '');
     return { session_id: target.session_id, category, is_new, is_stored };
   });
 }

@@ -1,19 +1,23 @@
 import { distinctGroupNames } from '../../analysis/session-work.ts';
 import {
   buildWindow,
+  createModelMatcher,
   DEFAULT_WINDOW_DAYS,
   type Filters,
   sessionMatchesFilters,
   type Window,
 } from '../../analysis/window.ts';
+import { once } from '../../base/once.ts';
+import { stripText, type TextFields } from '../../base/strip-text.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { toUsageLimit } from '../../metrics/guidance-and-limits.ts';
 import type { UsageLimit } from '../../metrics/schema.ts';
-import { collectSessions } from '../../query/collect.ts';
+import { collectSessions, listKnownModels } from '../../query/collect.ts';
 import { buildReportSelection } from '../../query/report.ts';
 import { withFailureTables } from '../../store/failure-corpus.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
-import type { StoredOutline } from '../../store/session-index.ts';
+import type { SessionOrigin } from '../../store/index/origins.ts';
+import type { SessionFilter } from '../../store/index/select.ts';
 import { type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { type FrictionByOwner, frictionByOwner } from './compute/friction.ts';
 import { computeGradeTrend, type GradeTrend } from './compute/grade-trend.ts';
@@ -21,7 +25,7 @@ import type { LessonEffect } from './compute/lesson-effects.ts';
 import { type CategoryBalance, computeCategoryBalance } from './compute/plateau.ts';
 import { type AgentUsage, usageByAgent } from './compute/usage.ts';
 import { knownCategories, loadEpisodes, type RewardOptions, type RewardReportBase } from './episodes.ts';
-import { loadLessonEffects } from './lessons.ts';
+import { LESSON_TEXT_FIELDS, loadLessonEffects } from './lessons.ts';
 import { fetchPullRequests, type PullRequestsResult } from './pull-requests.ts';
 import { selectVents } from './select-vents.ts';
 
@@ -40,29 +44,12 @@ export interface Vitals extends RewardReportBase {
 }
 
 /** The newest matching sessions, plus all from the last week, because all projects share a subscription's limits. */
-function pickSessionsToLoad(
-  outlines: StoredOutline[],
-  window: Window,
-  filters: Filters,
-  now: number,
-  { projects }: Workspace,
-): StoredOutline[] {
-  const fits = ({ traits }: StoredOutline): boolean => {
-    const project = projects.nameOf(traits);
-    const wanted = filters.model?.toLowerCase();
-    return (
-      sessionMatchesFilters({ ...traits, project }, filters) &&
-      (!wanted || traits.models.some((model) => model?.toLowerCase().includes(wanted)))
-    );
-  };
-  const begun = outlines.filter(({ start }) => start < window.end);
-  const newest = new Set(
-    begun
-      .filter(fits)
-      .sort((a, b) => b.end - a.end)
-      .slice(0, MAX_NEWEST_SESSIONS),
-  );
-  return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK_MS);
+function filterForVitals(window: Window, filters: Filters, now: number, workspace: Workspace): SessionFilter {
+  const matchesModel = once(() => createModelMatcher([filters.model], () => listKnownModels(workspace)));
+  const origin = (each: SessionOrigin): boolean =>
+    sessionMatchesFilters(workspace.projects.withName(each), filters) &&
+    (!filters.model || each.models.some(matchesModel()));
+  return { origin, before: window.end, newest: MAX_NEWEST_SESSIONS, or: { before: window.end, after: now - WEEK_MS } };
 }
 
 function readUsageLimitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
@@ -71,10 +58,10 @@ function readUsageLimitsFromHooks({ store }: Workspace, { agent = 'claude-code' 
   return new Map([['claude-code', readings.map((reading) => toUsageLimit(reading, 0))]]);
 }
 
-function withoutTitles(result: PullRequestsResult): PullRequestsResult {
-  const { queue } = result;
-  return { ...result, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
-}
+const TEXT_FIELDS: TextFields<Vitals> = {
+  lessons: LESSON_TEXT_FIELDS,
+  pull_requests: { queue: { open: { title: '' } } },
+};
 
 /** A one-screen summary for the start of a session. */
 export function vitals(options: RewardOptions = {}): Promise<Vitals> {
@@ -88,10 +75,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
       const { settings, store, projects } = workspace;
       const filters = projects.resolveFilters({ project, agent, model });
       const pullRequests = fetchPullRequests(workspace);
-      const only = (outlines: StoredOutline[]): StoredOutline[] => {
-        projects.addOutlines(outlines);
-        return pickSessionsToLoad(outlines, window, filters, now, workspace);
-      };
+      const only = filterForVitals(window, filters, now, workspace);
       const collection = await collectSessions(paths, { scan, only, limits }, workspace);
       const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
       const selection = buildReportSelection(collection, reportWindow, filters, workspace, limits);
@@ -102,7 +86,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
         entries.vents(new Date(window.start).toISOString()),
       );
       const { known } = report;
-      return {
+      const result: Vitals = {
         usage: {
           at: new Date(now).toISOString(),
           newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
@@ -113,15 +97,16 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
             now,
           ),
         },
-        lessons: loadLessonEffects(episodes, options, workspace),
+        lessons: loadLessonEffects(episodes, workspace),
         plateau: computeCategoryBalance(episodes, knownCategories(workspace, annotations, episodes), settings),
-        pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
+        pull_requests: await pullRequests,
         friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
         grades: computeGradeTrend(episodes),
         ...report,
         // Usage covers all projects, but output without text is meant for sharing, so hide the other projects' names.
         known: text || !project ? known : { ...known, projects: distinctGroupNames(selection.history, 'project') },
       };
+      return stripText(result, TEXT_FIELDS, options);
     },
   );
 }

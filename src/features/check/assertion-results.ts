@@ -32,16 +32,12 @@ export async function judgeAssertions(
   const rows: [SessionSummary, Judgement[]][] = [];
   const entries: FailureEntry[] = [];
   for (const session of distinctSessions(selection.current)) {
-    const { summary } = selection.originOf(session);
+    const summary = selection.withText(session);
     const results = session.assertions ?? [];
     // Save failures only for the assertions configured in the session's own project.
     if (workspace.storesMetrics && assertions.length > 0)
       entries.push(
-        ...buildAssertionEntries(
-          workspace.view(summary),
-          results,
-          workspace.engines.forSession(summary).settings.assertions,
-        ),
+        ...buildAssertionEntries(summary, results, workspace.engines.forSession(summary).settings.assertions),
       );
     const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NO_DATA_JUDGEMENT);
     const fullMetrics = once(() => selection.loadMetrics(session));

@@ -11,12 +11,12 @@ import { once } from '../../base/once.ts';
 import { describeScorerDifference } from '../../metrics/scorer.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import {
-  createTaskStepsLoader,
   type ReportCompleteness,
   type ReportOptions,
   type ReportSelection,
   reportCompleteness,
   withSelection,
+  withStepFigures,
 } from '../../query/report.ts';
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import { readCiTestResults } from '../../scan/job-results.ts';
@@ -72,15 +72,14 @@ export interface CheckReport extends ReportScope, ReportCompleteness {
 
 function createLazyReports(selection: ReportSelection, workspace: Workspace): LazyReports {
   const { scope, window, history, current } = selection;
-  const withSteps = createTaskStepsLoader(selection);
   const driftContext = createDriftContext(selection, workspace);
   // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
-  const windowEfficiency = once(() => computeEfficiency(current.map(withSteps), billIn(selection)));
+  const windowEfficiency = once(() => computeEfficiency(current.map(withStepFigures), billIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withSteps), billOfTasks(entries)),
+      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withStepFigures), billOfTasks(entries)),
     drift: (entries) =>
       computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };
@@ -156,7 +155,7 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
       const useBaseline = updateBaseline ? createAndSaveBaseline : compareWithBaseline;
       const baselineResult =
         path === null ? { verdicts: [], unjudged: [], notes: [] } : useBaseline(path, selection, workspace);
-      const { unanswered, unjudged } = findUnjudgedInputs(selection, options, workspace);
+      const { unanswered, unjudged } = findUnjudgedInputs(selection, options);
       const verdicts = [
         ...judgeWithGaps(selection.current, (current) =>
           guards.flatMap((judge) => judge({ ...selection, current }, reports)),

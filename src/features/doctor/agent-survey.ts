@@ -9,7 +9,7 @@ import { discover } from '../../sources/discover.ts';
 import type { LogFolder, Transcript } from '../../sources/format.ts';
 import { defaultLogFolders } from '../../sources/registry.ts';
 import { withUnknownLayoutProblems } from '../../sources/unknown-layout.ts';
-import type { StoredSession } from '../../store/session-index.ts';
+import type { IndexedSession } from '../../store/index/indexed-session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** New record types arrive with new agent versions, so reading the newest logs is enough to find them. */
@@ -78,17 +78,20 @@ function sumCountsByKey(counts: (Record<string, number> | null | undefined)[]): 
 
 function surveyAgent(
   logs: AgentLogs,
-  own: StoredSession[] | undefined,
+  own: IndexedSession[] | undefined,
   workspace: Workspace,
   problems: FileProblem[],
 ): AgentSurvey {
   const { agent, folder, transcripts } = logs;
-  const bySource = groupBy(own ?? [], ({ summary }) => summary.source);
+  const bySource = groupBy(own ?? [], (session) => session.source);
   // After a settings change or a lost cache, a scan sees a transcript as new even though its metrics are stored.
   const isStored = (transcript: Transcript, written: number): boolean =>
     own !== undefined &&
     (!needsScoring(transcript, workspace) ||
-      (!transcript.part && (bySource.get(transcript.path) ?? []).some(({ path }) => modifiedTime(path) > written)));
+      (!transcript.part &&
+        (bySource.get(transcript.path) ?? []).some(
+          ({ file }) => modifiedTime(workspace.store.metrics.pathOf(file ?? '')) > written,
+        )));
   const unscored = transcripts
     .map((transcript) => ({ transcript, written: transcript.part?.written ?? modifiedTime(transcript.path) }))
     .filter(({ transcript, written }) => !isStored(transcript, written))
@@ -99,7 +102,7 @@ function surveyAgent(
   const retention = found ? tryOrRecordProblem(folder ?? agent, problems, () => logs.retention?.()) : null;
   const oldest = unscored.at(-1)?.written;
   const unknownTypes = sumCountsByKey([
-    ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
+    ...(own ?? []).map((session) => (reread.has(session.source) ? null : session.totals.unknown_record_types)),
     ...newest.map(({ path, source = path, format, relatedFiles, part }) =>
       tryOrRecordProblem(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
     ),
@@ -111,7 +114,7 @@ function surveyAgent(
     sessions: transcripts.length,
     unscored_sessions: unscored.length,
     unreadable_files: new Set(problems.flatMap(({ path }) => (folder && isInside(path, folder) ? path : []))).size,
-    stored_sessions: own ? new Set(own.map(({ summary }) => summary.session_key)).size : null,
+    stored_sessions: own ? new Set(own.map((session) => session.session_key)).size : null,
     retention: retention
       ? {
           ...retention,
@@ -126,17 +129,17 @@ function surveyAgent(
 /** Compares each agent's logs, under the given paths or in its default folder, with its stored sessions. */
 export async function surveyAgents(
   paths: string[],
-  stored: StoredSession[] | null,
+  stored: IndexedSession[] | null,
   workspace: Workspace,
   problems: FileProblem[],
 ): Promise<AgentSurvey[]> {
   const logs = await findAgentLogs(paths, workspace, problems);
-  const others = new Set(paths.length > 0 ? [] : stored?.map(({ summary }) => summary.agent));
+  const others = new Set(paths.length > 0 ? [] : stored?.map((session) => session.agent));
   for (const { agent } of logs) others.delete(agent);
   const all: AgentLogs[] = [...logs, ...[...others].sort().map((agent) => ({ agent, folder: null, transcripts: [] }))];
   // An agent can have several folders. A session that came from none of them is counted with the first.
   const byAgent = groupBy(all, ({ agent }) => agent);
-  const byLogs = groupBy(stored ?? [], ({ summary: { agent, source } }) => {
+  const byLogs = groupBy(stored ?? [], ({ agent, source }) => {
     const own = byAgent.get(agent) ?? [];
     return own.find(({ folder }) => folder !== null && isInside(source, folder)) ?? own[0];
   });

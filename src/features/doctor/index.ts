@@ -53,7 +53,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
       const problems: FileProblem[] = [];
       const storeStatus = diagnoseStore(workspace.store, problems);
       const canOpenStore = [storeStatus.cache, storeStatus.user_database].every(({ state }) => state !== 'unusable');
-      const stored = canOpenStore ? workspace.store.sessions(problems) : null;
+      const stored = canOpenStore ? workspace.store.sessions({}, problems) : null;
       const agents = await surveyAgents(paths, stored, workspace, problems);
       const warnings = [...agents.flatMap(transcriptDeletionWarnings), ...agents.flatMap(unknownRecordWarnings)];
       const hooks = surveyHooks(workspace, warnings);

@@ -126,10 +126,10 @@ export function computeEfficiency(entries: TaskWithSteps[], bill: Bill): Efficie
         tokens_per_step: computeDistributionStats(steps.map((step) => step.tokens)),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
-    by_model: [...new Set([...tasksOfModel.keys(), ...bill.byModel.keys()])]
+    by_model: [...new Set([...tasksOfModel.keys(), ...bill.byModel().keys()])]
       .map((model) => ({
         model,
-        ...computeTokenUse(tasksOfModel.get(model) ?? [], bill.byModel.get(model) ?? totalBilledTokens([])),
+        ...computeTokenUse(tasksOfModel.get(model) ?? [], bill.byModel().get(model) ?? totalBilledTokens([])),
       }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
     resuming: computeResumeCost(entries, use),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { asObject } from '../../base/json.ts';
+import { stripText } from '../../base/strip-text.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { FAILURE_KIND_DESCRIPTIONS } from '../../lessons/kinds.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness } from '../../query/report.ts';
@@ -12,7 +13,7 @@ import {
   listAssignableLessons,
 } from './compute/assignment.ts';
 import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
-import { entryWithoutText, patternWithoutText } from './compute/without-text.ts';
+import { ENTRY_TEXT_FIELDS, patternTitle } from './compute/text-fields.ts';
 import type { DecisionOptions } from './decisions.ts';
 import { findByIdPrefix, findPatternByIdPrefix, findUngroupedEntries, withFailureCorpus } from './list.ts';
 
@@ -37,13 +38,12 @@ const MAX_PROBLEMS_SHOWN = 5;
 export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<UngroupedEntries> {
   return withFailureCorpus(options, (corpus, _, selection) => {
     const entries = findUngroupedEntries(corpus);
-    const hasText = options.text !== false;
     const shown = entries.slice(-(options.limit ?? DEFAULT_ENTRY_LIMIT)).map(summariseEntry);
     return {
       total_entries: entries.length,
-      entries: hasText ? shown : shown.map(entryWithoutText),
+      entries: stripText(shown, ENTRY_TEXT_FIELDS, options),
       patterns: listAssignableLessons(
-        hasText ? corpus.patterns : corpus.patterns.map((each) => ({ ...each, pattern: patternWithoutText(each) })),
+        corpus.patterns.map((each) => ({ ...each, pattern: { ...each.pattern, title: patternTitle(each, options) } })),
       ),
       kinds: FAILURE_KIND_DESCRIPTIONS,
       ...reportCompleteness(selection, []),

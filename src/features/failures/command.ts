@@ -36,7 +36,11 @@ function addReadCommands(failures: Command): void {
     .description('list the lessons that came up in more than one session')
     .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
   withLlmFlags(list, 'first have a chat model group the entries that are in no pattern')
-    .option('--limit <n>', 'maximum number of entries that --llm sends (default: 200)', positiveInteger)
+    .option(
+      '--limit <n>',
+      'maximum number of patterns to list; with --llm, of entries to send (default: 200)',
+      positiveInteger,
+    )
     .option('-y, --yes', 'do not ask before sending')
     .addHelpText(
       'after',

@@ -6,7 +6,7 @@ import { DecisionHistory } from '../../lessons/decision-history.ts';
 import { groupIntoPatterns } from '../../lessons/grouping.ts';
 import type { FailureEntry, FailureSource, TaskRef } from '../../lessons/records.ts';
 import type { WordRarityLookup } from '../../lessons/terms.ts';
-import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
+import type { SessionSummary } from '../../metrics/schema.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import { notForgottenFilter } from '../../store/erase-entries.ts';
 import { type CorpusAccess, type FailureCorpus, withFailureTables } from '../../store/failure-corpus.ts';
@@ -145,20 +145,17 @@ export function withUpdatedCorpus<Result>(
 
 /** Loads metrics only for sessions that changed since they were last captured. */
 function captureChangedSessions(
-  { sessions, originOf, engineOf, errors }: ReportSelection,
+  { sessions, loadWithText, withText, engineOf, errors }: ReportSelection,
   workspace: Workspace,
 ): SessionCapture[] {
   workspace.store.upgradeEntryIds();
   const fingerprints = withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints());
-  // Use the original sessions, because a report without text has blanked the text in its copies.
-  const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());
   return [...groupBy(sessions, ({ session_key }) => session_key)].flatMap(([key, versions]) => {
-    const found = versions.map((session) => workspace.view(originOf(session).summary));
-    if (fingerprints.get(key) === computeCaptureFingerprint(found)) return [];
+    if (fingerprints.get(key) === computeCaptureFingerprint(versions)) return [];
     try {
-      return captureSession(versions.map(load), engineOf(versions[0] as SessionSummary).settings.assertions);
+      return captureSession(versions.map(loadWithText), engineOf(versions[0] as SessionSummary).settings.assertions);
     } catch (error) {
-      errors.push({ path: found[0]?.source ?? key, message: errorMessageOf(error) });
+      errors.push({ path: withText(versions[0] as SessionSummary).source, message: errorMessageOf(error) });
       return [];
     }
   });

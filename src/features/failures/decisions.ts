@@ -10,7 +10,7 @@ import type { FailureEntry, PatternDecision } from '../../lessons/records.ts';
 import type { CommonOptions, Workspace } from '../../workspace/workspace.ts';
 import { taskIdOrEntryId } from './compute/fix-watch.ts';
 import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
-import { patternWithoutText } from './compute/without-text.ts';
+import { showPattern } from './compute/text-fields.ts';
 import { pickBestRuleWording } from './compute/wording.ts';
 import { type GroupedCorpus, loadGroupedCorpus } from './corpus.ts';
 import { findByIdPrefix, requirePattern, withFailureCorpus } from './list.ts';
@@ -43,7 +43,7 @@ function recordDecisions(
       corpus.tables.decisions.addNew(decisions);
       const { patterns } = loadGroupedCorpus(corpus.tables, workspace);
       const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
-      return decided.map((each) => (text ? each.pattern : patternWithoutText(each)));
+      return decided.map((each) => showPattern(each, { text }));
     },
   );
 }

@@ -1,7 +1,6 @@
 import { groupBy } from '../../base/group.ts';
 import type { FailureEntry, Rating, TaskActivity } from '../../lessons/records.ts';
 import type { FailureCorpus } from '../../store/failure-corpus.ts';
-import { readMetricsFile } from '../../store/metrics-folder.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { captureSession, type EntryEvidence, type SessionCapture } from './compute/capture.ts';
 import type { CorpusExport } from './compute/export-format.ts';
@@ -16,16 +15,15 @@ export interface SharedSession extends Pick<SessionCapture, 'session_key' | 'evi
 export function loadSharedSessions({ entries, work }: CorpusExport, workspace: Workspace): SharedSession[] {
   const { store } = workspace;
   const keys = new Set([...entries, ...work].map(({ session_key }) => session_key));
-  const stored = store.index.sessions(
-    store.outlines().filter(({ key }) => keys.has(key)),
-    [],
-  );
-  return [...groupBy(stored, ({ summary }) => summary.session_key)].map(([session_key, versions]) => {
+  const stored = store
+    .sessions({ hashes: [...keys].filter((key) => key !== null) })
+    .filter(({ session_key }) => keys.has(session_key));
+  return [...groupBy(stored, ({ session_key }) => session_key)].map(([session_key, versions]) => {
     const capture = captureSession(
-      versions.map(({ path }) => workspace.view(readMetricsFile(path))),
+      versions.map((each) => workspace.view(each.loadStored())),
       [],
     );
-    const end = Math.max(...versions.map(({ summary }) => Date.parse(summary.ended_at)));
+    const end = Math.max(...versions.map(({ end_time }) => end_time));
     return { session_key, evidence: capture.evidence, work: capture.work, end };
   });
 }

@@ -16,9 +16,9 @@ export {
   ratingAverageInWindow,
   recentRatingAverages,
 } from './compute/ratings.ts';
+export { patternTitle } from './compute/text-fields.ts';
 export { customRuleIdForPattern } from './compute/topics.ts';
 export { findUsualCheckCommands } from './compute/usual-checks.ts';
-export { patternWithoutText } from './compute/without-text.ts';
 export { pickBestRuleWording } from './compute/wording.ts';
 export { buildCorpusUpdate, createWordRarityLookup, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
 export {

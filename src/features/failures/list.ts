@@ -2,6 +2,7 @@ import type { ReportScope } from '../../analysis/selection.ts';
 import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
+import { stripText } from '../../base/strip-text.ts';
 import { FAILURE_SOURCES, type FailureEntry, type FailureSource, type PatternDecision } from '../../lessons/records.ts';
 import {
   type ReportCompleteness,
@@ -19,15 +20,19 @@ import {
   type PatternWithEntries,
   summariseEntry,
 } from './compute/patterns.ts';
-import { decisionWithoutText, entryWithoutText, patternWithoutText } from './compute/without-text.ts';
+import { DECISION_TEXT_FIELDS, ENTRY_TEXT_FIELDS, patternTitle, showPattern } from './compute/text-fields.ts';
 import { buildCorpusUpdate, type GroupedCorpus, withUpdatedCorpus } from './corpus.ts';
 
 export interface ListFailuresOptions extends ReportOptions {
   state?: PatternState;
+  /** Lists at most this many patterns. */
+  limit?: number;
 }
 
 export interface FailureList extends ReportScope, ReportCompleteness {
   patterns: Pattern[];
+  /** Includes the patterns beyond `limit`. */
+  total_patterns: number;
   total_entries: number;
   /** Complaints, standing instructions, ratings and reflections in no listed pattern, and not reviewed by a model. */
   ungrouped_entries: number;
@@ -76,8 +81,8 @@ export function withFailureCorpus<Result>(
   });
 }
 
-function listedPatternsByEntry({ patterns }: GroupedCorpus): Map<FailureEntry, Pattern[]> {
-  const byEntry = new Map<FailureEntry, Pattern[]>();
+function listedPatternsByEntry({ patterns }: GroupedCorpus): Map<FailureEntry, PatternWithEntries['pattern'][]> {
+  const byEntry = new Map<FailureEntry, PatternWithEntries['pattern'][]>();
   for (const { entries, pattern } of patterns.filter(({ isListed }) => isListed))
     for (const entry of entries) byEntry.set(entry, [...(byEntry.get(entry) ?? []), pattern]);
   return byEntry;
@@ -94,16 +99,16 @@ function listVisibleEntries(corpus: GroupedCorpus): EntryWithPatterns[] {
     }));
 }
 
-function createEntryTextRemover(
-  { text }: ReportOptions,
+function showEntries(
+  entries: EntryWithPatterns[],
   { patterns }: GroupedCorpus,
-): (entry: EntryWithPatterns) => EntryWithPatterns {
-  if (text !== false) return (entry) => entry;
-  const titles = new Map(patterns.map((each) => [each.pattern.id, patternWithoutText(each).title]));
-  return (entry) => ({
-    ...entryWithoutText(entry),
+  options: ReportOptions,
+): EntryWithPatterns[] {
+  const titles = new Map(patterns.map((each) => [each.pattern.id, patternTitle(each, options)]));
+  return stripText(entries, ENTRY_TEXT_FIELDS, options).map((entry) => ({
+    ...entry,
     patterns: entry.patterns.map((each) => ({ ...each, title: titles.get(each.id) ?? '' })),
-  });
+  }));
 }
 
 /** The entries that a model or an agent could still assign to a pattern, oldest first. */
@@ -156,18 +161,22 @@ export function findByIdPrefix<Each extends { id: string }>(reference: string, e
 }
 
 export async function listFailures(options: ListFailuresOptions = {}): Promise<FailureList> {
-  const { state, text = true } = options;
+  const { state, limit } = options;
   if (state !== undefined && !PATTERN_STATES.includes(state))
     throw new UserError(`--state must be one of ${PATTERN_STATES.join(', ')}, not "${state}"`);
-  return withFailureCorpus(options, (corpus, _, selection) => ({
-    patterns: corpus.patterns
-      .filter(({ isListed, pattern }) => isListed && pattern.state === (state ?? pattern.state))
-      .map((each) => (text ? each.pattern : patternWithoutText(each))),
-    total_entries: listVisibleEntries(corpus).length,
-    ungrouped_entries: findUngroupedEntries(corpus).length,
-    ...selection.scope,
-    ...reportCompleteness(selection, []),
-  }));
+  return withFailureCorpus(options, (corpus, _, selection) => {
+    const listed = corpus.patterns.filter(
+      ({ isListed, pattern }) => isListed && pattern.state === (state ?? pattern.state),
+    );
+    return {
+      patterns: listed.slice(0, limit).map((each) => showPattern(each, options)),
+      total_patterns: listed.length,
+      total_entries: listVisibleEntries(corpus).length,
+      ungrouped_entries: findUngroupedEntries(corpus).length,
+      ...selection.scope,
+      ...reportCompleteness(selection, []),
+    };
+  });
 }
 
 /** Returns a pattern with its decisions, or a single entry. */
@@ -179,12 +188,10 @@ export function showFailure(
     const entry = findPatternByIdPrefix(reference, corpus)
       ? undefined
       : findByIdPrefix(reference, listVisibleEntries(corpus));
-    if (entry) return createEntryTextRemover(options, corpus)(entry);
+    if (entry) return showEntries([entry], corpus, options)[0] as EntryWithPatterns;
     const found = requirePattern(reference, corpus);
     const history = corpus.history.decisionsFor(found.pattern.id);
-    return options.text === false
-      ? { ...patternWithoutText(found), history: history.map(decisionWithoutText) }
-      : { ...found.pattern, history };
+    return { ...showPattern(found, options), history: stripText(history, DECISION_TEXT_FIELDS, options) };
   });
 }
 
@@ -202,10 +209,7 @@ export async function searchFailures(query: string, options: SearchOptions = {})
     return {
       query,
       total_matches: matches.length,
-      entries: matches
-        .reverse()
-        .slice(0, options.limit ?? DEFAULT_SEARCH_LIMIT)
-        .map(createEntryTextRemover(options, corpus)),
+      entries: showEntries(matches.reverse().slice(0, options.limit ?? DEFAULT_SEARCH_LIMIT), corpus, options),
       ...reportCompleteness(selection, []),
     };
   });

@@ -11,7 +11,7 @@ import { captureSession, computeCaptureFingerprint, type SessionCapture } from '
 import { buildDriftAlertEntries } from './compute/drift-entries.ts';
 import { taskIdOrEntryId } from './compute/fix-watch.ts';
 import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
-import { patternWithoutText } from './compute/without-text.ts';
+import { patternTitle } from './compute/text-fields.ts';
 import { buildCorpusUpdate, mergeAndSaveEntries, saveCaptures, withUpdatedCorpus } from './corpus.ts';
 
 /** The short form of a pattern that other reports show. */
@@ -57,9 +57,8 @@ export function summariseActivePatterns(
   withWatched: boolean,
 ): PatternSummary[] {
   return patterns.flatMap((each) => {
-    const { id, title, kind, state, count, sessions, last_seen, watch } = hasText
-      ? each.pattern
-      : patternWithoutText(each);
+    const { id, kind, state, count, sessions, last_seen, watch } = each.pattern;
+    const title = patternTitle(each, { text: hasText });
     const count_here = new Set(each.entries.filter(isInReport).map(taskIdOrEntryId)).size;
     const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
     return each.isListed && (isActive || (withWatched && state === 'watching'))
@@ -84,8 +83,8 @@ export function findRepeatedCorrections(
       const { id, state } = each.pattern;
       const said = each.withEntries(each.entries.filter(isCorrection));
       if (said.pattern.sessions < 2 || state === 'dismissed' || state === 'resolved') return [];
-      const { title } = hasText ? each.pattern : patternWithoutText(each);
-      const quote = hasText ? (said.pattern.occurrences.at(-1)?.quote ?? '') : '';
+      const title = patternTitle(each, { text: hasText });
+      const quote = hasText ? (said.occurrences().at(-1)?.quote ?? '') : '';
       const is_of_other_repository = new Set(said.entries.filter(isFromHere).map(taskIdOrEntryId)).size < 2;
       return [{ id, title, state, count: said.pattern.count, quote, is_of_other_repository }];
     })
@@ -182,9 +181,8 @@ export function updateAndLoadHealthCorpus(
         .filter(covers),
       fixes: patterns.flatMap((each) =>
         history.activeFixes(each.pattern.id).map(({ since, projects }) => {
-          const { title, id } =
-            options.text === false || each.entries.length === 0 ? patternWithoutText(each) : each.pattern;
-          return { time: Date.parse(since), title: title || id, projects };
+          const title = patternTitle(each, { text: options.text !== false && each.entries.length > 0 });
+          return { time: Date.parse(since), title: title || each.pattern.id, projects };
         }),
       ),
     }));

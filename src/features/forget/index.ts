@@ -1,9 +1,7 @@
-import { relative } from 'node:path';
 import { identifyingHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
 import { refersToSession } from '../../metrics/session-notes.ts';
 import { findSession, findStoredVersions, isExistingPath } from '../../query/lookup.ts';
-import { allStoredSessions, type EraseResult, eraseForgotten } from '../../store/erase.ts';
-import { readMetricsFile } from '../../store/metrics-folder.ts';
+import { type EraseResult, eraseForgotten, readFilesWithHashes } from '../../store/erase.ts';
 import { forgetSessionNotes } from '../../store/session-note-tables.ts';
 import type { Store } from '../../store/store.ts';
 import { removeAbandonedStdinCopies } from '../../workspace/standard-input.ts';
@@ -23,10 +21,8 @@ export interface ForgetSessionResult extends EraseResult {
 
 /** The forgotten text now exists only in the transcripts, so they must be scored again to restore it. */
 function markForRescan(ids: ReadonlySet<string>, store: Store): void {
-  for (const { path } of allStoredSessions(store)) {
-    const metrics = readMetricsFile(path);
-    if (withoutForgotten(metrics, ids) !== metrics) store.scans.invalidate(relative(store.metrics.path, path));
-  }
+  for (const [file, metrics] of readFilesWithHashes(ids, store))
+    if (withoutForgotten(metrics, ids) !== metrics) store.scans.invalidate(file);
 }
 
 /**
@@ -42,16 +38,18 @@ export function forget(
     const { undo = false } = options;
     removeAbandonedStdinCopies();
     const isPath = isExistingPath(reference, cwd);
-    const [stored] = isPath ? [] : findStoredVersions(reference, allStoredSessions(store), cwd);
+    const [stored] = isPath ? [] : findStoredVersions(reference, workspace, { withCopies: true });
     const entry = isPath || stored ? null : forgetEntry(reference, undo, store.folder);
     if (entry) {
       (undo ? markForRescan : eraseForgotten)(new Set([entry.entry_id]), store);
       return entry;
     }
 
-    const session = stored?.summary ?? (await findSession(reference, workspace));
-    const others = allStoredSessions(store).map(({ summary }) => summary);
-    const versions = [session, ...others.filter(({ session_key }) => session_key === session.session_key)];
+    const session = stored?.loadStored() ?? (await findSession(reference, workspace));
+    const others = store.stored
+      .select({ reference: session.session_key })
+      .filter((each) => each.session_key === session.session_key);
+    const versions = [session, ...others.map((each) => each.loadStored())];
     const ids = new Set([session.session_key, ...versions.flatMap(identifyingHashes)]);
     // Do this first, so that the session is hidden from reports even if the process is killed halfway.
     store.setForgotten(versions, !undo);
@@ -67,8 +65,9 @@ export function forget(
       store.folder,
     );
     forgetSessionNotes(store.folder, (note) => refersToSession(note, session));
-    if (others.every((each) => ids.has(each.session_key) || each.project_path !== session.project_path))
+    const erased = eraseForgotten(ids, store, [session]);
+    if (store.origins().every(({ project_path }) => project_path !== session.project_path))
       workspace.folders.forget(session);
-    return { ...result, ...eraseForgotten(ids, store, [session]), removed_entries };
+    return { ...result, ...erased, removed_entries };
   });
 }

@@ -128,9 +128,9 @@ export async function withFilterableHealthData<Result>(
           return idOf((inputs.selection.current.find(isSameTask) as TaskInSession).session);
         },
         quotes: new Map(
-          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern }) => [
+          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern, occurrences }) => [
             pattern.id,
-            pattern.occurrences.at(-1)?.quote ?? '',
+            occurrences().at(-1)?.quote ?? '',
           ]),
         ),
       });

@@ -55,13 +55,8 @@ export function computeHealthTrends({ history, window }: ReportSelection, driftC
   return computeDriftTrends(history, window, DEFAULT_GROUPINGS, driftContext);
 }
 
-function evaluateGate(
-  selection: ReportSelection,
-  threshold: number,
-  options: ReportOptions,
-  workspace: Workspace,
-): Gate {
-  const { unanswered, unjudged } = findUnjudgedInputs(selection, options, workspace);
+function evaluateGate(selection: ReportSelection, threshold: number, options: ReportOptions): Gate {
+  const { unanswered, unjudged } = findUnjudgedInputs(selection, options);
   return judgeWindow(selection.current, threshold, {
     unanswered,
     unjudged: [...unjudged, ...selection.errors.map(unreadableFileExplanation)],
@@ -87,7 +82,7 @@ export function buildHealthReport(
 ): HealthReport {
   const { failUnder, text = true } = options;
   const { window } = selection;
-  const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options, workspace);
+  const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options);
   const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
   const isInReport = ({ at }: FailureEntry): boolean => Date.parse(at) >= window.start;
   const corrections = findRepeatedCorrections(patterns, isInReport, text, workspace.projects.current());
@@ -113,7 +108,7 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
   validateThreshold(options.failUnder);
   return withSelection(
     { ...options, isGate: options.failUnder !== undefined },
-    'health',
+    'recent',
     async (selection, workspace) => {
       const trends = computeHealthTrends(selection, createDriftContext(selection, workspace));
       const corpus = updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace);

@@ -8,6 +8,7 @@ import { plural } from '../../base/excerpt.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import { collectSessions } from '../../query/collect.ts';
 import { loadSessionAtPath } from '../../query/lookup.ts';
+import type { SessionFilter } from '../../store/index/select.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type ClassifiedMessage, listTaskMessages } from './compute/messages.ts';
 
@@ -17,23 +18,22 @@ function listSessionMessages(sessions: SessionSummary[]): ClassifiedMessage[] {
   return listTaskMessages(sessions.flatMap(tasksInSession));
 }
 
+function loadStoredSessions(filter: SessionFilter, { store, projects }: Workspace): SessionSummary[] {
+  return store.sessions(filter).map((session) => projects.withName(session));
+}
+
 function listCommand(paths: string[], { cwd }: Workspace): string | null {
   return new SuggestedCommands({ paths }, cwd).report('signals list');
 }
 
-async function findMessageAtLine(
-  file: string,
-  line: number,
-  stored: SessionSummary[],
-  workspace: Workspace,
-): Promise<ClassifiedMessage> {
+async function findMessageAtLine(file: string, line: number, workspace: Workspace): Promise<ClassifiedMessage> {
   const path = resolve(workspace.cwd, file);
   // Prefer the transcript, because it may have been rewritten since it was stored.
   const sessions = existsSync(path)
-    ? [await loadSessionAtPath(path, workspace)]
-    : stored.filter(({ source }) => source === path);
+    ? [workspace.view(await loadSessionAtPath(path, workspace))]
+    : loadStoredSessions({ sources: [path] }, workspace);
   if (sessions.length === 0) throw new UserError(`${path}: no such file, and no stored session comes from it`);
-  const message = listSessionMessages(sessions.map(workspace.view)).find((each) => each.line === line);
+  const message = listSessionMessages(sessions).find((each) => each.line === line);
   if (message) return message;
   throw new UserError(
     actionLine({
@@ -49,16 +49,13 @@ export async function findMessage(
   paths: string[],
   workspace: Workspace,
 ): Promise<ClassifiedMessage> {
-  const stored = workspace.store.sessions().map(({ summary }) => summary);
   const [, file, line] = FILE_AND_LINE_REGEX.exec(reference) ?? [];
-  if (file) return findMessageAtLine(file, Number(line), stored, workspace);
+  if (file) return findMessageAtLine(file, Number(line), workspace);
 
   const isWanted = ({ id }: { id: string }): boolean => matchesIdOrPrefix(id, reference);
-  const withMessage = stored.filter((session) => session.task_metrics.some((task) => task.user_signals.some(isWanted)));
+  const withMessage = paths.length > 0 ? [] : loadStoredSessions({ message: reference }, workspace);
   const { sessions, errors } =
-    paths.length === 0 && withMessage.length > 0
-      ? { sessions: withMessage.map(workspace.view), errors: [] }
-      : await collectSessions(paths, {}, workspace);
+    withMessage.length > 0 ? { sessions: withMessage, errors: [] } : await collectSessions(paths, {}, workspace);
   const [message, ...others] = listSessionMessages(sessions).filter(isWanted);
   if (message && others.length === 0) return message;
   if (message)

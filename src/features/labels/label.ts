@@ -1,11 +1,9 @@
-import { applyLabel } from '../../analysis/current-scores.ts';
 import { actionLine, SuggestedCommands, undoForgetText } from '../../analysis/suggested-commands.ts';
 import { digest, matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { oneLine, truncate } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { redactLines } from '../../redaction/redact.ts';
-import { LabelIndex } from '../../signals/labels.ts';
 import { MAX_STORED_MESSAGE_CHARS, SIGNALS, type Signal } from '../../signals/signal.ts';
 import { createLabel, LabelTable, type StoredLabel } from '../../store/label-table.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
@@ -43,15 +41,6 @@ async function wordingToMessage(wording: string): Promise<{ id: string; text: st
   return { id: digest('wording', text), text, session_key: null };
 }
 
-function countOthersChanged(label: StoredLabel, before: LabelIndex, { store, engine }: Workspace): number {
-  const after = new LabelIndex(store.labels.all(), engine.builtin.embedder);
-  const messages = store.sessions().flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
-  const changed = messages.filter(
-    (message) => message.id !== label.id && applyLabel(message, before).signal !== applyLabel(message, after).signal,
-  );
-  return new Set(changed.map(({ id }) => id)).size;
-}
-
 /** Saves the user's label for a message. It overrides the classifier from then on. */
 export async function labelMessage(
   target: LabelTarget,
@@ -60,10 +49,15 @@ export async function labelMessage(
 ): Promise<LabelResult> {
   if (!SIGNALS.includes(signal)) throw new UserError(`"${signal}" is not a signal; choose from ${SIGNALS.join(', ')}`);
   return withLabelWorkspace(options, async (workspace) => {
-    const before = workspace.labels();
+    const { store } = workspace;
     const saveLabel = (label: StoredLabel, was: Signal | null): LabelResult => {
-      workspace.store.labels.save(label);
-      return { label, was, also_changed: countOthersChanged(label, before, workspace) };
+      const before = store.stored.signals();
+      store.labels.save(label);
+      store.reloadLabels();
+      const changed = [...store.stored.signals()].filter(
+        ([id, now]) => id !== label.id && now !== (before.get(id) ?? now),
+      );
+      return { label, was, also_changed: changed.length };
     };
     if (typeof target !== 'string')
       return saveLabel(createLabel(await wordingToMessage(target.text), signal, null), null);

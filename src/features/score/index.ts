@@ -4,11 +4,10 @@ import { undoForgetText } from '../../analysis/suggested-commands.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
 import { sessionMatchesFilters } from '../../analysis/window.ts';
 import { type FileProblem, UserError } from '../../base/errors.ts';
-import { groupBy } from '../../base/group.ts';
 import { isInside, realPathOf } from '../../config/repository.ts';
-import { toSessionSummary } from '../../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
-import { givesSameScores, isComparable } from '../../metrics/scorer.ts';
+import { isComparable } from '../../metrics/scorer.ts';
+import { toSessionSummary } from '../../metrics/summary.ts';
 import { withStoredTestResults, withTestResults } from '../../metrics/test-results.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
 import { loadSessionAtPath } from '../../query/lookup.ts';
@@ -21,7 +20,6 @@ import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } f
 import { findUnansweredRuns } from '../../scan/unanswered.ts';
 import type { DiscoveredFiles } from '../../sources/discover.ts';
 import type { Transcript } from '../../sources/format.ts';
-import { readMetricsFile } from '../../store/metrics-folder.ts';
 import type { SessionProjectRef } from '../../workspace/project-locations.ts';
 import type { LocalProject } from '../../workspace/projects.ts';
 import { createSessionAccess } from '../../workspace/session-access.ts';
@@ -76,28 +74,13 @@ export interface ScoreResult<Session = SessionMetrics> {
   gate: Gate | null;
 }
 
-function rankInHistory(session: SessionSummary, { store, engine, view, labels }: Workspace): FitnessRank | null {
+function rankInHistory(session: SessionSummary, { store, engine: { scorer } }: Workspace): FitnessRank | null {
   if (session.session_average_fitness === null) return null;
-  const others = store
-    .outlines()
-    .filter(
-      ({ key, traits: { isSubAgent, scorer } }) =>
-        key !== session.session_key &&
-        !isSubAgent &&
-        isComparable(scorer, engine.scorer) &&
-        scorer.version === engine.scorer.version,
-    );
-  // Most sessions were stored with the current weights and baselines, so their indexed fitness can be used as is.
-  const byIsCurrent = groupBy(
-    others,
-    ({ traits }) => labels().isEmpty && givesSameScores(traits.scorer, engine.scorer),
+  const others = store.fitnessOfSessions(
+    (each) => !each.isSubAgent && isComparable(each.scorer, scorer) && each.scorer.version === scorer.version,
+    session.session_key,
   );
-  return rankFitness(session.session_average_fitness, [
-    ...(byIsCurrent.get(true) ?? []).map(({ fitness }) => fitness),
-    ...store.index
-      .sessions(byIsCurrent.get(false) ?? [], [])
-      .map(({ summary }) => view(summary).session_average_fitness),
-  ]);
+  return rankFitness(session.session_average_fitness, others);
 }
 
 /** A gate is limited to the current repository, and so is an `--out` folder inside it. */
@@ -119,11 +102,10 @@ function copyRemainingStoredSessions(
   { store, view, projects }: Workspace,
   errors: FileProblem[],
 ): void {
-  const outlines = store.outlines(errors);
-  projects.addOutlines(outlines);
-  const rest = outlines.filter(({ key }) => !out.written.has(key));
-  for (const { path, summary } of store.index.sessions(rest, errors))
-    if (isWanted(summary)) out.add(view(readMetricsFile(path)));
+  const stored = store.sessions({}, errors);
+  projects.addStored();
+  for (const session of stored.filter(({ session_key }) => !out.written.has(session_key)))
+    if (isWanted(session)) out.add(view(store.withoutForgotten(session.loadStored())));
 }
 
 /** True if the stored metrics are for the same run, but include sub-agents whose logs have since been deleted. */

@@ -1,5 +1,6 @@
+import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { ScoredTranscript } from '../../scan/store-scored.ts';
-import { createMemoryHandle, type SessionHandle } from '../../store/session-handle.ts';
+import { compressMetrics } from '../../store/temporary-sessions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /**
@@ -10,13 +11,13 @@ export async function* onceProjectsAreKnown(
   batch: AsyncIterable<ScoredTranscript>,
   { projects, store }: Workspace,
 ): AsyncGenerator<ScoredTranscript> {
-  const waiting: [Omit<ScoredTranscript, 'metrics'>, SessionHandle | null][] = [];
+  const waiting: [Omit<ScoredTranscript, 'metrics'>, (() => SessionMetrics) | null][] = [];
   try {
-    for await (const { metrics, bytes: _bytes, ...rest } of batch)
-      waiting.push([rest, metrics && createMemoryHandle(metrics)]);
+    for await (const { metrics, bytes, ...rest } of batch) {
+      waiting.push([rest, metrics && compressMetrics(metrics, bytes)]);
+      if (metrics && !store.isForgotten(metrics)) projects.addSessions([metrics]);
+    }
   } finally {
-    const summaries = waiting.flatMap(([, handle]) => handle?.summary ?? []);
-    projects.addSessions(summaries.filter((summary) => !store.isForgotten(summary)));
-    for (const [rest, handle] of waiting) yield { ...rest, metrics: handle?.load() ?? null };
+    for (const [rest, load] of waiting) yield { ...rest, metrics: load?.() ?? null };
   }
 }

@@ -69,10 +69,9 @@ export class OutFolder {
    */
   eraseUnwantedData(): void {
     const { store } = this.workspace;
-    const stored = new Set(store.outlines().map(({ key }) => key));
     for (const [path, copy] of readMetricsCopies(this.folder.path, this.files)) {
       if (eraseFromMetricsCopy(path, copy, store.forgottenHashes())) continue;
-      const shouldStripText = this.text === false || (this.text === undefined && stored.has(copy.session_key));
+      const shouldStripText = this.text === false || (this.text === undefined && store.hasSession(copy.session_key));
       if (shouldStripText && hasTextOrPaths(copy)) writeMetricsFile(path, withoutText(copy));
     }
   }

@@ -1,14 +1,17 @@
+import { resolve } from 'node:path';
 import { tasksInSession } from '../../analysis/distinct-tasks.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { argMax, round } from '../../base/numbers.ts';
+import { stripText } from '../../base/strip-text.ts';
 import { type CosineScale, cosine, ZERO_VECTOR } from '../../embedding/embedder.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import type { SessionMetrics, TaskSummary } from '../../metrics/schema.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
-import { findStoredVersions, findUnstoredSession, isExistingPath, loadSessionAtPath } from '../../query/lookup.ts';
+import { findVersions } from '../../query/find.ts';
+import { findUnstoredSession, isExistingPath, isPathReference, loadSessionAtPath } from '../../query/lookup.ts';
 import {
   createTaskStepsLoader,
   type ReportCompleteness,
@@ -59,7 +62,7 @@ async function compareWithPastTasks(
   const withSteps = createTaskStepsLoader(selection);
   const compared: ComparedTask[] = [];
   for (const [session, entries] of groupBy(selection.current, (entry) => entry.session)) {
-    const { source, task_metrics } = selection.originOf(session).summary;
+    const { source, task_metrics } = selection.withText(session);
     const requests = entries.map(({ number }) => comparableRequest(task_metrics[number - 1]) ?? '');
     const own = entries.filter((_, at) => requests[at] !== '');
     const vectors = await (await engine.modelsFor(source)).embedder.embed(await prepare(requests.filter(Boolean)));
@@ -79,12 +82,9 @@ async function findSessionNamedByQuery(
 ): Promise<SessionMetrics | null> {
   if (isExistingPath(query, workspace.cwd)) return loadSessionAtPath(query, workspace);
   if (/\s/.test(query)) return null;
-  const [found] = findStoredVersions(
-    query,
-    selection.sessions.map((summary) => ({ path: '', summary })),
-    workspace.cwd,
-  );
-  if (found) return selection.originOf(found.summary).load();
+  const path = isPathReference(query, workspace.cwd) ? resolve(workspace.cwd, query) : undefined;
+  const [found] = findVersions(query, selection.sessions, { path });
+  if (found) return selection.loadStored(found);
   return /^[0-9a-f-]{8,}$|\.jsonl?$/.test(query) ? findUnstoredSession(query, workspace) : null;
 }
 
@@ -111,7 +111,7 @@ function pickQueryTask(
 export function similarTasks(query: string, options: SimilarOptions = {}): Promise<SimilarTasks> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { profile, target } = workspace.settings;
-    const { minSimilarity: similarity = DEFAULT_MIN_SIMILARITY, limit = DEFAULT_LIMIT, text: hasText = true } = options;
+    const { minSimilarity: similarity = DEFAULT_MIN_SIMILARITY, limit = DEFAULT_LIMIT } = options;
     const fitness = options.minFitness ?? (profile === 'reference' ? REFERENCE_MIN_FITNESS : target);
     const session = await findSessionNamedByQuery(query, selection, workspace);
     if (!session && options.task !== undefined)
@@ -123,11 +123,12 @@ export function similarTasks(query: string, options: SimilarOptions = {}): Promi
     const past = (await compareWithPastTasks(request, selection, workspace)).filter(
       ({ task }) => task.id !== given?.task.id,
     );
-    return {
-      query: hasText ? redactSecrets(request) : '',
-      ...summariseSimilarTasks(past, given, { fitness, similarity, limit, hasText }),
+    const result: SimilarTasks = {
+      query: redactSecrets(request),
+      ...summariseSimilarTasks(past, given, { fitness, similarity, limit, text: options.text }),
       ...selection.scope,
       ...reportCompleteness(selection, []),
     };
+    return stripText(result, { query: '' }, options);
   });
 }

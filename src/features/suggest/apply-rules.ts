@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { stripText } from '../../base/strip-text.ts';
 import { findProjectSettingsFile, nearestFolderWith, SETTINGS_FILE_NAME } from '../../config/locations.ts';
 import { isInside, linkTarget } from '../../config/repository.ts';
 import { readSettingsText, replaceListItems } from '../../config/save.ts';
@@ -146,7 +147,7 @@ export function undoRules(
       const edits = new PendingEdits();
       const undone = fixes.flatMap((fix) => removeRule(fix, edits)).reverse();
       write(edits.toFileChanges(workspace));
-      return { undone: options.text === false ? undone.map((each) => ({ ...each, rule: '' })) : undone };
+      return { undone: stripText(undone, { rule: '' }, options) };
     }),
   );
 }

@@ -117,7 +117,8 @@ export function planRules(
   const inFile = once(() => new RulesIndex(parseRulesLines(before ?? ''), rarity));
   const addedInThisRun = new RulesIndex([], rarity);
   const suggestions = patterns.map((source): Suggestion => {
-    const { pattern, lesson } = source;
+    const { lesson } = source;
+    const pattern = { ...source.pattern, occurrences: source.occurrences() };
     const facts = { checks: () => findProjectCheckCommands(source, projects, selection), programs: programs() };
     const draft = draftRule(source, corpus.history.latestNaming(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(

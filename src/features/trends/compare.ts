@@ -161,7 +161,7 @@ function splitForComparison(
   const pairs =
     selection.current.length === 0
       ? []
-      : [splitByName(selection.current, GROUPING_BY_COMPARE_MODE[by], options[by] as NamePair)];
+      : [splitByName(selection.current, GROUPING_BY_COMPARE_MODE[by], options[by] as NamePair, selection.knownModels)];
   return { pairs, notes: [] };
 }
 

@@ -11,7 +11,7 @@ import {
   createWordRarityLookup,
   type FixEvaluation,
   type PatternWithEntries,
-  patternWithoutText,
+  patternTitle,
   withUpdatedCorpus,
 } from '../failures/index.ts';
 import { createRuleFinder } from '../suggest/index.ts';
@@ -92,7 +92,7 @@ export function findRuleLessons(
       const now = Math.min(Date.now(), window.end);
       const fix = { since: new Date(adoption.time).toISOString(), projects: null };
       const result = countSinceFix(fix, each.entries, work(), now, workspace.settings.watch_days);
-      const { title } = options.text === false ? patternWithoutText(each) : each.pattern;
+      const title = patternTitle(each, options);
       const { before, since } = result;
       return [
         {

@@ -2,6 +2,7 @@ import { quantileSorted } from 'simple-statistics';
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type CostVersusBaseline, summariseTasks } from '../../../analysis/overview.ts';
 import { knownValues, round } from '../../../base/numbers.ts';
+import { withFields } from '../../../base/with-fields.ts';
 import type { SessionSummary } from '../../../metrics/schema.ts';
 import type { Baselines } from '../../../scoring/calibration.ts';
 import { byComponent, type Weights } from '../../../scoring/formulas.ts';
@@ -43,7 +44,7 @@ export interface Calibration {
 }
 
 function computeFiguresUnderSettings(entries: TaskInSession[], settings: ScoringSettings): FiguresUnderSettings {
-  const tasks = entries.map(({ task }) => ({ ...task, ...scoreTask(task, settings) }));
+  const tasks = entries.map(({ task }) => withFields(task, scoreTask(task, settings)));
   const { tokens, seconds } = summariseTasks(tasks);
   return {
     weights: settings.weights,

@@ -1,7 +1,6 @@
 import { resolveLogPath } from '../../../analysis/waste.ts';
 import { isFault } from '../../../antipatterns/registry.ts';
 import { type AssertionResult, assertionId } from '../../../assertions/assertion.ts';
-import { digest } from '../../../base/digest.ts';
 import { groupBy } from '../../../base/group.ts';
 import type { NamedAssertion } from '../../../config/check-schema.ts';
 import {
@@ -13,6 +12,7 @@ import {
   type TaskRef,
 } from '../../../lessons/records.ts';
 import { findLastingTeachings, messageToneFromVerdict } from '../../../lessons/teaching.ts';
+import { captureStampOf } from '../../../metrics/capture-stamp.ts';
 import { assertionEntryId, messageEntryId } from '../../../metrics/entry-ids.ts';
 import { listOccurrences, type Occurrence } from '../../../metrics/occurrences.ts';
 import type { SessionMetrics, SessionSummary, StepMetrics, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
@@ -194,20 +194,8 @@ function buildTaskActivity(session: SessionMetrics, task: TaskMetrics): TaskActi
 
 /** Changes whenever the entries extracted from these versions of a session could change. */
 export function computeCaptureFingerprint(versions: SessionSummary[]): string {
-  const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
-    [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
-    task_metrics.map((task) => [
-      task.id,
-      task.findings.map(({ id }) => id),
-      task.user_signals.map((each) => [
-        each.signal,
-        countsAsPushback(each),
-        messageToneFromVerdict(each),
-        each.text.length,
-      ]),
-    ]),
-  ]);
-  return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
+  const states = versions.map((session) => `${CAPTURE_VERSION} ${captureStampOf(session)} ${session.project}`);
+  return states.sort().join();
 }
 
 /** Extracts a session's corpus data. It has several versions if its transcript shrank, or if two runs started alike. */

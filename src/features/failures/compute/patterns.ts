@@ -72,7 +72,8 @@ export interface Pattern {
 
 /** A pattern, with the data needed to draft a rule for it. */
 export interface PatternWithEntries {
-  pattern: Pattern;
+  pattern: Omit<Pattern, 'occurrences'>;
+  occurrences(): Occurrence[];
   entries: FailureEntry[];
   instructions: Instruction[];
   lesson: CommonLesson | undefined;
@@ -188,7 +189,7 @@ function buildPattern(
     '';
   const stateByCount = isRecurring(firstEntries, thresholds) ? 'recurring' : 'candidate';
   const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
-  const pattern: Pattern = {
+  const pattern: PatternWithEntries['pattern'] = {
     id,
     title: truncate(title, MAX_TITLE_LENGTH),
     kind: lesson?.kind ?? mostCommon(entries.map(({ review }) => review?.kind ?? null)),
@@ -199,17 +200,18 @@ function buildPattern(
     severity: SEVERITIES.findLast((level) => entries.some(({ severity }) => severity === level)) ?? 'low',
     projects,
     last_seen: entries.at(-1)?.at ?? null,
-    occurrences: tasks.map(([first, ...rest]) => ({
+    watch: watch && entries.length < all.length ? restrictFixToProjects(watch, projects) : watch,
+  };
+  const occurrences = (): Occurrence[] =>
+    tasks.map(([first, ...rest]) => ({
       ...summariseEntry(first),
       quote: placementOf(first)?.sentence || first.text,
       repeats: rest.map(summariseEntry),
-    })),
-    watch: watch && entries.length < all.length ? restrictFixToProjects(watch, projects) : watch,
-  };
+    }));
   const hasUserDecision = verdict !== null || watch !== null || nameDecision?.by === 'person';
   const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
   const withEntries = (some: FailureEntry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
-  return { pattern, entries, instructions, lesson, topic, isListed, withEntries };
+  return { pattern, occurrences, entries, instructions, lesson, topic, isListed, withEntries };
 }
 
 /** Most urgent first. Within a state antipatterns come last: users care more about their own complaints. */

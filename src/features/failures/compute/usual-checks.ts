@@ -1,5 +1,6 @@
 import type { TaskWithSteps } from '../../../analysis/waste.ts';
 import { groupBy } from '../../../base/group.ts';
+import type { StepMetrics } from '../../../metrics/schema.ts';
 import { commandLineOf } from '../../../session/invocation.ts';
 import { parseShell } from '../../../session/shell.ts';
 
@@ -10,7 +11,7 @@ const PROJECT_WIDE_CHECK_REGEX =
   /^(?:[a-z][\w.-]* ){0,3}(?:(test|pytest|vitest|jest|rspec)|(lint|clippy|vet|ruff check|golangci-lint run)|(typecheck|type-check|tsc|mypy)|(build)|(check|verify))(?::[\w-]+)?(?: \.\/\.\.\.| \.| --noEmit)?$/;
 
 /** The project's usual check commands: the most common of each kind, if it passed in several sessions. */
-export function findUsualCheckCommands(tasks: TaskWithSteps[]): string[] {
+export function findUsualCheckCommands(tasks: TaskWithSteps<StepMetrics>[]): string[] {
   const runs = tasks.flatMap(({ session, steps }) =>
     steps
       .filter(({ check, description }) => check === 'passed' && !description.endsWith('…'))

@@ -14,7 +14,7 @@ import {
 } from '../view/patterns.ts';
 import { renderModelGrouping } from '../view/results.ts';
 
-type ListFlags = LlmSendFlags & ListFailuresOptions & { llm?: boolean; limit?: number };
+type ListFlags = LlmSendFlags & ListFailuresOptions & { llm?: boolean };
 
 async function runModelGrouping(paths: string[], flags: ListFlags): Promise<void> {
   if (flags.store === false)
@@ -31,9 +31,10 @@ async function runModelGrouping(paths: string[], flags: ListFlags): Promise<void
 
 export async function runList(paths: string[], flags: ListFlags): Promise<void> {
   if (flags.llm) await runModelGrouping(paths, flags);
-  const report = await withRunOptions(flags, (options) => listFailures({ ...flags, ...options, paths }));
+  const limit = flags.llm ? undefined : flags.limit;
+  const report = await withRunOptions(flags, (options) => listFailures({ ...flags, ...options, paths, limit }));
   printReport(report, flags, (page) =>
-    renderFailureList(page, report, flags.state, suggestedCommandsFor(paths, flags)),
+    renderFailureList(page, report, { state: flags.state, limit }, suggestedCommandsFor(paths, flags)),
   );
 }
 

@@ -17,7 +17,7 @@ import {
 import { renderReportHeader } from '../../../render/scope.ts';
 import { actionText, renderFootnotes, renderHints } from '../../../render/sections.ts';
 import type { EntrySummary, Pattern, PatternState } from '../compute/patterns.ts';
-import type { EntryWithPatterns, FailureList, PatternDetails, SearchResult } from '../list.ts';
+import type { EntryWithPatterns, FailureList, ListFailuresOptions, PatternDetails, SearchResult } from '../list.ts';
 import type { PatternSummary } from '../report-failures.ts';
 
 const STATE_TONES: Record<PatternState, Tone> = {
@@ -88,7 +88,7 @@ function renderPatternListItem(page: TerminalPage, pattern: Pattern): void {
 export function renderFailureList(
   page: TerminalPage,
   list: FailureList,
-  state: PatternState | undefined,
+  { state, limit = MAX_PATTERNS_LISTED }: ListFailuresOptions,
   commands: SuggestedCommands,
 ): void {
   const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
@@ -104,13 +104,15 @@ export function renderFailureList(
       state ? `No pattern is ${state}.` : 'None yet: a pattern needs the same lesson in two sessions.',
       '',
     );
-  for (const pattern of shown.slice(0, MAX_PATTERNS_LISTED)) renderPatternListItem(page, pattern);
+  for (const pattern of shown.slice(0, limit)) renderPatternListItem(page, pattern);
   const has = (...states: PatternState[]): boolean => shown.some((pattern) => states.includes(pattern.state));
   const dismissed = list.patterns.length - shown.length;
   renderFootnotes(page, [
     ...list.notes,
-    ...(shown.length > MAX_PATTERNS_LISTED
-      ? [`These are the first ${MAX_PATTERNS_LISTED} of ${shown.length}; see --state and --json.`]
+    ...(list.total_patterns - dismissed > Math.min(limit, shown.length)
+      ? [
+          `These are the first ${Math.min(limit, shown.length)} of ${list.total_patterns - dismissed}; see --limit and --state.`,
+        ]
       : []),
   ]);
   const [first] = shown;

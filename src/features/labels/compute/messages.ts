@@ -1,7 +1,7 @@
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { clamp, round } from '../../../base/numbers.ts';
 import { startsTask } from '../../../metrics/derive-tasks.ts';
-import type { SignalMetrics, TurnSummary } from '../../../metrics/schema.ts';
+import type { SignalMetrics, TurnBoundary } from '../../../metrics/schema.ts';
 import { type BoundaryLabel, isPushback, type LabelSource, type Role, type Signal } from '../../../signals/signal.ts';
 import { UNCERTAINTY_THRESHOLD, verdictUncertainty } from '../../../signals/uncertainty.ts';
 
@@ -31,7 +31,9 @@ export interface MessageFilters {
   labelled?: boolean;
 }
 
-function describeBoundary(turn: TurnSummary | undefined): Pick<ClassifiedMessage, 'boundary' | 'boundary_is_labelled'> {
+function describeBoundary(
+  turn: TurnBoundary | undefined,
+): Pick<ClassifiedMessage, 'boundary' | 'boundary_is_labelled'> {
   if (!turn) return { boundary: null, boundary_is_labelled: false };
   return {
     boundary: startsTask(turn) ? 'opens' : 'continues',
@@ -41,7 +43,11 @@ function describeBoundary(turn: TurnSummary | undefined): Pick<ClassifiedMessage
 
 /** Returns deduplicated messages, newest first. `entries` must be oldest first. */
 export function listTaskMessages(entries: TaskInSession[]): ClassifiedMessage[] {
-  const turns = new Map(distinctSessions(entries).flatMap(({ turns = [] }) => turns.map((turn) => [turn.id, turn])));
+  const turns = new Map(
+    distinctSessions(entries).flatMap((session) =>
+      (session.boundaries ?? session.turns ?? []).map((turn) => [turn.id, turn]),
+    ),
+  );
   const messages = entries.flatMap(({ task, session, number }) =>
     task.user_signals.map(
       (message): ClassifiedMessage => ({

@@ -55,7 +55,7 @@ async function runBackgroundScan(folder: HookFolder, options: CommonOptions): Pr
   const settings = { embedder: 'builtin', profile: 'calibrated', threads: 1 } as const;
   try {
     await withWorkspace({ ...options, settings, onWarning: undefined }, 'record', (workspace) =>
-      findSessions([], { only: () => [] }, workspace),
+      findSessions([], { only: { files: [] } }, workspace),
     );
   } finally {
     stateFile.write({ at: Date.now(), pid: null });

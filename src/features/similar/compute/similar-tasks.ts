@@ -1,6 +1,7 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type SessionReference, versionIfShared } from '../../../analysis/suggested-commands.ts';
 import { argMax } from '../../../base/numbers.ts';
+import { stripText, type TextOption } from '../../../base/strip-text.ts';
 import type { StepMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { type Divergence, findDivergence, groupStepsByPurpose, type StepGroup } from './approach.ts';
 
@@ -45,11 +46,10 @@ export interface SimilarTaskSummary {
   divergence: Divergence | null;
 }
 
-export interface SimilarityOptions {
+export interface SimilarityOptions extends TextOption {
   fitness: number;
   similarity: number;
   limit: number;
-  hasText: boolean;
 }
 
 function toPastTaskRow({ task, session, number, similarity }: ComparedTask): PastTaskRow {
@@ -81,11 +81,11 @@ export function summariseSimilarTasks(
     .sort((a, b) => rank(b) - rank(a));
   const withStages = (each: ComparedTask | undefined): SimilarTaskSummary['best'] => {
     if (!each) return null;
-    const stages = groupStepsByPurpose(each.steps());
     return {
       ...toPastTaskRow(each),
       ...(each !== given && versionIfShared(each.session, past)),
-      stages: options.hasText ? stages : stages.map((stage) => ({ ...stage, description: '', program: null })),
+      // The advice quotes the stages, so they lose their text before it is written.
+      stages: stripText(groupStepsByPurpose(each.steps()), { description: '', program: null }, options),
     };
   };
   const best = withStages(good[0]);

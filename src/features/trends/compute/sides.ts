@@ -8,7 +8,7 @@ import {
   groupTasksBySession,
   type SessionTasks,
 } from '../../../analysis/session-work.ts';
-import { formatLocalDate } from '../../../analysis/window.ts';
+import { createModelMatcher, formatLocalDate, type KnownModels } from '../../../analysis/window.ts';
 import { UserError } from '../../../base/errors.ts';
 
 export type SidePair = [before: ComparisonSide, after: ComparisonSide];
@@ -22,15 +22,16 @@ export function splitAtTime(work: SessionTasks[], time: number, moment: string):
 }
 
 /**
- * Prefers exact matches. Otherwise versions match by prefix (`2.1` matches `2.1.50`), models by substring, and projects
+ * Prefers exact matches. Otherwise versions match by prefix (`2.1` matches `2.1.50`), models as in a filter, and projects
  * by their short name (`api` matches `town/api`).
  */
-function matchingNames(wanted: string, names: string[], by: Grouping): string[] {
+function matchingNames(wanted: string, names: string[], by: Grouping, knownModels: KnownModels): string[] {
   const lower = wanted.toLowerCase();
+  const matchesModel = createModelMatcher([by === 'model' ? wanted : undefined], knownModels);
   const isExact = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
   const isPartial = (name: string): boolean => {
     if (by === 'project') return name.endsWith(`/${lower}`);
-    return by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && name.includes(lower);
+    return by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && matchesModel(name);
   };
   const matching = [isExact, isPartial]
     .map((fits) => names.filter((name) => fits(name.toLowerCase())))
@@ -40,9 +41,17 @@ function matchingNames(wanted: string, names: string[], by: Grouping): string[] 
   throw new UserError(`no ${by} "${wanted}" in these sessions; ${known}`);
 }
 
-export function splitByName(entries: TaskInSession[], by: Grouping, wanted: readonly [string, string]): SidePair {
+export function splitByName(
+  entries: TaskInSession[],
+  by: Grouping,
+  wanted: readonly [string, string],
+  knownModels: KnownModels,
+): SidePair {
   const names = distinctGroupNames(entries, by);
-  const [first, second] = [matchingNames(wanted[0], names, by), matchingNames(wanted[1], names, by)];
+  const [first, second] = [
+    matchingNames(wanted[0], names, by, knownModels),
+    matchingNames(wanted[1], names, by, knownModels),
+  ];
   const shared = first.find((name) => second.includes(name));
   if (shared)
     throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" match the ${by} ${shared}; give longer names`);

@@ -1,0 +1,48 @@
+import { total } from '../base/numbers.ts';
+import { countsAsPushback } from '../scoring/reactions.ts';
+import { isPushback, pushbackProbability, type Signal } from '../signals/signal.ts';
+import type { SessionMetrics, SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
+
+// The index stores what these functions return, so that a report can use them without reading a task's details.
+
+export function startTimeOf(task: TaskSummary): number {
+  return task.start_time ?? Date.parse(task.started_at);
+}
+
+export function endTimeOf(session: SessionSummary): number {
+  return session.end_time ?? Date.parse(session.ended_at);
+}
+
+export function filesChangedIn(task: TaskSummary): number {
+  return task.files_changed ?? task.work.files_changed;
+}
+
+export function complaintWeightOf({ signal, confidence, probabilities, pushback_weight }: SignalMetrics): number {
+  return pushback_weight ?? (isPushback(signal) ? Math.max(confidence, pushbackProbability(probabilities)) : 0);
+}
+
+export function totalComplaintWeight(task: TaskSummary): number {
+  return task.complaint_weight ?? total(task.user_signals.map(complaintWeightOf));
+}
+
+/** The kinds of pushback that count against the task. */
+export function pushbackSignalsOf(task: TaskSummary): readonly Signal[] {
+  return task.pushback_signals ?? [...new Set(task.user_signals.filter(countsAsPushback).map(({ signal }) => signal))];
+}
+
+export function hasInputTokens(session: SessionSummary): boolean {
+  return session.has_input_tokens ?? session.totals.tokens.input !== null;
+}
+
+export function stepFiguresOf(task: TaskSummary | TaskMetrics): StepFigures[] {
+  return 'execution_trace' in task ? task.execution_trace : (task.loadSteps?.() ?? []);
+}
+
+/** Copies a session without its steps and lesson facts, so that those can be garbage-collected. */
+export function toSessionSummary(metrics: SessionMetrics): SessionSummary {
+  return {
+    ...metrics,
+    turns: metrics.turns?.map(({ lesson_facts: _facts, ...turn }) => turn),
+    task_metrics: metrics.task_metrics.map(({ execution_trace: _steps, lesson_facts: _facts, ...task }) => task),
+  };
+}

@@ -1,0 +1,181 @@
+import type {
+  BilledResponse,
+  BilledResponses,
+  BilledSum,
+  Finding,
+  SignalMetrics,
+  StepFigures,
+  TaskMetrics,
+  TaskSummary,
+} from '../../metrics/schema.ts';
+import { rewriteFindingsText, rewriteSignalsText } from '../../metrics/transcript-text.ts';
+import type { Database } from '../database.ts';
+import { type ColumnTable, delegateFields, rowClassFor } from './columns.ts';
+import {
+  readFindings,
+  readMessages,
+  readResponses,
+  readSteps,
+  readTaskDetails,
+  TASK_DETAIL_NAMES,
+  type TaskDetails,
+} from './details.ts';
+import type { IndexedSession } from './indexed-session.ts';
+
+export const BILLED_COLUMNS = {
+  response_count: 'null',
+  billed_from: 'null',
+  billed_until: 'null',
+  billed_input: 'null',
+  billed_cache_write: 'null',
+  billed_cache_read: 'null',
+  billed_output: 'null',
+} as const;
+
+export const TASK_COLUMNS = {
+  numbers: {
+    number: 'null',
+    start_time: 'null',
+    attended: 'flag',
+    turn_count: 'undefined',
+    overall_fitness: 'null',
+    intent_alignment: 'null',
+    semantic_similarity: 'null',
+    token_efficiency: 'null',
+    time_efficiency: 'null',
+    user_satisfaction: 'null',
+    pattern_novelty: 'null',
+    tokens_used: 'null',
+    step_tokens: 'null',
+    baseline_tokens: 'null',
+    wall_time: 'null',
+    baseline_seconds: 'null',
+    cost_usd: 'null',
+    tool_calls: 'null',
+    failed_tool_calls: 'null',
+    unrecorded_statuses: 'undefined',
+    productive_steps: 'null',
+    rework_steps: 'undefined',
+    useful_steps: 'null',
+    interruptions: 'null',
+    rejections: 'null',
+    frustration_count: 'null',
+    pushback_count: 'null',
+    positive_count: 'null',
+    files_changed: 'null',
+    complaint_weight: 'null',
+    message_count: 'null',
+    has_one_model: 'flag',
+    ...BILLED_COLUMNS,
+  },
+  shared: {
+    model: String,
+    outcome: String,
+    outcome_reason: String,
+    antipatterns_detected: JSON.parse,
+    pushback_signals: JSON.parse,
+  },
+  texts: ['id'],
+} as const;
+
+type BilledRow = Record<keyof typeof BILLED_COLUMNS, number> & { has_one_model?: boolean };
+
+/** Reads the responses each time that they are listed. Most reports need only their sum. */
+export class IndexedResponses implements BilledResponses {
+  private readonly row: BilledRow;
+  private readonly isUnique: boolean;
+  private readonly load: () => BilledResponse[];
+
+  constructor(row: BilledRow, isUnique: boolean, load: () => BilledResponse[]) {
+    this.row = row;
+    this.isUnique = isUnique;
+    this.load = load;
+  }
+
+  get length(): number {
+    return this.row.response_count;
+  }
+
+  get sum(): BilledSum | undefined {
+    const { row } = this;
+    if (!this.isUnique) return undefined;
+    return {
+      tokens: [row.billed_input, row.billed_cache_write, row.billed_cache_read, row.billed_output],
+      from: row.billed_from,
+      until: row.billed_until,
+      hasOneModel: row.has_one_model === true,
+    };
+  }
+
+  [Symbol.iterator](): Iterator<BilledResponse> {
+    return (this.length === 0 ? [] : this.load()).values();
+  }
+}
+
+const blank = (): string => '';
+
+type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps'>;
+
+/** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
+export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {
+  private readonly session: IndexedSession;
+  private loaded: { details?: TaskDetails; messages?: SignalMetrics[]; findings?: Finding[] } | undefined;
+
+  static {
+    delegateFields(IndexedTask.prototype, TASK_DETAIL_NAMES, (task) => task.details);
+  }
+
+  constructor(table: ColumnTable, position: number, session: IndexedSession) {
+    super(table, position);
+    this.session = session;
+  }
+
+  /** If another process has replaced the session's rows since they were loaded, the metrics file gives the rest. */
+  private readList<Item>(
+    length: number,
+    read: (database: Database, session: number, task: number) => Item[],
+    ofMetrics: (task: TaskMetrics) => Item[],
+  ): Item[] {
+    if (length === 0) return [];
+    const items = this.session.query((database, id) => read(database, id, this.number));
+    return items.length > 0 ? items : ofMetrics(this.session.taskInFile(this.id));
+  }
+
+  private get details(): TaskDetails {
+    const { session } = this;
+    this.loaded ??= {};
+    if (!this.loaded.details) {
+      const details =
+        session.query((database, id) => readTaskDetails(database, id, this.number)) ?? session.taskInFile(this.id);
+      this.loaded.details = session.hasText ? details : { ...details, user_intent: '' };
+    }
+    return this.loaded.details;
+  }
+
+  get user_signals(): SignalMetrics[] {
+    this.loaded ??= {};
+    if (!this.loaded.messages) {
+      const messages = this.readList(this.message_count, readMessages, (task) => task.user_signals);
+      this.loaded.messages = this.session.hasText ? messages : rewriteSignalsText(messages, blank);
+    }
+    return this.loaded.messages;
+  }
+
+  get findings(): Finding[] {
+    this.loaded ??= {};
+    if (!this.loaded.findings) {
+      const findings = this.readList(this.antipatterns_detected.length, readFindings, (task) => task.findings);
+      this.loaded.findings = this.session.hasText ? findings : rewriteFindingsText(findings, blank);
+    }
+    return this.loaded.findings;
+  }
+
+  get responses(): BilledResponses {
+    const load = (): BilledResponse[] => this.readList(this.response_count, readResponses, (task) => task.responses);
+    return new IndexedResponses(this, this.session.is_unique, load);
+  }
+
+  loadSteps(): StepFigures[] {
+    return this.readList(this.tool_calls, readSteps, (task) => task.execution_trace);
+  }
+}

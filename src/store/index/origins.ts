@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { getOrCompute } from '../../base/once.ts';
+import type { Scorer, SessionSummary } from '../../metrics/schema.ts';
+import type { Database } from '../database.ts';
+
+export const ORIGIN_FIELD_NAMES = [
+  'project',
+  'project_path',
+  'project_remote',
+  'agent',
+  'agent_version',
+  'format',
+  'time_source',
+  'schema_version',
+  'scorer',
+] as const;
+
+/** What many sessions have in common. Names, settings and access are worked out once for each origin. */
+export interface SessionOrigin extends Pick<SessionSummary, (typeof ORIGIN_FIELD_NAMES)[number]> {
+  id: number;
+  /** A path in the transcripts' folder. Only the folder decides which project a session belongs to. */
+  source: string | null;
+  isSubAgent: boolean;
+  models: string[];
+  assertions: { id: string }[];
+}
+
+type OriginRow = Omit<SessionOrigin, 'scorer' | 'models' | 'project_remote'> &
+  Record<'scorer' | 'models' | 'assertion_ids', string> &
+  Record<'source_folder' | 'project_remote', string | null> & { is_sub_agent: number };
+
+/** Origins with the same scorer share one object, which lets reports compare scorers by identity. */
+export function readOrigins(database: Database): SessionOrigin[] {
+  const scorers = new Map<string, Scorer>();
+  const columns = `id, ${ORIGIN_FIELD_NAMES}, source_folder, is_sub_agent, models, assertion_ids`;
+  return Array.from(database.prepare<[], OriginRow>(`SELECT ${columns} FROM origins`).iterate(), (row) => ({
+    id: row.id,
+    project: row.project,
+    project_path: row.project_path,
+    project_remote: row.project_remote ?? undefined,
+    agent: row.agent,
+    agent_version: row.agent_version,
+    format: row.format,
+    time_source: row.time_source,
+    schema_version: row.schema_version,
+    scorer: getOrCompute(scorers, row.scorer, () => JSON.parse(row.scorer)),
+    source: row.source_folder && join(row.source_folder, 'transcript'),
+    isSubAgent: row.is_sub_agent === 1,
+    models: JSON.parse(row.models),
+    assertions: JSON.parse(row.assertion_ids).map((id: string) => ({ id })),
+  }));
+}
