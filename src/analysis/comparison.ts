@@ -1,5 +1,5 @@
 import { plural } from '../base/excerpt.ts';
-import { total } from '../base/numbers.ts';
+import { sumOf, total } from '../base/numbers.ts';
 import {
   type Confounder,
   createGroupNamer,
@@ -31,7 +31,7 @@ import {
   type ClusterKey,
   clusterSessions,
   countWorkDays,
-  dayOfSession,
+  createDayFinder,
   dayOrHeadlessRun,
   toUnweightedValues,
 } from './work-days.ts';
@@ -87,14 +87,14 @@ function compareMeasure(
 ): MetricComparison {
   const [earlier, later] = [measureSessions(before, measure), measureSessions(after, measure)];
   // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
-  const clusterKey = splitBy === 'time' ? dayOfSession : dayOrHeadlessRun;
+  const clusterKey = splitBy === 'time' ? createDayFinder() : dayOrHeadlessRun;
   const basisOf = (work: SessionTasks[]): MetricComparison['basis']['before'] => {
-    const totals = work.map(({ tasks }) => computeMeasureTotal(tasks, measure));
-    const count = measure.unit === 'share' ? total(totals.map(({ amount }) => amount)) : null;
+    const sum = (part: 'amount' | 'tasks'): number =>
+      sumOf(work, ({ tasks }) => computeMeasureTotal(tasks, measure)[part]);
     return {
       sessions: work.length,
-      tasks: total(totals.map(({ tasks }) => tasks)),
-      count,
+      tasks: sum('tasks'),
+      count: measure.unit === 'share' ? sum('amount') : null,
       independent: new Set(work.map(clusterKey)).size,
     };
   };

@@ -38,12 +38,12 @@ export function findDip(series: MeasuredSession[], window: Window): Dip | null {
     { amount: 0, weight: 0 },
   );
   let best = { margin: 0, first: 0, last: -1 };
-  for (const [last, { sessions: lastSessions, value }] of days.entries()) {
-    if ((lastSessions[0]?.time ?? 0) < window.start || value >= totals.amount / totals.weight) continue;
+  for (const [last, { sessions, value }] of days.entries()) {
+    if ((sessions()[0]?.time ?? 0) < window.start || value >= totals.amount / totals.weight) continue;
     const threshold = last === days.length - 1 ? MIN_Z_SCORES.latest : MIN_Z_SCORES.over;
     let [count, amount, weight] = [0, 0, 0];
     for (let first = last, day = days[first]; day; day = days[--first]) {
-      count += day.sessions.length;
+      count += day.sessions().length;
       amount += day.value * day.weight;
       weight += day.weight;
       const others = series.length - count;

@@ -19,8 +19,16 @@ export function tasksInSession(session: SessionSummary): TaskInSession[] {
   return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: startTimeOf(task) }));
 }
 
+/** The tasks that began at or after `start`. `entries` must be oldest first, and may be returned themselves. */
+export function tasksFrom(entries: TaskInSession[], start: number): TaskInSession[] {
+  const first = entries.findIndex(({ time }) => time >= start);
+  return first === 0 ? entries : first < 0 ? [] : entries.slice(first);
+}
+
 export function distinctSessions(entries: Pick<TaskInSession, 'session'>[]): SessionSummary[] {
-  return [...new Set(entries.map(({ session }) => session))];
+  const sessions = new Set<SessionSummary>();
+  for (const { session } of entries) sessions.add(session);
+  return [...sessions];
 }
 
 /** Sessions that share one of these may repeat each other's work. Reading every response's id would be slow. */

@@ -14,7 +14,7 @@ export interface DriftWithPoints extends GroupTrend {
 }
 
 export function withChartPoints({ drift, series }: TrendWithSeries): DriftWithPoints {
-  const points = splitEvenly(series, MAX_CHART_POINTS).map((part) => ({
+  const points = splitEvenly(series(), MAX_CHART_POINTS).map((part) => ({
     date: formatLocalDate(part[0]?.time ?? 0),
     sessions: part.length,
     value: round(UNIT_SCALES[drift.unit].from(mean(measuredValues(part))), 6),

@@ -1,23 +1,31 @@
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import type { Profile } from '../scoring/profile.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import type { DriftContext } from './confounders.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { type TaskInSession, tasksFrom } from './distinct-tasks.ts';
 import { significanceLevel } from './error-budget.ts';
 import { MIN_TREND_DAYS } from './lasting-change.ts';
 import {
   comparableMeasure,
+  computeMeasureTotal,
   HEADLINE_MEASURES,
   type Measure,
   type MeasuredSession,
   measureSessions,
 } from './measures.ts';
 import { filterByVersion, newestVersion, pickSharedVersion } from './scoring-versions.ts';
-import { GROUP_NAME_GETTERS, type Grouping, groupTasksBySession, type SessionTasks } from './session-work.ts';
+import {
+  createSessionGrouper,
+  GROUP_NAME_GETTERS,
+  type Grouping,
+  groupTasksBySession,
+  type SessionTasks,
+} from './session-work.ts';
 import { fitTrend, type Trend } from './trend.ts';
 import { previousWindow, type Window } from './window.ts';
-import { countWorkDays, dayOfSession } from './work-days.ts';
+import { createDayFinder } from './work-days.ts';
 
 export const LOOKBACK_DAYS = 20;
 const REFERENCE_LOOKBACK_SESSIONS = 20;
@@ -37,7 +45,8 @@ export interface GroupTrend extends Trend {
 /** A trend with the values that it was fitted to. */
 export interface TrendWithSeries {
   drift: GroupTrend;
-  series: MeasuredSession[];
+  /** Measures the sessions again, because the series of all groups would take more memory than the rest of a report. */
+  series(): MeasuredSession[];
 }
 
 export interface DriftTrends {
@@ -58,16 +67,29 @@ function pickReferenceSeries(history: TaskInSession[], current: TaskInSession[])
   return groupTasksBySession(history.filter(({ session }) => sessions.has(session)));
 }
 
+interface SeriesContext {
+  window: Window;
+  profile: Profile;
+  groupSessions: typeof groupTasksBySession;
+}
+
 /** The sessions of the window and of the one before it. If they fall on too few days, earlier days are added. */
-function pickSeries(history: TaskInSession[], window: Window, profile: Profile): SessionTasks[] {
-  const current = history.filter(({ time }) => time >= window.start);
+function pickSeries(history: TaskInSession[], { window, profile, groupSessions }: SeriesContext): SessionTasks[] {
+  const current = tasksFrom(history, window.start);
   if (current.length === 0) return [];
   if (profile === 'reference') return pickReferenceSeries(history, current);
-  const days = new Set<number>();
-  for (const work of groupTasksBySession(history).reverse())
-    if (days.size < LOOKBACK_DAYS) days.add(dayOfSession(work));
-  const start = Math.min(previousWindow(window).start, ...days);
-  return groupTasksBySession(history.filter(({ time }) => time >= start));
+  const [all, days, dayOf] = [groupSessions(history), new Set<number>(), createDayFinder()];
+  all.findLast((work) => days.add(dayOf(work)).size >= LOOKBACK_DAYS);
+  const picked = tasksFrom(history, Math.min(previousWindow(window).start, ...days));
+  return picked.length === history.length ? all : groupSessions(picked);
+}
+
+/** Whether sessions began on enough days for a trend. It looks at no more tasks than it must. */
+function hasEnoughDays(history: TaskInSession[]): boolean {
+  const [seen, days, dayOf] = [new Set<SessionSummary>(), new Set<number>(), createDayFinder()];
+  return history.some(
+    (entry) => seen.size < seen.add(entry.session).size && days.add(dayOf(entry)).size >= MIN_TREND_DAYS,
+  );
 }
 
 interface SessionGroup {
@@ -79,15 +101,14 @@ function buildSessionGroup(
   by: GroupTrend['by'],
   group: string,
   history: TaskInSession[],
-  window: Window,
-  profile: Profile,
+  context: SeriesContext,
 ): SessionGroup {
-  const current = history.filter(({ time }) => time >= window.start);
+  const current = tasksFrom(history, context.window.start);
   const avg_fitness = round(meanFitness(current.map(({ task }) => task)));
   const newest = newestVersion(current);
-  const hasEnough = countWorkDays(groupTasksBySession(filterByVersion(history, newest))) >= MIN_TREND_DAYS;
+  const hasEnough = hasEnoughDays(filterByVersion(history, newest));
   const version = hasEnough ? newest : pickSharedVersion([current], Number.POSITIVE_INFINITY);
-  const work = pickSeries(filterByVersion(history, version), window, profile);
+  const work = pickSeries(filterByVersion(history, version), context);
   return { facts: { by, group, avg_fitness, tasks: current.length, is_all_work: by === 'all' }, work };
 }
 
@@ -98,11 +119,20 @@ function haveSameTasks(a: SessionTasks[], b: SessionTasks[]): boolean {
   );
 }
 
-function buildHeadlineSeries({ work }: SessionGroup): { measure: Measure; series: MeasuredSession[] }[] {
-  return HEADLINE_MEASURES.map((headline) => {
-    const measure = comparableMeasure(headline, work);
-    return { measure, series: measureSessions(work, measure) };
-  });
+interface Series {
+  measure: Measure;
+  work: SessionTasks[];
+}
+
+function listHeadlineSeries({ work }: SessionGroup): Series[] {
+  return HEADLINE_MEASURES.map((headline) => ({ measure: comparableMeasure(headline, work), work }));
+}
+
+function canBeTested({ measure, work }: Series): boolean {
+  const [days, dayOf] = [new Set<number>(), createDayFinder()];
+  return work.some(
+    (each) => computeMeasureTotal(each.tasks, measure).value !== null && days.add(dayOf(each)).size >= MIN_TREND_DAYS,
+  );
 }
 
 /**
@@ -115,13 +145,13 @@ export function computeDriftTrends(
   groupings: readonly Grouping[],
   context: DriftContext,
 ): DriftTrends {
-  const { profile } = context.scorer;
-  const all = buildSessionGroup('all', 'all', history, window, profile);
-  const overallSeries = buildHeadlineSeries(all);
+  const seriesContext = { window, profile: context.scorer.profile, groupSessions: createSessionGrouper(history) };
+  const all = buildSessionGroup('all', 'all', history, seriesContext);
+  const overallSeries = listHeadlineSeries(all);
   const groups = groupings
     .flatMap((by) =>
       [...groupBy(history, GROUP_NAME_GETTERS[by])]
-        .flatMap(([name, tasks]) => (name === null ? [] : buildSessionGroup(by, name, tasks, window, profile)))
+        .flatMap(([name, tasks]) => (name === null ? [] : buildSessionGroup(by, name, tasks, seriesContext)))
         .filter(({ work }) => work.length > 0)
         // The order must not depend on how much of the older history was loaded.
         .sort((a, b) => b.work.length - a.work.length || (a.facts.group < b.facts.group ? -1 : 1)),
@@ -129,15 +159,16 @@ export function computeDriftTrends(
     // A group that contains all the work reuses the overall trends, so it uses none of the false alarm budget.
     .map((group) => ({
       facts: group.facts,
-      measures: haveSameTasks(group.work, all.work) ? null : buildHeadlineSeries(group),
+      measures: haveSameTasks(group.work, all.work) ? null : listHeadlineSeries(group),
     }));
   const others = [...overallSeries.slice(1), ...groups.flatMap(({ measures }) => measures ?? [])].filter(
-    ({ series }) => series.length >= MIN_TREND_DAYS && countWorkDays(series) >= MIN_TREND_DAYS,
+    canBeTested,
   ).length;
   const fitTrends = (facts: SessionGroup['facts'], measures: typeof overallSeries): TrendWithSeries[] =>
-    measures.map(({ measure, series }) => {
+    measures.map(({ measure, work }) => {
+      const series = (): MeasuredSession[] => measureSessions(work, measure);
       const alpha = significanceLevel(measure, facts.is_all_work, others);
-      return { drift: { ...facts, ...fitTrend(series, measure, alpha, window, context) }, series };
+      return { drift: { ...facts, ...fitTrend(work, measure, alpha, window, context) }, series };
     });
   const overall = fitTrends(all.facts, overallSeries) as DriftTrends['overall'];
   return {

@@ -26,13 +26,14 @@ function findStrongestChange(days: SessionCluster[], measure: MeasureInfo, alpha
   const { direction, shape } = shift;
   const at = shift.at ?? Math.floor(days.length / 2);
   const [earlier, later] = [values.slice(0, at), values.slice(at)];
-  const [before, after] = [sessionsOf(days.slice(0, at)), sessionsOf(days.slice(at))];
+  const [before, after] = [days.slice(0, at), days.slice(at)];
   // The two halves of a slide differ by half of its size.
   const smallest = UNIT_SCALES[measure.unit].smallestEffect / (shape === 'slide' ? 2 : 1);
   const sizes = [mean(later) - mean(earlier), weightedMean(after) - weightedMean(before)];
   if (sizes.some((size) => direction * size < smallest) || dependsOnShortRun(earlier, later)) return null;
   if (hasReturnedToEarlierLevel(earlier, later)) return null;
-  return isSignificantSlideOrStep(values, shift, alpha) ? { direction, shape, before, after } : null;
+  if (!isSignificantSlideOrStep(values, shift, alpha)) return null;
+  return { direction, shape, before: sessionsOf(before), after: sessionsOf(after) };
 }
 
 /**

@@ -50,7 +50,7 @@ export function findLikelyCauses(trends: DriftTrends): Confounder[] {
     if (what !== 'model' && what !== 'agent') return true;
     if (findGroupsChangedAlike(trends).some(({ by, group }) => by === what && group === from)) return false;
     const workOf = (name: string | null): SessionTasks[] =>
-      series.flatMap(({ session, tasks, time }) => {
+      series().flatMap(({ session, tasks, time }) => {
         const own = tasks.filter((task) => GROUP_NAME_GETTERS[what]({ session, task }) === name);
         return own.length > 0 ? { session, tasks: own, time } : [];
       });

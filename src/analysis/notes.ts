@@ -1,16 +1,16 @@
 import { formatNames, plural } from '../base/excerpt.ts';
-import { total } from '../base/numbers.ts';
+import { countOf, sumOf } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { distinctSessions } from './distinct-tasks.ts';
 import { findOutdatedScorers, outdatedScorerNote } from './other-scorers.ts';
 import type { Selection } from './selection.ts';
 
 export function missingDataNotes(sessions: SessionSummary[]): string[] {
-  const undated = sessions.filter((session) => session.time_source === 'file').length;
-  const malformed = total(sessions.map((session) => session.totals.malformed_lines));
-  const missingLogs = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
-  const unknown = total(sessions.map((session) => session.totals.unknown_records));
-  const withoutStatuses = sessions.filter((session) => session.totals.unrecorded_statuses).length;
+  const undated = countOf(sessions, (session) => session.time_source === 'file');
+  const malformed = sumOf(sessions, (session) => session.totals.malformed_lines);
+  const missingLogs = sumOf(sessions, (session) => session.totals.missing_sub_agent_logs);
+  const unknown = sumOf(sessions, (session) => session.totals.unknown_records);
+  const withoutStatuses = countOf(sessions, (session) => session.totals.unrecorded_statuses);
   return [
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
@@ -27,7 +27,7 @@ export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary)
 }
 
 export function undercountedOutputNotes(sessions: SessionSummary[]): string[] {
-  const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
+  const count = countOf(sessions, (session) => session.totals.output_is_lower_bound);
   return count === 0 ? [] : [`Token counts may be too low: output is undercounted in ${plural(count, 'session')}.`];
 }
 

@@ -1,6 +1,6 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
 import { addToGroup } from '../base/group.ts';
-import { knownValues, meanOfKnown, round } from '../base/numbers.ts';
+import { countOf, meanOf, round } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { byComponent, type Component } from '../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../tasks/task.ts';
@@ -33,13 +33,17 @@ export interface TasksOverview {
   common_antipatterns: AntipatternCount[];
 }
 
-function summariseCost(pairs: [used: number | null, baseline: number][]): CostVersusBaseline {
-  const recorded = pairs.filter(([used]) => used !== null);
+function summariseCost(
+  tasks: TaskSummary[],
+  usedBy: (task: TaskSummary) => number | null,
+  baselineOf: (task: TaskSummary) => number,
+): CostVersusBaseline {
+  const recorded = tasks.filter((task) => usedBy(task) !== null);
   return {
     tasks: recorded.length,
-    mean: round(meanOfKnown(recorded.map(([used]) => used)), 2),
-    mean_baseline: round(meanOfKnown(recorded.map(([, baseline]) => baseline)), 2),
-    tasks_over_baseline: recorded.filter(([used, baseline]) => (used ?? 0) > baseline).length,
+    mean: round(meanOf(recorded, usedBy), 2),
+    mean_baseline: round(meanOf(recorded, baselineOf), 2),
+    tasks_over_baseline: countOf(recorded, (task) => (usedBy(task) ?? 0) > baselineOf(task)),
   };
 }
 
@@ -57,14 +61,22 @@ export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
 }
 
 export function summariseTasks(tasks: TaskSummary[]): TasksOverview {
-  const countTasks = (count: (task: TaskSummary) => number | boolean): number => tasks.filter(count).length;
+  const countTasks = (count: (task: TaskSummary) => number | boolean): number => countOf(tasks, count);
   return {
-    components: byComponent((component) => {
-      const values = knownValues(tasks.map((task) => task[component]));
-      return { mean: round(meanOfKnown(values)), tasks: values.length };
-    }),
-    tokens: summariseCost(tasks.map((task) => [task.tokens_used, task.baseline_tokens])),
-    seconds: summariseCost(tasks.map((task) => [task.wall_time, task.baseline_seconds])),
+    components: byComponent((component) => ({
+      mean: round(meanOf(tasks, (task) => task[component])),
+      tasks: countTasks((task) => task[component] !== null),
+    })),
+    tokens: summariseCost(
+      tasks,
+      (task) => task.tokens_used,
+      (task) => task.baseline_tokens,
+    ),
+    seconds: summariseCost(
+      tasks,
+      (task) => task.wall_time,
+      (task) => task.baseline_seconds,
+    ),
     tasks_with: {
       frustration: countTasks((task) => task.frustration_count),
       pushback: countTasks((task) => task.pushback_count),

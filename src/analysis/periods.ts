@@ -1,4 +1,3 @@
-import { groupBy } from '../base/group.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
@@ -42,15 +41,15 @@ export function summariseByPeriod(
   const last = entries.at(-1)?.time ?? window.start - 1;
   const days = daysBetween(addDays(first, 0), addDays(last, 1));
   const unit = days <= MAX_DAYS_FOR_DAILY_ROWS ? 'day' : days <= MAX_DAYS_FOR_WEEKLY_ROWS ? 'week' : 'month';
-  const groups = groupBy(entries, ({ time }) => periodStartTime(time, unit, window));
   const stride = { day: 1, week: 7, month: 31 }[unit];
   const periods: PeriodSummary[] = [];
   const nextAfter = (start: number): number => periodStartTime(addDays(start, stride), unit, window);
   for (let start = periodStartTime(first, unit, window); start <= last; start = nextAfter(start)) {
-    const group = groups.get(start) ?? [];
+    const end = nextAfter(start);
+    const group = entries.filter(({ time }) => time >= start && time < end);
     periods.push({
       start: periodStartDate(start, unit, window),
-      until: formatLocalDate(Math.min(nextAfter(start), window.end) - 1),
+      until: formatLocalDate(Math.min(end, window.end) - 1),
       sessions: distinctSessions(group).length,
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),

@@ -1,5 +1,5 @@
 import { groupBy, mostCommon } from '../base/group.ts';
-import { meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
+import { meanOfKnown, round, sumOf, totalOfKnown } from '../base/numbers.ts';
 import { totalBilledTokens } from '../metrics/billing.ts';
 import { versionIdOf } from '../metrics/file.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
@@ -20,9 +20,25 @@ export type SessionIdLookup = (session: SessionSummary) => string;
 
 /** A session's id is its key. Runs that started identically share a key, so they use their file names instead. */
 export function createSessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
-  const byKey = groupBy(sessions, ({ session_key }) => session_key);
-  return (session) => (byKey.get(session.session_key)?.length === 1 ? session.session_key : versionIdOf(session));
+  const byKey = groupBy(
+    sessions.filter(({ is_only_version }) => !is_only_version),
+    ({ session_key }) => session_key,
+  );
+  return (session) =>
+    session.is_only_version || byKey.get(session.session_key)?.length === 1
+      ? session.session_key
+      : versionIdOf(session);
 }
+
+/** The columns that session rows can be sorted by. Sorting needs no row, so only those of one page have to be built. */
+export const SESSION_SORT_VALUES = {
+  started_at: ({ time }) => time,
+  session_average_fitness: ({ tasks }) => meanFitness(tasks),
+  tasks: ({ tasks }) => tasks.length,
+  pushback_count: ({ tasks }) => sumOf(tasks, (task) => task.pushback_count),
+  tokens_used: ({ tasks }) => totalOfKnown(tasks.map((task) => task.tokens_used)),
+  wall_time: ({ tasks }) => round(totalOfKnown(tasks.map((task) => task.wall_time)), 3),
+} satisfies Record<string, (work: SessionTasks) => number | null>;
 
 function buildOriginFields({ session, tasks, time }: SessionTasks): RowOriginFields {
   const { session_id, project, agent, agent_version } = session;
@@ -30,12 +46,14 @@ function buildOriginFields({ session, tasks, time }: SessionTasks): RowOriginFie
   return { session_id, project, agent, agent_version, model, started_at: new Date(time).toISOString() };
 }
 
-function buildMetricFields({ session: { totals, scorer, source }, tasks }: SessionTasks): RowMetricFields {
-  const sum = (count: (task: TaskSummary) => number): number => total(tasks.map(count));
+function buildMetricFields(work: SessionTasks): RowMetricFields {
+  const { tasks } = work;
+  const { totals, scorer, source } = work.session;
+  const sum = (count: (task: TaskSummary) => number): number => sumOf(tasks, count);
   const billed = totalBilledTokens(tasks.map((task) => task.responses));
   return {
     ...byComponent((component) => round(meanOfKnown(tasks.map((task) => task[component])), 6)),
-    pushback_count: sum((task) => task.pushback_count),
+    pushback_count: SESSION_SORT_VALUES.pushback_count(work),
     frustration_count: sum((task) => task.frustration_count),
     positive_count: sum((task) => task.positive_count),
     interruptions: sum((task) => task.interruptions),
@@ -43,8 +61,8 @@ function buildMetricFields({ session: { totals, scorer, source }, tasks }: Sessi
     tool_calls: sum((task) => task.tool_calls),
     failed_tool_calls: sum((task) => task.failed_tool_calls),
     unrecorded_statuses: sum((task) => task.unrecorded_statuses ?? 0),
-    tokens_used: totalOfKnown(tasks.map((task) => task.tokens_used)),
-    wall_time: round(totalOfKnown(tasks.map((task) => task.wall_time)), 3),
+    tokens_used: SESSION_SORT_VALUES.tokens_used(work),
+    wall_time: SESSION_SORT_VALUES.wall_time(work),
     input_tokens: billed.input,
     cache_write_tokens: billed.cache_write,
     cache_read_tokens: billed.cache_read,

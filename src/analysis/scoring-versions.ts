@@ -1,4 +1,3 @@
-import { groupBy } from '../base/group.ts';
 import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
 
 // Scoring versions give the same work different scores, so a test for a change must use sessions of a single version.
@@ -10,7 +9,8 @@ function versionOf({ session }: HasSession): number {
 }
 
 export function filterByVersion<Item extends HasSession>(items: Item[], version: number | undefined): Item[] {
-  return items.filter((item) => versionOf(item) === version);
+  const hasVersion = (item: Item): boolean => versionOf(item) === version;
+  return items.every(hasVersion) ? items : items.filter(hasVersion);
 }
 
 export function newestVersion(items: HasSession[]): number | undefined {
@@ -21,7 +21,7 @@ export function newestVersion(items: HasSession[]): number | undefined {
  * The newest version that has `minSessions` on every side. Failing that, the version whose smallest side is largest.
  */
 export function pickSharedVersion(sides: HasSession[][], minSessions: number): number | undefined {
-  const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
+  const versions = [...new Set(sides.flatMap((side) => [...new Set(side.map(versionOf))]))].sort((a, b) => b - a);
   if (versions.length <= 1) return versions[0];
   const sizeOf = (version: number): number =>
     Math.min(minSessions, ...sides.map((side) => distinctSessions(filterByVersion(side, version)).length));

@@ -1,6 +1,6 @@
 import type { TaskRef } from '../lessons/records.ts';
 import type { Scorer, SessionSummary } from '../metrics/schema.ts';
-import { distinctSessions, distinctTasks, type TaskInSession } from './distinct-tasks.ts';
+import { distinctSessions, distinctTasks, type TaskInSession, tasksFrom } from './distinct-tasks.ts';
 import { distinctGroupNames } from './session-work.ts';
 import {
   addDays,
@@ -73,12 +73,12 @@ export function selectTasks(
   const everything = filterTasks(distinctTasks(sessions), { model: context.onlyModel }, context.knownModels);
   const matching = filterTasks(everything, filters, context.knownModels);
   const history = matching.filter(({ time }) => time < requested.end);
-  const current = history.filter(({ time }) => time >= requested.start);
+  const current = tasksFrom(history, requested.start);
   const start = Number.isFinite(requested.start) ? requested.start : addDays(current[0]?.time ?? requested.end - 1, 0);
   const window = { days: daysBetween(start, requested.end), start, end: requested.end };
   const isInSpan = ({ time }: TaskInSession): boolean => !span || (time >= span.start && time < span.end);
   const newest = matching.findLast(isInSpan);
-  const inSpan = everything.filter(isInSpan);
+  const inSpan = span ? everything.filter(isInSpan) : everything;
   const scope: ReportScope = {
     window: { days: window.days, from: formatLocalDate(start), until: formatLocalDate(window.end - 1) },
     filters,
@@ -120,6 +120,6 @@ export function createFeedbackFilter({
   const matchesModel = createModelMatcher([filters.model, onlyModel], knownModels);
   return (record) =>
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
-    sessionMatchesFilters({ ...record, agent: record.agent ?? '' }, filters) &&
+    sessionMatchesFilters(record, filters) &&
     matchesModel(record.model);
 }

@@ -1,4 +1,3 @@
-import { groupBy } from '../base/group.ts';
 import { compareNatural } from '../base/order.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -13,11 +12,28 @@ export interface SessionTasks {
 
 /** Preserves the order of the entries. */
 export function groupTasksBySession(entries: TaskInSession[]): SessionTasks[] {
-  return [...groupBy(entries, ({ session }) => session)].map(([session, sessionEntries]) => ({
-    session,
-    tasks: sessionEntries.map(({ task }) => task),
-    time: sessionEntries[0]?.time ?? 0,
-  }));
+  const bySession = new Map<SessionSummary, SessionTasks>();
+  for (const { session, task, time } of entries) {
+    const work = bySession.get(session);
+    if (work) work.tasks.push(task);
+    else bySession.set(session, { session, tasks: [task], time });
+  }
+  return [...bySession.values()];
+}
+
+/**
+ * Returns a `groupTasksBySession` for parts of these entries. Where a part has all of a session's tasks, it gives the
+ * same object each time, so that many groups take little more memory than one.
+ */
+export function createSessionGrouper(entries: TaskInSession[]): typeof groupTasksBySession {
+  const all = groupTasksBySession(entries);
+  const bySession = new Map<SessionSummary, SessionTasks>();
+  for (const work of all) bySession.set(work.session, work);
+  const reuse = (work: SessionTasks): SessionTasks => {
+    const whole = bySession.get(work.session);
+    return whole?.tasks.length === work.tasks.length ? whole : work;
+  };
+  return (part) => (part.length === entries.length ? all : groupTasksBySession(part).map(reuse));
 }
 
 type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;

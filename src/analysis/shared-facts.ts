@@ -1,3 +1,4 @@
+import { countOf } from '../base/numbers.ts';
 import { withFields } from '../base/with-fields.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
@@ -54,8 +55,7 @@ export function rescoreOnSharedFacts(
   after: SessionTasks[],
 ): { sides: [SessionTasks[], SessionTasks[]]; notes: string[] } {
   const uneven = UNEVEN_LOGGING_ADJUSTMENTS.filter(
-    ({ has }) =>
-      Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > MAX_COVERAGE_GAP,
+    ({ has }) => Math.abs(countOf(before, has) / before.length - countOf(after, has) / after.length) > MAX_COVERAGE_GAP,
   );
   if (uneven.length === 0) return { sides: [before, after], notes: [] };
   const rescore = (work: SessionTasks): SessionTasks => ({

@@ -7,11 +7,13 @@ import type { ChangeShape } from '../statistics/shift.ts';
 import { welchTest } from '../statistics/welch.ts';
 import { findTrendCauses, type TrendCauses } from './causes.ts';
 import type { DriftContext } from './confounders.ts';
+import { type DailySeries, measureByDay } from './daily-series.ts';
 import { findLastingChange, MIN_TREND_DAYS, type SeriesChange } from './lasting-change.ts';
-import { type Measure, type MeasuredSession, measuredValues, STEP_TOKENS_MEASURE } from './measures.ts';
+import { type Measure, type MeasuredSession, STEP_TOKENS_MEASURE } from './measures.ts';
+import type { SessionTasks } from './session-work.ts';
 import { toReportedChange, UNIT_SCALES, type Unit } from './units.ts';
 import { formatLocalDate, type Window } from './window.ts';
-import { clusterSessions, type SessionCluster, toUnweightedValues, weightedMean } from './work-days.ts';
+import { clusterSessions, sessionsOf, toUnweightedValues, weightedMean } from './work-days.ts';
 
 export const REFERENCE_MIN_SESSIONS = 10;
 const REFERENCE_MIN_R_SQUARED = 0.3;
@@ -69,22 +71,23 @@ function measureLevels({ before, after }: SeriesChange, unit: Unit): LevelChange
   return { date: formatLocalDate(after[0]?.time ?? 0), before: levelOf(before), after: levelOf(after) };
 }
 
-function measureStep(change: SeriesChange, series: MeasuredSession[], unit: Unit): StepChange {
+function measureStep(change: SeriesChange, sessionCount: number, unit: Unit): StepChange {
   const statsOf = (side: MeasuredSession[]): ReturnType<typeof computeSampleStats> =>
     computeSampleStats(toUnweightedValues(clusterSessions(side)), unit === 'share');
   const [low, high] = welchTest(statsOf(change.before), statsOf(change.after)).interval;
   const first = change.after[0] as MeasuredSession;
   return {
     session_id: first.session.session_id,
-    session: series.indexOf(first) + 1,
+    session: sessionCount - change.after.length + 1,
     ...measureLevels(change, unit),
     interval: [round(toReportedChange(low, unit)), round(toReportedChange(high, unit))],
   };
 }
 
 /** The published rule, which takes sessions as independent. */
-function findSlideByRSquared(series: MeasuredSession[], { slope, rSquared }: LineFit): SeriesChange | null {
+function findSlideByRSquared({ days }: DailySeries, { slope, rSquared }: LineFit): SeriesChange | null {
   if (rSquared <= REFERENCE_MIN_R_SQUARED) return null;
+  const series = sessionsOf(days);
   const middle = Math.floor(series.length / 2);
   return {
     direction: slope > 0 ? 1 : -1,
@@ -94,14 +97,14 @@ function findSlideByRSquared(series: MeasuredSession[], { slope, rSquared }: Lin
   };
 }
 
-function pValueOfDailyLine(days: SessionCluster[]): number | null {
+function pValueOfDailyLine({ days }: DailySeries): number | null {
   if (days.length < 3) return null;
-  return roundSignificant(fitLine(days.map(({ sessions }) => mean(measuredValues(sessions)))).pValue);
+  return roundSignificant(fitLine(days.map(({ values }) => mean(values))).pValue);
 }
 
 /** `alpha` is the false alarm rate allowed for this one trend. */
 export function fitTrend(
-  series: MeasuredSession[],
+  work: SessionTasks[],
   measure: Measure,
   alpha: number,
   window: Window,
@@ -109,9 +112,10 @@ export function fitTrend(
 ): Trend {
   const { unit } = measure;
   const { from } = UNIT_SCALES[unit];
-  const n = series.length;
-  const days = clusterSessions(series);
-  const first = series[0]?.time ?? window.start;
+  const series = measureByDay(work, measure);
+  const { days, values } = series;
+  const n = values.length;
+  const first = series.start ?? window.start;
   const untested: Trend = {
     metric: measure.id,
     title: measure.title,
@@ -123,7 +127,7 @@ export function fitTrend(
     p_value: null,
     n,
     days: days.length,
-    mean: n === 0 ? null : round(from(weightedMean(series))),
+    mean: series.mean === null ? null : round(from(series.mean)),
     fitted: null,
     shape: null,
     levels: null,
@@ -137,8 +141,8 @@ export function fitTrend(
   const isReference = context.scorer.profile === 'reference';
   if (isReference ? n < REFERENCE_MIN_SESSIONS : days.length < MIN_TREND_DAYS) return untested;
 
-  const line = fitLine(measuredValues(series));
-  const span = (series.at(-1)?.time ?? first) - first;
+  const line = fitLine(values);
+  const span = (series.end ?? first) - first;
   const rise = line.slope * (n - 1);
   const stable: Trend = {
     ...untested,
@@ -147,7 +151,7 @@ export function fitTrend(
     // A month of daily sessions spans one day less than a month.
     slope_per_month: span < MONTH_MS - DAY_MS ? null : round((rise * MONTH_MS) / span, 6),
     r_squared: round(line.rSquared),
-    p_value: pValueOfDailyLine(days),
+    p_value: pValueOfDailyLine(series),
     fitted: [round(from(line.intercept)), round(from(line.intercept + rise))],
   };
   const change = isReference ? findSlideByRSquared(series, line) : findLastingChange(days, measure, alpha);
@@ -159,7 +163,7 @@ export function fitTrend(
     status: !isOfAgent ? 'stable' : change.direction === measure.better ? 'improving' : 'degrading',
     shape: change.shape,
     levels: measureLevels(change, unit),
-    step: change.shape === 'slide' ? null : measureStep(change, series, unit),
+    step: change.shape === 'slide' ? null : measureStep(change, n, unit),
     ...causes,
   };
 }

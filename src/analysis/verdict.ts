@@ -114,7 +114,7 @@ export function buildVerdict(all: DriftTrends, selection: Selection, counts: Cou
   const otherAlert = describeOtherAlert(trends);
   if (trend.levels) return { ...describeExplainedChange(trend, trend.levels, otherAlert), dip: null };
 
-  const dip = findDip(series, window);
+  const dip = findDip(series(), window);
   const remark = otherAlert ?? (dip && describeDip(dip));
   if (trend.status === 'insufficient_data') {
     const level = `fitness is ${scoreText(counts.current.avg_fitness)} so far`;

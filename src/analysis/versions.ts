@@ -4,7 +4,7 @@ import type { SessionSummary } from '../metrics/schema.ts';
 
 /** Drops each version of a session that another version contains. Of equal versions, the first is kept. */
 export function withoutSuperseded<Session extends SessionSummary>(all: Session[]): Session[] {
-  const sessions = all.filter(({ is_unique }) => !is_unique);
+  const sessions = all.filter(({ is_only_version }) => !is_only_version);
   const laterVersions = new Map(sessions.flatMap((each) => (each.earlier_keys ?? []).map(({ key }) => [key, each])));
   const current = sessions.filter((session) => {
     const later = laterVersions.get(session.session_key);
@@ -20,7 +20,7 @@ export function withoutSuperseded<Session extends SessionSummary>(all: Session[]
     ),
   );
   const isKept = new Set(kept);
-  return all.filter((session) => session.is_unique || isKept.has(session));
+  return all.filter((session) => session.is_only_version || isKept.has(session));
 }
 
 function isStreamFormat({ format }: SessionSummary): boolean {
@@ -40,7 +40,9 @@ export function isSubAgentCopy({ source }: SessionSummary): boolean {
 /** Drops each stored copy of a sub-agent's log if a session from the folder that it was made in is present. */
 export function withoutSubAgentCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
   const folderOfCopy = (session: Session): string | undefined =>
-    !session.is_unique && isSubAgentCopy(session) ? SUB_AGENT_COPY_PATH_REGEX.exec(session.source)?.[1] : undefined;
+    !session.is_only_version && isSubAgentCopy(session)
+      ? SUB_AGENT_COPY_PATH_REGEX.exec(session.source)?.[1]
+      : undefined;
   if (!sessions.some(folderOfCopy)) return sessions;
   const folders = new Set(
     sessions.flatMap((each) => (each.format === 'pi' ? each.source.replace(/[\\/][^\\/]+$/, '') : [])),

@@ -1,18 +1,26 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
 import { shareOf, totalOfKnown } from '../base/numbers.ts';
 import { lastPathSegment } from '../base/path.ts';
-import type { StepFigures } from '../metrics/schema.ts';
+import type { Finding, StepFigures } from '../metrics/schema.ts';
 import { isProductiveStep } from '../metrics/step-metrics.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
+import type { TaskWithSteps } from './task-steps.ts';
 
 export const WASTE_KINDS = ['failures', 'repeats', 'rework'] as const;
 type WasteKind = (typeof WASTE_KINDS)[number];
 
 const MAX_COSTLIEST_LISTED = 5;
 
-export interface TaskWithSteps<Step = StepFigures> extends TaskInSession {
-  steps: Step[];
+/** The tokens of each of some steps. Null where the log does not record them. */
+export type StepTokens = (number | null)[];
+
+/** What one task wasted. */
+export interface TaskWaste {
+  entry: TaskInSession;
+  /** Each step has at most one kind of waste. */
+  kinds: Record<WasteKind, StepTokens>;
+  loops: { finding: Finding; tokens: number | null }[];
 }
 
 export interface StepCost {
@@ -46,36 +54,48 @@ function reworkStepsOf({ task, steps }: TaskWithSteps): StepFigures[] {
   );
 }
 
-/** Each step has at most one kind of waste. */
-function wastedStepsByKind(entry: TaskWithSteps): Record<WasteKind, StepFigures[]> {
-  return {
-    failures: entry.steps.filter((step) => step.status === 'failed'),
-    repeats: entry.steps.filter((step) => step.status !== 'failed' && step.repeat),
-    rework: reworkStepsOf(entry),
+function tokensOf(steps: StepFigures[]): StepTokens {
+  return steps.map((step) => step.tokens);
+}
+
+function findRetryLoops({ task, steps }: TaskWithSteps): TaskWaste['loops'] {
+  const findings = task.antipatterns_detected.includes(retryLoop.id) ? task.findings : [];
+  return findings
+    .filter(({ id }) => id === retryLoop.id)
+    .map((finding) => {
+      // In a chat log, calls made together share a line.
+      const tries = steps.filter(
+        ({ log, line, status, check }) =>
+          log === finding.log && finding.lines.includes(line) && (status === 'failed' || check === 'failed'),
+      );
+      return { finding, tokens: totalOfKnown(tokensOf(tries)) };
+    });
+}
+
+export function findWaste(withSteps: TaskWithSteps): TaskWaste {
+  const { steps, ...entry } = withSteps;
+  const kinds = {
+    failures: tokensOf(steps.filter((step) => step.status === 'failed')),
+    repeats: tokensOf(steps.filter((step) => step.status !== 'failed' && step.repeat)),
+    rework: tokensOf(reworkStepsOf(withSteps)),
   };
+  return { entry, kinds, loops: findRetryLoops(withSteps) };
 }
 
-function totalStepTokens(steps: StepFigures[]): number | null {
-  return totalOfKnown(steps.map((step) => step.tokens));
-}
-
-export function computeStepCost(steps: StepFigures[], allTokens: number | null): StepCost {
-  const tokens = allTokens === null || steps.length > 0 ? totalStepTokens(steps) : 0;
+export function computeStepCost(steps: StepTokens, allTokens: number | null): StepCost {
+  const tokens = allTokens === null || steps.length > 0 ? totalOfKnown(steps) : 0;
   return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
 }
 
-export function computeWaste(entries: TaskWithSteps[], allTokens: number | null): WasteBreakdown {
-  const wasted = entries.map(wastedStepsByKind);
-  const costOf = (...kinds: WasteKind[]): StepCost =>
-    computeStepCost(
-      wasted.flatMap((each) => kinds.flatMap((kind) => each[kind])),
-      allTokens,
-    );
+export function computeWaste(wasted: TaskWaste[], allTokens: number | null): WasteBreakdown {
+  const [failures = [], repeats = [], rework = []] = WASTE_KINDS.map((kind) =>
+    wasted.flatMap(({ kinds }) => kinds[kind]),
+  );
   return {
-    ...costOf(...WASTE_KINDS),
-    failures: costOf('failures'),
-    repeats: costOf('repeats'),
-    rework: costOf('rework'),
+    ...computeStepCost(failures.concat(repeats, rework), allTokens),
+    failures: computeStepCost(failures, allTokens),
+    repeats: computeStepCost(repeats, allTokens),
+    rework: computeStepCost(rework, allTokens),
   };
 }
 
@@ -96,46 +116,33 @@ function buildLogLocation(
   };
 }
 
-function pickCostliest(candidates: CostlySteps[]): CostlySteps[] {
+function pickCostliest<Candidate extends Pick<CostlySteps, 'steps' | 'tokens'>>(candidates: Candidate[]): Candidate[] {
   return candidates
     .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps)
     .slice(0, MAX_COSTLIEST_LISTED);
 }
 
-export function costliestRetryLoops(entries: TaskWithSteps[]): CostlySteps[] {
-  return pickCostliest(
-    entries.flatMap((entry) =>
-      entry.task.findings
-        .filter(({ id }) => id === retryLoop.id)
-        .map(({ lines, log, actual, subject }) => {
-          // In a chat log, calls made together share a line.
-          const tries = entry.steps.filter(
-            (step) =>
-              step.log === log && lines.includes(step.line) && (step.status === 'failed' || step.check === 'failed'),
-          );
-          return {
-            ...buildLogLocation(entry, { line: lines[0] ?? entry.task.line, log }),
-            steps: actual,
-            tokens: totalStepTokens(tries),
-            subject,
-          };
-        }),
-    ),
+export function costliestRetryLoops(wasted: TaskWaste[]): CostlySteps[] {
+  const candidates = wasted.flatMap(({ entry, loops }) =>
+    loops.map(({ finding, tokens }) => ({ entry, finding, steps: finding.actual, tokens })),
   );
+  return pickCostliest(candidates).map(({ entry, finding: { lines, log, subject }, steps, tokens }) => ({
+    ...buildLogLocation(entry, { line: lines[0] ?? entry.task.line, log }),
+    steps,
+    tokens,
+    subject,
+  }));
 }
 
-export function mostWastefulTasks(entries: TaskWithSteps[]): CostlySteps[] {
-  return pickCostliest(
-    entries.flatMap((entry) => {
-      const steps = Object.values(wastedStepsByKind(entry)).flat();
-      return steps.length === 0
-        ? []
-        : {
-            ...buildLogLocation(entry, entry.task),
-            steps: steps.length,
-            tokens: totalStepTokens(steps),
-            subject: entry.task.user_intent,
-          };
-    }),
-  );
+export function mostWastefulTasks(wasted: TaskWaste[]): CostlySteps[] {
+  const candidates = wasted.map(({ entry, kinds }) => {
+    const steps = kinds.failures.concat(kinds.repeats, kinds.rework);
+    return { entry, steps: steps.length, tokens: totalOfKnown(steps) };
+  });
+  return pickCostliest(candidates.filter(({ steps }) => steps > 0)).map(({ entry, steps, tokens }) => ({
+    ...buildLogLocation(entry, entry.task),
+    steps,
+    tokens,
+    subject: entry.task.user_intent,
+  }));
 }

@@ -1,4 +1,4 @@
-import { round } from '../base/numbers.ts';
+import { countOf, round } from '../base/numbers.ts';
 import { filesChangedIn } from '../metrics/summary.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
@@ -43,10 +43,10 @@ export function countWindow(entries: TaskInSession[], { start, end }: Pick<Windo
     sessions: distinctSessions(entries).length,
     tasks: tasks.length,
     avg_fitness: meanFitness(tasks),
-    tasks_with_pushback: tasks.filter((task) => task.pushback_count > 0).length,
-    tasks_failed: tasks.filter(({ outcome }) => outcome === 'failed').length,
-    tasks_with_edits: tasks.filter((task) => filesChangedIn(task) > 0 || task.outcome === 'unverified').length,
-    tasks_unchecked: tasks.filter(({ outcome }) => outcome === 'unverified').length,
+    tasks_with_pushback: countOf(tasks, (task) => task.pushback_count > 0),
+    tasks_failed: countOf(tasks, ({ outcome }) => outcome === 'failed'),
+    tasks_with_edits: countOf(tasks, (task) => filesChangedIn(task) > 0 || task.outcome === 'unverified'),
+    tasks_unchecked: countOf(tasks, ({ outcome }) => outcome === 'unverified'),
     steps: steps.weight,
     steps_worked: steps.amount,
     avg_tokens: round(computeMeasureTotal(tasks, TOKENS_MEASURE).value, 2),

@@ -88,7 +88,7 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
 }
 
 /** Unless the filters come from `ProjectResolver.resolveFilters`, `project` matches only a project's full name. */
-export function sessionMatchesFilters(session: ProjectFields & { agent: string }, filters: Filters): boolean {
+export function sessionMatchesFilters(session: ProjectFields & { agent: string | null }, filters: Filters): boolean {
   const { project, agent } = filters;
   if (!project && !agent) return true;
   const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
@@ -117,6 +117,7 @@ export function createModelMatcher(
 }
 
 export function filterTasks(entries: TaskInSession[], filters: Filters, knownModels: KnownModels): TaskInSession[] {
+  if (FILTER_NAMES.every((name) => !filters[name])) return entries;
   const matchesModel = createModelMatcher([filters.model], knownModels);
   return entries.filter(({ session, task }) => sessionMatchesFilters(session, filters) && matchesModel(task.model));
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/group.ts';
-import { total } from '../base/numbers.ts';
+import { sumOf, total } from '../base/numbers.ts';
 import type { MeasuredSession } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
 import { addDays } from './window.ts';
@@ -9,7 +9,7 @@ const CORRELATION_WITHIN_DAY = 0.2;
 
 /** Sessions that rise and fall together, which a test counts once. Normally these are the sessions of one day. */
 export interface SessionCluster {
-  sessions: MeasuredSession[];
+  sessions(): MeasuredSession[];
   value: number;
   weight: number;
 }
@@ -26,8 +26,20 @@ export function dayOrHeadlessRun(work: SessionTasks): unknown {
   return work.session.totals.human_messages === 0 ? work.session : dayOfSession(work);
 }
 
-export function countWorkDays(work: Pick<SessionTasks, 'time'>[]): number {
-  return new Set(work.map(dayOfSession)).size;
+/** Like `dayOfSession`, but quicker for sessions in order of time, because it remembers the last day. */
+export function createDayFinder(): typeof dayOfSession {
+  let [start, end] = [0, 0];
+  return ({ time }) => {
+    if (!(time >= start && time < end)) [start, end] = [addDays(time, 0), addDays(time, 1)];
+    return start;
+  };
+}
+
+/** Stops counting at `limit`. */
+export function countWorkDays(work: Pick<SessionTasks, 'time'>[], limit: number = Number.POSITIVE_INFINITY): number {
+  const [days, dayOf] = [new Set<number>(), createDayFinder()];
+  for (const each of work) if (days.add(dayOf(each)).size >= limit) break;
+  return days.size;
 }
 
 /** How many times more the mean of these sessions varies than it would if they were independent. */
@@ -38,20 +50,21 @@ export function designEffectOf(work: SessionTasks[]): number {
 
 /** Needs at least one item. */
 export function weightedMean(items: { value: number; weight: number }[]): number {
-  return total(items.map(({ value, weight }) => value * weight)) / total(items.map(({ weight }) => weight));
+  return sumOf(items, ({ value, weight }) => value * weight) / sumOf(items, ({ weight }) => weight);
 }
 
 /** Preserves the order of the sessions. */
-export function clusterSessions(series: MeasuredSession[], keyOf: ClusterKey = dayOfSession): SessionCluster[] {
+export function clusterSessions(series: MeasuredSession[], keyOf: ClusterKey = createDayFinder()): SessionCluster[] {
   return Array.from(groupBy(series, keyOf).values(), (sessions) => ({
-    sessions,
+    sessions: () => sessions,
     value: weightedMean(sessions),
-    weight: total(sessions.map(({ weight }) => weight)),
+    weight: sumOf(sessions, ({ weight }) => weight),
   }));
 }
 
 export function sessionsOf(clusters: SessionCluster[]): MeasuredSession[] {
-  return clusters.flatMap(({ sessions }) => sessions);
+  // `flatMap` is ten times slower.
+  return ([] as MeasuredSession[]).concat(...clusters.map(({ sessions }) => sessions()));
 }
 
 /**

@@ -6,6 +6,29 @@ export function total(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0);
 }
 
+/** Like `total(items.map(valueFor))`, without the array. */
+export function sumOf<Item>(items: readonly Item[], valueFor: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += valueFor(item);
+  return sum;
+}
+
+export function countOf<Item>(items: readonly Item[], test: (item: Item) => unknown): number {
+  return sumOf(items, (item) => (test(item) ? 1 : 0));
+}
+
+/** Like `meanOfKnown(items.map(valueFor))`, without the arrays. */
+export function meanOf<Item>(items: readonly Item[], valueFor: (item: Item) => number | null): number | null {
+  let [sum, count] = [0, 0];
+  for (const item of items) {
+    const value = valueFor(item);
+    if (value === null) continue;
+    sum += value;
+    count++;
+  }
+  return count === 0 ? null : sum / count;
+}
+
 /** Returns null, not zero, if no value is known. */
 export function totalOfKnown(values: (number | null)[]): number | null {
   const recorded = knownValues(values);
@@ -13,8 +36,7 @@ export function totalOfKnown(values: (number | null)[]): number | null {
 }
 
 export function meanOfKnown(values: (number | null)[]): number | null {
-  const recorded = knownValues(values);
-  return recorded.length === 0 ? null : total(recorded) / recorded.length;
+  return meanOf(values, (value) => value);
 }
 
 export function round(value: number, digits?: number): number;

@@ -397,8 +397,10 @@ interface PrecomputedSessionFields {
   has_input_tokens: boolean;
   capture_stamp: string;
   boundaries: TurnBoundary[];
-  /** True if no other session shares its key, id, tasks, messages or responses. */
+  /** True if no other session shares a task, message or response with it. */
   is_unique: boolean;
+  /** True if no other session has or had its key, and none has a key that it had. */
+  is_only_version: boolean;
 }
 
 /** What reports over many sessions need: everything but the steps and the facts for the failure corpus. */

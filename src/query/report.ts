@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { type Selection, selectTasks } from '../analysis/selection.ts';
-import type { TaskWithSteps } from '../analysis/waste.ts';
+import { type TaskWithSteps, withOwnSteps } from '../analysis/task-steps.ts';
 import {
   addDays,
   buildWindow,
@@ -16,7 +16,7 @@ import { getOrCompute } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
-import { startTimeOf, stepFiguresOf } from '../metrics/summary.ts';
+import { startTimeOf } from '../metrics/summary.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions, type SessionCollection } from './collect.ts';
@@ -149,19 +149,6 @@ export function withTextEnabled<Options extends ReportOptions>(options: Options)
 
 export function reportCompleteness({ notes, errors, complete }: SessionCollection, own: string[]): ReportCompleteness {
   return { notes: [...notes, ...own], errors, complete };
-}
-
-/** A fork's task may have lost its first turns to the session that it repeats. */
-function withOwnSteps<Step>(entry: TaskInSession, steps: Step[]): TaskWithSteps<Step> {
-  return {
-    ...entry,
-    steps: steps.length > entry.task.tool_calls ? steps.slice(steps.length - entry.task.tool_calls) : steps,
-  };
-}
-
-/** Adds the figures of a task's steps, which the index has. */
-export function withStepFigures(entry: TaskInSession): TaskWithSteps {
-  return withOwnSteps(entry, stepFiguresOf(entry.session.task_metrics[entry.number - 1] ?? entry.task));
 }
 
 /**

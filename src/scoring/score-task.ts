@@ -1,4 +1,4 @@
-import { meanOfKnown, round, total } from '../base/numbers.ts';
+import { meanOf, round, total } from '../base/numbers.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { Outcome } from '../tasks/task.ts';
 import {
@@ -158,5 +158,8 @@ export function scoreTask(facts: TaskFacts, settings: ScoringSettings): TaskScor
 }
 
 export function meanFitness(tasks: { overall_fitness: number }[]): number | null {
-  return round(meanOfKnown(tasks.map((task) => task.overall_fitness)), SCORE_DECIMALS);
+  return round(
+    meanOf(tasks, (task) => task.overall_fitness),
+    SCORE_DECIMALS,
+  );
 }

@@ -1,12 +1,11 @@
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import type { SessionRow } from '../analysis/row-schema.ts';
+import { SESSION_SORT_VALUES } from '../analysis/rows.ts';
 import { GROUP_NAME_GETTERS, type Grouping } from '../analysis/session-work.ts';
 import { formatNames, plural } from '../base/excerpt.ts';
-import { nullsLastComparator } from '../base/order.ts';
 import { REWARD_SOURCES, vitals } from '../features/agent/index.ts';
 import { getEfficiency } from '../features/efficiency/index.ts';
-import { listSessions } from '../features/export/index.ts';
+import { listSessionPage, type SessionPage } from '../features/export/index.ts';
 import { listFailures, PATTERN_STATES } from '../features/failures/index.ts';
 import { healthReport } from '../features/health/index.ts';
 import { toReceipt } from '../features/receipt/index.ts';
@@ -26,22 +25,12 @@ export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   handle(parameters: z.output<Parameters>, serverOptions: ReportOptions): Promise<object>;
 }
 
-const SESSION_SORT_KEYS = [
-  'started_at',
-  'session_average_fitness',
-  'tasks',
-  'pushback_count',
-  'tokens_used',
-  'wall_time',
-] as const;
-
 function defineRoute<Parameters extends z.ZodObject>(definition: Route<Parameters>): Route {
   return definition;
 }
 
-function paginate<Item>(key: string, items: Item[], limit: number, offset: number): object {
-  const next_offset = offset + limit < items.length ? offset + limit : null;
-  return { [key]: items.slice(offset, offset + limit), total: items.length, limit, offset, next_offset };
+function describePage(total: number, limit: number, offset: number): object {
+  return { total, limit, offset, next_offset: offset + limit < total ? offset + limit : null };
 }
 
 export async function requireSession(
@@ -68,14 +57,16 @@ export const ROUTES: Route[] = [
     path: '/api/sessions',
     summary: 'The rows of "obs export", newest first. All history by default.',
     parameters: pagedParamsSchema.extend({
-      sort: z.enum(SESSION_SORT_KEYS).default('started_at').describe('Unknown values come last.'),
+      sort: z
+        .enum(Object.keys(SESSION_SORT_VALUES) as SessionPage['sort'][])
+        .default('started_at')
+        .describe('Unknown values come last.'),
       order: z.enum(['asc', 'desc']).default('desc'),
     }),
     responseSchema: 'Sessions',
     async handle({ limit, offset, sort, order, ...filters }, serverOptions) {
-      const list = await listSessions({ ...serverOptions, ...filters });
-      const sorted = list.sessions.sort(nullsLastComparator((row: SessionRow) => row[sort], order === 'asc' ? 1 : -1));
-      return { ...list, ...paginate('sessions', sorted, limit, offset) };
+      const list = await listSessionPage({ ...serverOptions, ...filters }, { limit, offset, sort, order });
+      return { ...list, ...describePage(list.total_sessions, limit, offset) };
     },
   }),
   defineRoute({
@@ -126,8 +117,8 @@ export const ROUTES: Route[] = [
     }),
     responseSchema: 'Failures',
     async handle({ limit, offset, ...filters }, serverOptions) {
-      const list = await listFailures({ ...serverOptions, ...filters });
-      return { ...list, ...paginate('patterns', list.patterns, limit, offset) };
+      const list = await listFailures({ ...serverOptions, ...filters, limit: offset + limit });
+      return { ...list, patterns: list.patterns.slice(offset), ...describePage(list.total_patterns, limit, offset) };
     },
   }),
   defineRoute({

@@ -122,6 +122,7 @@ export const RESPONSE_SCHEMAS = {
   }),
   Failures: pagedReportSchema.extend({
     patterns: z.array(failurePatternSchema.extend({ occurrences: z.array(failureOccurrenceSchema) })),
+    total_patterns: countSchema,
     total_entries: countSchema,
   }),
   Vitals: baseReportSchema.extend({

@@ -17,7 +17,8 @@ const MIGRATIONS: Migrations = {
   5: `DROP TABLE IF EXISTS outlines; DROP TABLE IF EXISTS traits; DROP TABLE IF EXISTS summaries; ${INDEX_SCHEMA}`,
 };
 
-const UNWRITABLE_ERROR_CODE_REGEX = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
+const UNWRITABLE_ERROR_CODE_REGEX =
+  /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC|EDQUOT|EFBIG)/;
 
 function errorOrCauseCode(error: unknown): string {
   return errorCode(error) ?? errorCode((error as Error).cause) ?? '';

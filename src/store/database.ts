@@ -72,7 +72,10 @@ export function openDatabase(
     database = new Sqlite(create || existsSync(path) ? path : ':memory:', { timeout: BUSY_TIMEOUT_MS });
     // Deleted rows are overwritten, so that a forgotten session leaves no text in free pages.
     database.pragma('secure_delete = ON');
+    // Reports scan each table once, so a larger page cache would only take memory.
+    database.pragma('cache_size = -2000');
     database.pragma(`synchronous = ${synchronous}`);
+    database.function('visit_row', { varargs: true, directOnly: true }, (...row) => void visitRow?.(row));
     migrate(database, migrations);
     return database;
   } catch (error) {
@@ -90,19 +93,26 @@ export function prepared<Row>(database: Database, sql: string): Sqlite.Statement
   return getOrCompute(own, sql, () => database.prepare(sql));
 }
 
+/** The function that `visit_row` calls. Queries run one at a time. */
+let visitRow: ((row: unknown[]) => void) | undefined;
+
 /**
  * Visits the rows of `SELECT columns FROM from`, in no particular order. Passing them to an SQL function takes half as
- * long as returning them does.
+ * long as returning them does. `visit` must not use the database.
  */
 export function forEachRow(
   database: Database,
-  columns: string[],
+  columns: string[] | string,
   from: string,
   parameters: object,
   visit: (row: unknown[]) => void,
 ): void {
-  database.function('visit_row', { varargs: true, directOnly: true }, (...row) => void visit(row));
-  database.prepare(`SELECT count(visit_row(${columns})) FROM ${from}`).get(parameters);
+  visitRow = visit;
+  try {
+    prepared(database, `SELECT count(visit_row(${columns})) FROM ${from}`).get(parameters);
+  } finally {
+    visitRow = undefined;
+  }
 }
 
 export function toDatabaseUserError(path: string, error: unknown): UserError {

@@ -14,12 +14,14 @@ export function removeEntriesAndDecisions(tables: FailureCorpus, unwanted: Failu
   const patternsOf = (entries: FailureEntry[]): Set<string> =>
     new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.resolveId(pattern)));
   tables.entries.remove(unwanted);
-  const remaining = patternsOf(tables.entries.all());
+  const decided = [...patternsOf(unwanted)].filter((id) => history.decisionsFor(id).length > 0);
+  if (decided.length === 0) return;
+  const remaining = patternsOf(tables.entries.placed());
   const texts = unwanted.flatMap(({ text, teachings }) => [
     text,
     ...teachings.map((each) => each.instruction?.order ?? ''),
   ]);
-  for (const id of patternsOf(unwanted)) {
+  for (const id of decided) {
     const quotes = (title: string): boolean => texts.some((text) => text.toLowerCase().includes(title.toLowerCase()));
     tables.decisions.remove(
       history.decisionsFor(id).filter((each) => !remaining.has(id) || (each.verb === 'name' && quotes(each.title))),
@@ -29,10 +31,5 @@ export function removeEntriesAndDecisions(tables: FailureCorpus, unwanted: Failu
 
 /** Removes entries whose own id, session key or task id is in `ids`. */
 export function eraseFailureEntries(ids: ReadonlySet<string>, dataFolder: string): void {
-  withFailureTables(dataFolder, 'write', (tables) =>
-    removeEntriesAndDecisions(
-      tables,
-      tables.entries.all().filter((entry) => !notForgottenFilter(ids)(entry)),
-    ),
-  );
+  withFailureTables(dataFolder, 'write', (tables) => removeEntriesAndDecisions(tables, tables.entries.withHashes(ids)));
 }

@@ -1,13 +1,37 @@
 import Sqlite from 'better-sqlite3';
-import type { FailureEntry, PatternDecision, Rating, TaskActivity } from '../lessons/records.ts';
-import type { Database } from './database.ts';
+import type { FailureEntry, FailureSource, PatternDecision, Rating, TaskActivity } from '../lessons/records.ts';
+import { type Database, forEachRow } from './database.ts';
 import { EntryAliasTable, selectWithAliases } from './entry-aliases.ts';
 import { RecordTable, recordId } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
+/** The conditions are written as in the user database's indexes, or SQLite would not use those. */
 class FailureEntryTable extends RecordTable<FailureEntry> {
-  vents(since: string = ''): FailureEntry[] {
-    return this.select("WHERE json ->> 'source' = 'vent' AND at >= ?", since);
+  ofSource(source: FailureSource, since: string = ''): FailureEntry[] {
+    return this.select("WHERE json ->> 'source' = ? AND at >= ?", source, since);
+  }
+
+  /** The entries that are in a pattern. */
+  placed(): FailureEntry[] {
+    return this.select("WHERE json ->> 'placements' != '[]'");
+  }
+
+  ungrouped(): FailureEntry[] {
+    return this.select("WHERE NOT json ->> 'grouped'");
+  }
+
+  /** The ungrouped entries, and all those that one of them could be matched with. */
+  forGrouping(): FailureEntry[] {
+    return this.select("WHERE NOT json ->> 'grouped' OR json ->> 'teachings' != '[]' OR json ->> 'source' = 'vent'");
+  }
+
+  /** The entries whose own id, session key or task id is one of these. */
+  withHashes(hashes: Iterable<string>): FailureEntry[] {
+    const conditions = ['id', 'session_key', "json ->> 'task_id'"].map(
+      (field) => `${field} IN (SELECT value FROM json_each(?))`,
+    );
+    const list = JSON.stringify([...hashes]);
+    return this.select(`WHERE ${conditions.join(' OR ')}`, list, list, list);
   }
 }
 
@@ -30,7 +54,7 @@ export class FailureCorpus {
   }
 
   listModels(): string[] {
-    const models = "SELECT json ->> 'model' AS model FROM entries UNION SELECT json ->> 'model' FROM ratings";
+    const models = "SELECT DISTINCT json ->> 'model' AS model FROM entries UNION SELECT json ->> 'model' FROM ratings";
     return this.database.prepare<[], string>(`SELECT model FROM (${models}) WHERE model NOT NULL`).pluck().all();
   }
 
@@ -60,7 +84,11 @@ export class FailureCorpus {
 
   /** Each session's fingerprint from when its entries were last extracted. */
   sessionFingerprints(): Map<string, string> {
-    return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
+    const stamps = new Map<string, string>();
+    forEachRow(this.database, 'session_key, stamp', 'captured', {}, ([key, stamp]) =>
+      stamps.set(key as string, stamp as string),
+    );
+    return stamps;
   }
 
   setFingerprint(sessionKey: string, fingerprint: string): void {

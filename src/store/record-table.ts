@@ -21,15 +21,16 @@ export class RecordTable<Row extends DatedRecord> {
     const rows = this.database.prepare<string[], string>(
       `SELECT json FROM ${this.name} ${condition} ORDER BY at, rowid`,
     );
-    return rows
-      .pluck()
-      .all(...values)
-      .map((json) => JSON.parse(json));
+    return Array.from(rows.pluck().iterate(...values), (json) => JSON.parse(json));
   }
 
   /** Oldest first. */
   all(): Row[] {
     return this.select('');
+  }
+
+  ids(): string[] {
+    return this.database.prepare<[], string>(`SELECT id FROM ${this.name}`).pluck().all();
   }
 
   withIds(ids: string[]): Row[] {

@@ -170,8 +170,8 @@ export class Store {
   }
 
   /**
-   * The stored sessions that match, in the order of their files' names. Forgotten ones are left
-   * out, in case a killed process left their files.
+   * The stored sessions that match, in the order in which they ended. Forgotten ones are left out, in case
+   * a killed process left their files.
    */
   sessions(filter: SessionFilter = {}, problems: FileProblem[] = []): IndexedSession[] {
     const forgotten = this.forgottenHashes();
@@ -198,7 +198,7 @@ export class Store {
 
   hasSession(key: string): boolean {
     this.stored.listFolder();
-    return this.stored.index.originOf(key) !== undefined && !this.forgottenHashes().has(key);
+    return this.stored.index.originsOf([key]).size > 0 && !this.forgottenHashes().has(key);
   }
 
   origins(): SessionOrigin[] {

@@ -26,7 +26,7 @@ export function markSharedSessions(temporary: IndexedSession[], stored: IndexedS
   if (!ours || !theirs) return;
   const shared = new Set(theirs.index.idsWithHashes(ours.index.listHashes()));
   for (const session of [...temporary, ...stored.filter(({ id }) => shared.has(id))])
-    session.table.set(session.position, { is_unique: 0 });
+    session.table.set(session.position, { is_unique: 0, is_only_version: 0 });
 }
 
 /** Keeps the index in step with the metrics folder, which is the record. */
@@ -175,7 +175,7 @@ export class StoredSessions {
       markSharedSessions(overflow, kept);
       return [...kept, ...overflow]
         .map((session) => ({ session, file: session.file ?? '' }))
-        .sort((a, b) => (a.file < b.file ? -1 : 1))
+        .sort((a, b) => a.session.end_time - b.session.end_time || (a.file < b.file ? -1 : 1))
         .map(({ session }) => session);
     }
   }

@@ -38,7 +38,7 @@ export interface ProjectResolverOptions extends PathBase {
   typedFilter: string | undefined;
   /** The origins of the stored sessions. */
   stored(): (SessionProjectRef & { id: number })[];
-  storedOriginId(sessionKey: string): number | undefined;
+  storedOriginIds(sessionKeys: string[]): Map<string, number>;
 }
 
 /** Everything that has to be worked out again when another project becomes known. */
@@ -83,7 +83,7 @@ export class ProjectResolver {
     return this.refs;
   });
   private readonly qualifiedNames: Map<string, QualifiedName> = new Map();
-  private readonly refsBySession: Map<string, SessionProjectRef | undefined> = new Map();
+  private readonly refsBySession: Map<string, SessionProjectRef> = new Map();
   private derived: DerivedState = this.derive();
 
   constructor(folders: ProjectFolders, engines: ProjectEngines, options: ProjectResolverOptions) {
@@ -203,19 +203,20 @@ export class ProjectResolver {
       : ref;
   }
 
-  /** Gives a rating, a failure entry or the like the current name of its session's project, or else of its folder's. */
-  withCurrentName<Stored extends TaskRef & { file?: string | null }>(record: Stored): Stored {
-    const key = record.session_key;
-    const findStored = (): SessionProjectRef | undefined =>
-      this.allRefs().size > 0 && this.storedRefs.size > 0
-        ? this.storedRefs.get(this.options.storedOriginId(key ?? ''))
-        : undefined;
-    const session = key === null ? undefined : getOrCompute(this.refsBySession, key, findStored);
-    return this.withName(record, session?.project ? session : record);
+  /** Gives ratings, failure entries or the like the current name of their session's project, or else of their folder's. */
+  withCurrentNames<Stored extends TaskRef & { file?: string | null }>(records: Stored[]): Stored[] {
+    const keys = records.flatMap(({ session_key }) => session_key ?? []);
+    const hasStored = keys.length > 0 && this.allRefs().size > 0 && this.storedRefs.size > 0;
+    const origins = hasStored ? this.options.storedOriginIds(keys) : undefined;
+    return records.map((record) => {
+      const key = record.session_key ?? '';
+      const session = this.refsBySession.get(key) ?? this.storedRefs.get(origins?.get(key));
+      return this.withName(record, session?.project ? session : record);
+    });
   }
 
   /** A fix names the projects that it applies to, and they may have been renamed or told apart since. */
-  withCurrentNames(decision: PatternDecision): PatternDecision {
+  withCurrentFixProjects(decision: PatternDecision): PatternDecision {
     if (decision.verb !== 'fix' || decision.projects === null) return decision;
     const { file } = decision;
     const remote = file === null ? null : this.derived.locations().remoteOfFolder(dirname(file));

@@ -113,7 +113,7 @@ export async function withWorkspace<Result>(
       // With a server's limits, `project` comes from a request.
       typedFilter: (options.limits ?? options).project,
       stored: () => store.origins(),
-      storedOriginId: (key) => store.stored.index.originOf(key),
+      storedOriginIds: (keys) => store.stored.index.originsOf(keys),
     });
     const engine = engines.here;
     // Compile the assertions now, so that an invalid one fails before any work is done.

@@ -3,6 +3,7 @@ import { chmodSync, cpSync, readFileSync, rmSync, symlinkSync, utimesSync } from
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { labelMessage } from '../../src/index.ts';
+import { openCache } from '../../src/store/cache-database.ts';
 import { cartFixSession } from '../sources/formats/session-script.ts';
 import { LAYOUTS } from '../sources/formats/writers/index.ts';
 import { mapInTurn } from '../support/in-turn.ts';
@@ -156,6 +157,55 @@ it.skipIf(process.platform === 'win32')('reports a full disk, and leaves stored 
   });
   expect([storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))]).toEqual(before);
   expect(await sandbox.report()).toMatchObject({ total_tasks: 2 * SESSIONS, errors: [] });
+});
+
+describe('while the index is rebuilt', () => {
+  const report = ['health-report', '--until', '2026-03-31', '--json'];
+  async function withoutIndex() {
+    const sandbox = withLogs();
+    const expected = JSON.parse((await sandbox.obs(report)).stdout);
+    rmSync(sandbox.path(LOGS), { recursive: true });
+    rmSync(sandbox.path('data/cache.db'));
+    return { sandbox, expected };
+  }
+
+  it('kill -9 in the middle of a transaction loses nothing', async () => {
+    const { sandbox, expected } = await withoutIndex();
+    const killScript = `import { createRequire } from 'node:module';
+      const Sqlite = createRequire(${JSON.stringify(PROGRAM)})('better-sqlite3');
+      const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'));
+      const run = statement.run; let steps = 0;
+      statement.run = function (...args) {
+        if (this.source.startsWith('INSERT INTO steps') && ++steps === 20) process.kill(process.pid, 'SIGKILL');
+        return run.apply(this, args);
+      };`;
+    expect((await sandbox.obsProcess(report, { env: preloading(killScript) })).status).toBe(null);
+    expect(JSON.parse((await sandbox.obs(report)).stdout)).toEqual(expected);
+  });
+
+  it('eight processes at once all give the whole report', async () => {
+    const { sandbox, expected } = await withoutIndex();
+    const results = await Promise.all(Array.from({ length: 8 }, () => sandbox.obsProcess(report)));
+    expect(results.map(({ stdout }) => JSON.parse(stdout))).toEqual(results.map(() => expected));
+  });
+
+  it.skipIf(process.platform === 'win32').each([
+    ['the cache cannot be created', false],
+    ['the cache cannot grow', true],
+  ])('a full disk gives the whole report if %s', async (_, hasCache) => {
+    const { sandbox, expected } = await withoutIndex();
+    if (hasCache) openCache(sandbox.path('data'), true).use((database) => database.close());
+    const { stdout } = spawnSync(
+      '/bin/sh',
+      ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, PROGRAM, ...report],
+      {
+        cwd: sandbox.folder,
+        env: sandbox.env,
+        encoding: 'utf8',
+      },
+    );
+    expect(JSON.parse(stdout)).toEqual(expected);
+  });
 });
 
 describe('file system problems', () => {

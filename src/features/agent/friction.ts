@@ -33,14 +33,15 @@ export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
     withUpdatedCorpus(
       workspace,
       { access: workspace.storesMetrics ? 'write' : 'scratch' },
-      ({ entries, patterns }): Friction => {
+      ({ tables, patterns }): Friction => {
+        const entries = tables.entries.ofSource('vent').filter(({ withdrawn }) => !withdrawn);
         const vents = selectVents(entries, selection, options, workspace);
         const vented = new Set(vents.map(({ during }) => during?.task));
         const unvented = selection.current.filter(
           ({ task }) => (task.outcome === 'failed' || task.outcome_reason === 'outage') && !vented.has(task),
         );
         const unlinked = vents.filter(({ during }) => during === null).length;
-        const others = entries.filter(({ source }) => source === 'vent').length - vents.length;
+        const others = entries.length - vents.length;
         const notes = [
           unlinked > 0 && `No scored task is known for ${plural(unlinked, 'vent')}; their cost is not counted.`,
           others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,

@@ -17,7 +17,7 @@ export function loadLessonEffects(episodes: Episode[], { store, projects }: Work
   const decisions = withFailureTables(store.folder, 'read', (tables) => tables.decisions.all());
   return computeLessonEffects(
     episodes,
-    decisions.map((each) => projects.withCurrentNames(each)),
+    decisions.map((each) => projects.withCurrentFixProjects(each)),
   ).filter((each) => each.with.found + each.without.found > 0);
 }
 

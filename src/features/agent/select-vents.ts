@@ -20,9 +20,9 @@ export function selectVents(
   const { window, sessions } = selection;
   const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
-  const renamed = entries
-    .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
-    .map((entry) => workspace.projects.withCurrentName(entry));
+  const renamed = workspace.projects.withCurrentNames(
+    entries.filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end),
+  );
   const projects = new Set(sessions.map(({ project }) => project));
   const fits = createFeedbackFilter(selection);
   return linkVentsToTasks(renamed, selection.everything).filter(

@@ -90,7 +90,7 @@ export async function vent(message: string, options: VentOptions = {}): Promise<
   const taskRef = await resolveTaskRef(options);
   return withFailureTables(dataFolder(env), 'write', ({ entries }) => {
     const entry = createVentEntry(newIdAndTime(), text, owner, taskRef);
-    const recent = entries.vents(new Date(Date.now() - DUPLICATE_VENT_WINDOW_MS).toISOString());
+    const recent = entries.ofSource('vent', new Date(Date.now() - DUPLICATE_VENT_WINDOW_MS).toISOString());
     const earlier = recent.findLast((each) => isDuplicateVent(entry, each));
     if (!earlier) entries.addNew([entry]);
     return { recorded: !earlier, vent: entryToVent(earlier ?? entry) };
@@ -130,7 +130,7 @@ export async function importVents(path: string, options: CommonOptions = {}): Pr
     return createVentEntry({ id, at: new Date(time).toISOString() }, text, known, taskRef);
   });
   return withFailureTables(dataFolder(options.env ?? process.env), 'write', (tables) => {
-    const [stored, forgotten] = [tables.entries.vents(), tables.forgottenHashes()];
+    const [stored, forgotten] = [tables.entries.ofSource('vent'), tables.forgottenHashes()];
     const ids = new Set([...forgotten, ...stored.map(({ id }) => id)]);
     const unseen = incoming.filter(({ id }) => !ids.has(id));
     // Deduplicate against forgotten vents too, or their repeats would be imported in their place.

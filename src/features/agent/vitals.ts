@@ -83,7 +83,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
       const ofAgent = collection.sessions.filter((session) => sessionMatchesFilters(session, { agent }));
       const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
       const vents = withFailureTables(store.folder, 'read', ({ entries }) =>
-        entries.vents(new Date(window.start).toISOString()),
+        entries.ofSource('vent', new Date(window.start).toISOString()),
       );
       const { known } = report;
       const result: Vitals = {

@@ -16,7 +16,6 @@ import {
   type ReportSelection,
   reportCompleteness,
   withSelection,
-  withStepFigures,
 } from '../../query/report.ts';
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import { readCiTestResults } from '../../scan/job-results.ts';
@@ -74,12 +73,12 @@ function createLazyReports(selection: ReportSelection, workspace: Workspace): La
   const { scope, window, history, current } = selection;
   const driftContext = createDriftContext(selection, workspace);
   // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
-  const windowEfficiency = once(() => computeEfficiency(current.map(withStepFigures), billIn(selection)));
+  const windowEfficiency = once(() => computeEfficiency(current, billIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries.map(withStepFigures), billOfTasks(entries)),
+      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries, billOfTasks(entries)),
     drift: (entries) =>
       computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };

@@ -1,19 +1,24 @@
 import { quantileSorted } from 'simple-statistics';
 import type { Bill } from '../../analysis/billing.ts';
+import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { undercountsOutput } from '../../analysis/measures.ts';
 import { groupTasksBySession } from '../../analysis/session-work.ts';
+import { withStepFigures } from '../../analysis/task-steps.ts';
 import {
   type CostlySteps,
   computeStepCost,
   computeWaste,
   costliestRetryLoops,
+  findWaste,
   mostWastefulTasks,
   type StepCost,
-  type TaskWithSteps,
+  type StepTokens,
+  type TaskWaste,
   type WasteBreakdown,
 } from '../../analysis/waste.ts';
 import { groupBy } from '../../base/group.ts';
 import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/numbers.ts';
+import { getOrCompute } from '../../base/once.ts';
 import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens } from '../../metrics/schema.ts';
 
@@ -64,22 +69,23 @@ export interface Efficiency extends TokenUse {
 }
 
 function computeDistributionStats(values: (number | null)[]): DistributionStats {
-  const sorted = knownValues(values).sort((a, b) => a - b);
+  // A typed array sorts millions of numbers several times faster.
+  const sorted = new Float64Array(knownValues(values)).sort();
   const counts = { n: sorted.length, of: values.length };
   if (sorted.length === 0) return { ...counts, total: null, mean: null, median: null, p95: null };
-  const sum = total(sorted);
-  const at = (share: number): number => round(quantileSorted(sorted, share), 2);
+  const sum = sorted.reduce((a, b) => a + b);
+  const at = (share: number): number => round(quantileSorted(sorted as unknown as number[], share), 2);
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
 }
 
-function computeTokenUse(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
+function computeTokenUse(entries: TaskInSession[], steps: StepTokens, billed: BilledTokens): TokenUse {
   const { input, cache_write, cache_read } = billed;
   return {
     tokens_per_run: computeDistributionStats(
       groupTasksBySession(entries).map(({ tasks }) => totalOfKnown(tasks.map((task) => task.tokens_used))),
     ),
     tokens_per_task: computeDistributionStats(entries.map(({ task }) => task.tokens_used)),
-    tokens_per_step: computeDistributionStats(entries.flatMap(({ steps }) => steps.map((step) => step.tokens))),
+    tokens_per_step: computeDistributionStats(steps),
     billed_tokens: billed,
     cache_hit_share:
       cache_write || cache_read ? shareOf(cache_read, totalOfKnown([input, cache_write, cache_read])) : null,
@@ -89,7 +95,7 @@ function computeTokenUse(entries: TaskWithSteps[], billed: BilledTokens): TokenU
 }
 
 function computeResumeCost(
-  entries: TaskWithSteps[],
+  entries: TaskInSession[],
   { billed_tokens, cache_hit_share }: TokenUse,
 ): ResumeAfterPauseCost {
   const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
@@ -99,15 +105,36 @@ function computeResumeCost(
   return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };
 }
 
-export function computeEfficiency(entries: TaskWithSteps[], bill: Bill): Efficiency {
-  const use = computeTokenUse(entries, bill.total);
+interface StepTotals {
+  byModel: Map<string | null, StepTokens>;
+  byTool: Map<string, { tokens: StepTokens; failed: number }>;
+  wasted: TaskWaste[];
+}
+
+/** Reads each task's steps once, and keeps only numbers. */
+function collectSteps(entries: TaskInSession[]): StepTotals {
+  const totals: StepTotals = { byModel: new Map(), byTool: new Map(), wasted: [] };
+  const newTool = (): { tokens: StepTokens; failed: number } => ({ tokens: [], failed: 0 });
+  for (const entry of entries) {
+    const withSteps = withStepFigures(entry);
+    const ofModel = getOrCompute(totals.byModel, entry.task.model, () => []);
+    for (const { tool, tokens, status } of withSteps.steps) {
+      const ofTool = getOrCompute(totals.byTool, tool, newTool);
+      ofModel.push(tokens);
+      ofTool.tokens.push(tokens);
+      if (status === 'failed') ofTool.failed++;
+    }
+    totals.wasted.push(findWaste(withSteps));
+  }
+  return totals;
+}
+
+export function computeEfficiency(entries: TaskInSession[], bill: Bill): Efficiency {
+  const { byModel, byTool, wasted } = collectSteps(entries);
+  const use = computeTokenUse(entries, ([] as StepTokens).concat(...byModel.values()), bill.total);
   const tasksOfModel = groupBy(entries, ({ task }) => task.model);
   const allTokens = use.tokens_per_task.total;
   const recorded = ({ n, of }: DistributionStats): number | null => shareOf(n, of);
-  const tools = groupBy(
-    entries.flatMap(({ steps }) => steps),
-    ({ tool }) => tool,
-  );
   return {
     ...use,
     input_is_lower_bound: bill.lacksSomeInput,
@@ -118,23 +145,27 @@ export function computeEfficiency(entries: TaskWithSteps[], bill: Bill): Efficie
       timed_tasks: shareOf(entries.filter(({ task }) => task.wall_time !== null).length, entries.length),
       runs_undercounting_output: groupTasksBySession(entries).filter(undercountsOutput).length,
     },
-    by_tool: [...tools]
-      .map(([tool, steps]) => ({
+    by_tool: [...byTool]
+      .map(([tool, { tokens, failed }]) => ({
         tool,
-        ...computeStepCost(steps, allTokens),
-        failed: steps.filter((step) => step.status === 'failed').length,
-        tokens_per_step: computeDistributionStats(steps.map((step) => step.tokens)),
+        ...computeStepCost(tokens, allTokens),
+        failed,
+        tokens_per_step: computeDistributionStats(tokens),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
     by_model: [...new Set([...tasksOfModel.keys(), ...bill.byModel().keys()])]
       .map((model) => ({
         model,
-        ...computeTokenUse(tasksOfModel.get(model) ?? [], bill.byModel().get(model) ?? totalBilledTokens([])),
+        ...computeTokenUse(
+          tasksOfModel.get(model) ?? [],
+          byModel.get(model) ?? [],
+          bill.byModel().get(model) ?? totalBilledTokens([]),
+        ),
       }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
     resuming: computeResumeCost(entries, use),
-    waste: computeWaste(entries, allTokens),
-    retry_loops: costliestRetryLoops(entries),
-    most_wasteful: mostWastefulTasks(entries),
+    waste: computeWaste(wasted, allTokens),
+    retry_loops: costliestRetryLoops(wasted),
+    most_wasteful: mostWastefulTasks(wasted),
   };
 }

@@ -2,13 +2,7 @@ import { billIn } from '../../analysis/billing.ts';
 import { buildReportCaveats, PARTIAL_INPUT_NOTE } from '../../analysis/notes.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { plural } from '../../base/excerpt.ts';
-import {
-  type ReportCompleteness,
-  type ReportOptions,
-  reportCompleteness,
-  withSelection,
-  withStepFigures,
-} from '../../query/report.ts';
+import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 import { computeEfficiency, type Efficiency } from './compute.ts';
 
 export { computeEfficiency, type Efficiency } from './compute.ts';
@@ -18,7 +12,7 @@ export interface EfficiencyReport extends ReportScope, Efficiency, ReportComplet
 /** Reports where tokens were spent, what was billed, and how much was wasted. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
   return withSelection(options, 'recent', async (selection) => {
-    const efficiency = computeEfficiency(selection.current.map(withStepFigures), billIn(selection));
+    const efficiency = computeEfficiency(selection.current, billIn(selection));
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
     const notes = [

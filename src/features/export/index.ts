@@ -1,8 +1,15 @@
 import { buildReportCaveats } from '../../analysis/notes.ts';
 import type { SessionRow, TaskRow } from '../../analysis/row-schema.ts';
-import { buildSessionRow, buildTaskRow, createSessionIdLookup, type SessionIdLookup } from '../../analysis/rows.ts';
+import {
+  buildSessionRow,
+  buildTaskRow,
+  createSessionIdLookup,
+  SESSION_SORT_VALUES,
+  type SessionIdLookup,
+} from '../../analysis/rows.ts';
 import type { ReportScope, Selection } from '../../analysis/selection.ts';
 import { groupTasksBySession } from '../../analysis/session-work.ts';
+import { nullsLastComparator } from '../../base/order.ts';
 import { type ReportCompleteness, type ReportOptions, reportCompleteness, withSelection } from '../../query/report.ts';
 
 interface RowListBase extends ReportScope, ReportCompleteness {
@@ -33,6 +40,27 @@ function listRows<Rows>(
 export function listSessions(options: ReportOptions = {}): Promise<SessionList> {
   return listRows(options, ({ current }, idOf) => ({
     sessions: groupTasksBySession(current).map((work) => buildSessionRow(work, idOf)),
+  }));
+}
+
+export interface SessionPage {
+  sort: keyof typeof SESSION_SORT_VALUES;
+  order: 'asc' | 'desc';
+  offset: number;
+  limit: number;
+}
+
+/** The rows of one page. Unknown values come last in either order. */
+export function listSessionPage(
+  options: ReportOptions,
+  { sort, order, offset, limit }: SessionPage,
+): Promise<SessionList> {
+  return listRows(options, ({ current }, idOf) => ({
+    sessions: groupTasksBySession(current)
+      .map((work) => ({ work, value: SESSION_SORT_VALUES[sort](work) }))
+      .sort(nullsLastComparator(({ value }) => value, order === 'asc' ? 1 : -1))
+      .slice(offset, offset + limit)
+      .map(({ work }) => buildSessionRow(work, idOf)),
   }));
 }
 

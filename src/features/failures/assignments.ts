@@ -77,7 +77,7 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
     const problems: string[] = [];
     const seen = new Set<string>();
     const results = data.flatMap((assignment, at) => {
-      const entry = findByIdPrefix(assignment.entry, corpus.entries);
+      const entry = findByIdPrefix(assignment.entry, corpus.entries());
       const named = assignment.pattern ?? null;
       const pattern = named === null || known.has(named) ? named : findPatternByIdPrefix(named, corpus)?.pattern.id;
       const problem = [
@@ -110,7 +110,7 @@ export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone
     const isConfirmedOrFixed = (id: string): boolean =>
       history.latestNaming(id)?.by === 'model' &&
       (history.verdict(id) === 'confirmed' || history.activeFixes(id).length > 0);
-    const undone = entries
+    const undone = entries()
       .filter(
         ({ review, placements }) =>
           review && !placements.some(({ pattern }) => isConfirmedOrFixed(history.resolveId(pattern))),

@@ -26,7 +26,8 @@ import { findKnownIds, listAliases } from './known-ids.ts';
 /** The open failure corpus, with its entries grouped into patterns. */
 export interface GroupedCorpus {
   tables: FailureCorpus;
-  entries: FailureEntry[];
+  /** Also those in no pattern, which most reports do not need. Call it while the corpus is open. */
+  entries(): FailureEntry[];
   history: DecisionHistory;
   patterns: PatternWithEntries[];
   covers(record: TaskRef & { at: string }): boolean;
@@ -92,24 +93,23 @@ export function saveCaptures(tables: FailureCorpus, captures: SessionCapture[]):
   for (const capture of captures) if (!forgotten.has(capture.session_key)) saveCapture(tables, capture, forgotten);
 }
 
-/** Groups new entries into patterns and saves the result. */
+/** Groups new entries into patterns and saves the result. Returns the decisions, including any new merges. */
 export function groupNewEntries(
   tables: FailureCorpus,
   workspace: Workspace,
   wereImported: boolean = false,
-): { all: FailureEntry[]; history: DecisionHistory } {
+): DecisionHistory {
   const { projects } = workspace;
+  const history = new DecisionHistory(tables.decisions.all().map((each) => projects.withCurrentFixProjects(each)));
   // Keep withdrawn entries that are in a pattern, so that later entries can reuse the pattern's id.
-  const all = tables.entries
-    .all()
-    .filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0)
-    .map((entry) => projects.withCurrentName(entry));
-  const history = new DecisionHistory(tables.decisions.all().map((each) => projects.withCurrentNames(each)));
-  assignVentTopics(all, createWordRarityLookup(workspace));
-  const { changed, toMerge } = groupIntoPatterns(all, createWordRarityLookup(workspace), wereImported);
-  tables.entries.save(changed);
+  const isKept = ({ withdrawn, placements }: FailureEntry): boolean => !withdrawn || placements.length > 0;
+  if (!wereImported && !tables.entries.ungrouped().some(isKept)) return history;
+  const entries = tables.entries.forGrouping().filter(isKept);
+  assignVentTopics(entries, createWordRarityLookup(workspace));
+  const { changed, toMerge } = groupIntoPatterns(entries, createWordRarityLookup(workspace), wereImported);
+  tables.entries.save(projects.withCurrentNames(changed));
   tables.decisions.addNew(history.mergeDuplicates(toMerge));
-  return { all, history };
+  return history;
 }
 
 export function loadGroupedCorpus(
@@ -118,15 +118,18 @@ export function loadGroupedCorpus(
   { covers = () => true, end }: Pick<CorpusUpdate, 'covers' | 'end'> = {},
 ): GroupedCorpus {
   const isInTime = ({ at }: { at: string }): boolean => end === undefined || Date.parse(at) < end;
-  const { all, history } = groupNewEntries(tables, workspace);
-  const entries = all.filter((entry) => !entry.withdrawn && isInTime(entry));
-  const work = once(() =>
-    tables.work
-      .all()
-      .filter(isInTime)
-      .map((task) => workspace.projects.withCurrentName(task)),
-  );
-  const inputs: PatternInputs = { entries, history, work, now: end ?? Date.now(), covers };
+  const history = groupNewEntries(tables, workspace);
+  const counted = (stored: FailureEntry[]): FailureEntry[] =>
+    workspace.projects.withCurrentNames(stored.filter((entry) => !entry.withdrawn && isInTime(entry)));
+  const entries = once(() => counted(tables.entries.all()));
+  const work = once(() => workspace.projects.withCurrentNames(tables.work.all().filter(isInTime)));
+  const inputs: PatternInputs = {
+    entries: counted(tables.entries.placed()),
+    history,
+    work,
+    now: end ?? Date.now(),
+    covers,
+  };
   return { tables, entries, history, covers, patterns: buildPatterns(inputs, workspace.settings) };
 }
 
@@ -150,8 +153,10 @@ function captureChangedSessions(
 ): SessionCapture[] {
   workspace.store.upgradeEntryIds();
   const fingerprints = withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints());
-  return [...groupBy(sessions, ({ session_key }) => session_key)].flatMap(([key, versions]) => {
-    if (fingerprints.get(key) === computeCaptureFingerprint(versions)) return [];
+  const isChanged = (versions: SessionSummary[]): boolean =>
+    fingerprints.get(versions[0]?.session_key ?? '') !== computeCaptureFingerprint(versions);
+  const candidates = sessions.filter((session) => !session.is_only_version || isChanged([session]));
+  return [...groupBy(candidates, ({ session_key }) => session_key).values()].filter(isChanged).flatMap((versions) => {
     try {
       return captureSession(versions.map(loadWithText), engineOf(versions[0] as SessionSummary).settings.assertions);
     } catch (error) {

@@ -35,7 +35,7 @@ function findLocalIds(
   shared: SharedSession[],
   forgotten: Set<string>,
 ): Map<string, string> {
-  const stored = new Set(tables.entries.all().map(({ id }) => id));
+  const stored = new Set(tables.entries.ids());
   const isKnown = (id: string): boolean => stored.has(id) || forgotten.has(id);
   const localIds = new Map<string, string>();
   const unknown = entries.filter(({ id }) => !isKnown(id));

@@ -2,6 +2,7 @@ import type { ReportScope } from '../../analysis/selection.ts';
 import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
+import { addToGroup } from '../../base/group.ts';
 import { stripText } from '../../base/strip-text.ts';
 import { FAILURE_SOURCES, type FailureEntry, type FailureSource, type PatternDecision } from '../../lessons/records.ts';
 import {
@@ -81,22 +82,22 @@ export function withFailureCorpus<Result>(
   });
 }
 
-function listedPatternsByEntry({ patterns }: GroupedCorpus): Map<FailureEntry, PatternWithEntries['pattern'][]> {
-  const byEntry = new Map<FailureEntry, PatternWithEntries['pattern'][]>();
-  for (const { entries, pattern } of patterns.filter(({ isListed }) => isListed))
-    for (const entry of entries) byEntry.set(entry, [...(byEntry.get(entry) ?? []), pattern]);
+function listedPatternsByEntryId({ patterns }: GroupedCorpus): Map<string, EntryWithPatterns['patterns']> {
+  const byEntry = new Map<string, EntryWithPatterns['patterns']>();
+  for (const { entries, pattern } of patterns.filter(({ isListed }) => isListed)) {
+    const named = { id: pattern.id, title: pattern.title, state: pattern.state };
+    for (const { id } of entries) addToGroup(byEntry, id, named);
+  }
   return byEntry;
 }
 
 /** The entries that the report covers. An instruction is included only if it is in a listed pattern. */
 function listVisibleEntries(corpus: GroupedCorpus): EntryWithPatterns[] {
-  const byEntry = listedPatternsByEntry(corpus);
-  return corpus.entries
-    .filter((entry) => corpus.covers(entry) && (entry.source !== 'instruction' || byEntry.has(entry)))
-    .map((entry) => ({
-      ...summariseEntry(entry),
-      patterns: (byEntry.get(entry) ?? []).map(({ id, title, state }) => ({ id, title, state })),
-    }));
+  const byEntry = listedPatternsByEntryId(corpus);
+  return corpus
+    .entries()
+    .filter((entry) => corpus.covers(entry) && (entry.source !== 'instruction' || byEntry.has(entry.id)))
+    .map((entry) => Object.assign(summariseEntry(entry), { patterns: byEntry.get(entry.id) ?? [] }));
 }
 
 function showEntries(
@@ -113,17 +114,19 @@ function showEntries(
 
 /** The entries that a model or an agent could still assign to a pattern, oldest first. */
 export function findUngroupedEntries(corpus: GroupedCorpus): FailureEntry[] {
-  const byEntry = listedPatternsByEntry(corpus);
+  const byEntry = listedPatternsByEntryId(corpus);
   const hasStandingInstruction = ({ teachings }: FailureEntry): boolean =>
     teachings.some(({ instruction }) => instruction?.force === 'standing');
-  return corpus.entries.filter(
-    (entry) =>
-      corpus.covers(entry) &&
-      entry.topic === null &&
-      entry.review === null &&
-      !byEntry.has(entry) &&
-      (entry.source !== 'instruction' || hasStandingInstruction(entry)),
-  );
+  return corpus
+    .entries()
+    .filter(
+      (entry) =>
+        corpus.covers(entry) &&
+        entry.topic === null &&
+        entry.review === null &&
+        !byEntry.has(entry.id) &&
+        (entry.source !== 'instruction' || hasStandingInstruction(entry)),
+    );
 }
 
 function atMostOneMatch<Item>(reference: string, noun: string, items: Item[]): Item | undefined {

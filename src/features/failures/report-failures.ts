@@ -135,7 +135,7 @@ export class FailureCollector {
 
 function addNewDriftAlertEntries(tables: FailureCorpus, trends: GroupTrend[], selection: ReportSelection): void {
   const alerts = buildDriftAlertEntries(trends, selection);
-  const earlier = alerts.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
+  const earlier = tables.entries.ofSource('drift');
   const fresh = alerts.filter(
     ({ entry, from }) => !earlier.some(({ topic, at }) => topic?.key === entry.topic?.key && at >= from),
   );
@@ -175,10 +175,7 @@ export function updateAndLoadHealthCorpus(
     };
     return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
       patterns: patterns.filter(({ isListed }) => isListed),
-      ratings: tables.ratings
-        .all()
-        .map((rating) => workspace.projects.withCurrentName(rating))
-        .filter(covers),
+      ratings: workspace.projects.withCurrentNames(tables.ratings.all()).filter(covers),
       fixes: patterns.flatMap((each) =>
         history.activeFixes(each.pattern.id).map(({ since, projects }) => {
           const title = patternTitle(each, { text: options.text !== false && each.entries.length > 0 });

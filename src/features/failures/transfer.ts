@@ -32,10 +32,10 @@ export interface SyncResult {
 export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
   return withFailureCorpus(options, ({ tables }, { projects }) => ({
     ...EXPORT_HEADER,
-    entries: tables.entries.all().map((entry) => projects.withCurrentName(entry)),
-    decisions: tables.decisions.all().map((decision) => projects.withCurrentNames(decision)),
-    ratings: tables.ratings.all().map((rating) => projects.withCurrentName(rating)),
-    work: tables.work.all().map((task) => projects.withCurrentName(task)),
+    entries: projects.withCurrentNames(tables.entries.all()),
+    decisions: tables.decisions.all().map((decision) => projects.withCurrentFixProjects(decision)),
+    ratings: projects.withCurrentNames(tables.ratings.all()),
+    work: projects.withCurrentNames(tables.work.all()),
   }));
 }
 

@@ -16,7 +16,7 @@ export function forgetSessionInCorpus(
   dataFolder: string,
 ): number {
   return withFailureTables(dataFolder, 'write', (tables) => {
-    const vents = tables.entries.vents().filter((vent) => vent.session_key === null && isOfSession(vent));
+    const vents = tables.entries.ofSource('vent').filter((vent) => vent.session_key === null && isOfSession(vent));
     // These vents have no session key, so only their own ids can stop them from being imported again.
     for (const { id } of vents) tables.setEntryForgotten(id, true);
     const entries = [...tables.entries.ofSession(sessionKey), ...vents];
@@ -31,9 +31,7 @@ export function forgetSessionInCorpus(
 /** Forgets an entry or rating; null if none has the id. After an undo, the next scan restores a session's entry. */
 export function forgetEntry(reference: string, undo: boolean, dataFolder: string): ForgetEntryResult | null {
   return withFailureTables(dataFolder, 'write', (tables) => {
-    const ids = undo
-      ? tables.forgottenEntryIds()
-      : [...tables.entries.all(), ...tables.ratings.all()].map(({ id }) => id);
+    const ids = undo ? tables.forgottenEntryIds() : [...tables.entries.ids(), ...tables.ratings.ids()];
     const entry_id = findByIdPrefix(
       reference,
       [...new Set(ids)].map((id) => ({ id })),

@@ -118,7 +118,7 @@ export async function withFilterableHealthData<Result>(
         report: buildHealthReport(inputs, trends, options, workspace),
         commands: suggestedCommandsForReport(inputs.selection, options, workspace),
         overall: trends.overall,
-        changes: findTimelineChanges(trends.overall[0].series, driftContext, inputs.corpus.fixes),
+        changes: findTimelineChanges(trends.overall[0].series(), driftContext, inputs.corpus.fixes),
         sessions: groupTasksBySession(inputs.selection.current).map(rowFor),
         rowOf: ({ session_id, task: number, overall_fitness }) => {
           const isSameTask = (each: TaskInSession): boolean =>

@@ -35,7 +35,7 @@ export function resolveRulesTarget(
   const { cwd, env, engines, projects } = workspace;
   const given = options.file === undefined ? null : resolve(cwd, options.file);
   const folder = given === null ? cwd : dirname(given);
-  const covered = corpus.entries.filter(corpus.covers);
+  const covered = corpus.entries().filter(corpus.covers);
   const local = given !== null && isUserConfigFile(given, env) ? null : projects.projectContaining(folder);
   const isLocalEntry = (entry: FailureEntry): boolean => local?.owns({ ...entry, source: entry.file }) ?? false;
   const namesOneProject =

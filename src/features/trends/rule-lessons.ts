@@ -79,9 +79,8 @@ export function findRuleLessons(
   };
   return withUpdatedCorpus(workspace, { ...update, covers }, ({ patterns, history, tables }) => {
     const work = once(() =>
-      tables.work
-        .all()
-        .map((task) => workspace.projects.withCurrentName(task))
+      workspace.projects
+        .withCurrentNames(tables.work.all())
         .filter((task) => covers(task) && Date.parse(task.at) < window.end),
     );
     const lessons = patterns.flatMap((each): RuleLesson[] => {

@@ -7,7 +7,7 @@ import type {
   TaskMetrics,
   TurnBoundary,
 } from '../../metrics/schema.ts';
-import { type Database, prepared } from '../database.ts';
+import { type Database, forEachRow, prepared } from '../database.ts';
 
 // Reads the parts of one session or task that most reports do not need.
 
@@ -20,19 +20,20 @@ export const TASK_DETAIL_NAMES = [
   'log_outcome',
   'unparsed_commands',
   'work',
-  'resumes',
 ] as const;
 
-export type TaskDetails = Pick<TaskMetrics, (typeof TASK_DETAIL_NAMES)[number]>;
+export type TaskDetails = Pick<TaskMetrics, (typeof TASK_DETAIL_NAMES)[number] | 'resumes'>;
 
 /** A row's values, in the order of the query's columns. Their types are those of the table. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
 type Values = any[];
 
 function selectOfTask(database: Database, columns: string, table: string, session: number, task: number): Values[] {
-  return prepared<Values>(database, `SELECT ${columns} FROM ${table} WHERE session = ? AND task = ? ORDER BY position`)
-    .raw()
-    .all(session, task);
+  const rows: Values[] = [];
+  forEachRow(database, `${columns}, position`, `${table} WHERE session = ? AND task = ?`, [session, task], (row) => {
+    rows[row.at(-1) as number] = row;
+  });
+  return rows;
 }
 
 export function readSessionDetails(database: Database, session: number): SessionDetails | undefined {

@@ -22,6 +22,7 @@ export const SESSION_COLUMNS = {
     origin: 'null',
     task_count: 'null',
     is_unique: 'flag',
+    is_only_version: 'flag',
     end_time: 'null',
     session_average_fitness: 'null',
     has_input_tokens: 'flag',

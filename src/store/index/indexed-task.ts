@@ -65,6 +65,7 @@ export const TASK_COLUMNS = {
     files_changed: 'null',
     complaint_weight: 'null',
     message_count: 'null',
+    resume_count: 'null',
     has_one_model: 'flag',
     ...BILLED_COLUMNS,
   },
@@ -114,7 +115,7 @@ export class IndexedResponses implements BilledResponses {
 
 const blank = (): string => '';
 
-type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps'>;
+type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'resumes' | 'loadSteps'>;
 
 /** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
 export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {
@@ -150,6 +151,10 @@ export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TA
       this.loaded.details = session.hasText ? details : { ...details, user_intent: '' };
     }
     return this.loaded.details;
+  }
+
+  get resumes(): TaskSummary['resumes'] {
+    return this.resume_count === 0 ? [] : this.details.resumes;
   }
 
   get user_signals(): SignalMetrics[] {

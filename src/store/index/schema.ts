@@ -6,7 +6,8 @@
  * - `billed_*` columns sum a task's responses, or a session's overhead, and give the times of the first and the last.
  * - `responses.task` is 0 for overhead.
  * - `hashes` finds a session's copies, and the sessions that hold forgotten text.
- * - `is_unique` turns 0 when another file shares the session's key, id, tasks, messages or responses, and stays so.
+ * - `is_unique` turns 0 when another file shares a task, message or response, and `is_only_version` when another shares
+ *   a key. Both stay so. They only let reports skip the comparison of copies for most sessions.
  */
 export const INDEX_SCHEMA: string = `
   CREATE TABLE origins (
@@ -18,7 +19,7 @@ export const INDEX_SCHEMA: string = `
   CREATE TABLE sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL UNIQUE, file_size INTEGER NOT NULL, file_time REAL NOT NULL,
     labels_stamp TEXT NOT NULL, labels_effect TEXT NOT NULL, capture_stamp TEXT NOT NULL, origin INTEGER NOT NULL,
-    session_key TEXT NOT NULL, session_id TEXT NOT NULL, is_unique INTEGER NOT NULL,
+    session_key TEXT NOT NULL, session_id TEXT NOT NULL, is_unique INTEGER NOT NULL, is_only_version INTEGER NOT NULL,
     first_time REAL NOT NULL, last_time REAL NOT NULL, end_time REAL NOT NULL, task_count INTEGER NOT NULL,
     session_average_fitness REAL, human_messages INTEGER NOT NULL, malformed_lines INTEGER NOT NULL,
     unknown_records INTEGER NOT NULL, unrecorded_statuses INTEGER, missing_sub_agent_logs INTEGER NOT NULL,
@@ -41,7 +42,8 @@ export const INDEX_SCHEMA: string = `
     productive_steps INTEGER NOT NULL, rework_steps INTEGER, useful_steps INTEGER NOT NULL,
     interruptions INTEGER NOT NULL, rejections INTEGER NOT NULL, frustration_count INTEGER NOT NULL,
     pushback_count INTEGER NOT NULL, positive_count INTEGER NOT NULL, files_changed INTEGER NOT NULL,
-    complaint_weight REAL NOT NULL, message_count INTEGER NOT NULL, pushback_signals TEXT NOT NULL,
+    complaint_weight REAL NOT NULL, message_count INTEGER NOT NULL, resume_count INTEGER NOT NULL,
+    pushback_signals TEXT NOT NULL,
     antipatterns_detected TEXT NOT NULL, response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
     billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL, has_one_model INTEGER NOT NULL,
     PRIMARY KEY (session, number)

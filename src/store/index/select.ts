@@ -59,7 +59,10 @@ const CONDITIONS: Record<Exclude<keyof SessionFilter, 'newest' | 'or'>, string> 
   files: 'file IN (SELECT value FROM json_each(:files))',
 };
 
-/** The ids of the matching sessions, in the order of their files' names. */
+/**
+ * The ids of the matching sessions, in the order in which they ended. Reports go through tasks in order of time, which
+ * is several times quicker if their rows lie in memory in about that order.
+ */
 function selectIds(
   database: Database,
   filter: SessionFilter,
@@ -72,7 +75,9 @@ function selectIds(
   const paged = `id IN (SELECT id FROM sessions WHERE ${matching} ORDER BY last_time DESC, file LIMIT :newest)`;
   const also = others.length > 0 ? 'OR id IN (SELECT value FROM json_each(:others))' : '';
   const ids = database
-    .prepare<[object], number>(`SELECT id FROM sessions WHERE (${newest ? paged : matching}) ${also} ORDER BY file`)
+    .prepare<[object], number>(
+      `SELECT id FROM sessions WHERE (${newest ? paged : matching}) ${also} ORDER BY end_time, file`,
+    )
     .pluck()
     .all({
       ...filter,
@@ -137,16 +142,19 @@ export function selectSessions(
   const sessions = new ColumnTable(SESSION_COLUMNS, ids.length);
   const firstTasks = new Uint32Array(ids.length);
   const originIds = new Uint32Array(ids.length);
-  let taskCount = 0;
   sessions.fill(database, `sessions ${only('id')}`, parameters, ['file', 'file_size', 'file_time'], (row) => {
     const [id, origin, tasks] = row as [number, number, number];
     const position = positions.get(id) ?? corrupt();
     originIds[position] = origin;
-    firstTasks[position] = taskCount;
-    taskCount += tasks;
+    firstTasks[position] = tasks;
     visitFile?.(row.at(-3) as string, row.slice(-2) as FileStamp);
     return position;
   });
+  let taskCount = 0;
+  for (const [position, count] of firstTasks.entries()) {
+    firstTasks[position] = taskCount;
+    taskCount += count;
+  }
   const tasks = new ColumnTable(TASK_COLUMNS, taskCount);
   tasks.fill(database, `tasks ${only('session')}`, parameters, ['session'], (row) => {
     taskCount--;

@@ -100,12 +100,16 @@ export class SessionIndex {
     return this.read(readOrigins);
   }
 
-  /** The origin id of the session with this key. */
-  originOf(key: string): number | undefined {
-    this.flush();
-    return this.cache.use((database) =>
-      prepared<number>(database, 'SELECT origin FROM sessions WHERE session_key = ?').pluck().get(key),
+  /** The origin id of each session with one of these keys. */
+  originsOf(keys: string[]): Map<string, number> {
+    const origins = new Map<string, number>();
+    const from = 'sessions WHERE session_key IN (SELECT value FROM json_each(:keys))';
+    this.read((database) =>
+      forEachRow(database, ['session_key', 'origin'], from, { keys: JSON.stringify(keys) }, ([key, origin]) =>
+        origins.set(key as string, origin as number),
+      ),
     );
+    return origins;
   }
 
   /** The transcripts of the sessions with these origins. */

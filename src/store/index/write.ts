@@ -5,6 +5,7 @@ import { digest } from '../../base/digest.ts';
 import { isLocalPath } from '../../config/project-folders.ts';
 import { billedAt, responseIdsOf, sessionResponseLists, totalBilledTokens } from '../../metrics/billing.ts';
 import { captureStampOf } from '../../metrics/capture-stamp.ts';
+import { sessionKeysOf } from '../../metrics/file.ts';
 import { forgettableHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
 import type { BilledResponse, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
 import { pushbackSignalsOf, startTimeOf, totalComplaintWeight } from '../../metrics/summary.ts';
@@ -32,6 +33,8 @@ export interface SessionRows {
   session: NamedRow;
   tasks: NamedRow[];
   children: Record<Exclude<ChildTable, 'tasks'>, SqlValue[][]>;
+  /** The session's key, and then those that it had before. */
+  keys: string[];
   /** The hashes that a copy of the session would share. */
   copyHashes: string[];
   otherHashes: string[];
@@ -96,6 +99,7 @@ function taskRow(task: TaskMetrics, number: number): NamedRow {
     files_changed: work.files_changed,
     complaint_weight: totalComplaintWeight(task),
     message_count: user_signals.length,
+    resume_count: resumes.length,
     pushback_signals: JSON.stringify(pushbackSignalsOf(task)),
     antipatterns_detected: JSON.stringify(antipatterns_detected),
     has_one_model: responses.every(({ model = task.model }) => model === task.model),
@@ -174,7 +178,7 @@ export function buildSessionRows(
   changes: UserChanges,
 ): SessionRows {
   const metrics = withUserChanges(stored, changes);
-  const { session_key, session_id, task_metrics: tasks, turns = [], totals, earlier_keys = [] } = metrics;
+  const { session_key, session_id, task_metrics: tasks, turns = [], totals } = metrics;
   const times = [Date.parse(metrics.started_at), Date.parse(metrics.ended_at), ...tasks.map(startTimeOf)];
   const messages = tasks.flatMap((task) => task.user_signals);
   const responseIds = sessionResponseLists(metrics).flatMap(responseIdsOf);
@@ -192,7 +196,8 @@ export function buildSessionRows(
         changes.labels,
       ),
       capture_stamp: captureStampOf(metrics),
-      is_unique: new Set(responseIds).size === responseIds.length && !isSubAgentCopy(metrics),
+      is_unique: new Set(responseIds).size === responseIds.length,
+      is_only_version: !isSubAgentCopy(metrics),
       first_time: times.reduce((a, b) => Math.min(a, b)),
       last_time: times.reduce((a, b) => Math.max(a, b)),
       end_time: Date.parse(metrics.ended_at),
@@ -204,11 +209,8 @@ export function buildSessionRows(
     },
     tasks: tasks.map((task, at) => taskRow(task, at + 1)),
     children: childRows(metrics),
-    copyHashes: [
-      ...[session_key, digest('session id', session_id), ...earlier_keys.map(({ key }) => key)],
-      ...[...tasks, ...messages].map(({ id }) => id),
-      ...responseIds,
-    ],
+    keys: sessionKeysOf(metrics),
+    copyHashes: [...[...tasks, ...messages].map(({ id }) => id), ...responseIds],
     otherHashes: forgettableHashes(stored),
   };
 }
@@ -242,13 +244,23 @@ export function insertSession(database: Database, rows: SessionRows): void {
     `UPDATE sessions SET is_unique = 0
      WHERE id IN (SELECT (SELECT session FROM hashes WHERE hash = value LIMIT 1) FROM json_each(?))`,
   ).run(copyHashes);
+  const { changes: versions } = prepared(
+    database,
+    `UPDATE sessions SET is_only_version = 0
+     WHERE session_key IN (SELECT value FROM json_each(?)) OR id IN (SELECT session FROM hashes WHERE hash = ?)`,
+  ).run(JSON.stringify(rows.keys), toHashNumber(rows.session.session_key as string));
   const origin =
     prepared<number>(database, 'SELECT id FROM origins WHERE digest = ?').pluck().get(rows.origin.digest) ??
     insertNamed(database, 'origins', rows.origin);
-  const session = insertNamed(database, 'sessions', { ...rows.session, origin, ...(copies > 0 && { is_unique: 0 }) });
+  const session = insertNamed(database, 'sessions', {
+    ...rows.session,
+    origin,
+    ...(copies > 0 && { is_unique: 0 }),
+    ...(versions > 0 && { is_only_version: 0 }),
+  });
   for (const task of rows.tasks) insertNamed(database, 'tasks', { session, ...task });
   for (const [table, children] of Object.entries(rows.children)) insertRows(database, table, [session], children);
-  for (const hashes of [copyHashes, hashesAsJson(rows.otherHashes)])
+  for (const hashes of [copyHashes, hashesAsJson([...rows.keys, ...rows.otherHashes])])
     prepared(database, 'INSERT OR IGNORE INTO hashes SELECT value, ? FROM json_each(?)').run(session, hashes);
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { FITNESS_MEASURE, measureSessions } from '../../../src/analysis/measures.ts';
+import { FITNESS_MEASURE } from '../../../src/analysis/measures.ts';
 import { fitTrend } from '../../../src/analysis/trend.ts';
 import { type DriftOptions, detectDrift } from '../../../src/index.ts';
 import { PROFILES } from '../../../src/scoring/profile.ts';
@@ -162,7 +162,7 @@ it.each([
     }));
     const statusUnder = (profile: string, count = 10) =>
       fitTrend(
-        measureSessions(work.slice(0, count), FITNESS_MEASURE),
+        work.slice(0, count),
         FITNESS_MEASURE,
         0.01,
         { days: 1, start: 0, end: 10 },

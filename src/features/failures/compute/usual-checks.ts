@@ -1,4 +1,4 @@
-import type { TaskWithSteps } from '../../../analysis/waste.ts';
+import type { TaskWithSteps } from '../../../analysis/task-steps.ts';
 import { groupBy } from '../../../base/group.ts';
 import type { StepMetrics } from '../../../metrics/schema.ts';
 import { commandLineOf } from '../../../session/invocation.ts';

@@ -25,10 +25,11 @@ export interface ActionInputs {
 
 /** The flags of a comparison that confirms the fall, so that the command does not answer "too early to tell". */
 function findConfirmingComparison(
-  { drift: { levels }, series }: TrendWithSeries,
+  trend: TrendWithSeries,
   cause: Confounder | undefined,
   { window }: Selection,
 ): CommandFlags | null {
+  const [{ levels }, series] = [trend.drift, trend.series()];
   const days = daysBetween(dayOfSession(series[0] ?? { time: window.start }), window.end);
   if ((cause?.what === 'model' || cause?.what === 'agent') && !`${cause.from}${cause.to}`.includes(','))
     return { [`${cause.what}s`]: `${cause.from},${cause.to}`, days };

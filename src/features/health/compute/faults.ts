@@ -1,6 +1,6 @@
 import { antipatternsNotInOutcome, outcomeReasonText } from '../../../analysis/diagnosis.ts';
 import { antipatternTitle } from '../../../antipatterns/registry.ts';
-import { groupBy } from '../../../base/group.ts';
+import { getOrCompute } from '../../../base/once.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 
 export interface FaultCount {
@@ -19,7 +19,8 @@ function faultsOfTask(task: TaskSummary): Omit<FaultCount, 'tasks'>[] {
 
 /** The reasons why tasks failed and the antipatterns in one list, commonest first. */
 export function countFaults(tasks: TaskSummary[]): FaultCount[] {
-  return [...groupBy(tasks.flatMap(faultsOfTask), ({ id }) => id)]
-    .map(([id, found]) => ({ id, title: found[0]?.title ?? id, tasks: found.length }))
-    .sort((a, b) => b.tasks - a.tasks || (a.id < b.id ? -1 : 1));
+  const counts = new Map<string, FaultCount>();
+  for (const task of tasks)
+    for (const fault of faultsOfTask(task)) getOrCompute(counts, fault.id, () => ({ ...fault, tasks: 0 })).tasks++;
+  return [...counts.values()].sort((a, b) => b.tasks - a.tasks || (a.id < b.id ? -1 : 1));
 }

@@ -44,8 +44,9 @@ export function buildDriftChart(trendSeries: TrendWithSeries, changes: TimelineC
   const pointsPerSession = points.length / n;
   const levelAt = (at: number): number =>
     roundSignificant(trendLevelAt(drift, (at + 0.5) / pointsPerSession - 0.5) ?? 0);
+  const series = trendSeries.series();
   const marks = changes.flatMap(({ time }, change) => {
-    const before = trendSeries.series.findIndex((each) => each.time >= time);
+    const before = series.findIndex((each) => each.time >= time);
     return before > 0 ? { change, at: before * pointsPerSession - 0.5 } : [];
   });
   return {
