@@ -31,8 +31,7 @@ export function meanOf<Item>(items: readonly Item[], valueFor: (item: Item) => n
 
 /** Returns null, not zero, if no value is known. */
 export function totalOfKnown(values: (number | null)[]): number | null {
-  const recorded = knownValues(values);
-  return recorded.length === 0 ? null : total(recorded);
+  return values.some((value) => value !== null) ? sumOf(values, (value) => value ?? 0) : null;
 }
 
 export function meanOfKnown(values: (number | null)[]): number | null {

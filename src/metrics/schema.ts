@@ -388,6 +388,7 @@ interface PrecomputedTaskFields {
   files_changed: number;
   complaint_weight: number;
   pushback_signals: readonly Signal[];
+  resume_tokens: readonly number[];
   loadSteps(): StepFigures[];
 }
 

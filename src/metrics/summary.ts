@@ -30,6 +30,11 @@ export function pushbackSignalsOf(task: TaskSummary): readonly Signal[] {
   return task.pushback_signals ?? [...new Set(task.user_signals.filter(countsAsPushback).map(({ signal }) => signal))];
 }
 
+/** What each resume after a pause cost. */
+export function resumeTokensOf(task: TaskSummary): readonly number[] {
+  return task.resume_tokens ?? task.resumes.map(({ tokens }) => tokens);
+}
+
 export function hasInputTokens(session: SessionSummary): boolean {
   return session.has_input_tokens ?? session.totals.tokens.input !== null;
 }

@@ -85,7 +85,7 @@ export function buildReportSelection(
   collection: SessionCollection,
   window: Window,
   filters: Filters,
-  { engine }: Workspace,
+  { engine, store }: Workspace,
   limits?: CollectOptions['limits'],
 ): ReportSelection {
   const { sessions, engineOf, knownModels, sessionAccess } = collection;
@@ -98,7 +98,8 @@ export function buildReportSelection(
     onlyModel: limits?.model,
     span: allowedTimeRange(limits),
   };
-  return { ...collection, ...selectTasks(sessions, clampWindowToLimits(window, limits), filters, context) };
+  const clamped = clampWindowToLimits(window, limits);
+  return { ...collection, ...store.cache.whileReading(() => selectTasks(sessions, clamped, filters, context)) };
 }
 
 /** Calls `use` with the selected sessions. Without `days`, `recent` is the last 30 days and `all history` has no start. */

@@ -70,6 +70,16 @@ export class CacheDatabase {
     }
   }
 
+  /** Holds one lock while `work` reads, which halves the time of many small queries. Writers wait for it. */
+  whileReading<Result>(work: () => Result): Result {
+    const database = this.use((each) => each.exec('BEGIN'));
+    try {
+      return work();
+    } finally {
+      if (database.open && database.inTransaction) database.exec('COMMIT');
+    }
+  }
+
   /** Runs `change` in one transaction, and returns false if the database cannot be written. */
   tryWrite(change: (database: Database) => void): boolean {
     try {

@@ -75,7 +75,6 @@ export function openDatabase(
     // Reports scan each table once, so a larger page cache would only take memory.
     database.pragma('cache_size = -2000');
     database.pragma(`synchronous = ${synchronous}`);
-    database.function('visit_row', { varargs: true, directOnly: true }, (...row) => void visitRow?.(row));
     migrate(database, migrations);
     return database;
   } catch (error) {
@@ -93,6 +92,7 @@ export function prepared<Row>(database: Database, sql: string): Sqlite.Statement
   return getOrCompute(own, sql, () => database.prepare(sql));
 }
 
+const withVisitFunction: WeakSet<Database> = new WeakSet();
 /** The function that `visit_row` calls. Queries run one at a time. */
 let visitRow: ((row: unknown[]) => void) | undefined;
 
@@ -107,6 +107,10 @@ export function forEachRow(
   parameters: object,
   visit: (row: unknown[]) => void,
 ): void {
+  if (!withVisitFunction.has(database)) {
+    database.function('visit_row', { varargs: true, directOnly: true }, (...row) => void visitRow?.(row));
+    withVisitFunction.add(database);
+  }
   visitRow = visit;
   try {
     prepared(database, `SELECT count(visit_row(${columns})) FROM ${from}`).get(parameters);

@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import { type Database, prepared } from './database.ts';
 
 /** SQL for the ids that `seed` selects, their aliases, and the aliases of those. */
 export function selectWithAliases(seed: string): string {
@@ -19,28 +19,31 @@ export class EntryAliasTable {
 
   /** The id itself comes first. */
   follow(id: string): string[] {
-    return this.database.prepare<[string], string>(selectWithAliases('SELECT ?')).pluck().all(id);
+    return prepared<string>(this.database, selectWithAliases('SELECT ?')).pluck().all(id);
   }
 
   /** The ids that have one of these as an alias. */
   ownersOf(aliases: string[]): string[] {
-    return this.database
-      .prepare<[string], string>('SELECT id FROM entry_aliases WHERE alias IN (SELECT value FROM json_each(?))')
+    return prepared<string>(
+      this.database,
+      'SELECT id FROM entry_aliases WHERE alias IN (SELECT value FROM json_each(?))',
+    )
       .pluck()
       .all(JSON.stringify(aliases));
   }
 
   add(id: string, aliases: string[]): void {
     if (aliases.length === 0) return;
-    this.database
-      .prepare('INSERT OR IGNORE INTO entry_aliases SELECT ?, value FROM json_each(?)')
-      .run(id, JSON.stringify(aliases));
+    prepared(this.database, 'INSERT OR IGNORE INTO entry_aliases SELECT ?, value FROM json_each(?)').run(
+      id,
+      JSON.stringify(aliases),
+    );
   }
 
   replace(aliasesById: Map<string, string[]>): void {
-    this.database
-      .prepare('DELETE FROM entry_aliases WHERE id IN (SELECT value FROM json_each(?))')
-      .run(JSON.stringify([...aliasesById.keys()]));
+    prepared(this.database, 'DELETE FROM entry_aliases WHERE id IN (SELECT value FROM json_each(?))').run(
+      JSON.stringify([...aliasesById.keys()]),
+    );
     for (const [id, aliases] of aliasesById) this.add(id, aliases);
   }
 }

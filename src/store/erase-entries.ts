@@ -16,7 +16,7 @@ export function removeEntriesAndDecisions(tables: FailureCorpus, unwanted: Failu
   tables.entries.remove(unwanted);
   const decided = [...patternsOf(unwanted)].filter((id) => history.decisionsFor(id).length > 0);
   if (decided.length === 0) return;
-  const remaining = patternsOf(tables.entries.placed());
+  const remaining = new Set(Array.from(tables.entries.rowsByPattern().keys(), (id) => history.resolveId(id)));
   const texts = unwanted.flatMap(({ text, teachings }) => [
     text,
     ...teachings.map((each) => each.instruction?.order ?? ''),

@@ -1,6 +1,7 @@
 import Sqlite from 'better-sqlite3';
+import { addToGroup } from '../base/group.ts';
 import type { FailureEntry, FailureSource, PatternDecision, Rating, TaskActivity } from '../lessons/records.ts';
-import { type Database, forEachRow } from './database.ts';
+import { type Database, forEachRow, prepared } from './database.ts';
 import { EntryAliasTable, selectWithAliases } from './entry-aliases.ts';
 import { RecordTable, recordId } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
@@ -11,9 +12,18 @@ class FailureEntryTable extends RecordTable<FailureEntry> {
     return this.select("WHERE json ->> 'source' = ? AND at >= ?", source, since);
   }
 
-  /** The entries that are in a pattern. */
-  placed(): FailureEntry[] {
-    return this.select("WHERE json ->> 'placements' != '[]'");
+  /** The row numbers of the entries in each pattern, without following merges. */
+  rowsByPattern(): Map<string, number[]> {
+    const rows = new Map<string, number[]>();
+    const from = "entries, json_each(entries.json ->> 'placements') WHERE entries.json ->> 'placements' != '[]'";
+    forEachRow(this.database, "value ->> 'pattern', entries.rowid", from, {}, ([pattern, row]) =>
+      addToGroup(rows, pattern as string, row as number),
+    );
+    return rows;
+  }
+
+  inRows(rows: number[]): FailureEntry[] {
+    return this.select('WHERE rowid IN (SELECT value FROM json_each(?))', JSON.stringify(rows));
   }
 
   ungrouped(): FailureEntry[] {
@@ -82,17 +92,18 @@ export class FailureCorpus {
     this.database.prepare(statement).run(id);
   }
 
-  /** Each session's fingerprint from when its entries were last extracted. */
+  /** The session's fingerprint from when its entries were last extracted. */
+  fingerprintOf(sessionKey: string): string | undefined {
+    return prepared<string>(this.database, 'SELECT stamp FROM captured WHERE session_key = ?').pluck().get(sessionKey);
+  }
+
+  /** Like `fingerprintOf`, for all sessions. */
   sessionFingerprints(): Map<string, string> {
-    const stamps = new Map<string, string>();
-    forEachRow(this.database, 'session_key, stamp', 'captured', {}, ([key, stamp]) =>
-      stamps.set(key as string, stamp as string),
-    );
-    return stamps;
+    return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
   }
 
   setFingerprint(sessionKey: string, fingerprint: string): void {
-    this.database.prepare('INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, fingerprint);
+    prepared(this.database, 'INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, fingerprint);
   }
 
   /** Forces entries to be extracted again from this session, or from all sessions if the key is null. */

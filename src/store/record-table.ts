@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import { type Database, prepared } from './database.ts';
 
 interface DatedRecord {
   at: string;
@@ -7,7 +7,7 @@ interface DatedRecord {
 
 /** A table of JSON records in the user database. */
 export class RecordTable<Row extends DatedRecord> {
-  private readonly database: Database;
+  protected readonly database: Database;
   private readonly name: string;
   private readonly idOf: (row: Row) => string;
 
@@ -18,9 +18,7 @@ export class RecordTable<Row extends DatedRecord> {
   }
 
   protected select(condition: string, ...values: string[]): Row[] {
-    const rows = this.database.prepare<string[], string>(
-      `SELECT json FROM ${this.name} ${condition} ORDER BY at, rowid`,
-    );
+    const rows = prepared<string>(this.database, `SELECT json FROM ${this.name} ${condition} ORDER BY at, rowid`);
     return Array.from(rows.pluck().iterate(...values), (json) => JSON.parse(json));
   }
 
@@ -30,7 +28,7 @@ export class RecordTable<Row extends DatedRecord> {
   }
 
   ids(): string[] {
-    return this.database.prepare<[], string>(`SELECT id FROM ${this.name}`).pluck().all();
+    return prepared<string>(this.database, `SELECT id FROM ${this.name}`).pluck().all();
   }
 
   withIds(ids: string[]): Row[] {
@@ -42,7 +40,7 @@ export class RecordTable<Row extends DatedRecord> {
   }
 
   private insert(rows: Row[], onConflict: string): Row[] {
-    const insert = this.database.prepare(`INSERT INTO ${this.name} VALUES (?, ?, ?, ?) ON CONFLICT DO ${onConflict}`);
+    const insert = prepared(this.database, `INSERT INTO ${this.name} VALUES (?, ?, ?, ?) ON CONFLICT DO ${onConflict}`);
     return rows.filter(
       (row) => insert.run(this.idOf(row), row.session_key ?? null, row.at, JSON.stringify(row)).changes > 0,
     );
@@ -58,7 +56,7 @@ export class RecordTable<Row extends DatedRecord> {
   }
 
   remove(rows: Row[]): void {
-    const remove = this.database.prepare(`DELETE FROM ${this.name} WHERE id = ?`);
+    const remove = prepared(this.database, `DELETE FROM ${this.name} WHERE id = ?`);
     for (const row of rows) remove.run(this.idOf(row));
   }
 }

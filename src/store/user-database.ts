@@ -35,7 +35,7 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE entry_aliases (id TEXT, alias TEXT, PRIMARY KEY (id, alias)) WITHOUT ROWID;
       CREATE INDEX entry_aliases_by_alias ON entry_aliases (alias);
       CREATE INDEX ratings_by_session ON ratings (session_key);
-      CREATE INDEX placed_entries ON entries (at) WHERE json ->> 'placements' != '[]';
+      CREATE INDEX placed_entries ON entries (json ->> 'placements') WHERE json ->> 'placements' != '[]';
       CREATE INDEX ungrouped_entries ON entries (at) WHERE NOT json ->> 'grouped';
       CREATE INDEX entries_by_task ON entries (json ->> 'task_id');
       CREATE INDEX entries_by_model ON entries (json ->> 'model');

@@ -21,6 +21,7 @@ import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/num
 import { getOrCompute } from '../../base/once.ts';
 import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens } from '../../metrics/schema.ts';
+import { resumeTokensOf } from '../../metrics/summary.ts';
 
 /** Statistics over the recorded values. `n` values out of `of` were recorded. */
 export interface DistributionStats {
@@ -98,7 +99,7 @@ function computeResumeCost(
   entries: TaskInSession[],
   { billed_tokens, cache_hit_share }: TokenUse,
 ): ResumeAfterPauseCost {
-  const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
+  const costs = entries.flatMap(({ task }) => resumeTokensOf(task));
   const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
   const tokens = isKnown ? total(costs) : null;
   const uncached = totalOfKnown([billed_tokens.input, billed_tokens.cache_write]);

@@ -11,8 +11,8 @@ export interface EfficiencyReport extends ReportScope, Efficiency, ReportComplet
 
 /** Reports where tokens were spent, what was billed, and how much was wasted. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
-  return withSelection(options, 'recent', async (selection) => {
-    const efficiency = computeEfficiency(selection.current, billIn(selection));
+  return withSelection(options, 'recent', async (selection, { store }) => {
+    const efficiency = store.cache.whileReading(() => computeEfficiency(selection.current, billIn(selection)));
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
     const notes = [

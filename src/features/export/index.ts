@@ -28,10 +28,10 @@ function listRows<Rows>(
   options: ReportOptions,
   rowsOf: (selection: Selection, idOf: SessionIdLookup) => Rows,
 ): Promise<RowListBase & Rows> {
-  return withSelection(options, 'all history', async (selection, { settings }) => ({
+  return withSelection(options, 'all history', async (selection, { settings, store }) => ({
     ...selection.scope,
     target: settings.target,
-    ...rowsOf(selection, createSessionIdLookup(selection.sessions)),
+    ...store.cache.whileReading(() => rowsOf(selection, createSessionIdLookup(selection.sessions))),
     ...reportCompleteness(selection, buildReportCaveats(selection)),
   }));
 }

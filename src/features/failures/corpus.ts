@@ -19,17 +19,20 @@ import {
   type SessionCapture,
 } from './compute/capture.ts';
 import { moveToCurrentTasks } from './compute/moved-tasks.ts';
-import { buildPatterns, type PatternInputs, type PatternWithEntries } from './compute/patterns.ts';
+import { buildPattern, buildPatterns, type PatternInputs, type PatternWithEntries } from './compute/patterns.ts';
 import { assignVentTopics } from './compute/vent-topics.ts';
 import { findKnownIds, listAliases } from './known-ids.ts';
 
 /** The open failure corpus, with its entries grouped into patterns. */
 export interface GroupedCorpus {
   tables: FailureCorpus;
-  /** Also those in no pattern, which most reports do not need. Call it while the corpus is open. */
+  /** Oldest first. Call it while the corpus is open. */
   entries(): FailureEntry[];
   history: DecisionHistory;
-  patterns: PatternWithEntries[];
+  /** Most urgent first. It too is read on first use, with all the entries. */
+  readonly patterns: PatternWithEntries[];
+  /** Reads one pattern at a time, in no order, so that a report need not hold years of entries. */
+  eachPattern(): Iterable<PatternWithEntries>;
   covers(record: TaskRef & { at: string }): boolean;
 }
 
@@ -123,14 +126,23 @@ export function loadGroupedCorpus(
     workspace.projects.withCurrentNames(stored.filter((entry) => !entry.withdrawn && isInTime(entry)));
   const entries = once(() => counted(tables.entries.all()));
   const work = once(() => workspace.projects.withCurrentNames(tables.work.all().filter(isInTime)));
-  const inputs: PatternInputs = {
-    entries: counted(tables.entries.placed()),
+  const inputs: PatternInputs = { history, work, now: end ?? Date.now(), covers };
+  const patterns = once(() => buildPatterns(entries(), inputs, workspace.settings));
+  return {
+    tables,
+    entries,
     history,
-    work,
-    now: end ?? Date.now(),
     covers,
+    get patterns() {
+      return patterns();
+    },
+    *eachPattern() {
+      for (const [id, merged] of groupBy(tables.entries.rowsByPattern(), ([pattern]) => history.resolveId(pattern))) {
+        const own = counted(tables.entries.inRows(merged.flatMap(([, rows]) => rows)));
+        if (own.length > 0) yield buildPattern(id, own, inputs, workspace.settings);
+      }
+    },
   };
-  return { tables, entries, history, covers, patterns: buildPatterns(inputs, workspace.settings) };
 }
 
 /** Applies the update, groups new entries and calls `use`, all in one transaction. */
@@ -152,11 +164,13 @@ function captureChangedSessions(
   workspace: Workspace,
 ): SessionCapture[] {
   workspace.store.upgradeEntryIds();
-  const fingerprints = withFailureTables(workspace.store.folder, 'read', (tables) => tables.sessionFingerprints());
-  const isChanged = (versions: SessionSummary[]): boolean =>
-    fingerprints.get(versions[0]?.session_key ?? '') !== computeCaptureFingerprint(versions);
-  const candidates = sessions.filter((session) => !session.is_only_version || isChanged([session]));
-  return [...groupBy(candidates, ({ session_key }) => session_key).values()].filter(isChanged).flatMap((versions) => {
+  const changed = withFailureTables(workspace.store.folder, 'read', (tables) => {
+    const isChanged = (versions: SessionSummary[]): boolean =>
+      tables.fingerprintOf(versions[0]?.session_key ?? '') !== computeCaptureFingerprint(versions);
+    const candidates = sessions.filter((session) => !session.is_only_version || isChanged([session]));
+    return [...groupBy(candidates, ({ session_key }) => session_key).values()].filter(isChanged);
+  });
+  return changed.flatMap((versions) => {
     try {
       return captureSession(versions.map(loadWithText), engineOf(versions[0] as SessionSummary).settings.assertions);
     } catch (error) {

@@ -1,6 +1,7 @@
 export { assignFailures, listUngrouped } from './assignments.ts';
 export { buildAssertionEntries } from './compute/capture.ts';
 export { countSinceFix, type FixEvaluation } from './compute/fix-watch.ts';
+export type { PatternSummary, PatternsInReport, RepeatedCorrection } from './compute/pattern-summaries.ts';
 export {
   filterListedPatterns,
   type Occurrence,
@@ -42,14 +43,12 @@ export {
 } from './list.ts';
 export {
   FailureCollector,
-  findRepeatedCorrections,
   type HealthCorpusData,
-  type PatternSummary,
+  listRecordedFixes,
   type RecordedFix,
-  type RepeatedCorrection,
   saveAssertionEntries,
   saveDriftAlertEntries,
-  summariseActivePatterns,
+  summarisePatternsInWindow,
   tryCorpusOrWarn,
   updateAndLoadHealthCorpus,
 } from './report-failures.ts';

@@ -5,33 +5,19 @@ import type { FailureEntry, Rating } from '../../lessons/records.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import { type FailureCorpus, withFailureTables } from '../../store/failure-corpus.ts';
-import type { LocalProject } from '../../workspace/projects.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { captureSession, computeCaptureFingerprint, type SessionCapture } from './compute/capture.ts';
 import { buildDriftAlertEntries } from './compute/drift-entries.ts';
-import { taskIdOrEntryId } from './compute/fix-watch.ts';
-import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
+import { type PatternSummary, type PatternsInReport, summarisePatterns } from './compute/pattern-summaries.ts';
+import type { PatternWithEntries } from './compute/patterns.ts';
 import { patternTitle } from './compute/text-fields.ts';
-import { buildCorpusUpdate, mergeAndSaveEntries, saveCaptures, withUpdatedCorpus } from './corpus.ts';
-
-/** The short form of a pattern that other reports show. */
-export interface PatternSummary
-  extends Pick<Pattern, 'id' | 'title' | 'kind' | 'state' | 'count' | 'sessions' | 'last_seen'> {
-  /** Occurrences within the report's sessions or window. */
-  count_here: number;
-  /** The counts before and since the pattern's fix, as text. */
-  evidence: string | null;
-}
-
-/** Something that the user told the agent in several of a report's sessions. */
-export interface RepeatedCorrection extends Pick<Pattern, 'id' | 'title' | 'state'> {
-  /** The number of the report's tasks in which it was said. */
-  count: number;
-  /** The latest wording. Empty without text. */
-  quote: string;
-  /** True if the command ran in a repository, and the correction was made elsewhere. */
-  is_of_other_repository: boolean;
-}
+import {
+  buildCorpusUpdate,
+  type GroupedCorpus,
+  mergeAndSaveEntries,
+  saveCaptures,
+  withUpdatedCorpus,
+} from './corpus.ts';
 
 const CAPTURE_BATCH_SIZE = 100;
 
@@ -48,47 +34,6 @@ export function tryCorpusOrWarn<Result>(workspace: Workspace, fallback: Result, 
 
 function writeCorpusOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => void): void {
   tryCorpusOrWarn(workspace, undefined, () => withFailureTables(workspace.store.folder, 'write', write));
-}
-
-export function summariseActivePatterns(
-  patterns: PatternWithEntries[],
-  isInReport: (entry: FailureEntry) => boolean,
-  hasText: boolean,
-  withWatched: boolean,
-): PatternSummary[] {
-  return patterns.flatMap((each) => {
-    const { id, kind, state, count, sessions, last_seen, watch } = each.pattern;
-    const title = patternTitle(each, { text: hasText });
-    const count_here = new Set(each.entries.filter(isInReport).map(taskIdOrEntryId)).size;
-    const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
-    return each.isListed && (isActive || (withWatched && state === 'watching'))
-      ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
-      : [];
-  });
-}
-
-/** The most frequent come first. */
-export function findRepeatedCorrections(
-  patterns: PatternWithEntries[],
-  isInReport: (entry: FailureEntry) => boolean,
-  hasText: boolean,
-  here: LocalProject | null,
-): RepeatedCorrection[] {
-  const isCorrection = (entry: FailureEntry): boolean =>
-    (entry.source === 'pushback' || entry.source === 'instruction') && isInReport(entry);
-  const isFromHere = (entry: FailureEntry): boolean =>
-    !here?.isRepository || here.owns({ ...entry, source: entry.file });
-  return patterns
-    .flatMap((each): RepeatedCorrection[] => {
-      const { id, state } = each.pattern;
-      const said = each.withEntries(each.entries.filter(isCorrection));
-      if (said.pattern.sessions < 2 || state === 'dismissed' || state === 'resolved') return [];
-      const title = patternTitle(each, { text: hasText });
-      const quote = hasText ? (said.occurrences().at(-1)?.quote ?? '') : '';
-      const is_of_other_repository = new Set(said.entries.filter(isFromHere).map(taskIdOrEntryId)).size < 2;
-      return [{ id, title, state, count: said.pattern.count, quote, is_of_other_repository }];
-    })
-    .sort((a, b) => b.count - a.count);
 }
 
 /** Extracts failure entries as `obs score` finishes each session, because all the sessions may not fit in memory. */
@@ -126,8 +71,10 @@ export class FailureCollector {
     const isInReport = ({ session_key }: FailureEntry): boolean => keys.has(session_key ?? '');
     if (keys.size === 0) return [];
     return tryCorpusOrWarn(workspace, [], () =>
-      withUpdatedCorpus(workspace, update, ({ patterns }) =>
-        summariseActivePatterns(patterns, isInReport, hasText, false),
+      withUpdatedCorpus(workspace, update, ({ eachPattern }) =>
+        summarisePatterns(eachPattern(), { text: hasText, isInReport, isFromHere: () => true }).active.filter(
+          ({ state }) => state !== 'watching',
+        ),
       ),
     );
   }
@@ -155,35 +102,53 @@ export function saveAssertionEntries(entries: FailureEntry[], workspace: Workspa
     writeCorpusOrWarn(workspace, (tables) => mergeAndSaveEntries(tables, entries));
 }
 
-export interface HealthCorpusData {
-  /** Only listed patterns. */
-  patterns: PatternWithEntries[];
+/** What a health report takes from the failure corpus. */
+export interface HealthCorpusData<Patterns> {
+  patterns: Patterns;
   ratings: Rating[];
-  fixes: RecordedFix[];
 }
 
-export function updateAndLoadHealthCorpus(
+/** `readPatterns` runs while the corpus is open. If it cannot be opened, the patterns are `none`. */
+export function updateAndLoadHealthCorpus<Patterns>(
   trends: GroupTrend[],
   selection: ReportSelection,
   options: ReportOptions,
   workspace: Workspace,
-): HealthCorpusData {
-  return tryCorpusOrWarn(workspace, { patterns: [], ratings: [], fixes: [] }, () => {
+  { readPatterns, none }: { readPatterns(corpus: GroupedCorpus): Patterns; none: Patterns },
+): HealthCorpusData<Patterns> {
+  return tryCorpusOrWarn(workspace, { patterns: none, ratings: [] }, () => {
     const update = {
       ...buildCorpusUpdate(selection, options, workspace),
       add: (tables: FailureCorpus) => addNewDriftAlertEntries(tables, trends, selection),
     };
-    return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
-      patterns: patterns.filter(({ isListed }) => isListed),
-      ratings: workspace.projects.withCurrentNames(tables.ratings.all()).filter(covers),
-      fixes: patterns.flatMap((each) =>
-        history.activeFixes(each.pattern.id).map(({ since, projects }) => {
-          const title = patternTitle(each, { text: options.text !== false && each.entries.length > 0 });
-          return { time: Date.parse(since), title: title || each.pattern.id, projects };
-        }),
-      ),
+    return withUpdatedCorpus(workspace, update, (corpus) => ({
+      patterns: readPatterns(corpus),
+      ratings: workspace.projects.withCurrentNames(corpus.tables.ratings.all()).filter(corpus.covers),
     }));
   });
+}
+
+export function summarisePatternsInWindow(
+  patterns: Iterable<PatternWithEntries>,
+  { window }: ReportSelection,
+  { text }: ReportOptions,
+  { projects }: Workspace,
+): PatternsInReport {
+  const here = projects.current();
+  return summarisePatterns(patterns, {
+    text,
+    isInReport: ({ at }) => Date.parse(at) >= window.start,
+    isFromHere: (entry) => !here?.isRepository || here.owns({ ...entry, source: entry.file }),
+  });
+}
+
+export function listRecordedFixes({ patterns, history }: GroupedCorpus, { text }: ReportOptions): RecordedFix[] {
+  return patterns.flatMap((each) =>
+    history.activeFixes(each.pattern.id).map(({ since, projects }) => {
+      const title = patternTitle(each, { text: text !== false && each.entries.length > 0 });
+      return { time: Date.parse(since), title: title || each.pattern.id, projects };
+    }),
+  );
 }
 
 export interface RecordedFix {

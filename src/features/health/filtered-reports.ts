@@ -9,16 +9,22 @@ import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../.
 import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
-import { withSelection } from '../../query/report.ts';
+import { type ReportSelection, withSelection } from '../../query/report.ts';
 import type { TimelineChange } from '../../render/page-data.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { filterListedPatterns, updateAndLoadHealthCorpus } from '../failures/index.ts';
+import {
+  filterListedPatterns,
+  type HealthCorpusData,
+  listRecordedFixes,
+  type PatternWithEntries,
+  summarisePatternsInWindow,
+  updateAndLoadHealthCorpus,
+} from '../failures/index.ts';
 import { type Receipt, toReceipt } from '../receipt/index.ts';
 import { findTimelineChanges } from './compute/changes.ts';
 import {
   buildHealthReport,
   computeHealthTrends,
-  type HealthInputs,
   type HealthReport,
   type HealthReportOptions,
   suggestedCommandsForReport,
@@ -45,6 +51,11 @@ export interface FilterableHealthData {
   filteredBy(filters: Filters): HealthPageData;
   /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
+}
+
+interface HealthInputs {
+  selection: ReportSelection;
+  corpus: HealthCorpusData<PatternWithEntries[]>;
 }
 
 function filterHealthInputs(
@@ -111,14 +122,36 @@ export async function withFilterableHealthData<Result>(
       const driftContext = createDriftContext(selection, workspace);
       const idOf = createSessionIdLookup(selection.sessions);
       const rowFor = createCachedRowBuilder(selection.current, idOf);
+      const allTrends = computeHealthTrends(selection, driftContext);
+      const {
+        patterns: { listed, fixes },
+        ratings,
+      } = updateAndLoadHealthCorpus(flattenTrends(allTrends), selection, options, workspace, {
+        readPatterns: (corpus) => ({
+          listed: corpus.patterns.filter(({ isListed }) => isListed),
+          fixes: listRecordedFixes(corpus, options),
+        }),
+        none: { listed: [], fixes: [] },
+      });
       const viewOf = (
         inputs: HealthInputs,
         trends: DriftTrends = computeHealthTrends(inputs.selection, driftContext),
       ): HealthPageData => ({
-        report: buildHealthReport(inputs, trends, options, workspace),
+        report: buildHealthReport(
+          {
+            ...inputs,
+            corpus: {
+              ...inputs.corpus,
+              patterns: summarisePatternsInWindow(inputs.corpus.patterns, inputs.selection, options, workspace),
+            },
+          },
+          trends,
+          options,
+          workspace,
+        ),
         commands: suggestedCommandsForReport(inputs.selection, options, workspace),
         overall: trends.overall,
-        changes: findTimelineChanges(trends.overall[0].series(), driftContext, inputs.corpus.fixes),
+        changes: findTimelineChanges(trends.overall[0].series(), driftContext, fixes),
         sessions: groupTasksBySession(inputs.selection.current).map(rowFor),
         rowOf: ({ session_id, task: number, overall_fitness }) => {
           const isSameTask = (each: TaskInSession): boolean =>
@@ -134,14 +167,10 @@ export async function withFilterableHealthData<Result>(
           ]),
         ),
       });
-      const trends = computeHealthTrends(selection, driftContext);
-      const allInputs = {
-        selection,
-        corpus: updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace),
-      };
+      const allInputs = { selection, corpus: { patterns: listed, ratings } };
       const inputsFor = createCachedInputFilter(allInputs, workspace);
       return use({
-        unfiltered: viewOf(allInputs, trends),
+        unfiltered: viewOf(allInputs, allTrends),
         combinations: listFilterCombinations(allInputs),
         filteredBy: (filters) => viewOf(inputsFor(filters)),
         *receipts() {

@@ -3,7 +3,6 @@ import { computeDriftTrends, DEFAULT_GROUPINGS, type DriftTrends, flattenTrends 
 import { type Gate, judgeWindow, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
 import { type Action, actionLine, SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, previousWindow } from '../../analysis/window.ts';
-import type { FailureEntry } from '../../lessons/records.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import {
   type ReportCompleteness,
@@ -16,15 +15,15 @@ import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
   averageRatingsByPeriod,
-  findRepeatedCorrections,
   type HealthCorpusData,
   type PatternSummary,
+  type PatternsInReport,
   type RatingAverage,
   type RatingAverages,
   type RepeatedCorrection,
   ratingAverageInWindow,
   recentRatingAverages,
-  summariseActivePatterns,
+  summarisePatternsInWindow,
   updateAndLoadHealthCorpus,
 } from '../failures/index.ts';
 import { chooseActions } from './compute/actions.ts';
@@ -46,9 +45,9 @@ export interface HealthReport extends HealthFigures, ReportCompleteness {
 }
 
 /** A health report's tasks, and the related data from the failure corpus. */
-export interface HealthInputs {
+interface HealthInputs {
   selection: ReportSelection;
-  corpus: HealthCorpusData;
+  corpus: HealthCorpusData<PatternsInReport>;
 }
 
 export function computeHealthTrends({ history, window }: ReportSelection, driftContext: DriftContext): DriftTrends {
@@ -80,12 +79,11 @@ export function buildHealthReport(
   options: HealthReportOptions,
   workspace: Workspace,
 ): HealthReport {
-  const { failUnder, text = true } = options;
+  const { failUnder } = options;
   const { window } = selection;
   const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options);
   const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
-  const isInReport = ({ at }: FailureEntry): boolean => Date.parse(at) >= window.start;
-  const corrections = findRepeatedCorrections(patterns, isInReport, text, workspace.projects.current());
+  const { corrections } = patterns;
   const commands = suggestedCommandsForReport(selection, options, workspace);
   const actions = chooseActions({ selection, trends, corrections, commands });
   return {
@@ -93,7 +91,7 @@ export function buildHealthReport(
     repeated_corrections: corrections,
     actions,
     recommendations: actions.map(actionLine),
-    failure_patterns: summariseActivePatterns(patterns, isInReport, text, true),
+    failure_patterns: patterns.active,
     ratings: {
       ...recentRatingAverages(ratings, window.end),
       current: ratingAverageInWindow(ratings, window),
@@ -111,7 +109,10 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
     'recent',
     async (selection, workspace) => {
       const trends = computeHealthTrends(selection, createDriftContext(selection, workspace));
-      const corpus = updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace);
+      const corpus = updateAndLoadHealthCorpus(flattenTrends(trends), selection, options, workspace, {
+        readPatterns: ({ eachPattern }) => summarisePatternsInWindow(eachPattern(), selection, options, workspace),
+        none: { active: [], corrections: [] },
+      });
       return buildHealthReport({ selection, corpus }, trends, options, workspace);
     },
   );

@@ -20,9 +20,10 @@ export const TASK_DETAIL_NAMES = [
   'log_outcome',
   'unparsed_commands',
   'work',
+  'resumes',
 ] as const;
 
-export type TaskDetails = Pick<TaskMetrics, (typeof TASK_DETAIL_NAMES)[number] | 'resumes'>;
+export type TaskDetails = Pick<TaskMetrics, (typeof TASK_DETAIL_NAMES)[number]>;
 
 /** A row's values, in the order of the query's columns. Their types are those of the table. */
 // biome-ignore lint/suspicious/noExplicitAny: see above

@@ -17,14 +17,12 @@ import type { SessionIndex } from './session-index.ts';
 import { type UserChanges, withUserChanges } from './write.ts';
 
 export const SESSION_COLUMNS = {
-  numbers: {
+  counts: {
     id: 'null',
     origin: 'null',
     task_count: 'null',
     is_unique: 'flag',
     is_only_version: 'flag',
-    end_time: 'null',
-    session_average_fitness: 'null',
     has_input_tokens: 'flag',
     human_messages: 'null',
     malformed_lines: 'null',
@@ -33,8 +31,9 @@ export const SESSION_COLUMNS = {
     missing_sub_agent_logs: 'null',
     output_is_lower_bound: 'flag',
     input_is_lower_bound: 'flag',
-    ...BILLED_COLUMNS,
+    response_count: 'null',
   },
+  numbers: ['end_time', 'session_average_fitness', ...BILLED_COLUMNS],
   shared: {},
   texts: ['session_key', 'session_id', 'capture_stamp'],
 } as const;

@@ -22,35 +22,20 @@ import {
 } from './details.ts';
 import type { IndexedSession } from './indexed-session.ts';
 
-export const BILLED_COLUMNS = {
-  response_count: 'null',
-  billed_from: 'null',
-  billed_until: 'null',
-  billed_input: 'null',
-  billed_cache_write: 'null',
-  billed_cache_read: 'null',
-  billed_output: 'null',
-} as const;
+export const BILLED_COLUMNS = [
+  'billed_from',
+  'billed_until',
+  'billed_input',
+  'billed_cache_write',
+  'billed_cache_read',
+  'billed_output',
+] as const;
 
 export const TASK_COLUMNS = {
-  numbers: {
+  counts: {
     number: 'null',
-    start_time: 'null',
     attended: 'flag',
     turn_count: 'undefined',
-    overall_fitness: 'null',
-    intent_alignment: 'null',
-    semantic_similarity: 'null',
-    token_efficiency: 'null',
-    time_efficiency: 'null',
-    user_satisfaction: 'null',
-    pattern_novelty: 'null',
-    tokens_used: 'null',
-    step_tokens: 'null',
-    baseline_tokens: 'null',
-    wall_time: 'null',
-    baseline_seconds: 'null',
-    cost_usd: 'null',
     tool_calls: 'null',
     failed_tool_calls: 'null',
     unrecorded_statuses: 'undefined',
@@ -63,23 +48,40 @@ export const TASK_COLUMNS = {
     pushback_count: 'null',
     positive_count: 'null',
     files_changed: 'null',
-    complaint_weight: 'null',
     message_count: 'null',
-    resume_count: 'null',
     has_one_model: 'flag',
-    ...BILLED_COLUMNS,
+    response_count: 'null',
   },
+  numbers: [
+    'start_time',
+    'overall_fitness',
+    'intent_alignment',
+    'semantic_similarity',
+    'token_efficiency',
+    'time_efficiency',
+    'user_satisfaction',
+    'pattern_novelty',
+    'tokens_used',
+    'step_tokens',
+    'baseline_tokens',
+    'wall_time',
+    'baseline_seconds',
+    'cost_usd',
+    'complaint_weight',
+    ...BILLED_COLUMNS,
+  ],
   shared: {
     model: String,
     outcome: String,
     outcome_reason: String,
     antipatterns_detected: JSON.parse,
     pushback_signals: JSON.parse,
+    resume_tokens: JSON.parse,
   },
   texts: ['id'],
 } as const;
 
-type BilledRow = Record<keyof typeof BILLED_COLUMNS, number> & { has_one_model?: boolean };
+type BilledRow = Record<(typeof BILLED_COLUMNS)[number] | 'response_count', number> & { has_one_model?: boolean };
 
 /** Reads the responses each time that they are listed. Most reports need only their sum. */
 export class IndexedResponses implements BilledResponses {
@@ -115,7 +117,7 @@ export class IndexedResponses implements BilledResponses {
 
 const blank = (): string => '';
 
-type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'resumes' | 'loadSteps'>;
+type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps'>;
 
 /** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
 export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {
@@ -151,10 +153,6 @@ export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TA
       this.loaded.details = session.hasText ? details : { ...details, user_intent: '' };
     }
     return this.loaded.details;
-  }
-
-  get resumes(): TaskSummary['resumes'] {
-    return this.resume_count === 0 ? [] : this.details.resumes;
   }
 
   get user_signals(): SignalMetrics[] {

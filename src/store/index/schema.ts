@@ -42,7 +42,7 @@ export const INDEX_SCHEMA: string = `
     productive_steps INTEGER NOT NULL, rework_steps INTEGER, useful_steps INTEGER NOT NULL,
     interruptions INTEGER NOT NULL, rejections INTEGER NOT NULL, frustration_count INTEGER NOT NULL,
     pushback_count INTEGER NOT NULL, positive_count INTEGER NOT NULL, files_changed INTEGER NOT NULL,
-    complaint_weight REAL NOT NULL, message_count INTEGER NOT NULL, resume_count INTEGER NOT NULL,
+    complaint_weight REAL NOT NULL, message_count INTEGER NOT NULL, resume_tokens TEXT NOT NULL,
     pushback_signals TEXT NOT NULL,
     antipatterns_detected TEXT NOT NULL, response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
     billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL, has_one_model INTEGER NOT NULL,

@@ -5,10 +5,9 @@ import { digest } from '../../base/digest.ts';
 import { isLocalPath } from '../../config/project-folders.ts';
 import { billedAt, responseIdsOf, sessionResponseLists, totalBilledTokens } from '../../metrics/billing.ts';
 import { captureStampOf } from '../../metrics/capture-stamp.ts';
-import { sessionKeysOf } from '../../metrics/file.ts';
 import { forgettableHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
 import type { BilledResponse, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
-import { pushbackSignalsOf, startTimeOf, totalComplaintWeight } from '../../metrics/summary.ts';
+import { pushbackSignalsOf, resumeTokensOf, startTimeOf, totalComplaintWeight } from '../../metrics/summary.ts';
 import type { LabelIndex } from '../../signals/labels.ts';
 import { type Database, prepared } from '../database.ts';
 import { CHILD_TABLES, type ChildTable, toHashNumber } from './schema.ts';
@@ -99,7 +98,7 @@ function taskRow(task: TaskMetrics, number: number): NamedRow {
     files_changed: work.files_changed,
     complaint_weight: totalComplaintWeight(task),
     message_count: user_signals.length,
-    resume_count: resumes.length,
+    resume_tokens: JSON.stringify(resumeTokensOf(task)),
     pushback_signals: JSON.stringify(pushbackSignalsOf(task)),
     antipatterns_detected: JSON.stringify(antipatterns_detected),
     has_one_model: responses.every(({ model = task.model }) => model === task.model),
@@ -109,11 +108,8 @@ function taskRow(task: TaskMetrics, number: number): NamedRow {
 function responseRow(response: BilledResponse): SqlValue[] {
   const { id, epoch_seconds, model, tokens, cache_write_1h, ...rest } = response;
   const [input, cacheWrite, cacheRead, output] = tokens ?? [];
-  const details = JSON.stringify(rest);
-  return [
-    ...[id, epoch_seconds, model, tokens !== null, input, cacheWrite, cacheRead, output, cache_write_1h],
-    details === '{}' ? null : details,
-  ];
+  const details = Object.keys(rest).length === 0 ? null : JSON.stringify(rest);
+  return [id, epoch_seconds, model, tokens !== null, input, cacheWrite, cacheRead, output, cache_write_1h, details];
 }
 
 function childRows(metrics: SessionMetrics): SessionRows['children'] {
@@ -209,7 +205,7 @@ export function buildSessionRows(
     },
     tasks: tasks.map((task, at) => taskRow(task, at + 1)),
     children: childRows(metrics),
-    keys: sessionKeysOf(metrics),
+    keys: [session_key, ...(metrics.earlier_keys ?? []).map(({ key }) => key)],
     copyHashes: [...[...tasks, ...messages].map(({ id }) => id), ...responseIds],
     otherHashes: forgettableHashes(stored),
   };

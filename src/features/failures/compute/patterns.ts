@@ -1,6 +1,6 @@
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { truncate } from '../../../base/excerpt.ts';
-import { groupBy, mostCommon } from '../../../base/group.ts';
+import { addToGroup, groupBy, mostCommon } from '../../../base/group.ts';
 import { DAY_MS } from '../../../base/time.ts';
 import type { CommonLesson } from '../../../lessons/common-lessons.ts';
 import type { DecisionHistory } from '../../../lessons/decision-history.ts';
@@ -91,8 +91,6 @@ export interface PatternThresholds {
 }
 
 export interface PatternInputs {
-  /** Oldest first. */
-  entries: FailureEntry[];
   history: DecisionHistory;
   /** Lazy, because only patterns with a fix need it. */
   work(): TaskActivity[];
@@ -157,7 +155,7 @@ function restrictFixToProjects(watch: FixEvaluation, projects: string[]): FixEva
   };
 }
 
-function buildPattern(
+function describePattern(
   unfiltered: UnfilteredPattern,
   entries: FailureEntry[],
   history: DecisionHistory,
@@ -178,8 +176,7 @@ function buildPattern(
     history.latestNaming(id),
     history.verdict(id),
   ];
-  const topics = all.flatMap(({ topic }) => topic ?? []);
-  const topic = topics.find(({ key }) => derivePatternId(key) === id);
+  const topic = all.find(({ topic }) => topic && derivePatternId(topic.key) === id)?.topic ?? undefined;
   const title =
     nameDecision?.title ??
     lesson?.title ??
@@ -210,14 +207,15 @@ function buildPattern(
     }));
   const hasUserDecision = verdict !== null || watch !== null || nameDecision?.by === 'person';
   const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
-  const withEntries = (some: FailureEntry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
+  const withEntries = (some: FailureEntry[]): PatternWithEntries =>
+    describePattern(unfiltered, some, history, thresholds);
   return { pattern, occurrences, entries, instructions, lesson, topic, isListed, withEntries };
 }
 
 /** Most urgent first. Within a state antipatterns come last: users care more about their own complaints. */
-function compareByUrgency(
-  { pattern: a, topic: aTopic }: PatternWithEntries,
-  { pattern: b, topic: bTopic }: PatternWithEntries,
+export function compareByUrgency(
+  { pattern: a, topic: aTopic }: Pick<PatternWithEntries, 'pattern' | 'topic'>,
+  { pattern: b, topic: bTopic }: Pick<PatternWithEntries, 'pattern' | 'topic'>,
 ): number {
   return (
     PATTERN_STATES.indexOf(a.state) - PATTERN_STATES.indexOf(b.state) ||
@@ -228,19 +226,31 @@ function compareByUrgency(
   );
 }
 
-/** Returns every pattern that has an entry, whether or not it is listed. */
-export function buildPatterns(inputs: PatternInputs, thresholds: PatternThresholds): PatternWithEntries[] {
-  const memberships = inputs.entries.flatMap((entry) => {
-    const ids = new Set(entry.placements.map(({ pattern }) => inputs.history.resolveId(pattern)));
-    return [...ids].map((id) => ({ id, entry }));
-  });
-  return [...groupBy(memberships, ({ id }) => id)]
-    .map(([id, members]) => {
-      const all = members.map(({ entry }) => entry);
-      const unfiltered = { id, all, watch: worstFixEvaluation(id, all, inputs, thresholds) };
-      return buildPattern(unfiltered, all.filter(inputs.covers), inputs.history, thresholds);
-    })
-    .sort(compareByUrgency);
+/** `all` are the pattern's entries, oldest first. */
+export function buildPattern(
+  id: string,
+  all: FailureEntry[],
+  inputs: PatternInputs,
+  thresholds: PatternThresholds,
+): PatternWithEntries {
+  const unfiltered = { id, all, watch: worstFixEvaluation(id, all, inputs, thresholds) };
+  return describePattern(unfiltered, all.filter(inputs.covers), inputs.history, thresholds);
+}
+
+/** Returns every pattern that has an entry, whether or not it is listed. `entries` must be oldest first. */
+export function buildPatterns(
+  entries: FailureEntry[],
+  inputs: PatternInputs,
+  thresholds: PatternThresholds,
+): PatternWithEntries[] {
+  const members = new Map<string, FailureEntry[]>();
+  for (const entry of entries) {
+    for (const { pattern } of entry.placements) {
+      const id = inputs.history.resolveId(pattern);
+      if (members.get(id)?.at(-1) !== entry) addToGroup(members, id, entry);
+    }
+  }
+  return Array.from(members, ([id, all]) => buildPattern(id, all, inputs, thresholds)).sort(compareByUrgency);
 }
 
 /** Restricts each pattern to the matching entries, and returns the patterns that are still listed. */

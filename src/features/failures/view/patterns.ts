@@ -16,9 +16,9 @@ import {
 } from '../../../render/page.ts';
 import { renderReportHeader } from '../../../render/scope.ts';
 import { actionText, renderFootnotes, renderHints } from '../../../render/sections.ts';
+import type { PatternSummary } from '../compute/pattern-summaries.ts';
 import type { EntrySummary, Pattern, PatternState } from '../compute/patterns.ts';
 import type { EntryWithPatterns, FailureList, ListFailuresOptions, PatternDetails, SearchResult } from '../list.ts';
-import type { PatternSummary } from '../report-failures.ts';
 
 const STATE_TONES: Record<PatternState, Tone> = {
   reopened: 'bad',

@@ -1,0 +1,74 @@
+import type { FailureEntry } from '../../../lessons/records.ts';
+import { taskIdOrEntryId } from './fix-watch.ts';
+import { compareByUrgency, type Pattern, type PatternWithEntries } from './patterns.ts';
+import { patternTitle } from './text-fields.ts';
+
+/** The short form of a pattern that other reports show. */
+export interface PatternSummary
+  extends Pick<Pattern, 'id' | 'title' | 'kind' | 'state' | 'count' | 'sessions' | 'last_seen'> {
+  /** Occurrences within the report's sessions or window. */
+  count_here: number;
+  /** The counts before and since the pattern's fix, as text. */
+  evidence: string | null;
+}
+
+/** Something that the user told the agent in several of a report's sessions. */
+export interface RepeatedCorrection extends Pick<Pattern, 'id' | 'title' | 'state'> {
+  /** The number of the report's tasks in which it was said. */
+  count: number;
+  /** The latest wording. Empty without text. */
+  quote: string;
+  /** True if the command ran in a repository, and the correction was made elsewhere. */
+  is_of_other_repository: boolean;
+}
+
+export interface PatternsInReport {
+  /** The patterns that are active in the report or have a watched fix, most urgent first. */
+  active: PatternSummary[];
+  /** The most frequent come first. */
+  corrections: RepeatedCorrection[];
+}
+
+export interface SummaryOptions {
+  text?: boolean;
+  isInReport(entry: FailureEntry): boolean;
+  /** Whether the entry is from the repository that the command runs in. */
+  isFromHere(entry: FailureEntry): boolean;
+}
+
+function summariseIfActive(each: PatternWithEntries, options: SummaryOptions): PatternSummary[] {
+  const { id, kind, state, count, sessions, last_seen, watch } = each.pattern;
+  const title = patternTitle(each, options);
+  const count_here = new Set(each.entries.filter(options.isInReport).map(taskIdOrEntryId)).size;
+  const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
+  return isActive || state === 'watching'
+    ? [{ id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }]
+    : [];
+}
+
+function summariseIfRepeated(each: PatternWithEntries, options: SummaryOptions): RepeatedCorrection[] {
+  const { id, state } = each.pattern;
+  const said = each.withEntries(
+    each.entries.filter(
+      (entry) => (entry.source === 'pushback' || entry.source === 'instruction') && options.isInReport(entry),
+    ),
+  );
+  if (said.pattern.sessions < 2 || state === 'dismissed' || state === 'resolved') return [];
+  const quote = options.text === false ? '' : (said.occurrences().at(-1)?.quote ?? '');
+  const is_of_other_repository = new Set(said.entries.filter(options.isFromHere).map(taskIdOrEntryId)).size < 2;
+  return [{ id, title: patternTitle(each, options), state, count: said.pattern.count, quote, is_of_other_repository }];
+}
+
+/** Goes through the patterns once, and keeps none of their entries. */
+export function summarisePatterns(patterns: Iterable<PatternWithEntries>, options: SummaryOptions): PatternsInReport {
+  const summaries = Array.from(patterns, (each) => ({
+    pattern: each.pattern,
+    topic: each.topic,
+    active: each.isListed ? summariseIfActive(each, options) : [],
+    corrections: each.isListed ? summariseIfRepeated(each, options) : [],
+  })).sort(compareByUrgency);
+  return {
+    active: summaries.flatMap(({ active }) => active),
+    corrections: summaries.flatMap(({ corrections }) => corrections).sort((a, b) => b.count - a.count),
+  };
+}
