@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -7,17 +7,16 @@ import { parseArgs } from 'node:util';
 import { once } from '../../src/base/once.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
 import { filesUnder, writeCopies, writeLongSession, writeStoredCopies } from './copies.ts';
-import { type Command, timeCommand } from './timing.ts';
+import { type Command, timeCommand, timeRequest } from './timing.ts';
 
 const COPIES = 38;
-const STORED_SESSIONS = 50_000;
 /** The end of the busiest 30 days in the corpus. */
 const BUSIEST_UNTIL = '2025-11-29';
 const PROGRAM = fileURLToPath(new URL('../../bin/obs.js', import.meta.url));
 
 const { values: flags } = parseArgs({
   allowPositionals: true,
-  options: { ccusage: { type: 'string' }, only: { type: 'string' } },
+  options: { ccusage: { type: 'string' }, 'first-release': { type: 'string' }, only: { type: 'string' } },
 });
 const corpus = corpusFolder();
 const transcripts = join(corpus, 'transcripts', 'claude-code');
@@ -71,13 +70,25 @@ function digestOfStore(home: string): string {
   return all.digest('hex');
 }
 
-const SCENARIOS: Record<string, () => void> = {
+const health = (days: number, home: string) => obs(['health-report', '--days', String(days)], home);
+
+/** Fills a data folder with a year of copies of what `program` stores for the transcripts. The transcripts are gone. */
+function fillStore(home: string, program: string, sessions: number): void {
+  const expiring = join(scratch, 'expiring');
+  cpSync(transcripts, expiring, { recursive: true });
+  timeCommand(1, { ...obs([], 'originals', { fresh: true }), args: [program, 'score', expiring] });
+  rmSync(expiring, { recursive: true });
+  writeStoredCopies(metricsIn('originals'), metricsIn(home), sessions, 365, Date.now());
+  report(`indexing ${sessions} sessions of one year`, timeCommand(1, health(365, home)));
+}
+
+const SCENARIOS: Record<string, () => void | Promise<void>> = {
   copies() {
     const first = (home: string, ...more: string[]) => obs(['score', ...more], home, { fresh: true, logs: logs() });
     report('first score of the copies', timeCommand(3, first('usual'), ccusage), 'ccusage');
-    const health = (...more: string[]) => obs(['health-report', '--days', '30', ...more], 'usual', { logs: logs() });
-    report('health report, nothing new', timeCommand(5, health(), ccusage), 'ccusage');
-    report('the same, of the busiest days', timeCommand(5, health('--until', BUSIEST_UNTIL), ccusage), 'ccusage');
+    const recent = (...more: string[]) => obs(['health-report', '--days', '30', ...more], 'usual', { logs: logs() });
+    report('health report, nothing new', timeCommand(5, recent(), ccusage), 'ccusage');
+    report('the same, of the busiest days', timeCommand(5, recent('--until', BUSIEST_UNTIL), ccusage), 'ccusage');
     for (const threads of ['1', '4']) {
       report(`first score with --threads ${threads}`, timeCommand(1, first('threads', '--threads', threads)));
       if (digestOfStore('threads') !== digestOfStore('usual')) throw new Error('the metrics files differ');
@@ -93,12 +104,31 @@ const SCENARIOS: Record<string, () => void> = {
     report('one session of 5 MB', timeCommand(15, score(5e6), bareNode), 'node -e 0');
     for (const mb of [60, 600]) report(`one session of ${mb} MB`, timeCommand(3, score(mb * 1e6)));
   },
-  store() {
-    timeCommand(1, obs(['score', transcripts], 'originals'));
-    writeStoredCopies(metricsIn('originals'), metricsIn('store'), STORED_SESSIONS, 365, Date.now());
-    const health = (days: number) => obs(['health-report', '--days', String(days)], 'store');
-    report(`indexing ${STORED_SESSIONS} sessions of one year`, timeCommand(1, health(30)));
-    for (const days of [7, 30, 365]) report(`health report of ${days} days of them`, timeCommand(5, health(days)));
+  async store() {
+    fillStore('store', PROGRAM, 50_000);
+    for (const days of [7, 30, 365])
+      report(`health report of ${days} days of them`, timeCommand(5, health(days, 'store')));
+    for (const args of [['failures', 'list'], ['efficiency'], ['efficiency', '--days', '365']])
+      report(args.join(' '), timeCommand(5, obs(args, 'store')));
+    report(
+      'a page of /api/sessions',
+      await timeRequest(5, obs(['serve', '--port', '0', '--json'], 'store'), '/api/sessions'),
+    );
+    report('forget', timeCommand(1, obs(['forget', filesUnder(metricsIn('store'))[0].slice(0, 16)], 'store')));
+    rmSync(join(scratch, 'store'), { recursive: true });
+  },
+  year() {
+    fillStore('year', PROGRAM, 10_000);
+    const plain = health(365, 'year');
+    report('health report of the year', timeCommand(9, plain, bareNode), 'node -e 0');
+    cpSync(join(scratch, 'year'), join(scratch, 'labelled'), { recursive: true, preserveTimestamps: true });
+    timeCommand(1, health(365, 'labelled'));
+    timeCommand(1, obs(['signals', 'label', '--text', 'yes', 'positive'], 'labelled'));
+    report('the first one after a label', timeCommand(1, health(365, 'labelled')));
+    report('later ones', timeCommand(9, health(365, 'labelled'), plain), 'no label');
+    if (!flags['first-release']) return;
+    fillStore('first release', realpathSync(flags['first-release']), 10_000);
+    report('on files of the first release', timeCommand(9, health(365, 'first release'), plain), 'current files');
   },
   agent() {
     timeCommand(1, obs(['score', historyFolder(corpus)], 'agent'));
@@ -126,5 +156,5 @@ const SCENARIOS: Record<string, () => void> = {
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`);
 for (const name of flags.only?.split(',') ?? Object.keys(SCENARIOS)) {
   if (!(name in SCENARIOS)) throw new Error(`--only takes some of ${Object.keys(SCENARIOS).join(',')}`);
-  SCENARIOS[name]();
+  await SCENARIOS[name]();
 }

@@ -1,4 +1,6 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { median } from 'simple-statistics';
 
 export interface Command {
@@ -43,4 +45,25 @@ export function timeCommand(runs: number, command: Command, peer?: Command): Tim
     mib: Math.max(...pairs.map(({ own }) => Number(own.stderr.trim().split('\n').at(-1)) / 1024)),
     ...(peer && { ratio: seconds / median(pairs.map((pair) => pair.peer)) }),
   };
+}
+
+/** Starts `obs serve --json`, and returns the median time of a request and the server's peak memory. */
+export async function timeRequest(runs: number, { args, env }: Command, route: string): Promise<Timing> {
+  const environment = { PATH: process.env.PATH, ...env() };
+  const server = spawn(process.execPath, ['--import', REPORTS_PEAK_MEMORY, ...args], {
+    cwd: environment.HOME,
+    env: environment,
+  });
+  const url = new URL(JSON.parse(String(await once(server.stdout, 'data'))).url);
+  const headers = { authorization: `Bearer ${url.searchParams.get('token')}` };
+  const times: number[] = [];
+  while (times.length < runs) {
+    const started = performance.now();
+    const response = await fetch(url.origin + route, { headers });
+    const body = await response.text();
+    if (!response.ok) throw new Error(`${route}: ${body}`);
+    times.push((performance.now() - started) / 1000);
+  }
+  server.kill();
+  return { seconds: median(times), mib: Number((await text(server.stderr)).trim().split('\n').at(-1)) / 1024 };
 }
