@@ -1,5 +1,6 @@
+import { findAllMatches, matchAt, matchEnd } from '../base/matches.ts';
 import { isSecret } from './is-secret.ts';
-import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 import { type CandidateValue, fullValueSpan, readValueAt } from './values.ts';
 
 const OPERAND_SOURCE = String.raw`[^\s-]\S{0,200}`;

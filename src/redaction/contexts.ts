@@ -1,6 +1,7 @@
+import { findAllMatches, matchAt, matchEnd } from '../base/matches.ts';
 import { isSecret, type ValuePosition } from './is-secret.ts';
 import { type SecretKind, secretKindOfName } from './names.ts';
-import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 import { fullValueSpan, readValueAt } from './values.ts';
 
 const USERNAME_SOURCE = String.raw`[\w.@+-]{1,60}`;

@@ -1,7 +1,8 @@
+import { matchAt, matchEnd } from '../base/matches.ts';
 import { isSecret, type ValuePosition } from './is-secret.ts';
 import { SECRET_NAME_STEM_REGEX, type SecretKind, secretKindOfName } from './names.ts';
 import { looksRandom } from './randomness.ts';
-import { matchAt, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 import { ASSIGNMENT_SYNTAXES, type NameMention } from './syntaxes.ts';
 import { fullValueSpan, readValueAt } from './values.ts';
 

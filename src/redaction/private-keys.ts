@@ -1,4 +1,5 @@
-import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
+import { findAllMatches, matchAt, matchEnd } from '../base/matches.ts';
+import type { Span } from './spans.ts';
 
 const KEY_BEGIN_OR_END_REGEX = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}|Private-Lines: \d+/g;
 /** A line of the key, or a header as in an encrypted key. Line breaks may be escaped if the key is in a string. */

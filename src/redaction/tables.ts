@@ -1,6 +1,7 @@
+import { findAllMatches, matchAt, matchEnd } from '../base/matches.ts';
 import { isSecret } from './is-secret.ts';
 import { secretKindOfName } from './names.ts';
-import { findAllMatches, matchAt, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 import { readValueAt } from './values.ts';
 
 const DELIMITER_ROW_REGEX = /\|(?: ?:?-{2,200}:? ?\|){2,20}/g;

@@ -1,6 +1,7 @@
+import { findAllMatches, matchEnd } from '../base/matches.ts';
 import { isPlaceholder } from './false-positives.ts';
 import { looksRandom } from './randomness.ts';
-import { findAllMatches, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 
 /** Prefixes of well-known services' tokens. Ordinary names can start the same way, so the rest must look random. */
 const TOKEN_PREFIX_SOURCES = String.raw`

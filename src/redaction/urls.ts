@@ -1,7 +1,8 @@
+import { findAllMatches, matchEnd } from '../base/matches.ts';
 import { isPlaceholder } from './false-positives.ts';
 import { isSecret } from './is-secret.ts';
 import { looksRandom } from './randomness.ts';
-import { findAllMatches, matchEnd, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 
 /** Users paste passwords with `@`, `#` or `/` unescaped, so the password extends to the last `@` before a host. */
 const URL_CREDENTIALS_REGEX =

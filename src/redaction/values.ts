@@ -1,4 +1,5 @@
-import { matchAt, matchEnd, type Span } from './spans.ts';
+import { matchAt, matchEnd } from '../base/matches.ts';
+import type { Span } from './spans.ts';
 
 export interface CandidateValue {
   /** Without its quotes, and truncated to `MAX_CHECKED_LENGTH`. */
