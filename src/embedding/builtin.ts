@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { BucketSet } from './bucket-set.ts';
 import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
 import { extractNgramBuckets, hashToBucket, hashWord, NGRAM_BUCKET_COUNT } from './ngrams.ts';
 
@@ -24,10 +25,7 @@ export function fitIdfTable(texts: string[]): Uint8Array {
 export class BuiltinEmbedder implements ScaledEmbedder {
   readonly id: string;
   private readonly rarity: Uint8Array;
-  // Scratch buffers, all zero between calls. They are much faster than a new Map for each text.
-  private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKET_COUNT);
-  private readonly sums: Float32Array = new Float32Array(NGRAM_BUCKET_COUNT);
-  private readonly isUsed: Int32Array = new Int32Array(NGRAM_BUCKET_COUNT / 32);
+  private readonly used: BucketSet = new BucketSet();
 
   constructor(rarity: Uint8Array) {
     this.rarity = rarity;
@@ -49,55 +47,40 @@ export class BuiltinEmbedder implements ScaledEmbedder {
 
   embedText(text: string): Vector {
     const { words, characters } = extractNgramBuckets(text);
-    const count = this.addNormalisedWeights(words) + this.addNormalisedWeights(characters);
-    const { sums, isUsed } = this;
-    const indices = new Uint32Array(count);
-    const values = new Float32Array(count);
+    const indices = this.used.fill([words, characters]);
+    const values = new Float32Array(indices.length);
+    this.addNormalisedWeights(words, { indices, values });
+    this.addNormalisedWeights(characters, { indices, values });
     let squares = 0;
-    // Scanning the bit set yields the buckets in order, which is much faster than sorting them.
-    for (let word = 0, at = 0; at < count; word++) {
-      while (isUsed[word] === 0) word++;
-      for (let bits = isUsed[word] as number; bits !== 0; bits &= bits - 1, at++) {
-        const bucket = 32 * word + 31 - Math.clz32(bits & -bits);
-        const sum = sums[bucket] as number;
-        indices[at] = bucket;
-        values[at] = sum;
-        squares += sum * sum;
-        sums[bucket] = 0;
-      }
-      isUsed[word] = 0;
-    }
+    for (let at = 0; at < values.length; at++) squares += (values[at] as number) * (values[at] as number);
     const length = Math.sqrt(squares);
-    for (let at = 0; at < count; at++) values[at] = (values[at] as number) / length;
+    for (let at = 0; at < values.length; at++) values[at] = (values[at] as number) / length;
     return { indices, values };
   }
 
-  /** Adds the n-grams' weights, scaled to unit length, to `sums`. Returns the number of newly used buckets. */
-  private addNormalisedWeights(buckets: number[]): number {
-    const { counts, sums, isUsed, rarity } = this;
+  /** Adds the n-grams' weights, scaled to unit length, to the vector. */
+  private addNormalisedWeights(buckets: number[], { indices, values }: Vector): void {
+    const { used, rarity } = this;
+    const counts: number[] = new Array(indices.length).fill(0);
     const distinct: number[] = [];
-    for (const bucket of buckets) {
-      if (counts[bucket] === 0) distinct.push(bucket);
-      counts[bucket] = (counts[bucket] as number) + 1;
+    for (let at = 0; at < buckets.length; at++) {
+      const position = used.positionOf(buckets[at] as number);
+      if (counts[position] === 0) distinct.push(position);
+      counts[position] = (counts[position] as number) + 1;
     }
     const weights: number[] = [];
     let squares = 0;
     for (let at = 0; at < distinct.length; at++) {
-      const bucket = distinct[at] as number;
-      const count = counts[bucket] as number;
-      const weight = (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[bucket] as number);
+      const position = distinct[at] as number;
+      const count = counts[position] as number;
+      const weight = (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[indices[position] as number] as number);
       weights.push(weight);
       squares += weight * weight;
-      counts[bucket] = 0;
     }
     const length = Math.sqrt(squares);
-    let added = 0;
     for (let at = 0; at < distinct.length; at++) {
-      const bucket = distinct[at] as number;
-      if (sums[bucket] === 0) added++;
-      isUsed[bucket >> 5] = (isUsed[bucket >> 5] as number) | (1 << (bucket & 31));
-      sums[bucket] = (sums[bucket] as number) + (weights[at] as number) / length;
+      const position = distinct[at] as number;
+      values[position] = (values[position] as number) + (weights[at] as number) / length;
     }
-    return added;
   }
 }

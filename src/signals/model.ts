@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { popCount } from '../base/bits.ts';
 import type { FeatureVector } from './feature-set.ts';
 import { OPENS_TASK_OUTPUT_INDEX, OUTPUT_COUNT } from './regression.ts';
 import type { Role } from './signal.ts';
@@ -69,13 +70,6 @@ export function quantiseModel(weights: Float32Array, tuning: ClassifierTuning): 
   );
   const model = { ...tuning, id: '', step, ...packNonZeroRows(all) };
   return { ...model, id: hash('sha256', encodeModel(model)).slice(0, 16) };
-}
-
-/** Counts the set bits without branching, because a loop would cost more than the rest of the lookup. */
-function popCount(word: number): number {
-  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
-  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Fills `storedRows` and returns their number. It does not branch, as the CPU cannot predict which features have codes. */
