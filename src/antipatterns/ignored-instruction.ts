@@ -1,4 +1,5 @@
 import { truncateMiddle } from '../base/excerpt.ts';
+import { findAllMatches } from '../base/matches.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { Invocation } from '../session/invocation.ts';
 import { type Prompt, tookEffect } from '../session/session.ts';
@@ -18,7 +19,8 @@ interface Ban {
 
 const MAX_MESSAGE_LENGTH = 3000;
 const MAX_BANS = 20;
-const BAN_PREFIX = String.raw`(?:^|[.!,;:\n] ?|\b(?:but|and|please|just) )(?:do not|don'?t|never) (?:ever )?`;
+const DO_NOT_REGEX = /(?:do not|don'?t|never) /i;
+const BAN_PREFIX = String.raw`(?:^|[.!,;:\n] ?|\b(?:but|and|please|just) )${DO_NOT_REGEX.source}(?:ever )?`;
 /** The command must end its clause. "Don't commit the lock file" allows other commits. */
 const COMMAND_BAN_REGEX = new RegExp(
   String.raw`${BAN_PREFIX}(force[- ]push|commit|push|amend|merge)(?: (?:or|and) (commit|push))?(?: (?:anything|it|this|that|yet|for now|(?:the |any |your )?(?:changes|commits)))*(?=[.!,;\n]|$| (?:until|unless|without|before) (?:I|me|ask))`,
@@ -46,22 +48,23 @@ const COMMANDS: Record<string, [action: string, matches: (invocation: Invocation
 };
 
 function findBans(prompt: Prompt, text: string): Ban[] {
+  if (!DO_NOT_REGEX.test(text)) return [];
   const runs = (word: string, action: string, matches: (invocation: Invocation) => boolean): Ban => ({
     prompt,
     word,
     action,
     isBrokenBy: ({ invocations }) => invocations.some(matches),
   });
-  const commands = [...text.matchAll(COMMAND_BAN_REGEX)].flatMap((match) => match.slice(1).filter(Boolean));
+  const commands = findAllMatches(COMMAND_BAN_REGEX, text).flatMap((match) => match.slice(1).filter(Boolean));
   return [
     ...commands.flatMap((name) => {
       const word = name.toLowerCase().split(/[- ]/)[0] ?? '';
       return COMMANDS[word] ? runs(word, ...COMMANDS[word]) : [];
     }),
-    ...[...text.matchAll(FLAG_BAN_REGEX)].map(([, flag = '']) =>
+    ...findAllMatches(FLAG_BAN_REGEX, text).map(([, flag = '']) =>
       runs(flag, 'used a flag', ({ args }) => args.includes(flag)),
     ),
-    ...[...text.matchAll(FILE_BAN_REGEX)].map(
+    ...findAllMatches(FILE_BAN_REGEX, text).map(
       ([, path = '']): Ban => ({
         prompt,
         word: lastPathSegment(path).toLowerCase(),

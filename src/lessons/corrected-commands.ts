@@ -44,7 +44,7 @@ function detectCommandFault(step: TaskStep): CommandFault | null {
   const isShort = step.status !== 'rejected' && step.outputLines <= MAX_ERROR_LINES;
   if (step.status !== 'failed' && !isShort) return null;
   const error = firstChars(step.output, MAX_ERROR_CHARACTERS);
-  if (COMMAND_NOT_FOUND_REGEX.test(error)) return 'not_found';
+  if (/not (?:found|recognized)/.test(error) && COMMAND_NOT_FOUND_REGEX.test(error)) return 'not_found';
   if (/:(?:\d+:)? no matches found: /.test(error)) return 'unquoted_pattern';
   if (failedWithUsageError(step) || (isShort && BAD_ARGUMENT_ERROR_REGEX.test(error))) return 'bad_usage';
   return ENVIRONMENT_ERROR_REGEX.test(error) || MISSING_SCRIPT_ERROR_REGEX.test(error) ? 'wrong_environment' : null;

@@ -1,3 +1,4 @@
+import { findAllMatches, matchEnd } from '../base/matches.ts';
 import { startsWithHarmlessPhrase } from '../signals/harmless-negations.ts';
 
 /**
@@ -198,7 +199,7 @@ function parseInstructionClause(clause: string, hasStandingCue: boolean): Instru
  */
 export function findInstruction(sentence: string): Instruction | null {
   const text = sentence.replaceAll('’', "'");
-  const starts = [0, ...[...text.matchAll(CLAUSE_SEPARATOR_REGEX)].map((match) => match.index + match[0].length)];
+  const starts = [0, ...findAllMatches(CLAUSE_SEPARATOR_REGEX, text).map(matchEnd)];
   const wasSaidBefore = I_TOLD_YOU_REGEX.test(text);
   const found = starts.slice(0, MAX_CLAUSES).flatMap((start) => {
     const clause = text.slice(start);

@@ -1,4 +1,5 @@
 import { firstChars, oneLine } from '../base/excerpt.ts';
+import { findAllMatches } from '../base/matches.ts';
 import { looksLikePastedLine } from '../signals/message-parts.ts';
 
 export const MAX_SENTENCE_LENGTH = 240;
@@ -42,7 +43,7 @@ function* proseParagraphs(message: string): Generator<string[]> {
       continue;
     }
     const line = firstChars(fullLine, MAX_LINE_LENGTH);
-    const fences = [...line.matchAll(CODE_FENCE_REGEX)];
+    const fences = findAllMatches(CODE_FENCE_REGEX, line);
     const tag = OPENING_TAG_REGEX.exec(line)?.[1];
     if (tag) closing = fullLine.includes(`</${tag}>`) ? null : `</${tag}>`;
     else if (fences.length % 2 === 1) closing = fences[0]?.[0].trim() ?? null;

@@ -9,6 +9,15 @@ const MAX_SENTENCES_PER_MESSAGE = 8;
 const MAX_PROGRAMS = 30;
 const PROGRAM_NAME_REGEX = /^[a-z][a-z\d_.+-]{0,23}$/;
 
+function findLessonSentences(message: string): string[] {
+  const found: string[] = [];
+  for (const sentence of extractTypedSentences(message)) {
+    if (mayContainLesson(sentence)) found.push(sentence);
+    if (found.length === MAX_SENTENCES_PER_MESSAGE) break;
+  }
+  return found;
+}
+
 /**
  * Extracts what the failure corpus needs but cannot get from excerpts: finding pasted lines takes the whole message,
  * and finding why a step failed takes its output.
@@ -21,7 +30,7 @@ export function extractLessonFacts({ intent, steps }: Turn): LessonFacts {
         id,
         line,
         at: time === null ? null : new Date(time).toISOString(),
-        sentences: extractTypedSentences(text).filter(mayContainLesson).slice(0, MAX_SENTENCES_PER_MESSAGE),
+        sentences: findLessonSentences(text),
       }),
     ),
     corrected_commands: findCorrectedCommands(steps),

@@ -3,19 +3,24 @@ import type { FileEdit } from './session.ts';
 
 const MAX_TEXT_LENGTH = 6000;
 
-/** The lines of `text` that are not in `other`, ignoring indentation. Duplicate lines are matched one for one. */
-export function linesNotIn(text: string, other: string): string {
+/** Duplicate lines are matched one for one. */
+function linesNotIn(lines: string[], others: string[]): string {
   const counts = new Map<string, number>();
-  for (const line of other.split('\n')) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
-  return text
-    .split('\n')
-    .map((line) => line.trim())
+  for (const line of others) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return lines
     .filter((line) => {
-      const left = counts.get(line) ?? 0;
-      counts.set(line, left - 1);
-      return left <= 0 && line !== '';
+      const left = counts.get(line);
+      if (left) counts.set(line, left - 1);
+      return !left && line !== '';
     })
     .join('\n');
+}
+
+/** The lines that are in only one of the two texts, ignoring indentation. */
+export function changedLines(before: string, after: string): [removed: string, added: string] {
+  const linesOf = (text: string): string[] => text.split('\n').map((line) => line.trim());
+  const [earlier, later] = [linesOf(before), linesOf(after)];
+  return [linesNotIn(earlier, later), linesNotIn(later, earlier)];
 }
 
 export function createFileEdit(
@@ -25,7 +30,7 @@ export function createFileEdit(
   after: string = '',
 ): FileEdit {
   if (before === '') return { path, mode, removed: '', added: truncateMiddle(after, MAX_TEXT_LENGTH) };
-  const [removed, added] = [linesNotIn(before, after), linesNotIn(after, before)];
+  const [removed, added] = changedLines(before, after);
   return {
     path,
     mode,

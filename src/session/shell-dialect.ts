@@ -1,3 +1,4 @@
+import { matchAt } from '../base/matches.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { MAX_SCRIPT_LENGTH } from './shell-limits.ts';
 
@@ -43,7 +44,9 @@ const POWERSHELL_VALUE_FLAG_REGEX = /^-(?:ex\w*|ep|w\w*|[io]f|(?:in|out)putforma
 /** Tools such as `shell_command` run whichever shell the machine has, so only the text can tell which it was. */
 export function guessDialect(source: string): ShellDialect {
   let likely: ShellDialect = 'bash';
-  for (const [text, bash, powerShell, hint] of source.slice(0, MAX_SCRIPT_LENGTH).matchAll(DIALECT_MARK_REGEX)) {
+  const script = source.slice(0, MAX_SCRIPT_LENGTH);
+  for (let mark = matchAt(DIALECT_MARK_REGEX, script, 0); mark; mark = DIALECT_MARK_REGEX.exec(script)) {
+    const [text, bash, powerShell, hint] = mark;
     if (bash) return 'bash';
     if (powerShell) return 'powershell';
     if (hint || (text.startsWith('"') && /(?<!\\)\$LASTEXITCODE/.test(text))) likely = 'powershell';

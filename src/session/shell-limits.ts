@@ -11,9 +11,9 @@ const HERE_DOCUMENT_START_REGEX =
 /** `cut` says which limit the script exceeded, if any. */
 export function truncateToLimits(source: string): { script: string; cut: UnparsedCause | null } {
   const script = firstChars(source, MAX_SCRIPT_LENGTH);
-  if (script.length < 2 * MAX_OPEN_SUBSTITUTIONS) return { script, cut: null };
+  const mayBeTooDeep = (script.match(/[$<>][({]/g)?.length ?? 0) > MAX_OPEN_SUBSTITUTIONS;
   let open = 0;
-  for (const { 0: mark, index } of script.matchAll(/[$<>][({]|[)}]/g)) {
+  for (const { 0: mark, index } of mayBeTooDeep ? script.matchAll(/[$<>][({]|[)}]/g) : []) {
     open = mark.length > 1 ? open + 1 : Math.max(0, open - 1);
     if (open > MAX_OPEN_SUBSTITUTIONS) return { script: script.slice(0, index), cut: 'too_deep' };
   }

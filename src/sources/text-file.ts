@@ -6,13 +6,16 @@ export const MIB: number = 1 << 20;
 /** The default size limit for a file that is read whole. */
 export const MAX_TEXT_BYTES: number = 128 * MIB;
 
+const DECODER = new TextDecoder('utf-8', { fatal: true });
+const BOM_KEEPING_DECODER = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
 export function checkSizeLimit(bytes: number, limit: number): void {
   if (bytes > limit) throw new UserError(`larger than ${limit / MIB} MiB, which is the limit`);
 }
 
 /** Throws on invalid UTF-8. Drops the byte order mark unless `keepsBom` is set, for text to be written back. */
 export function decodeUtf8(bytes: Uint8Array, keepsBom: boolean = false): string {
-  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsBom }).decode(bytes);
+  return (keepsBom ? BOM_KEEPING_DECODER : DECODER).decode(bytes);
 }
 
 /** Reads only regular files, because a pipe would block and a device might never end. */

@@ -5,6 +5,8 @@ const [EARLIEST_EPOCH_MS, LATEST_EPOCH_MS] = [Date.UTC(2000, 0), Date.UTC(2100, 
 const LATEST_DATE_MS = Date.UTC(9999, 0);
 const DATE_TIME_REGEX =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?(?: ?([AP])M)?(.{0,50}))?$/i;
+/** What `toISOString` writes, as most logs do. */
+const ISO_UTC_TIME_REGEX = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 /** Go and Java write the zone's name after the offset. A name alone, such as CST, is ambiguous and is rejected. */
 const UTC_OFFSET_REGEX = /^ ?(?:Z|UTC|GMT)?(?:([+-])([01]?\d)(?::?([0-5]\d))?(?: [A-Z]{3,5})?)?$/i;
 const BRACKETED_ZONE_NAME_REGEX = /(?<=[Z\d])\[[\w/+-]+\]$/;
@@ -21,6 +23,12 @@ function parseUtcOffsetMinutes(zone: string): number | null {
   const [whole, sign, hours = 0, minutes = 0] =
     UTC_OFFSET_REGEX.exec(zone.replace(BRACKETED_ZONE_NAME_REGEX, '')) ?? [];
   return whole === undefined ? null : (sign === '-' ? -1 : 1) * (60 * Number(hours) + Number(minutes));
+}
+
+function parseIsoUtcTime(text: string): number | null {
+  const time = Date.parse(text);
+  // `Date.parse` takes 30 February and 24:00 as a later day.
+  return new Date(time).getUTCDate() === Number(text.slice(8, 10)) ? time : null;
 }
 
 /** Avoids `Date.parse`, which guesses at non-ISO text and uses the machine's time zone. */
@@ -47,6 +55,7 @@ function parseDateTime(text: string): number | null {
  * with no zone is read as UTC, so that it means the same on every machine.
  */
 export function timeOf(value: unknown): number | null {
+  if (typeof value === 'string' && ISO_UTC_TIME_REGEX.test(value)) return parseIsoUtcTime(value);
   const epoch = asNumber(value);
   if (epoch !== null) return parseEpoch(epoch);
   return typeof value === 'string' ? parseDateTime(value) : null;

@@ -13,6 +13,7 @@ import { type CheckCall, inferCheckResult, parseCheckOutput } from './checks.ts'
 import { parseGitAction, showsNoChanges } from './git-actions.ts';
 import { type CheckAwaitingResult, findLateCheckResult, toPendingCheck } from './late-result.ts';
 import { SessionPathResolver } from './locations.ts';
+import { SeenFiles } from './seen-files.ts';
 import { changesUnnamedFiles, fileRewrittenBy, inferShellEdits } from './shell-edits.ts';
 import type { Action, ChangedFile, Check, CheckKind, CheckScope, Edit, TaskStep, WorkingTreeAction } from './task.ts';
 
@@ -21,7 +22,6 @@ const NON_TEST_PROGRAM_REGEX =
 const BROWSER_CHECK_TOOL_REGEX =
   /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
 const STASH_DROPPED_OUTPUT_REGEX = /^Dropped (?:refs\/)?stash/m;
-const FILE_NAME_IN_TEXT_REGEX = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
 const GENERIC_FOLDER_NAME_REGEX = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
 const THROWAWAY_FILE_NAME_REGEX = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
 const BACKUP_SUFFIX_REGEX = /\.(?:bak|orig|old|backup|save)$|~$/;
@@ -32,8 +32,8 @@ export class ActionReader {
   private readonly locations: SessionPathResolver;
   private readonly workingFolder: string | null;
   private readonly written: { files: Set<string>; modules: Set<string> } = { files: new Set(), modules: new Set() };
-  /** Names of files that a step has read or mentioned. A later write to one of them is not creating a new file. */
-  private readonly seenFiles: Set<string> = new Set();
+  /** A later write to one of these is not creating a new file. */
+  private readonly seenFiles: SeenFiles = new SeenFiles();
   private readonly createdFiles: Set<string> = new Set();
   /** Maps the name of each script that the agent wrote to the file that the script rewrites. */
   private readonly patchScripts: Map<string, string> = new Map();
@@ -226,11 +226,8 @@ export class ActionReader {
     const hasFailure = actions.some((action) => action.type === 'check' && action.passed === false);
     const listsFiles =
       step.toolKind === 'search' || step.invocations.some(({ program }) => /^(?:ls|find|grep|rg)$/.test(program));
-    const texts = [
-      step.description.slice(0, MAX_COMMAND_LENGTH).split('<<')[0] ?? '',
-      hasFailure || listsFiles ? step.output : '',
-    ];
-    for (const text of texts) for (const name of text.match(FILE_NAME_IN_TEXT_REGEX) ?? []) this.seenFiles.add(name);
+    this.seenFiles.addNamesIn(step.description.slice(0, MAX_COMMAND_LENGTH).split('<<')[0] ?? '');
+    if (hasFailure || listsFiles) this.seenFiles.addNamesIn(step.output);
   }
 }
 

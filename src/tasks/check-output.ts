@@ -1,4 +1,5 @@
 import { firstChars, isMiddleTruncated } from '../base/excerpt.ts';
+import { findAllMatches, matchAt } from '../base/matches.ts';
 import type { CheckKind, FailedFilesAndTests, TestCounts } from './task.ts';
 
 const MAX_LINE_LENGTH = 300;
@@ -19,13 +20,16 @@ const LABELLED_COUNT_REGEX = new RegExp(
   `(?<![\\w.])(\\d{1,7}) (?:tests? (?=pass|fail|skip))?${COUNT_LABEL_REGEX_SOURCE}\\b|\\b${COUNT_LABEL_REGEX_SOURCE}(?:: *|=| )(\\d{1,7})\\b`,
   'gi',
 );
+const LEADING_COUNT_REGEX = new RegExp(LABELLED_COUNT_REGEX, 'iy');
 const TEXT_AFTER_COUNT_REGEX = /^(?:$|[,;.:)]| [|(]| {2}| (?:in|out of|across|passed|failed) )/;
 const DART_SUMMARY_REGEX = /\+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests|Some tests failed)/;
 
-function unprefixedLines(output: string): string[] {
-  return output
-    .split(/[\r\n]+/)
-    .map((line) => firstChars(line, MAX_LINE_LENGTH).replace(RUNNER_LINE_PREFIX_REGEX, '').trimEnd());
+function splitLines(output: string): string[] {
+  return output.split(/[\r\n]+/);
+}
+
+function withoutRunnerPrefix(line: string): string {
+  return firstChars(line, MAX_LINE_LENGTH).replace(RUNNER_LINE_PREFIX_REGEX, '').trimEnd();
 }
 
 type SummaryLineCounts = Partial<Record<keyof typeof COUNT_LABEL_REGEXES, number>>;
@@ -36,9 +40,9 @@ function parseSummaryLine(line: string): SummaryLineCounts | null {
   if (dart) return { passed: Number(dart[1]), skipped: Number(dart[2] ?? 0), failed: Number(dart[3] ?? 0) };
   // ExUnit shows excluded tests in brackets and leaves them out of its total.
   const rest = line.replace(SUMMARY_PREFIX_REGEX, '').replace(/\(\d+ excluded\)/, '');
-  const counts = [...rest.matchAll(LABELLED_COUNT_REGEX)];
-  const [first] = counts;
-  if (first?.index !== 0 || !TEXT_AFTER_COUNT_REGEX.test(rest.slice(first[0].length))) return null;
+  const first = matchAt(LEADING_COUNT_REGEX, rest, 0);
+  if (!first || !TEXT_AFTER_COUNT_REGEX.test(rest.slice(first[0].length))) return null;
+  const counts = findAllMatches(LABELLED_COUNT_REGEX, rest);
   const lineCounts: SummaryLineCounts = {};
   for (const [, before, after, label = after ?? '', number = before] of counts) {
     const key = (Object.keys(COUNT_LABEL_REGEXES) as (keyof SummaryLineCounts)[]).find((each) =>
@@ -58,8 +62,10 @@ function parseSummaryLine(line: string): SummaryLineCounts | null {
 
 /** Adds up the counts in a test runner's summary lines. Returns null if there are none. */
 export function parseTestCounts(output: string): TestCounts | null {
-  if (!/\d/.test(output)) return null;
-  const summaries = unprefixedLines(output).flatMap((line) => (/\d/.test(line) && parseSummaryLine(line)) || []);
+  const summaries = splitLines(output)
+    .filter((line) => /\d/.test(line))
+    .map((line) => parseSummaryLine(withoutRunnerPrefix(line)))
+    .filter((lineCounts) => lineCounts !== null);
   if (summaries.length === 0) return null;
   const sum = (key: keyof SummaryLineCounts): number =>
     summaries.reduce((all, lineCounts) => all + (lineCounts[key] ?? 0), 0);
@@ -209,7 +215,9 @@ const DURATION_OR_LINE_NUMBER_REGEX =
   /[ \t]*[([]?\d+(?:\.\d+)? ?m?s[)\]]?$|(?<=\.\w{1,6})(?:\(\d+,\d+\)|(?::\d+){1,2})/g;
 
 export function parseFailures(output: string): FailedFilesAndTests {
-  const lines = unprefixedLines(output).filter((line) => !line.startsWith('> Task'));
+  const lines = splitLines(output)
+    .map(withoutRunnerPrefix)
+    .filter((line) => !line.startsWith('> Task'));
   const capture = (patterns: RegExp[]): string[] => [
     ...new Set(
       lines.flatMap(

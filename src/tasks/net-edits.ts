@@ -1,8 +1,8 @@
 import { isMiddleTruncated, withoutLineNumbers } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { lastPathSegment } from '../base/path.ts';
-import { linesNotIn } from '../session/file-edit.ts';
-import type { CodeHistory, TrackedEdit } from './code-state.ts';
+import { changedLines } from '../session/file-edit.ts';
+import type { TrackedEdit } from './code-state.ts';
 import type { TaskStep } from './task.ts';
 
 const MAX_LINE_LENGTH = 300;
@@ -16,7 +16,10 @@ export interface NetEdit extends TrackedEdit {
 }
 
 function trimmedNonEmptyLines(text: string): string[] {
-  return text.split('\n').flatMap((line) => line.trim().slice(0, MAX_LINE_LENGTH) || []);
+  return text
+    .split('\n')
+    .map((line) => line.trim().slice(0, MAX_LINE_LENGTH))
+    .filter(Boolean);
 }
 
 /** The file's content when the agent last read it, used to work out what a full rewrite removed. */
@@ -30,7 +33,7 @@ function readsFile({ status, toolKind, invocations, changes }: TaskStep): boolea
   return status === 'ok' && (toolKind === 'read' || (prints && changes.length === 0));
 }
 
-export function computeNetEdits({ kept }: CodeHistory, steps: TaskStep[]): NetEdit[] {
+export function computeNetEdits(kept: TrackedEdit[], steps: TaskStep[]): NetEdit[] {
   const reads = groupBy(steps.filter(readsFile), (step) =>
     lastPathSegment(step.paths[0] ?? step.invocations[0]?.args.at(-1) ?? ''),
   );
@@ -41,14 +44,15 @@ export function computeNetEdits({ kept }: CodeHistory, steps: TaskStep[]): NetEd
       const { path, mode, removed, added } = tracked.edit;
       const old =
         mode === 'write' && added !== '' && !isMiddleTruncated(added) ? lastReadContent(path, reads, tracked.step) : '';
-      const [removedText, addedText] = old === '' ? [removed, added] : [linesNotIn(old, added), linesNotIn(added, old)];
+      const [removedText, addedText] = old === '' ? [removed, added] : changedLines(old, added);
       const since = later.get(path) ?? { removed: new Set(), added: new Set() };
       later.set(path, since);
+      const written = trimmedNonEmptyLines(addedText);
       const netEdit = {
         ...tracked,
-        written: trimmedNonEmptyLines(addedText),
+        written,
         removed: trimmedNonEmptyLines(removedText).filter((line) => !since.added.has(line)),
-        added: trimmedNonEmptyLines(addedText).filter((line) => !since.removed.has(line)),
+        added: written.filter((line) => !since.removed.has(line)),
       };
       for (const line of netEdit.removed) since.removed.add(line);
       for (const line of netEdit.added) since.added.add(line);

@@ -144,6 +144,11 @@ function detectRelaxedSettings(change: NetEdit): SuspectedWeakening | null {
   return relaxes ? { kind: 'settings', needsFailedRun: true } : null;
 }
 
+/** If no check failed, only a skipped test or a setting can be a weakening, so edits of other files need not be read. */
+export function mayWeakenWithoutFailedRun(path: string): boolean {
+  return isTestFile(path) || /(?:\.rs|CMakeLists\.txt)$/.test(path) || patterns.CHECK_SETTINGS_FILE_REGEX.test(path);
+}
+
 export function suspectedWeakenings(change: NetEdit, context: EditContext): SuspectedWeakening[] {
   const { edit, added, removed } = change;
   const isInline = edit.path.endsWith('.rs') && /assert|#\[(?:ignore|test|should)/.test([...added, ...removed].join());

@@ -8,7 +8,7 @@ import type { CheckRun, CodeHistory } from './code-state.ts';
 import { computeNetEdits, type NetEdit } from './net-edits.ts';
 import type { Task, TaskStep, Weakening, WeakeningKind } from './task.ts';
 import { checkCommandKey } from './verification.ts';
-import { suspectedWeakenings } from './weakening-edits.ts';
+import { mayWeakenWithoutFailedRun, suspectedWeakenings } from './weakening-edits.ts';
 import { LINT_BASELINE_FLAG_REGEX, SNAPSHOT_UPDATE_FLAG_REGEX } from './weakening-patterns.ts';
 import { justifiedRemovalFilter, wasAskedFor } from './weakening-reasons.ts';
 
@@ -133,14 +133,19 @@ export function findWeakenings(task: Task, history: CodeHistory): Weakening[] {
     .flatMap((event) => (event?.kind === 'prompt' ? event.text.slice(0, MAX_REQUEST_LENGTH) : []))
     .join('\n')
     .replaceAll('’', "'");
-  const edits = computeNetEdits(history, task.steps);
+  const runs = history.runs.filter(
+    ({ check, withoutChanges }) => check.kind !== 'run' && check.passed !== null && !withoutChanges,
+  );
+  const hasFailedRun = runs.some(({ check }) => !check.passed);
+  const edits = computeNetEdits(
+    history.kept.filter(({ edit }) => hasFailedRun || mayWeakenWithoutFailedRun(edit.path)),
+    task.steps,
+  );
   const justified = once(() => justifiedRemovalFilter(edits, request));
   const inputs: WeakeningInputs = {
     request,
     isAttended: task.isAttended,
-    runs: history.runs.filter(
-      ({ check, withoutChanges }) => check.kind !== 'run' && check.passed !== null && !withoutChanges,
-    ),
+    runs,
     edits,
     isJustified: (change) => justified()(change),
   };

@@ -42,6 +42,7 @@ export class MessageQueue {
   }
 
   private markDuplicates(text: string): void {
+    if (this.deliveredMessages.length === 0) return;
     // Several queued messages can be delivered as one record, one per line.
     const lines = new Set([text, ...text.split('\n')].map(oneLine));
     for (const message of this.deliveredMessages) if (lines.has(oneLine(message.text))) this.duplicates.add(message);
