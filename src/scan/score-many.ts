@@ -16,6 +16,7 @@ import {
   storedResultLoader,
 } from './store-scored.ts';
 import { createScoringPool, type ScoringPool } from './threads.ts';
+import { transcriptSizes } from './transcript-sizes.ts';
 
 export const NO_ANSWER_MESSAGE = 'nothing to score: no prompt in it has an answer';
 
@@ -131,14 +132,15 @@ export async function* scoreTranscripts(
   // Fail early on a corrupt user database, instead of reporting the error once per transcript.
   workspace.store.forgottenHashes();
   const jobs = createScoringJobs(transcripts, workspace, problems);
-  const threads = await createScoringPool(
-    jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
-    workspace,
-    choice,
-  );
+  const unscored = jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript));
+  const sizes = transcriptSizes(unscored);
+  const totalBytes = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+  let doneBytes = 0;
+  const threads = await createScoringPool(unscored, workspace, choice);
   try {
     for (const [done, job] of jobs.entries()) {
-      workspace.progress(done, jobs.length, PROGRESS_LABEL);
+      workspace.progress(done, jobs.length, PROGRESS_LABEL, totalBytes && doneBytes / totalBytes);
+      doneBytes += sizes.get(job.transcript) ?? 0;
       const scored = await runScoringJob(job, threads, workspace, choice).catch((error) => {
         problems.push(toFileProblem(job.transcript, error));
       });
@@ -148,7 +150,7 @@ export async function* scoreTranscripts(
   } finally {
     await threads?.stop();
   }
-  workspace.progress(jobs.length, jobs.length, PROGRESS_LABEL);
+  workspace.progress(jobs.length, jobs.length, PROGRESS_LABEL, 1);
 }
 
 /** With the `reference` profile, a threshold that no message reaches would look as if the user never complained. */

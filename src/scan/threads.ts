@@ -1,13 +1,12 @@
-import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import { UserError } from '../base/errors.ts';
-import { groupBy } from '../base/group.ts';
 import type { SettingsLayers } from '../config/settings.ts';
 import type { EnvironmentVariables, Transcript } from '../sources/format.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import { packageFileUrl } from '../workspace/package-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { transcriptSizes } from './transcript-sizes.ts';
 
 /** Each thread holds its own copy of the program and the models. */
 const MAX_THREADS = 4;
@@ -60,19 +59,12 @@ export class ScoringPool {
 
 /** Picks a thread count from the total size, leaving out the largest transcript, which cannot be split. */
 export function defaultThreadCount(transcripts: Transcript[], cores: number = availableParallelism()): number {
-  const most = Math.min(MAX_THREADS, cores);
-  const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  const sharing = groupBy(transcripts, ({ path }) => path);
   let [all, largest] = [0, 0];
-  const usefulThreads = (): number => 1 + Math.floor((all - largest) / BYTES_PER_THREAD);
-  for (const { path, relatedFiles } of transcripts) {
-    const own = sizeOf(path) / (sharing.get(path)?.length ?? 1);
-    const bytes = relatedFiles.reduce((sum, relatedFile) => sum + sizeOf(relatedFile), own);
+  for (const bytes of transcriptSizes(transcripts).values()) {
     all += bytes;
     largest = Math.max(largest, bytes);
-    if (usefulThreads() >= most) return most;
   }
-  return usefulThreads();
+  return Math.min(MAX_THREADS, cores, 1 + Math.floor((all - largest) / BYTES_PER_THREAD));
 }
 
 /** Returns null to score on the main thread: if there is little work, or a remote embedder sets the pace. */

@@ -2,9 +2,11 @@ import spinnerFor, { type Spinner } from 'yocto-spinner';
 import { type SessionChoice, SuggestedCommands } from '../analysis/suggested-commands.ts';
 import { UserError } from '../base/errors.ts';
 import type { SettingsInput } from '../config/schema.ts';
+import type { ProgressCallback } from '../workspace/engine.ts';
 import type { CommonOptions } from '../workspace/workspace.ts';
 import type { CommonFlags } from './flags.ts';
 import { printWarning } from './messages.ts';
+import { ProgressText } from './progress-text.ts';
 
 const SPINNER_DELAY_MS = 300;
 
@@ -52,10 +54,13 @@ export async function withRunOptions<Result>(
   const started = performance.now();
   const warnings = new Set<string>();
   let spinner: Spinner | undefined;
-  const onProgress = (done: number, total: number, activity: string): void => {
-    if (!process.stderr.isTTY || total < 2 || performance.now() - started < SPINNER_DELAY_MS) return;
-    spinner ??= spinnerFor({ text: activity }).start();
-    spinner.text = `${activity}: ${done} of ${total}`;
+  const progress = new ProgressText();
+  const onProgress: ProgressCallback = (done, total, activity, shareDone) => {
+    if (!process.stderr.isTTY || total < 2) return;
+    const text = progress.describe(performance.now(), done, total, activity, shareDone);
+    if (performance.now() - started < SPINNER_DELAY_MS) return;
+    spinner ??= spinnerFor({ text }).start();
+    spinner.text = text;
   };
   const clearProgress = (): void => {
     spinner?.stop();

@@ -12,7 +12,8 @@ import type { EnvironmentVariables } from '../sources/format.ts';
 import type { CacheDatabase } from '../store/cache-database.ts';
 import { BuiltinModelData, loadBuiltinModels, type TextModels } from './models.ts';
 
-export type ProgressCallback = (done: number, total: number, activity: string) => void;
+/** `shareDone` runs from 0 to 1. A scan gives it by bytes, because transcripts differ greatly in size. */
+export type ProgressCallback = (done: number, total: number, activity: string, shareDone?: number) => void;
 
 export interface EngineInputs {
   cache: CacheDatabase;
