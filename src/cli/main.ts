@@ -1,6 +1,7 @@
 import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
 import { EXIT_CODES, printCaughtError } from '../terminal/messages.ts';
+import { optimiseLessWhenScoring } from './optimiser-flags.ts';
 import { buildProgramFor } from './program.ts';
 import { defaultToNoTextIfShared } from './text-default.ts';
 
@@ -35,7 +36,11 @@ export async function main(argv: string[]): Promise<void> {
   try {
     const program = buildProgramFor(argv.slice(2));
     if (argv[2] === 'complete') (await import('./completion.ts')).addCompleteCommand(program);
-    await program.hook('preAction', limitHeapGrowth).hook('preAction', defaultToNoTextIfShared).parseAsync(argv);
+    await program
+      .hook('preAction', limitHeapGrowth)
+      .hook('preAction', optimiseLessWhenScoring)
+      .hook('preAction', defaultToNoTextIfShared)
+      .parseAsync(argv);
   } catch (error) {
     process.exitCode = reportErrorAndGetExitCode(error);
   }
