@@ -26,6 +26,9 @@ export class BuiltinEmbedder implements ScaledEmbedder {
   readonly id: string;
   private readonly rarity: Uint8Array;
   private readonly used: BucketSet = new BucketSet();
+  // Reusing these is faster than building two arrays for each text. The counts are all zero between calls.
+  private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKET_COUNT);
+  private readonly distinct: Int32Array = new Int32Array(NGRAM_BUCKET_COUNT + 1);
 
   constructor(rarity: Uint8Array) {
     this.rarity = rarity;
@@ -60,27 +63,30 @@ export class BuiltinEmbedder implements ScaledEmbedder {
 
   /** Adds the n-grams' weights, scaled to unit length, to the vector. */
   private addNormalisedWeights(buckets: number[], { indices, values }: Vector): void {
-    const { used, rarity } = this;
-    const counts: number[] = new Array(indices.length).fill(0);
-    const distinct: number[] = [];
+    const { used, rarity, counts, distinct } = this;
+    let distinctCount = 0;
     for (let at = 0; at < buckets.length; at++) {
       const position = used.positionOf(buckets[at] as number);
-      if (counts[position] === 0) distinct.push(position);
-      counts[position] = (counts[position] as number) + 1;
-    }
-    const weights: number[] = [];
-    let squares = 0;
-    for (let at = 0; at < distinct.length; at++) {
-      const position = distinct[at] as number;
       const count = counts[position] as number;
-      const weight = (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[indices[position] as number] as number);
-      weights.push(weight);
+      // This avoids a branch, because the CPU cannot predict which n-grams are repeats.
+      distinct[distinctCount] = position;
+      distinctCount += Number(count === 0);
+      counts[position] = count + 1;
+    }
+    const weightAt = (position: number): number => {
+      const count = counts[position] as number;
+      return (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[indices[position] as number] as number);
+    };
+    let squares = 0;
+    for (let at = 0; at < distinctCount; at++) {
+      const weight = weightAt(distinct[at] as number);
       squares += weight * weight;
     }
     const length = Math.sqrt(squares);
-    for (let at = 0; at < distinct.length; at++) {
+    for (let at = 0; at < distinctCount; at++) {
       const position = distinct[at] as number;
-      values[position] = (values[position] as number) + (weights[at] as number) / length;
+      values[position] = (values[position] as number) + weightAt(position) / length;
+      counts[position] = 0;
     }
   }
 }

@@ -3,8 +3,6 @@ import { truncateMiddle } from '../base/excerpt.ts';
 export const NGRAM_BUCKET_COUNT = 1 << 18;
 
 const MAX_TEXT_LENGTH = 1800;
-const MIN_CHAR_NGRAM_LENGTH = 3;
-const MAX_CHAR_NGRAM_LENGTH = 4;
 const MAX_WORD_LENGTH = 24;
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
@@ -34,15 +32,23 @@ export function hashToBucket(hash: number, buckets: number): number {
   return (hash ^ (hash >>> 15)) & (buckets - 1);
 }
 
-/** Visits the hash of each character n-gram in the word. These n-grams also match its inflections and typos. */
+/**
+ * Visits the hash of each run of three and four characters in the word, with a space at both ends. These n-grams also
+ * match its inflections and typos.
+ */
 export function forEachCharacterGram(word: string, visit: (hash: number) => void): void {
-  const padded = ` ${word.slice(0, MAX_WORD_LENGTH)} `;
-  for (let start = 0; start + MIN_CHAR_NGRAM_LENGTH <= padded.length; start++) {
-    let gram = FNV_OFFSET;
-    for (let size = 1; size <= MAX_CHAR_NGRAM_LENGTH && start + size <= padded.length; size++) {
-      gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
-      if (size >= MIN_CHAR_NGRAM_LENGTH) visit(gram);
-    }
+  const length = Math.min(word.length, MAX_WORD_LENGTH);
+  // The hashes of the last one, two and three characters.
+  let one = Math.imul(FNV_OFFSET ^ SPACE_CHAR_CODE, FNV_PRIME);
+  let two = 0;
+  let three = 0;
+  for (let at = 0; at <= length; at++) {
+    const code = at < length ? word.charCodeAt(at) : SPACE_CHAR_CODE;
+    if (at >= 2) visit(Math.imul(three ^ code, FNV_PRIME));
+    three = Math.imul(two ^ code, FNV_PRIME);
+    if (at >= 1) visit(three);
+    two = Math.imul(one ^ code, FNV_PRIME);
+    one = Math.imul(FNV_OFFSET ^ code, FNV_PRIME);
   }
 }
 
