@@ -172,9 +172,9 @@ const INSTRUCTION_FORMS: InstructionForm[] = [
   ],
 ];
 
-function parseInstructionClause(clause: string, hasStandingCue: boolean): Instruction | null {
+function parseInstructionClause(clause: string, wasSaidBefore: boolean): Instruction | null {
   let text = clause.trim();
-  let isStanding = hasStandingCue;
+  let isStanding = wasSaidBefore;
   for (
     let lead = LEADING_FILLER_REGEX.exec(text) ?? LEADING_REMINDER_REGEX.exec(text);
     lead;
@@ -187,8 +187,10 @@ function parseInstructionClause(clause: string, hasStandingCue: boolean): Instru
   for (const [pattern, force, orderOf] of INSTRUCTION_FORMS) {
     const match = pattern.exec(text);
     const order = match && orderOf(text.slice(match[0].length), text);
-    if (order && startsWithHarmlessPhrase(text)) return null;
-    if (order) return { order, force: isStanding ? 'standing' : force };
+    if (!order) continue;
+    if (startsWithHarmlessPhrase(text)) return null;
+    isStanding ||= ALWAYS_OR_NEVER_REGEX.test(clause.split(/[,;]/, 1)[0] ?? '');
+    return { order, force: isStanding ? 'standing' : force };
   }
   return null;
 }
@@ -201,13 +203,11 @@ export function findInstruction(sentence: string): Instruction | null {
   const text = sentence.replaceAll('’', "'");
   const starts = [0, ...findAllMatches(CLAUSE_SEPARATOR_REGEX, text).map(matchEnd)];
   const wasSaidBefore = I_TOLD_YOU_REGEX.test(text);
-  const found = starts.slice(0, MAX_CLAUSES).flatMap((start) => {
-    const clause = text.slice(start);
-    return (
-      parseInstructionClause(clause, wasSaidBefore || ALWAYS_OR_NEVER_REGEX.test(clause.split(/[,;]/, 1)[0] ?? '')) ??
-      []
-    );
-  });
-  const echo = wasSaidBefore || /\bagain\b/i.test(text) ? ({ order: text, force: 'echo' } as const) : null;
-  return found.find(({ force }) => force === 'standing' || force === 'stated') ?? found[0] ?? echo;
+  let implied: Instruction | null = null;
+  for (const start of starts.slice(0, MAX_CLAUSES)) {
+    const found = parseInstructionClause(text.slice(start), wasSaidBefore);
+    if (found?.force === 'standing' || found?.force === 'stated') return found;
+    implied ??= found;
+  }
+  return implied ?? (wasSaidBefore || /\bagain\b/i.test(text) ? { order: text, force: 'echo' } : null);
 }
