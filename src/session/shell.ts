@@ -252,7 +252,7 @@ function parseWithinLimits(source: string): ParseResult {
     const root = bodies.size > 0 ? parse(script) : null;
     if (root && containsAllHereDocuments(root, bodies)) return { script, root, bodies, cut };
   }
-  return { ...start, root: parse(start.script), bodies: NO_HERE_DOCUMENTS };
+  return { script: start.script, root: parse(start.script), bodies: NO_HERE_DOCUMENTS, cut: start.cut };
 }
 
 function collectBashInvocations(source: string, start: InvocationContext, invocations: Invocation[]): void {

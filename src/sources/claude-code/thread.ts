@@ -82,7 +82,8 @@ export class ThreadReader {
     this.queue.deduplicatePrompt(text, origin !== 'aside');
     const id = digest(asNonEmptyString(record.uuid) ?? location.line, location.time, text);
     if (origin !== 'aside') {
-      this.userRecordCounts = { ...this.userRecordCounts, prompts: this.userRecordCounts.prompts + 1 };
+      const { userRecords, prompts } = this.userRecordCounts;
+      this.userRecordCounts = { userRecords, prompts: prompts + 1 };
       this.isScripted = isFromScript(record);
       if (mayBeFromScript(record, contentToText(asObject(record.message).content))) this.possibleScriptPrompts.add(id);
     } else if (this.isScripted) return;
@@ -151,7 +152,8 @@ export class ThreadReader {
   }
 
   private addUserRecord(record: JsonObject, location: EventLocation): void {
-    this.userRecordCounts = { ...this.userRecordCounts, userRecords: this.userRecordCounts.userRecords + 1 };
+    const { userRecords, prompts } = this.userRecordCounts;
+    this.userRecordCounts = { userRecords: userRecords + 1, prompts };
     const { content } = asObject(record.message);
     const text = contentToText(content);
     const results = toContentBlocks(content).filter((block) => block.type === 'tool_result');

@@ -19,7 +19,7 @@ const HARNESS_TEXT_REGEX =
   /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
 
 export function withoutInjectedTags(text: string): string {
-  return INJECTED_TAG_NAMES.reduce(withoutTagBlocks, text).trim();
+  return (text.includes('</') ? INJECTED_TAG_NAMES.reduce(withoutTagBlocks, text) : text).trim();
 }
 
 export function isFromScript({ entrypoint, origin }: JsonObject): boolean {

@@ -44,7 +44,7 @@ export function checkDeclaredSize(declared: number): void {
 export function checkNesting(value: unknown, depth: number = 1): void {
   if (typeof value !== 'object' || value === null) return;
   if (depth > MAX_JSON_DEPTH) throw tooDeepError();
-  for (const inner of Object.values(value)) checkNesting(inner, depth + 1);
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) checkNesting(inner, depth + 1);
 }
 
 /** For values from a log. `JSON.stringify` alone could overflow the stack, at a depth that varies by thread. */
