@@ -13,7 +13,7 @@ function timeLeftText(elapsedMs: number, shareDone: number): string {
 export class ProgressText {
   private readonly startTimes: Map<string, number> = new Map();
 
-  describe(nowMs: number, done: number, total: number, activity: string, shareDone: number = 0): string {
+  describe(nowMs: number, done: number, total: number, activity: string, shareDone: number = done / total): string {
     if (done === 0) this.startTimes.set(activity, nowMs);
     const elapsedMs = nowMs - (this.startTimes.get(activity) ?? nowMs);
     return `${activity}: ${done} of ${total}${timeLeftText(elapsedMs, shareDone)}`;

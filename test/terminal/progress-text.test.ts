@@ -7,7 +7,7 @@ it.each([
   [10_000, 0.999, 'Scoring: 9 of 10, about 1s left'],
   [10_000, 1, 'Scoring: 9 of 10'],
   [10_000, 0, 'Scoring: 9 of 10'],
-  [10_000, undefined, 'Scoring: 9 of 10'],
+  [9000, undefined, 'Scoring: 9 of 10, about 1s left'],
   [500, 0.25, 'Scoring: 9 of 10'],
 ])('after %i ms with %s of the work done, shows "%s"', (elapsedMs, shareDone, text) => {
   const progress = new ProgressText();
