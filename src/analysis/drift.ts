@@ -27,7 +27,7 @@ import { fitTrend, type Trend } from './trend.ts';
 import { previousWindow, type Window } from './window.ts';
 import { createDayFinder } from './work-days.ts';
 
-export const LOOKBACK_DAYS = 20;
+const LOOKBACK_DAYS = 20;
 const REFERENCE_LOOKBACK_SESSIONS = 20;
 export const DEFAULT_GROUPINGS: readonly Grouping[] = ['project', 'agent', 'model'];
 
