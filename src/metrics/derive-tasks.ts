@@ -1,6 +1,8 @@
 import { antipatternRank } from '../antipatterns/registry.ts';
+import { concatMap } from '../base/concat-map.ts';
 import { digest } from '../base/digest.ts';
 import { addToGroup, groupBy } from '../base/group.ts';
+import { type Memo, memoise } from '../base/memo.ts';
 import { argMax, meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness, scoreTask } from '../scoring/score-task.ts';
 import { groupTurns, type TurnGroup } from '../tasks/grouping.ts';
@@ -26,6 +28,22 @@ export type TurnWithWork = TurnMetrics & { execution_trace: StepMetrics[]; respo
 
 type DeriveSettings = Pick<SessionSummary, 'scorer' | 'ids_from_content'>;
 
+/** All that one task's metrics are derived from. */
+interface TaskInputs extends TurnGroup<TurnWithWork> {
+  /** The turns that the reactions would be complaints about. */
+  causes: TurnWithWork[];
+  /** A last message that was never answered is in no task, but may still teach something. */
+  unanswered: TurnWithWork[];
+  /** False if a label has moved one of the task's boundaries. */
+  isAsScanned: boolean;
+}
+
+export interface TaskMetricsCache {
+  /** By the task's first turn. */
+  taskMetrics: Memo<TurnWithWork, TaskMetrics>;
+  storedTurns: Memo<TurnWithWork, TurnMetrics>;
+}
+
 function startsAsScanned(turn: TurnSummary): boolean {
   return turn.start_probability >= MIN_START_PROBABILITY;
 }
@@ -47,7 +65,7 @@ export function groupStoredTurns<Turn extends TurnSummary>(turns: Turn[], starts
 
 /** Gives each message to the task before it, or a complaint to the task that holds its cause. */
 function assignReactions<Turn extends TurnSummary>(groups: TurnGroup<Turn>[]): Map<TurnGroup<Turn>, Turn[]> {
-  const groupOfTurn = new Map(groups.flatMap((group) => group.turns.map(({ id }) => [id, group])));
+  const groupOfTurn = new Map(concatMap(groups, (group) => group.turns.map(({ id }) => [id, group] as const)));
   const assigned = new Map<TurnGroup<Turn>, Turn[]>();
   for (const group of groups) {
     for (const turn of group.reactions) {
@@ -106,7 +124,7 @@ function summariseWork(turns: TurnSummary[]): TaskMetrics['work'] {
     changing.find(({ category }) => category !== 'content') ?? changing[0] ?? turns.find((each) => each.log_outcome);
   return {
     category: main?.category ?? null,
-    files_changed: new Set(changing.flatMap(({ changes }) => changes.map(({ file }) => file))).size,
+    files_changed: new Set(concatMap(changing, ({ changes }) => changes.map(({ file }) => file))).size,
     self_corrections: turns.flatMap(({ self_correction, origin, line }) =>
       self_correction ? { after_line: origin === null ? null : line, asked: self_correction.asked } : [],
     ),
@@ -118,90 +136,104 @@ function mainModelOf(turns: TurnSummary[]): string | null {
   return byModel.length === 0 ? null : argMax(byModel, ([, own]) => total(own.map((turn) => turn.response_count)))[0];
 }
 
+function deriveTask(inputs: TaskInputs, settings: DeriveSettings): TaskMetrics {
+  const { turns, reactions, causes, unanswered, isAttended, isAsScanned } = inputs;
+  const first = turns[0] as TurnWithWork;
+  const sum = (key: 'tool_calls' | 'failed_tool_calls' | 'productive_steps' | 'interruptions' | 'rejections'): number =>
+    total(turns.map((turn) => turn[key]));
+  const sumKnown = (key: 'tokens_used' | 'step_tokens' | 'wall_time' | 'cost_usd'): number | null =>
+    round(totalOfKnown(turns.map((turn) => turn[key])), 6);
+  const log_outcome = concludeFromTurns(turns, isAsScanned);
+  const rework = countReworkSteps(turns, reactions);
+  const responses = concatMap(turns, (turn) => turn.responses);
+  const unrecorded = total(turns.map((turn) => turn.unrecorded_statuses ?? 0));
+  const unparsed = concatMap(turns, (turn) => turn.unparsed_commands ?? []);
+  const findings = [
+    ...concatMap(turns, (turn) => turn.findings),
+    ...findComplaintFindings(reactions, new Map(causes.map((turn) => [turn.id, turn])), settings.scorer),
+  ].sort((a, b) => antipatternRank(a.id) - antipatternRank(b.id));
+  const facts = {
+    outcome: outcomeOfReason(log_outcome.reason),
+    outcome_reason: log_outcome.reason,
+    attended: isAttended || reactions.length > 0,
+    turn_count: turns.length,
+    log_outcome,
+    semantic_similarity: round(meanOfKnown(turns.map((turn) => turn.semantic_similarity))),
+    tokens_used: sumKnown('tokens_used'),
+    wall_time: sumKnown('wall_time'),
+    tool_calls: sum('tool_calls'),
+    productive_steps: sum('productive_steps'),
+    rework_steps: total(rework),
+    antipatterns_detected: [...new Set(findings.map(({ id }) => id))],
+    user_signals: buildSignals(turns, reactions, settings),
+  };
+  const { user_signals, antipatterns_detected, ...measures } = facts;
+  return {
+    // A task that is copied into a resumed session keeps its id. If event ids are derived from content, two runs may
+    // differ only at the end, so the last response is included too.
+    id: digest(first.id, settings.ids_from_content ? (responses.at(-1)?.id ?? null) : null),
+    user_intent: first.text,
+    line: first.line,
+    started_at: first.started_at,
+    model: mainModelOf(turns),
+    ...measures,
+    ...scoreTask(facts, settings.scorer),
+    step_tokens: sumKnown('step_tokens'),
+    cost_usd: sumKnown('cost_usd'),
+    failed_tool_calls: sum('failed_tool_calls'),
+    ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
+    interruptions: sum('interruptions'),
+    rejections: sum('rejections'),
+    antipatterns_detected,
+    findings,
+    ...(unparsed.length > 0 && { unparsed_commands: unparsed }),
+    user_signals,
+    execution_trace: concatMap(turns, (turn, at) => markRework(turn.execution_trace, rework[at] ?? 0)),
+    lesson_facts: joinLessonFacts([...turns, ...unanswered].map((turn) => turn.lesson_facts)),
+    work: summariseWork(turns),
+    resumes: concatMap(turns, (turn) => turn.resumes),
+    responses,
+  };
+}
+
 /** Derives a session's tasks from its turns and their labels. Scoring a transcript and reading a file both use this. */
-function deriveTasks(allTurns: TurnWithWork[], settings: DeriveSettings): TaskMetrics[] {
+function deriveTasks(allTurns: TurnWithWork[], settings: DeriveSettings, cache?: TaskMetricsCache): TaskMetrics[] {
   const groups = groupStoredTurns(allTurns);
-  const scannedLengths = new Map(
-    groupStoredTurns(allTurns, startsAsScanned).map(({ turns }) => [turns[0], turns.length]),
-  );
+  const scanned = allTurns.some((turn) => turn.boundary_label) ? groupStoredTurns(allTurns, startsAsScanned) : groups;
+  const scannedLengths = new Map(scanned.map(({ turns }) => [turns[0], turns.length]));
   const reactionsByGroup = assignReactions(groups);
-  const inTasks = new Set(groups.flatMap(({ turns }) => turns));
+  const inTasks = new Set(concatMap(groups, ({ turns }) => turns));
   const byId = new Map(allTurns.map((turn) => [turn.id, turn]));
   return groups.map((group) => {
-    const { turns } = group;
+    const { turns, isAttended } = group;
     const first = turns[0] as TurnWithWork;
     const reactions = reactionsByGroup.get(group) ?? [];
-    const sum = (
-      key: 'tool_calls' | 'failed_tool_calls' | 'productive_steps' | 'interruptions' | 'rejections',
-    ): number => total(turns.map((turn) => turn[key]));
-    const sumKnown = (key: 'tokens_used' | 'step_tokens' | 'wall_time' | 'cost_usd'): number | null =>
-      round(totalOfKnown(turns.map((turn) => turn[key])), 6);
-    const log_outcome = concludeFromTurns(turns, scannedLengths.get(first) === turns.length);
-    const rework = countReworkSteps(turns, reactions);
-    const responses = turns.flatMap((turn) => turn.responses);
-    const unrecorded = total(turns.map((turn) => turn.unrecorded_statuses ?? 0));
-    const unparsed = turns.flatMap((turn) => turn.unparsed_commands ?? []);
-    const findings = [
-      ...turns.flatMap((turn) => turn.findings),
-      ...findComplaintFindings(reactions, byId, settings.scorer),
-    ].sort((a, b) => antipatternRank(a.id) - antipatternRank(b.id));
-    const facts = {
-      outcome: outcomeOfReason(log_outcome.reason),
-      outcome_reason: log_outcome.reason,
-      attended: group.isAttended || reactions.length > 0,
-      turn_count: turns.length,
-      log_outcome,
-      semantic_similarity: round(meanOfKnown(turns.map((turn) => turn.semantic_similarity))),
-      tokens_used: sumKnown('tokens_used'),
-      wall_time: sumKnown('wall_time'),
-      tool_calls: sum('tool_calls'),
-      productive_steps: sum('productive_steps'),
-      rework_steps: total(rework),
-      antipatterns_detected: [...new Set(findings.map(({ id }) => id))],
-      user_signals: buildSignals(turns, reactions, settings),
+    const inputs: TaskInputs = {
+      turns,
+      reactions,
+      causes: reactions.map(({ message }) => byId.get(message?.cause ?? '')).filter((turn) => turn !== undefined),
+      unanswered: group.reactions.filter((turn) => !inTasks.has(turn)),
+      isAttended,
+      isAsScanned: scannedLengths.get(first) === turns.length,
     };
-    const { user_signals, antipatterns_detected, ...measures } = facts;
-    return {
-      // A task that is copied into a resumed session keeps its id. If event ids are derived from content, two runs may
-      // differ only at the end, so the last response is included too.
-      id: digest(first.id, settings.ids_from_content ? (responses.at(-1)?.id ?? null) : null),
-      user_intent: first.text,
-      line: first.line,
-      started_at: first.started_at,
-      model: mainModelOf(turns),
-      ...measures,
-      ...scoreTask(facts, settings.scorer),
-      step_tokens: sumKnown('step_tokens'),
-      cost_usd: sumKnown('cost_usd'),
-      failed_tool_calls: sum('failed_tool_calls'),
-      ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
-      interruptions: sum('interruptions'),
-      rejections: sum('rejections'),
-      antipatterns_detected,
-      findings,
-      ...(unparsed.length > 0 && { unparsed_commands: unparsed }),
-      user_signals,
-      execution_trace: turns.flatMap((turn, at) => markRework(turn.execution_trace, rework[at] ?? 0)),
-      // A last message that was never answered is in no task, but may still teach something.
-      lesson_facts: joinLessonFacts(
-        [...turns, ...group.reactions.filter((turn) => !inTasks.has(turn))].map((turn) => turn.lesson_facts),
-      ),
-      work: summariseWork(turns),
-      resumes: turns.flatMap((turn) => turn.resumes),
-      responses,
-    };
+    return memoise(cache?.taskMetrics, first, [inputs, settings.ids_from_content], () => deriveTask(inputs, settings));
   });
+}
+
+function withoutWork({ execution_trace: _steps, responses: _responses, ...turn }: TurnWithWork): TurnMetrics {
+  return turn;
 }
 
 /** A session's fields that come from its turns. */
 export function buildTurnAndTaskFields(
   turns: TurnWithWork[],
   settings: DeriveSettings,
+  cache?: TaskMetricsCache,
 ): Required<Pick<SessionMetrics, 'session_average_fitness' | 'turns' | 'task_metrics'>> {
-  const task_metrics = deriveTasks(turns, settings);
+  const task_metrics = deriveTasks(turns, settings, cache);
   return {
     session_average_fitness: meanFitness(task_metrics),
-    turns: turns.map(({ execution_trace: _steps, responses: _responses, ...turn }) => turn),
+    turns: turns.map((turn) => memoise(cache?.storedTurns, turn, null, () => withoutWork(turn))),
     task_metrics,
   };
 }

@@ -1,8 +1,12 @@
+import { concatMap } from '../base/concat-map.ts';
 import { firstChars, lastChars, oneLine, truncate } from '../base/excerpt.ts';
+import { type Memo, memoise } from '../base/memo.ts';
+import { getOrCompute } from '../base/once.ts';
 import { redactLines } from '../redaction/redact.ts';
 import { findDistinctiveSecrets, isSecretAnswer, redactAllOccurrences } from '../redaction/repeated.ts';
+import type { TurnWithWork } from './derive-tasks.ts';
 import type { SessionMetrics } from './schema.ts';
-import { rewriteSessionText } from './transcript-text.ts';
+import { rewriteSessionText, rewriteStepsText, rewriteTurnText } from './transcript-text.ts';
 
 /**
  * Extra characters that redaction sees past the excerpt, so that truncation cannot leave an unrecognisable half of a
@@ -10,26 +14,113 @@ import { rewriteSessionText } from './transcript-text.ts';
  */
 const REDACTION_MARGIN_CHARS = 300;
 
-/** Cuts all transcript text to one-line excerpts with secrets redacted. */
-export async function withRedactedExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
+type TextRewriter = Parameters<typeof rewriteTurnText>[1];
+
+/** A text, cut to one line that is a little longer than what will be stored. */
+interface Excerpt {
+  line: string;
+  /** The secrets that were taken out of the line, and that must go from every other text too. */
+  secrets: string[];
+}
+
+/** A part of the metrics that holds text. */
+interface TextPart {
+  /** The part's results are kept for as long as this object is. */
+  key: object;
+  rewrite(rewriter: TextRewriter): unknown;
+}
+
+export interface ExcerptCache {
+  /** Each part's excerpts, in the order in which its texts are rewritten. */
+  excerpts: WeakMap<object, Excerpt[]>;
+  redactedTurns: Memo<TurnWithWork, TurnWithWork>;
+}
+
+/** Cuts and redacts the texts of these parts, and adds them to `excerpts`. */
+async function addExcerpts(parts: TextPart[], excerpts: ExcerptCache['excerpts']): Promise<void> {
   // File names and commands repeat often, so each distinct text is redacted only once.
-  const windows = new Map<string, string>();
-  rewriteSessionText(metrics, (text, limit, keep) => {
-    const key = `${limit} ${text}`;
-    const cut = keep === 'end' ? lastChars : firstChars;
-    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + REDACTION_MARGIN_CHARS));
-    return text;
+  const byLimit = new Map<number, Map<string, Excerpt>>();
+  const distinct: Excerpt[] = [];
+  const excerptOf = (text: string, limit: number, keep?: 'end'): Excerpt =>
+    getOrCompute(
+      getOrCompute(byLimit, limit, () => new Map<string, Excerpt>()),
+      text,
+      () => {
+        const cut = keep === 'end' ? lastChars : firstChars;
+        const excerpt = { line: cut(oneLine(cut(text, 8 * limit)), limit + REDACTION_MARGIN_CHARS), secrets: [] };
+        distinct.push(excerpt);
+        return excerpt;
+      },
+    );
+  const found = parts.map(({ key, rewrite }) => {
+    const own: Excerpt[] = [];
+    rewrite((text, limit, keep) => {
+      own.push(excerptOf(text, limit, keep));
+      return text;
+    });
+    return { key, own };
   });
-  const texts = [...windows.values()];
-  const lines = await redactLines(texts);
-  const answers = (metrics.turns ?? []).flatMap(({ message, text }) =>
-    message && isSecretAnswer(message.previous_reply, text.trim()) ? text.trim() : [],
-  );
-  const foundSecrets = texts.filter((text, at) => text !== lines[at]).flatMap(findDistinctiveSecrets);
-  const redacted = redactAllOccurrences(lines, [...answers, ...foundSecrets]);
-  const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
-  return rewriteSessionText(metrics, (text, limit, keep) => {
-    const safe = byText.get(`${limit} ${text}`) ?? '';
+  const lines = await redactLines(distinct.map(({ line }) => line));
+  for (const [at, excerpt] of distinct.entries()) {
+    if (excerpt.line !== lines[at]) excerpt.secrets = findDistinctiveSecrets(excerpt.line);
+    excerpt.line = lines[at] ?? '';
+  }
+  for (const { key, own } of found) excerpts.set(key, own);
+}
+
+/** Replaces a part's texts, in order, with its excerpts. */
+function createExcerptRewriter(excerpts: Excerpt[], secrets: string[]): TextRewriter {
+  const lines = redactAllOccurrences(
+    excerpts.map(({ line }) => line),
+    secrets,
+  ).values();
+  return (_, limit, keep) => {
+    const safe = lines.next().value ?? '';
     return keep === 'end' && safe.length > limit ? `…${lastChars(safe, limit - 1)}` : truncate(safe, limit);
-  });
+  };
+}
+
+function findSecretAnswers(turns: TurnWithWork[]): string[] {
+  return turns
+    .filter(({ message, text }) => message && isSecretAnswer(message.previous_reply, text.trim()))
+    .map(({ text }) => text.trim());
+}
+
+/**
+ * Cuts all transcript text to one-line excerpts with secrets redacted. Tasks take their text from turns, so `metrics`
+ * needs none yet.
+ */
+export async function withRedactedExcerpts(
+  metrics: SessionMetrics,
+  turns: TurnWithWork[],
+  cache?: ExcerptCache,
+): Promise<{ metrics: SessionMetrics; turns: TurnWithWork[] }> {
+  const excerpts = cache?.excerpts ?? new WeakMap<object, Excerpt[]>();
+  const parts: TextPart[] = [
+    { key: metrics, rewrite: (rewriter) => rewriteSessionText(metrics, rewriter) },
+    ...turns.map((turn): TextPart => ({ key: turn, rewrite: (rewriter) => rewriteTurnText(turn, rewriter) })),
+    ...turns.map(
+      ({ execution_trace: steps }): TextPart => ({
+        key: steps,
+        rewrite: (rewriter) => rewriteStepsText(steps, rewriter),
+      }),
+    ),
+  ];
+  await addExcerpts(
+    parts.filter(({ key }) => !excerpts.has(key)),
+    excerpts,
+  );
+  const excerptsOf = (key: object): Excerpt[] => excerpts.get(key) ?? [];
+  const found = concatMap(parts, ({ key }) => concatMap(excerptsOf(key), (excerpt) => excerpt.secrets));
+  const secrets = [...new Set([...findSecretAnswers(turns), ...found])];
+  const rewriterOf = (key: object): TextRewriter => createExcerptRewriter(excerptsOf(key), secrets);
+  return {
+    metrics: rewriteSessionText(metrics, rewriterOf(metrics)),
+    turns: turns.map((turn) =>
+      memoise(cache?.redactedTurns, turn, secrets, () => ({
+        ...rewriteTurnText(turn, rewriterOf(turn)),
+        execution_trace: rewriteStepsText(turn.execution_trace, rewriterOf(turn.execution_trace)),
+      })),
+    ),
+  };
 }

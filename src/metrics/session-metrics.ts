@@ -1,5 +1,6 @@
 import type { AssertionResult } from '../assertions/assertion.ts';
-import { knownValues, round, total, totalOfKnown } from '../base/numbers.ts';
+import { concatMap } from '../base/concat-map.ts';
+import { round, total, totalOfKnown } from '../base/numbers.ts';
 import { inferProject } from '../session/project.ts';
 import {
   isHumanMessage,
@@ -11,10 +12,11 @@ import {
   stepsOf,
 } from '../session/session.ts';
 import { toBilledResponses, totalBilledTokens } from './billing.ts';
-import { buildTurnAndTaskFields } from './derive-tasks.ts';
+import { buildTurnAndTaskFields, type TaskMetricsCache } from './derive-tasks.ts';
 import { listLoadedGuidance, toUsageLimit } from './guidance-and-limits.ts';
+import { type ExcerptCache, withRedactedExcerpts } from './safe-excerpts.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
-import { type AnalysedTurn, buildTurnMetrics, countEvents } from './turn-metrics.ts';
+import { type AnalysedTurn, buildTurnMetrics, countEvents, type TurnMetricsCache } from './turn-metrics.ts';
 
 export interface MetricsProvenance {
   source: string;
@@ -23,6 +25,8 @@ export interface MetricsProvenance {
   fileTime: number;
   scorer: Scorer;
 }
+
+export type MetricsCache = TurnMetricsCache & ExcerptCache & TaskMetricsCache;
 
 /** No tokenizer fits this many characters in a token, so a lower token count was logged before the output finished. */
 const MAX_CHARACTERS_PER_TOKEN = 20;
@@ -49,33 +53,47 @@ function findUnansweredScriptPrompt(events: SessionEvent[]): SessionEvent | unde
 /** For each sub-agent whose log is missing, the line of the main transcript where it started. */
 function linesMissingSubAgentLogs(events: SessionEvent[]): number[] {
   let line = 1;
-  return events.flatMap((event) => {
+  const lines: number[] = [];
+  for (const event of events) {
     if (event.log === null) line = event.line;
-    return event.kind === 'step' && event.lacksSubAgentLog ? line : [];
-  });
+    if (event.kind === 'step' && event.lacksSubAgentLog) lines.push(line);
+  }
+  return lines;
 }
 
-export function buildSessionMetrics(
+/** The first time that the log gives, and the latest. Null if it has none. */
+function findTimeRange({ events, overhead }: Session): { start: number; end: number } | null {
+  let range: { start: number; end: number } | null = null;
+  const add = (time: number | null): void => {
+    if (time === null) return;
+    range ??= { start: time, end: time };
+    range.end = Math.max(range.end, time);
+  };
+  for (const event of events.length > 0 ? events : overhead) {
+    if (event.kind !== 'idle') add(event.time);
+    if ('endTime' in event) add(event.endTime);
+  }
+  return range;
+}
+
+/** A session's metrics, with all transcript text cut and redacted. */
+export async function buildSessionMetrics(
   session: Session,
   analysed: AnalysedTurn[],
   assertions: AssertionResult[],
   provenance: MetricsProvenance,
-): SessionMetrics {
+  cache?: MetricsCache,
+): Promise<SessionMetrics> {
   const { events } = session;
   const steps = stepsOf(events);
   const responses = [...responsesOf(events), ...session.overhead];
-  const activity = events.length > 0 ? events.filter((event) => event.kind !== 'idle') : session.overhead;
-  const times = knownValues(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
-  const start = times[0] ?? Math.round(provenance.fileTime);
-  const end = times.reduce((latest, time) => Math.max(latest, time), start);
+  const times = findTimeRange(session);
+  const { start, end } = times ?? { start: Math.round(provenance.fileTime), end: Math.round(provenance.fileTime) };
   const project = inferProject(session.workingFolder, session.repository);
   const overhead = toBilledResponses(session.overhead);
   const { scorer } = provenance;
   const ids = session.hasOwnIds ? {} : { ids_from_content: true as const };
-  const { session_average_fitness, turns, task_metrics } = buildTurnAndTaskFields(
-    buildTurnMetrics(session, analysed, scorer, start),
-    { scorer, ...ids },
-  );
+  const turns = buildTurnMetrics(session, analysed, scorer, start, cache);
   const key = sessionKeyOf(session);
   const earlierKeys = session.earlierKeys.filter((each) => each.key !== key);
   const unanswered = findUnansweredScriptPrompt(events);
@@ -83,7 +101,7 @@ export function buildSessionMetrics(
   const damaged = session.damagedLines.map(({ line, log }) => ({ line, ...(log !== null && { log }) }));
   const unknownTypes = pickSafeRecordTypeCounts(session.unknownRecords);
   const unrecorded = steps.filter((step) => step.lacksStatus).length;
-  return {
+  const withoutTasks: SessionMetrics = {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
     session_key: key,
@@ -98,9 +116,9 @@ export function buildSessionMetrics(
     source: provenance.source,
     started_at: new Date(start).toISOString(),
     ended_at: new Date(end).toISOString(),
-    time_source: times.length > 0 ? 'log' : 'file',
+    time_source: times ? 'log' : 'file',
     scorer,
-    session_average_fitness,
+    session_average_fitness: null,
     totals: {
       human_messages: events.filter(isHumanMessage).length,
       tool_calls: steps.length,
@@ -112,8 +130,8 @@ export function buildSessionMetrics(
       unknown_records: total(Object.values(session.unknownRecords)),
       ...(unknownTypes.length > 0 && { unknown_record_types: Object.fromEntries(unknownTypes) }),
       ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
-      missing_sub_agent_logs: steps.filter((step) => step.lacksSubAgentLog).length,
-      tokens: totalBilledTokens([overhead, ...task_metrics.map((task) => task.responses)]),
+      missing_sub_agent_logs: missingLogs.length,
+      tokens: totalBilledTokens([overhead, ...turns.map((turn) => turn.responses)]),
       output_is_lower_bound: responses.some(undercountsOutputTokens),
       ...(session.lacksSomeInput && { input_is_lower_bound: true }),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
@@ -124,12 +142,14 @@ export function buildSessionMetrics(
     ...(assertions.length > 0 && { assertions }),
     loaded: listLoadedGuidance(
       session.guidance,
-      analysed.flatMap(({ turn }) => turn.steps),
+      concatMap(analysed, ({ judged }) => judged.turn.steps),
     ),
     ...(session.limits.length > 0 && { limits: session.limits.map((reading) => toUsageLimit(reading, end)) }),
     ...ids,
-    turns,
-    task_metrics,
+    turns: [],
+    task_metrics: [],
     overhead_responses: overhead,
   };
+  const safe = await withRedactedExcerpts(withoutTasks, turns, cache);
+  return { ...safe.metrics, ...buildTurnAndTaskFields(safe.turns, safe.metrics, cache) };
 }

@@ -1,15 +1,16 @@
 import { mostCommon } from '../base/group.ts';
+import { type Memo, memoise } from '../base/memo.ts';
 import { round, totalOfKnown } from '../base/numbers.ts';
-import { type ModelResponse, responsesOf, type Session, type SessionEvent } from '../session/session.ts';
+import { type ModelResponse, responsesOf, type Session, type SessionEvent, stepsOf } from '../session/session.ts';
 import { buildRoleTable, buildSignalTable } from '../signals/signal.ts';
 import { categoriseTask } from '../tasks/category.ts';
 import { changesBehaviour } from '../tasks/changes.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
-import { findResumesAfterPause } from '../tasks/resumes.ts';
+import { findResumesAfterPause, type ResumeAfterPause } from '../tasks/resumes.ts';
 import { findSelfCorrection } from '../tasks/self-correction.ts';
 import type { JudgedTurn } from '../tasks/split.ts';
 import type { TaskStep, Turn } from '../tasks/task.ts';
-import { divideTokensAmongSteps, tokensAddedByResponse, uncachedTokensByResponse } from '../tasks/tokens.ts';
+import { createStepTokenCounter, tokensAddedByResponse, uncachedTokensByResponse } from '../tasks/tokens.ts';
 import { workingSecondsByTurn } from '../tasks/working-time.ts';
 import { toBilledResponses } from './billing.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
@@ -19,9 +20,26 @@ import { buildStepMetrics, isProductiveStep, toStoredChanges } from './step-metr
 import { firstLineOf, type TurnOutcome } from './turn-outcomes.ts';
 import { buildUnparsedCommandsField } from './unparsed-commands.ts';
 
-export interface AnalysedTurn extends JudgedTurn {
+export interface AnalysedTurn {
+  judged: JudgedTurn;
   similarity: number | null;
   outcome: TurnOutcome;
+}
+
+/** What a turn's metrics take from the rest of the session, where a later turn can still change it. */
+interface SessionContext extends Omit<AnalysedTurn, 'judged'> {
+  startTime: number;
+  seconds: number | null;
+  resumes: ResumeAfterPause[];
+  responseTokens: (number | null)[];
+  stepTokens: (number | null)[];
+  /** For each step, the id of the first turn that undid it. */
+  undoneBy: (string | null)[];
+}
+
+export interface TurnMetricsCache {
+  workingSeconds: Memo<object, (number | null)[]>;
+  turnMetrics: Memo<JudgedTurn, TurnWithWork>;
 }
 
 export function countEvents(events: SessionEvent[], kind: SessionEvent['kind']): number {
@@ -78,80 +96,97 @@ function mainModelOf(responses: ModelResponse[]): string | null {
   return mostCommon(responses.filter((response) => response.thread === null).map((response) => response.model));
 }
 
+function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer): TurnWithWork {
+  const { turn, claims, ships, undone } = judged;
+  const { intent, events, steps, responses, reply } = turn;
+  const { outcome, similarity } = context;
+  const repeats = repeatedSteps(turn);
+  const trace = steps.map((step, at) =>
+    buildStepMetrics(step, {
+      isRepeat: repeats.has(step),
+      isUndone: context.undoneBy[at] !== null,
+      tokens: context.stepTokens[at] ?? null,
+    }),
+  );
+  const productive = trace.filter(isProductiveStep);
+  const undoer = context.undoneBy.find((id) => id !== null);
+  const selfCorrection = findSelfCorrection(turn);
+  const unrecorded = steps.filter((step) => step.lacksStatus).length;
+  const billed = toBilledResponses(responses);
+  return {
+    id: turnIdOf(turn),
+    line: firstLineOf(turn),
+    started_at: new Date(context.startTime).toISOString(),
+    origin: intent?.origin ?? null,
+    text: intent?.text ?? '',
+    start_probability: judged.startProbability,
+    ...buildMessageField(judged, scorer),
+    model: mainModelOf(responses),
+    ...outcome,
+    ...(reply?.log === null && { reply: { line: reply.line } }),
+    claims,
+    ...summariseChanges(turn),
+    ...(ships && { ships }),
+    ...(steps.some((step) => step.isHandOff) && { hands_off: true }),
+    ...(undone.isRevert && { reverts: true }),
+    ...(undoer && { undone: { by: undoer, steps: productive.filter((step) => step.undone).length } }),
+    category: categoriseTask(turn),
+    ...(selfCorrection && { self_correction: { asked: selfCorrection.wasAsked } }),
+    semantic_similarity: similarity,
+    tokens_used: totalOfKnown([
+      ...new Map(responses.map(({ id }, at) => [id, context.responseTokens[at] ?? null])).values(),
+    ]),
+    step_tokens: totalOfKnown(trace.map((step) => step.tokens)),
+    wall_time: context.seconds,
+    cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
+    tool_calls: steps.length,
+    failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
+    ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
+    productive_steps: productive.length,
+    response_count: billed.length,
+    interruptions: countEvents(events, 'interruption'),
+    rejections: countEvents(events, 'rejection'),
+    ...buildUnparsedCommandsField(turn, scorer),
+    resumes: context.resumes,
+    lesson_facts: extractLessonFacts(turn),
+    execution_trace: trace,
+    responses: billed,
+  };
+}
+
 /** Measures a session's turns. Their text is not yet cut or redacted. `fallbackTime` replaces a missing timestamp. */
 export function buildTurnMetrics(
   session: Session,
   turns: AnalysedTurn[],
   scorer: Scorer,
   fallbackTime: number,
+  cache?: TurnMetricsCache,
 ): TurnWithWork[] {
   const tokens =
     scorer.profile === 'reference'
       ? uncachedTokensByResponse(responsesOf(session.events))
       : tokensAddedByResponse(session.events);
-  const stepTokens = divideTokensAmongSteps(
-    turns.flatMap(({ turn }) => turn.steps),
-    tokens,
+  const tokensOfStep = createStepTokenCounter(stepsOf(session.events), tokens);
+  const seconds = workingSecondsByTurn(
+    turns.map(({ judged }) => judged.turn),
+    cache?.workingSeconds,
   );
-  const seconds = workingSecondsByTurn(turns.map(({ turn }) => turn));
   const resumes = findResumesAfterPause(session.events);
-  const undoneBy = new Map(
-    turns.flatMap(({ turn, undone }) => undone.steps.map((step) => [step, turn] as const)).reverse(),
-  );
-  return turns.map((analysed, at) => {
-    const { turn, outcome, claims, ships, undone, similarity } = analysed;
-    const { intent, events, steps, responses, reply } = turn;
-    const repeats = repeatedSteps(turn);
-    const trace = steps.map((step) =>
-      buildStepMetrics(step, {
-        isRepeat: repeats.has(step),
-        isUndone: undoneBy.has(step),
-        tokens: stepTokens.get(step) ?? null,
-      }),
-    );
-    const productive = trace.filter(isProductiveStep);
-    const undoer = steps.map((step) => undoneBy.get(step)).find(Boolean);
-    const selfCorrection = findSelfCorrection(turn);
-    const unrecorded = steps.filter((step) => step.lacksStatus).length;
-    const billed = toBilledResponses(responses);
-    return {
-      id: turnIdOf(turn),
-      line: firstLineOf(turn),
-      started_at: new Date(
-        intent?.time ?? events.find(({ time }) => time !== null)?.time ?? fallbackTime,
-      ).toISOString(),
-      origin: intent?.origin ?? null,
-      text: intent?.text ?? '',
-      start_probability: analysed.startProbability,
-      ...buildMessageField(analysed, scorer),
-      model: mainModelOf(responses),
-      ...outcome,
-      ...(reply?.log === null && { reply: { line: reply.line } }),
-      claims,
-      ...summariseChanges(turn),
-      ...(ships && { ships }),
-      ...(steps.some((step) => step.isHandOff) && { hands_off: true }),
-      ...(undone.isRevert && { reverts: true }),
-      ...(undoer && { undone: { by: turnIdOf(undoer), steps: productive.filter((step) => step.undone).length } }),
-      category: categoriseTask(turn),
-      ...(selfCorrection && { self_correction: { asked: selfCorrection.wasAsked } }),
-      semantic_similarity: similarity,
-      tokens_used: totalOfKnown([...new Set(responses.map(({ id }) => id))].map((id) => tokens.get(id) ?? null)),
-      step_tokens: totalOfKnown(trace.map((step) => step.tokens)),
-      wall_time: seconds[at] ?? null,
-      cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
-      tool_calls: steps.length,
-      failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
-      ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
-      productive_steps: productive.length,
-      response_count: billed.length,
-      interruptions: countEvents(events, 'interruption'),
-      rejections: countEvents(events, 'rejection'),
-      ...buildUnparsedCommandsField(turn, scorer),
-      resumes: responses.flatMap((response) => resumes.get(response) ?? []),
-      lesson_facts: extractLessonFacts(turn),
-      execution_trace: trace,
-      responses: billed,
+  const undoneBy = new Map<TaskStep, string>();
+  for (const { judged } of turns.toReversed())
+    for (const step of judged.undone.steps) undoneBy.set(step, turnIdOf(judged.turn));
+  return turns.map(({ judged, outcome, similarity }, at) => {
+    const { intent, events, steps, responses } = judged.turn;
+    const context: SessionContext = {
+      outcome,
+      similarity,
+      startTime: intent?.time ?? events.find(({ time }) => time !== null)?.time ?? fallbackTime,
+      seconds: seconds[at] ?? null,
+      resumes: responses.map((response) => resumes.get(response)).filter((resume) => resume !== undefined),
+      responseTokens: responses.map(({ id }) => tokens.get(id) ?? null),
+      stepTokens: steps.map(tokensOfStep),
+      undoneBy: steps.map((step) => undoneBy.get(step) ?? null),
     };
+    return memoise(cache?.turnMetrics, judged, context, () => measureTurn(judged, context, scorer));
   });
 }

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
+import { concatMap } from '../base/concat-map.ts';
 import { UserError } from '../base/errors.ts';
-import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
+import { memoise } from '../base/memo.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { buildSessionMetrics } from '../metrics/session-metrics.ts';
 import { judgeTurnsOf } from '../metrics/turn-outcomes.ts';
@@ -10,16 +11,15 @@ import { withFallbackIntent, withoutHumanMessages } from '../session/intent.ts';
 import { inferProject } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 import type { RereadCache, Transcript } from '../sources/format.ts';
-import { classifyMessages, type SignalsByPrompt } from '../tasks/messages.ts';
 import { splitSession } from '../tasks/split.ts';
-import type { Task } from '../tasks/task.ts';
+import type { Task, Turn } from '../tasks/task.ts';
 import type { ScoringEngine } from '../workspace/engine.ts';
 import type { EngineLookup } from '../workspace/engines.ts';
+import type { ScoringCache } from './scoring-cache.ts';
 
 /** A session's metrics, with the intermediate results. */
 export interface TranscriptAnalysis {
-  session: Session;
-  signals: SignalsByPrompt;
+  turns: Turn[];
   tasks: Task[];
   metrics: SessionMetrics;
 }
@@ -29,6 +29,7 @@ export async function analyseTranscript(
   { path, format, relatedFiles, part, source = path, intent, isTrial }: Transcript,
   engineOf: EngineLookup,
   rereadCache?: RereadCache,
+  scoringCache?: ScoringCache,
 ): Promise<TranscriptAnalysis | null> {
   const searchesText = ({ settings }: ScoringEngine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: ScoringEngine): Session =>
@@ -40,27 +41,30 @@ export async function analyseTranscript(
   const { settings, scorer } = engine;
   // An invalid assertion fails commands run in its project, but must not stop its sessions from being stored.
   const assertions = await engine.assertions().catch(() => null);
-  const session = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
-  const { classifier, embedder } = await engine.modelsFor(source, session);
-  const signals = await classifyMessages(session, classifier);
+  const logged = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
+  const { classifier, embedder } = await engine.modelsFor(source, logged);
+  const cache = scoringCache?.resultsFor(engine, embedder.id);
   const { builtin } = engine;
-  const { turns, tasks } = splitSession(session, signals, builtin.taskModels, (word) =>
-    builtin.embedder.rarityOf(word),
-  );
+  const models = { ...builtin.taskModels, classifier, rarityOf: (word: string) => builtin.embedder.rarityOf(word) };
+  const { session, turns, tasks } = await (cache ? cache.splitter.split(logged, models) : splitSession(logged, models));
   const [damaged] = session.damagedLines;
   // A live log may end with a partly written line.
   if (tasks.length === 0 && damaged && !rereadCache)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   // A log of nothing but copied history may have been stored as work, and its empty metrics replace that.
   if (tasks.length === 0 && session.overhead.length === 0 && session.earlierKeys.length === 0) return null;
-  const similarities = await computeIntentSimilarities(tasks, settings.profile, embedder);
+  const similarities = await computeIntentSimilarities(tasks, settings.profile, embedder, cache?.similarities);
   const outcomes = new Map(
-    tasks.flatMap((task) => judgeTurnsOf(task, detectAntipatterns(task, settings.profile, settings))),
+    concatMap(tasks, (task) =>
+      memoise(cache?.taskOutcomes, task, null, () =>
+        judgeTurnsOf(task, detectAntipatterns(task, settings.profile, settings), cache?.logOutcomes),
+      ),
+    ),
   );
-  const judged = turns.map((each) => ({
-    ...each,
-    similarity: similarities.get(each.turn) ?? null,
-    outcome: outcomes.get(each.turn) ?? { findings: [] },
+  const analysed = turns.map((judged) => ({
+    judged,
+    similarity: similarities.get(judged.turn) ?? null,
+    outcome: outcomes.get(judged.turn) ?? { findings: [] },
   }));
   const provenance = {
     source,
@@ -68,8 +72,14 @@ export async function analyseTranscript(
     fileTime: statSync(path).mtimeMs,
     scorer,
   };
-  const metrics = buildSessionMetrics(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
-  return { session, signals, tasks, metrics: await withRedactedExcerpts(metrics) };
+  const metrics = await buildSessionMetrics(
+    session,
+    analysed,
+    assertions?.judge(session, tasks) ?? [],
+    provenance,
+    cache,
+  );
+  return { turns: turns.map(({ turn }) => turn), tasks, metrics };
 }
 
 export async function scoreTranscript(transcript: Transcript, engineOf: EngineLookup): Promise<SessionMetrics | null> {

@@ -1,3 +1,4 @@
+import { concatMap } from '../base/concat-map.ts';
 import { firstChars, truncateMiddle } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
 import { type CosineScale, cosine, type ScaledEmbedder, ZERO_VECTOR } from '../embedding/embedder.ts';
@@ -95,30 +96,34 @@ export function rescaleCosine(rawCosine: number, intent: string, scale: CosineSc
   return clamp(1 - (1 - TYPICAL_MATCH_SIMILARITY) ** progress);
 }
 
-/** Each turn's similarity. The published method compares a whole task, so `reference` gives that to its first turn. */
+/**
+ * Each turn's similarity, or null if it has nothing to compare. The published method compares a whole task, so
+ * `reference` gives that to its first turn. `known` has earlier results, and gets the new ones.
+ */
 export async function computeIntentSimilarities(
   tasks: TaskWithTurns[],
   profile: Profile,
   embedder: ScaledEmbedder,
-): Promise<Map<Turn, number>> {
-  const parts = tasks.flatMap((task) =>
+  known: WeakMap<Task, number | null> = new WeakMap(),
+): Promise<Map<Turn, number | null>> {
+  const parts = concatMap(tasks, (task): { turn: Turn; work: Task }[] =>
     profile === 'reference'
-      ? task.turns.slice(0, 1).map((turn) => ({ turn, work: task as Task }))
+      ? task.turns.slice(0, 1).map((turn) => ({ turn, work: task }))
       : task.turns.map((turn) => ({ turn, work: turn })),
   );
-  const comparable: { turn: Turn; intent: string; summary: string }[] = [];
-  for (const { turn, work } of parts) {
+  const comparable: { work: Task; intent: string; summary: string }[] = [];
+  for (const { work } of parts.filter((part) => !known.has(part.work))) {
     const text = await redactedTaskText(work, embedder);
     const intent = intentTextToEmbed(text);
-    const summary = profile === 'reference' ? referenceProfileWorkText(text) : workTextToEmbed(text);
-    if (intent !== null && summary !== '') comparable.push({ turn, intent, summary });
+    const summary = intent && (profile === 'reference' ? referenceProfileWorkText(text) : workTextToEmbed(text));
+    if (intent && summary) comparable.push({ work, intent, summary });
+    else known.set(work, null);
   }
   const vectors = await embedder.embed(comparable.flatMap(({ intent, summary }) => [intent, summary]));
   const scale = profile === 'reference' || comparable.length === 0 ? null : await embedder.scale();
-  return new Map(
-    comparable.map(({ turn, intent }, at) => {
-      const raw = cosine(vectors[2 * at] ?? ZERO_VECTOR, vectors[2 * at + 1] ?? ZERO_VECTOR);
-      return [turn, round(scale ? rescaleCosine(raw, intent, scale) : clamp(raw))];
-    }),
-  );
+  for (const [at, { work, intent }] of comparable.entries()) {
+    const raw = cosine(vectors[2 * at] ?? ZERO_VECTOR, vectors[2 * at + 1] ?? ZERO_VECTOR);
+    known.set(work, round(scale ? rescaleCosine(raw, intent, scale) : clamp(raw)));
+  }
+  return new Map(parts.map(({ turn, work }) => [turn, known.get(work) ?? null]));
 }

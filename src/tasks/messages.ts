@@ -54,7 +54,7 @@ export function userMessagesWithContext({
   recordsSteps,
 }: Session): { prompt: Prompt; message: Message; isRestart: boolean }[] {
   const messages: ReturnType<typeof userMessagesWithContext> = [];
-  let previousReply = '';
+  let lastReply = '';
   let first = true;
   let afterOutage = false;
   let turn = EMPTY_TURN;
@@ -64,12 +64,13 @@ export function userMessagesWithContext({
     if (isHumanMessage(event)) {
       const { text } = event;
       const previousMessage = messages.at(-1)?.message.text;
+      const previousReply = lastChars(lastReply, REPLY_CONTEXT_LENGTH);
       const message = { text, first, previousReply, previousMessage, turn: recordsSteps ? turn : undefined };
       messages.push({ prompt: event, message, isRestart: afterOutage && text.length <= MAX_RESTART_MESSAGE_LENGTH });
       turn = EMPTY_TURN;
     }
     if (event.kind === 'response') {
-      previousReply = lastChars(event.text, REPLY_CONTEXT_LENGTH) || previousReply;
+      lastReply = event.text || lastReply;
       first = false;
     }
     if (event.kind === 'outage' || event.kind === 'response') afterOutage = event.kind === 'outage';
@@ -77,8 +78,13 @@ export function userMessagesWithContext({
   return messages;
 }
 
-export async function classifyMessages(session: Session, classifier: Classifier): Promise<SignalsByPrompt> {
-  const messages = userMessagesWithContext(session);
+/** Classifies the user's messages, except for the first `skipped`. */
+export async function classifyMessages(
+  session: Session,
+  classifier: Classifier,
+  skipped: number = 0,
+): Promise<SignalsByPrompt> {
+  const messages = userMessagesWithContext(session).slice(skipped);
   const verdicts = (
     await classifier.classify(messages.flatMap((each) => (each.isRestart ? [] : [each.message])))
   ).values();

@@ -1,9 +1,10 @@
 import { round } from '../base/numbers.ts';
 import type { Session } from '../session/session.ts';
+import type { Classifier } from '../signals/signal.ts';
 import { type BlameFeature, computeBlame, findCause } from './blame.ts';
 import { groupTurns } from './grouping.ts';
 import type { LinearModel } from './linear-model.ts';
-import type { SignalsByPrompt } from './messages.ts';
+import { classifyMessages } from './messages.ts';
 import type { TaskWithTurns, Turn } from './task.ts';
 import { computeStartProbability, MIN_START_PROBABILITY, type StartFeature } from './task-start.ts';
 import type { WordRarity } from './topic.ts';
@@ -15,6 +16,11 @@ export interface TaskModels {
   blame: LinearModel<BlameFeature>;
 }
 
+export interface SplitModels extends TaskModels {
+  classifier: Classifier;
+  rarityOf: WordRarity;
+}
+
 export interface JudgedTurn extends TurnInContext {
   startProbability: number;
   /** Null unless the turn's prompt is a person's message that follows some work. */
@@ -22,6 +28,7 @@ export interface JudgedTurn extends TurnInContext {
 }
 
 export interface SplitSession {
+  session: Session;
   turns: JudgedTurn[];
   /** The tasks before any label moves a boundary. */
   tasks: TaskWithTurns[];
@@ -41,26 +48,39 @@ function judgeTurn(context: TurnInContext, models: TaskModels): JudgedTurn {
   };
 }
 
-/** Splits a session into turns and tasks. */
-export function splitSession(
+/** Decides which of these turns start a task or complain. `earlier` has the session's turns before them. */
+export function judgeTurns(turns: Turn[], models: SplitModels, earlier: JudgedTurn[] = []): JudgedTurn[] {
+  return addTurnContext(turns, models.rarityOf, earlier).map((each) => judgeTurn(each, models));
+}
+
+/** Groups a session's turns into tasks. An earlier task that has the same turns is returned as the same object. */
+export function groupIntoTasks(
   session: Session,
-  signalsByPrompt: SignalsByPrompt,
-  models: TaskModels,
-  rarityOf: WordRarity,
+  judged: JudgedTurn[],
+  earlierTasks: TaskWithTurns[] = [],
 ): SplitSession {
-  const turns = addTurnContext(splitIntoTurns(session, signalsByPrompt), rarityOf).map((each) =>
-    judgeTurn(each, models),
-  );
-  const groups = groupTurns(turns, ({ turn, startProbability }) => ({
+  const groups = groupTurns(judged, ({ turn, startProbability }) => ({
     origin: turn.intent?.origin ?? null,
     startsTask: startProbability >= MIN_START_PROBABILITY,
     isAnswered: isAnswered(turn),
     hasSignal: turn.message?.verdict.counts === true,
     isHandOff: turn.steps.some((step) => step.isHandOff),
   }));
-  const tasks = groups.map((group) => {
-    const own = group.turns.map(({ turn }) => Object.assign(turn, { isAttended: group.isAttended }));
-    return { ...joinTurns(own), turns: own };
+  // Results are cached by turn, so a turn that changes must become a new object.
+  const replaced = new Map<JudgedTurn, JudgedTurn>();
+  const tasks = groups.map(({ turns, isAttended }, at) => {
+    for (const each of turns)
+      if (each.turn.isAttended !== isAttended) replaced.set(each, { ...each, turn: { ...each.turn, isAttended } });
+    const own = turns.map((each) => (replaced.get(each) ?? each).turn);
+    const earlier = earlierTasks[at];
+    const isSame = earlier?.turns.length === own.length && own.every((turn, index) => turn === earlier.turns[index]);
+    return isSame ? earlier : { ...joinTurns(own), turns: own };
   });
-  return { turns, tasks };
+  return { session, turns: judged.map((each) => replaced.get(each) ?? each), tasks };
+}
+
+/** Splits a session into turns and tasks. */
+export async function splitSession(session: Session, models: SplitModels): Promise<SplitSession> {
+  const signals = await classifyMessages(session, models.classifier);
+  return groupIntoTasks(session, judgeTurns(splitIntoTurns(session, signals), models));
 }

@@ -1,5 +1,3 @@
-import { groupBy } from '../base/group.ts';
-import { total } from '../base/numbers.ts';
 import { type ModelResponse, type SessionEvent, type Step, startsTurn, type TokenUsage } from '../session/session.ts';
 
 export function promptTokenCount(usage: TokenUsage): number {
@@ -43,14 +41,12 @@ export function uncachedTokensByResponse(responses: ModelResponse[]): Map<string
 /**
  * Logs count tokens per response, so parallel steps split them in proportion to the length of their input and output.
  */
-export function divideTokensAmongSteps(steps: Step[], byResponse: Map<string, number>): Map<Step, number> {
-  const shares = new Map<Step, number>();
+export function createStepTokenCounter(steps: Step[], byResponse: Map<string, number>): (step: Step) => number | null {
   const size = (step: Step): number => 1 + step.inputLength + step.outputLength;
-  for (const [responseId, siblings] of groupBy(steps, (step) => step.responseId)) {
-    const tokens = byResponse.get(responseId);
-    if (tokens === undefined) continue;
-    const totalSize = total(siblings.map(size));
-    for (const step of siblings) shares.set(step, Math.round((tokens * size(step)) / totalSize));
-  }
-  return shares;
+  const totalSizes = new Map<string, number>();
+  for (const step of steps) totalSizes.set(step.responseId, (totalSizes.get(step.responseId) ?? 0) + size(step));
+  return (step) => {
+    const tokens = byResponse.get(step.responseId);
+    return tokens === undefined ? null : Math.round((tokens * size(step)) / (totalSizes.get(step.responseId) ?? 1));
+  };
 }

@@ -35,8 +35,9 @@ function shipsWork(step: TaskStep): boolean {
   );
 }
 
-export function addTurnContext(turns: Turn[], rarityOf: WordRarity): TurnInContext[] {
-  const answered: TurnInContext[] = [];
+/** `earlier` has the session's turns before these. */
+export function addTurnContext(turns: Turn[], rarityOf: WordRarity, earlier: TurnInContext[] = []): TurnInContext[] {
+  const answered = earlier.filter(({ turn }) => isAnswered(turn));
   return turns.map((turn) => {
     const recent = answered.slice(-MAX_RECENT_TURNS);
     const earlierMessages = recent.slice(-MAX_TURNS_WITH_SAME_ERROR).map((each) => each.turn.intent?.text ?? '');

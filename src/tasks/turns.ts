@@ -1,3 +1,4 @@
+import { concatMap } from '../base/concat-map.ts';
 import { SUBMIT_MARKER_REGEX } from '../session/invocation.ts';
 import {
   type ModelResponse,
@@ -24,33 +25,47 @@ export function submitsWork({ tool, command }: Step): boolean {
 }
 
 export function findFinalResponse(events: SessionEvent[]): ModelResponse | null {
-  const main = events.filter((event) => event.thread === null);
-  // A response is still the final reply if the only steps after it update a to-do list or submit the work.
-  const lastWork = main.findLastIndex(
-    (event) => event.kind === 'step' && !BOOKKEEPING_TOOL_REGEX.test(event.tool) && !submitsWork(event),
-  );
-  return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
+  const last = events.findLast((event) => {
+    if (event.thread !== null) return false;
+    // A response is still the final reply if the only steps after it update a to-do list or submit the work.
+    if (event.kind === 'step') return !BOOKKEEPING_TOOL_REGEX.test(event.tool) && !submitsWork(event);
+    return event.kind === 'response' && event.text.trim() !== '';
+  });
+  return last?.kind === 'response' ? last : null;
 }
 
 export function isAnswered({ responses, steps }: Task): boolean {
   return responses.length + steps.length > 0;
 }
 
+/** Where to start in a session whose first turns are already known. */
+export interface ResumePoint {
+  /** The index of a prompt among the session's events, or 0. */
+  eventCount: number;
+  /** The steps before that prompt. */
+  steps: TaskStep[];
+  /** A reader that has read those steps. */
+  actions: Pick<ActionReader, 'read'>;
+}
+
 /** Splits a session at each prompt. Every turn counts as attended until the turns are grouped into tasks. */
-export function splitIntoTurns(session: Session, signalsByPrompt: SignalsByPrompt): Turn[] {
+export function splitIntoTurns(
+  session: Session,
+  signalsByPrompt: SignalsByPrompt,
+  from: ResumePoint = { eventCount: 0, steps: [], actions: new ActionReader(session) },
+): Turn[] {
   const parts: { intent: Prompt | null; events: SessionEvent[] }[] = [];
-  for (const event of session.events) {
+  for (const event of session.events.slice(from.eventCount)) {
     if (event.kind === 'prompt') parts.push({ intent: event, events: [] });
     else if (parts.length === 0) parts.push({ intent: null, events: [event] });
     else parts.at(-1)?.events.push(event);
   }
   const { recordsSteps, mayOmitReply = false } = session;
-  const actions = new ActionReader(session);
-  const sessionSteps: TaskStep[] = [];
+  const sessionSteps = from.steps.slice(-MAX_EARLIER_STEPS);
   return parts
     .map(({ intent, events }): Turn => {
       const earlierSteps = sessionSteps.slice(-MAX_EARLIER_STEPS);
-      const steps = stepsOf(events).map((step) => actions.read(step));
+      const steps = stepsOf(events).map((step) => from.actions.read(step));
       for (const step of steps) sessionSteps.push(step);
       const message = (intent && signalsByPrompt.get(intent)) ?? null;
       return {
@@ -74,12 +89,16 @@ export function splitIntoTurns(session: Session, signalsByPrompt: SignalsByPromp
 export function joinTurns(turns: Turn[]): Task {
   const [first, ...later] = turns as [Turn, ...Turn[]];
   if (later.length === 0) return first;
-  const events = [first.events, ...later.flatMap(({ intent, events }) => [intent ? [intent] : [], events])].flat();
+  const events = [...first.events];
+  for (const turn of later) {
+    if (turn.intent) events.push(turn.intent);
+    for (const event of turn.events) events.push(event);
+  }
   return {
     ...first,
     events,
-    steps: turns.flatMap((turn) => turn.steps),
-    responses: turns.flatMap((turn) => turn.responses),
+    steps: concatMap(turns, (turn) => turn.steps),
+    responses: concatMap(turns, (turn) => turn.responses),
     reply: findFinalResponse(events),
   };
 }

@@ -1,6 +1,9 @@
+import { concatMap } from '../base/concat-map.ts';
 import { groupBy } from '../base/group.ts';
+import { type Memo, memoise } from '../base/memo.ts';
 import { totalOfKnown } from '../base/numbers.ts';
-import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
+import { getOrCompute } from '../base/once.ts';
+import { responsesOf, type SessionEvent, type Step, startsTurn } from '../session/session.ts';
 import type { Task } from './task.ts';
 
 /** A longer gap is more likely a permission prompt or a closed laptop than work. */
@@ -11,14 +14,10 @@ interface TimePoint {
   time: number | null;
   /** The time before this point was spent waiting for the user. */
   endsWait: boolean;
+  turn: number;
 }
 
 type Work = Pick<Task, 'intent' | 'events'>;
-
-interface EventInTurn {
-  event: SessionEvent;
-  turn: number;
-}
 
 interface WorkingSpan {
   start: number;
@@ -30,22 +29,19 @@ function waitedForUser(step: Step): boolean {
   return step.waitsForUser || step.status === 'rejected';
 }
 
-function eventTimePoints(event: SessionEvent): TimePoint[] {
+function eventTimePoints(event: SessionEvent, turn: number): TimePoint[] {
   const { line, time } = event;
-  if (event.kind === 'step') {
-    const end = { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForUser(event) };
-    return [{ line, time, endsWait: false }, end];
-  }
-  if (event.kind === 'prompt') return event.origin === 'aside' ? [] : [{ line, time, endsWait: true }];
-  if (event.kind === 'idle') return [{ line, time, endsWait: true }];
-  return event.kind === 'response' ? [time, event.endTime].map((each) => ({ line, time: each, endsWait: false })) : [];
+  const start = { line, time, endsWait: event.kind === 'prompt' || event.kind === 'idle', turn };
+  if (event.kind === 'step')
+    return [start, { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForUser(event), turn }];
+  if (event.kind === 'response') return [start, { line, time: event.endTime, endsWait: false, turn }];
+  return event.kind === 'idle' || startsTurn(event) ? [start] : [];
 }
 
 /**
  * The periods in which one thread was working. Events stay in log order, and a clock that goes backwards adds no time.
  */
-function workingSpans(events: EventInTurn[]): WorkingSpan[] {
-  const points = events.flatMap(({ event, turn }) => eventTimePoints(event).map((point) => ({ ...point, turn })));
+function workingSpans(points: TimePoint[]): WorkingSpan[] {
   const spans: WorkingSpan[] = [];
   let latest: number | null = null;
   for (const { time, endsWait, turn } of points.sort((a, b) => a.line - b.line)) {
@@ -63,14 +59,15 @@ function measureRun(turns: Work[]): (number | null)[] {
     totalOfKnown(responsesOf(events).map(({ turnSeconds = null }) => turnSeconds)),
   );
   if (stated.some((seconds) => seconds !== null)) return stated;
-  const all = turns.flatMap(({ intent, events }, turn) =>
-    (intent ? [intent, ...events] : events).map((event) => ({ event, turn })),
-  );
-  // The main thread can go on in another file, whose lines count from 1 again.
-  const threads = groupBy(all, ({ event }) => event.thread ?? event.log);
+  const threads = new Map<string | null, TimePoint[]>();
+  for (const [turn, { intent, events }] of turns.entries()) {
+    // The main thread can go on in another file, whose lines count from 1 again.
+    for (const event of intent ? [intent, ...events] : events)
+      getOrCompute(threads, event.thread ?? event.log, () => []).push(...eventTimePoints(event, turn));
+  }
   const milliseconds: (number | null)[] = turns.map(() => null);
   let covered = 0;
-  for (const { start, end, turn } of [...threads.values()].flatMap(workingSpans).sort((a, b) => a.start - b.start)) {
+  for (const { start, end, turn } of concatMap([...threads.values()], workingSpans).sort((a, b) => a.start - b.start)) {
     milliseconds[turn] = (milliseconds[turn] ?? 0) + Math.max(0, end - Math.max(start, covered));
     covered = Math.max(covered, end);
   }
@@ -78,9 +75,13 @@ function measureRun(turns: Work[]): (number | null)[] {
 }
 
 /** For each turn, the seconds in which the agent or any sub-agent was working. Null if the log shows no duration. */
-export function workingSecondsByTurn(turns: Work[]): (number | null)[] {
-  let run = 0;
-  return [...groupBy(turns, ({ intent }) => (intent?.origin === 'aside' ? run : ++run)).values()].flatMap(measureRun);
+export function workingSecondsByTurn(turns: Work[], memo?: Memo<Work, (number | null)[]>): (number | null)[] {
+  let count = 0;
+  const runs = groupBy(turns, ({ intent }) => (intent?.origin === 'aside' ? count : ++count));
+  return concatMap([...runs.values()], (run) => {
+    const inputs = run.map(({ intent, events }) => [intent, events]);
+    return memoise(memo, run[0] as Work, inputs, () => measureRun(run));
+  });
 }
 
 export function stepSeconds(step: Step): number | null {

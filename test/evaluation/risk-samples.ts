@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
 import { computeReferenceRisk } from '../../src/features/live/compute/reference-risk.ts';
 import { riskFactorValues } from '../../src/features/live/compute/risk-factors.ts';
-import { splitIntoTurns, type Turn } from '../../src/features/live/compute/turn.ts';
+import { type CurrentTurn, describeCurrentTurn } from '../../src/features/live/compute/turn.ts';
 import { analyseTranscript } from '../../src/scan/score-transcript.ts';
 import { type SessionEvent, stepsOf } from '../../src/session/session.ts';
 import type { Signal } from '../../src/signals/signal.ts';
@@ -25,7 +25,7 @@ export interface Sample {
   reference: number;
 }
 
-function cuesOverTime(turn: Turn): number[][] {
+function cuesOverTime(turn: CurrentTurn): number[][] {
   const upTo = (events: SessionEvent[]) => ({ ...turn, events, steps: turn.steps.slice(0, stepsOf(events).length) });
   return Array.from({ length: turn.events.length + 1 }, (_, count) =>
     riskFactorValues(upTo(turn.events.slice(0, count))),
@@ -66,18 +66,18 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
       const files = new Map([transcript.path, ...transcript.relatedFiles].map((path) => [path, rawRecords(path)]));
       const read = (path: string) => files.get(path) ?? [];
       const uuids = new Map(read(transcript.path).map(({ line, record }) => [line, record.uuid]));
-      const turns = splitIntoTurns(judged.session.events, judged.signals, judged.tasks);
+      const { turns } = judged;
       for (const [at, turn] of turns.entries()) {
         const response = turn.events.find(({ kind }) => kind === 'response');
         const task = response && judged.tasks.find(({ events }) => events.includes(response));
-        if (!turn.prompt || !task || samples.get(turn.prompt.id)?.answer) continue;
-        const line = turns[at + 1]?.prompt?.line ?? 0;
+        if (!turn.intent || !task || samples.get(turn.intent.id)?.answer) continue;
+        const line = turns[at + 1]?.intent?.line ?? 0;
         const answer = labels.get(uuids.get(line) ?? '') ?? null;
         const published = answer ? await referenceRiskBefore(line, transcript, reference, read) : 0;
-        samples.set(turn.prompt.id, {
+        samples.set(turn.intent.id, {
           author,
           task: task.intent?.id ?? transcript.path,
-          moments: cuesOverTime(turn),
+          moments: cuesOverTime(describeCurrentTurn(turns.slice(0, at + 1))),
           answer,
           reference: published,
         });

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { analyseTranscript } from '../../scan/score-transcript.ts';
+import { ScoringCache } from '../../scan/scoring-cache.ts';
 import type { RereadCache, Transcript } from '../../sources/format.ts';
 import { GrowingFileReader } from '../../sources/input/growing-file.ts';
 import { findLiveTranscript } from '../../sources/live-transcript.ts';
@@ -16,16 +17,18 @@ export async function readSnapshot(
   transcript: Transcript,
   workspace: Workspace,
   rereadCache?: RereadCache,
+  scoringCache?: ScoringCache,
 ): Promise<Snapshot | null> {
   const analysis = await analyseTranscript(
     { ...transcript, intent: workspace.intent },
     () => workspace.engine,
     rereadCache,
+    scoringCache,
   );
   return analysis && buildSnapshot(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
-/** Follows a live session. Only reading is incremental: scoring is the same as in `obs score`, so the results match. */
+/** Follows a live session. It runs the same stages as `obs score`, and reuses their results for unchanged turns. */
 export class SessionFollower {
   readonly path: string;
   snapshot: Snapshot | null = null;
@@ -41,6 +44,7 @@ export class SessionFollower {
       return file.records(options);
     },
   };
+  private scoringCache: ScoringCache = new ScoringCache();
   private transcript: Transcript | null = null;
   /**
    * The session id and the first response's id. Resuming changes the first, and trimming the log changes the second.
@@ -69,9 +73,10 @@ export class SessionFollower {
     return this.partId !== undefined || !this.paths.includes(path);
   }
 
-  /** Frees the parsed records, but remembers which events were already reported. */
+  /** Frees the parsed records and their scores, but remembers which events were already reported. */
   releaseMemory(): void {
     this.files.clear();
+    this.scoringCache = new ScoringCache();
     [this.snapshot, this.fingerprint] = [null, ''];
   }
 
@@ -109,7 +114,7 @@ export class SessionFollower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.rereadCache);
+    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.rereadCache, this.scoringCache);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];

@@ -6,16 +6,16 @@ import { changesCode } from '../../../tasks/changes.ts';
 import { stepOrCheckFailed } from '../../../tasks/checks.ts';
 import { commitsOrPushes } from '../../../tasks/messages.ts';
 import { findFinalResponse } from '../../../tasks/turns.ts';
-import { countRepeatedFailures, type Turn } from './turn.ts';
+import { type CurrentTurn, countRepeatedFailures } from './turn.ts';
 
 /** A feature of a turn that helps predict whether the user will push back. */
 export interface RiskFactor {
-  measure(turn: Turn): number | boolean;
+  measure(turn: CurrentTurn): number | boolean;
   /**
    * The factor is shown as a reason once its value reaches `from`. Omitted for factors that are too common to be worth
    * showing.
    */
-  notable?: { from: number; reason(value: number, turn: Turn): string; action: string };
+  notable?: { from: number; reason(value: number, turn: CurrentTurn): string; action: string };
 }
 
 const REPLY_TAIL_LENGTH = 300;
@@ -24,24 +24,24 @@ const PUSHBACK_PRIOR = { share: 0.25, messages: 3 };
 const HEDGING_WORDS_REGEX = /\bshould\b(?! i\b)|\btry\b/i;
 const FRESH_START_ADVICE = 'Start a fresh session that states the goal and what was already tried.';
 
-function replyTailText({ events }: Turn): string {
+function replyTailText({ events }: CurrentTurn): string {
   return lastChars(findFinalResponse(events)?.text ?? '', REPLY_TAIL_LENGTH);
 }
 
-function earlierPushbackRate({ verdicts }: Turn): number {
+function earlierPushbackRate({ verdicts }: CurrentTurn): number {
   const earlier = verdicts.slice(0, -1).map(({ probabilities }) => pushbackProbability(probabilities));
   const { share, messages } = PUSHBACK_PRIOR;
   return (total(earlier) + share * messages) / (earlier.length + messages);
 }
 
 /** False until the agent replies, because it may still run a check. */
-function hasUncheckedEdit({ steps, events }: Turn): boolean {
+function hasUncheckedEdit({ steps, events }: CurrentTurn): boolean {
   const lastEdit = steps.findLastIndex(changesCode);
   const isChecked = steps.slice(lastEdit).some(({ checks }) => checks.some(({ passed }) => passed !== null));
   return lastEdit >= 0 && !isChecked && findFinalResponse(events) !== null;
 }
 
-function countShellCommands({ steps }: Turn): number {
+function countShellCommands({ steps }: CurrentTurn): number {
   return steps.filter(({ toolKind }) => toolKind === 'shell').length;
 }
 
@@ -136,6 +136,6 @@ export type RiskFactorName = keyof typeof RISK_FACTORS;
 export const RISK_FACTOR_NAMES = Object.keys(RISK_FACTORS) as RiskFactorName[];
 
 /** In the order of `RISK_FACTOR_NAMES`. */
-export function riskFactorValues(turn: Turn): number[] {
+export function riskFactorValues(turn: CurrentTurn): number[] {
   return RISK_FACTOR_NAMES.map((name) => Number(RISK_FACTORS[name].measure(turn)));
 }

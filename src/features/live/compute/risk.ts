@@ -6,7 +6,7 @@ import {
   type RiskFactorName,
   riskFactorValues,
 } from './risk-factors.ts';
-import type { Turn } from './turn.ts';
+import type { CurrentTurn } from './turn.ts';
 
 export interface Risk {
   /** The probability that the user's next message is pushback. Under the `reference` profile it is only a score. */
@@ -89,7 +89,7 @@ export function pushbackChance(
   return 1 / (1 + Math.exp(-intercept - total(RISK_FACTOR_NAMES.map((name, at) => weights[name] * (values[at] ?? 0)))));
 }
 
-export function computeFittedRisk(turn: Turn): Risk {
+export function computeFittedRisk(turn: CurrentTurn): Risk {
   const values = riskFactorValues(turn);
   const reasons = RISK_FACTOR_NAMES.flatMap((name, at) => {
     const [{ notable }, value]: [RiskFactor, number] = [RISK_FACTORS[name], values[at] ?? 0];

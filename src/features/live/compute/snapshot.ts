@@ -1,11 +1,9 @@
-import { withRecomputedScores } from '../../../metrics/rescore.ts';
 import type { SessionMetrics, SignalMetrics } from '../../../metrics/schema.ts';
-import type { Session } from '../../../session/session.ts';
-import type { SignalsByPrompt } from '../../../tasks/messages.ts';
-import type { Task } from '../../../tasks/task.ts';
+import { meanFitness, scoreTask } from '../../../scoring/score-task.ts';
+import type { Task, Turn } from '../../../tasks/task.ts';
 import { computeReferenceRisk } from './reference-risk.ts';
 import { computeFittedRisk, type Risk } from './risk.ts';
-import { splitIntoTurns } from './turn.ts';
+import { describeCurrentTurn } from './turn.ts';
 
 const FRUSTRATION_ALERT_CONFIDENCE = 0.8;
 
@@ -27,21 +25,20 @@ export function shouldAlert({ signal, confidence }: Pick<SignalMetrics, 'signal'
 function rescoreAsRunning(metrics: SessionMetrics): SessionMetrics {
   const last = metrics.task_metrics.at(-1);
   if (last?.outcome_reason !== 'cut_off') return metrics;
-  return withRecomputedScores(
-    { ...metrics, task_metrics: metrics.task_metrics.with(-1, { ...last, attended: true }) },
-    metrics.scorer,
-  );
+  const running = { ...last, attended: true };
+  const task_metrics = metrics.task_metrics.with(-1, { ...running, ...scoreTask(running, metrics.scorer) });
+  return { ...metrics, session_average_fitness: meanFitness(task_metrics), task_metrics };
 }
 
 /** Combines a running session's scores with its current risk. Returns null until the session has a task. */
 export function buildSnapshot(
-  { session, signals, tasks }: { session: Session; signals: SignalsByPrompt; tasks: Task[] },
+  { turns, tasks }: { turns: Turn[]; tasks: Task[] },
   loggedMetrics: SessionMetrics,
 ): Snapshot | null {
   const metrics = rescoreAsRunning(loggedMetrics);
   const [task, scored] = [tasks.at(-1), metrics.task_metrics.at(-1)];
-  const turn = splitIntoTurns(session.events, signals, tasks).at(-1);
-  if (!task || !scored || !turn) return null;
+  if (!task || !scored) return null;
+  const turn = describeCurrentTurn(turns);
   return {
     metrics,
     risk:

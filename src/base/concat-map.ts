@@ -1,0 +1,11 @@
+/** The same as `flatMap` for a function that returns lists, which V8 runs about ten times more slowly. */
+export function concatMap<Item, Part>(
+  items: readonly Item[],
+  partsOf: (item: Item, at: number) => readonly Part[],
+): Part[] {
+  const all: Part[] = [];
+  items.forEach((item, at) => {
+    for (const part of partsOf(item, at)) all.push(part);
+  });
+  return all;
+}
