@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { missingDataNotes } from '../../analysis/notes.ts';
 import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
@@ -14,9 +13,7 @@ import { computeLiveScore, type FeedEvent, type LiveScore } from './compute/feed
 import type { Snapshot } from './compute/snapshot.ts';
 import { SessionFollower } from './follower.ts';
 import { NewSessionDetector, type NextSession } from './new-session-detector.ts';
-
-/** Poll, because file system events fail silently on network and container mounts, and a stat call is cheap. */
-const POLL_INTERVAL_MS = 100;
+import { PollTimer } from './poll-timer.ts';
 
 type WatchEventData =
   | FeedEvent
@@ -151,14 +148,19 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
 
     // Score older sessions between polls, so that they do not delay updates.
     const background = [watch.loadRecentSessions(logPaths, named !== null)];
-    for (let isLast = options.signal.aborted; !isLast; ) {
-      await sleep(POLL_INTERVAL_MS);
-      isLast = options.signal.aborted;
-      const next = await detector?.findNextSession(watch.follower, Date.now(), isLast);
-      if (next) await watch.follow(next);
-      await watch.poll();
-      if (watch.state.recent === null && watch.state.snapshot)
-        background.push(watch.loadRecentSessions(logPaths, named !== null));
+    const timer = new PollTimer();
+    try {
+      for (let isLast = options.signal.aborted; !isLast; ) {
+        await timer.waitForNextPoll(watch.follower?.path);
+        isLast = options.signal.aborted;
+        const next = await detector?.findNextSession(watch.follower, Date.now(), isLast);
+        if (next) await watch.follow(next);
+        await watch.poll();
+        if (watch.state.recent === null && watch.state.snapshot)
+          background.push(watch.loadRecentSessions(logPaths, named !== null));
+      }
+    } finally {
+      timer.close();
     }
     await Promise.all(background);
     await watch.stopFollowing();
