@@ -11,7 +11,8 @@ export function isSameValue(a: unknown, b: unknown): boolean {
 export function countExtraFields(whole: object, part: object): number | null {
   let extra = 0;
   for (const key in part) {
-    if (!isSameValue(part[key as keyof object], whole[key as keyof object])) return null;
+    const value = whole[key as keyof object];
+    if (!isSameValue(value, part[key as keyof object]) || (value === undefined && !(key in whole))) return null;
     extra--;
   }
   for (const _ in whole) extra++;

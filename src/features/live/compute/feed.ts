@@ -1,8 +1,9 @@
-import { summariseTasks } from '../../../analysis/overview.ts';
 import { unverifiedSuccessClaim } from '../../../antipatterns/unverified-success-claim.ts';
+import { meanOfKnown, round } from '../../../base/numbers.ts';
 import type { Finding, SignalMetrics, TaskMetrics } from '../../../metrics/schema.ts';
 import { byComponent, type Component } from '../../../scoring/formulas.ts';
 import type { Risk } from './risk.ts';
+import { SeenTexts } from './seen-texts.ts';
 import { type Snapshot, shouldAlert } from './snapshot.ts';
 
 export interface LiveScore {
@@ -27,10 +28,9 @@ export type FeedEvent =
 type FindingEvent = Extract<FeedEvent, Finding>;
 
 export function computeLiveScore({ metrics, risk }: Snapshot): LiveScore {
-  const { components } = summariseTasks(metrics.task_metrics);
   return {
     fitness: metrics.session_average_fitness,
-    components: byComponent((component) => components[component].mean),
+    components: byComponent((component) => round(meanOfKnown(metrics.task_metrics.map((task) => task[component])))),
     tasks: metrics.task_metrics.length,
     steps: metrics.totals.tool_calls,
     messages: metrics.totals.human_messages,
@@ -38,41 +38,17 @@ export function computeLiveScore({ metrics, risk }: Snapshot): LiveScore {
   };
 }
 
-/**
- * Keys items by content, because line numbers change when a log is rewritten, and a queued message gets a new id on
- * delivery.
- */
-function keyByContent<Item>(items: Item[], contentOf: (item: Item) => string): Map<string, Item> {
+/** A finding's evidence, subject and task can change as the turn goes on, so its key has only the rule id and a count. */
+function findingsByKey(tasks: TaskMetrics[]): Map<string, { task: number; finding: Finding }> {
   const counts = new Map<string, number>();
-  return new Map(
-    items.map((item) => {
-      const content = contentOf(item);
-      counts.set(content, (counts.get(content) ?? 0) + 1);
-      return [`${counts.get(content)} ${content}`, item];
-    }),
-  );
-}
-
-function messageEventsByKey(tasks: TaskMetrics[]): Map<string, FeedEvent> {
-  const messages = tasks.flatMap(({ line, user_intent: intent, user_signals }, at) => [
-    { event: 'task' as const, task: at + 1, line, intent },
-    ...user_signals.flatMap(({ signal, confidence, text, line }) => {
-      const fields = { task: at + 1, line, signal, confidence, text };
-      return [
-        { event: 'signal' as const, ...fields },
-        ...(shouldAlert(fields) ? [{ event: 'alert' as const, ...fields }] : []),
-      ];
-    }),
-  ]);
-  return keyByContent(messages, (each) => `${each.event} ${each.event === 'task' ? each.intent : each.text}`);
-}
-
-function findingEventsByKey(tasks: TaskMetrics[]): Map<string, FindingEvent> {
-  const findings = tasks.flatMap((task, at) =>
-    task.findings.map((finding) => ({ event: 'finding' as const, task: at + 1, ...finding })),
-  );
-  // A finding's evidence, subject and task can change as the turn goes on, so the key uses only the rule id.
-  return keyByContent(findings, ({ id }) => id);
+  const byKey = new Map<string, { task: number; finding: Finding }>();
+  for (const [at, { findings }] of tasks.entries()) {
+    for (const finding of findings) {
+      counts.set(finding.id, (counts.get(finding.id) ?? 0) + 1);
+      byKey.set(`${counts.get(finding.id)} ${finding.id}`, { task: at + 1, finding });
+    }
+  }
+  return byKey;
 }
 
 /** `ended` means that the log will not be read again. */
@@ -90,7 +66,12 @@ function findOpenMessageLine({ metrics: { turns = [] } }: Snapshot, state: LogSt
 
 /** Emits each event for a session once, however often the session is rescored. */
 export class EventFeed {
-  private readonly emittedKeys: Set<string> = new Set();
+  private readonly seen: Record<'task' | 'signal' | 'alert', SeenTexts> = {
+    task: new SeenTexts(),
+    signal: new SeenTexts(),
+    alert: new SeenTexts(),
+  };
+  private readonly tasksWithHighRisk: Set<number> = new Set();
   /**
    * Each finding is stored with the log's record count. It is withdrawn only if the log has grown, since a log that is
    * being rewritten may be incomplete.
@@ -102,16 +83,12 @@ export class EventFeed {
    * Returns unreported events. A success claim in the last turn waits until the log is idle, as tests may yet run.
    */
   takeNewEvents(snapshot: Snapshot, state: LogState): FeedEvent[] {
-    const { metrics, risk, isAnswered } = snapshot;
-    const tasks = metrics.task_metrics;
-    const current = messageEventsByKey(tasks);
     const openLine = findOpenMessageLine(snapshot, state);
-    for (const [key, event] of current) if (event.event === 'task' && event.line === openLine) current.delete(key);
-    if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
-    const fresh = [...current].flatMap(([key, event]) =>
-      this.emittedKeys.size < this.emittedKeys.add(key).size ? event : [],
-    );
-    const events = [...fresh, ...this.takeFindingChanges(snapshot, state !== 'growing', openLine)];
+    const events = [
+      ...this.takeNewMessages(snapshot.metrics.task_metrics, openLine),
+      ...this.takeNewRisk(snapshot),
+      ...this.takeFindingChanges(snapshot, state !== 'growing', openLine),
+    ];
     const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);
     const taskOf = (each: FeedEvent): number => ('task' in each ? each.task : 0);
     events.sort((a, b) => taskOf(a) - taskOf(b) || lineOf(a) - lineOf(b));
@@ -123,23 +100,47 @@ export class EventFeed {
     return events;
   }
 
+  private takeNewMessages(tasks: TaskMetrics[], openLine: number | null): FeedEvent[] {
+    const { seen } = this;
+    for (const texts of Object.values(seen)) texts.startReading();
+    const events: FeedEvent[] = [];
+    for (const [at, { line, user_intent: intent, user_signals }] of tasks.entries()) {
+      const task = at + 1;
+      if (line !== openLine && seen.task.add(intent)) events.push({ event: 'task', task, line, intent });
+      for (const { signal, confidence, text, line } of user_signals) {
+        const fields = { task, line, signal, confidence, text };
+        if (seen.signal.add(text)) events.push({ event: 'signal', ...fields });
+        if (shouldAlert(fields) && seen.alert.add(text)) events.push({ event: 'alert', ...fields });
+      }
+    }
+    return events;
+  }
+
+  private takeNewRisk({ metrics, risk, isAnswered }: Snapshot): FeedEvent[] {
+    const task = metrics.task_metrics.length;
+    if (!risk.high || !isAnswered || this.tasksWithHighRisk.has(task)) return [];
+    this.tasksWithHighRisk.add(task);
+    return [{ event: 'risk', task, ...risk }];
+  }
+
   private takeFindingChanges({ metrics }: Snapshot, isIdle: boolean, openLine: number | null): FindingEvent[] {
     const { task_metrics: tasks, turns, totals } = metrics;
     const lastTurnLine = turns?.at(-1)?.line ?? 0;
-    const findings = findingEventsByKey(tasks);
+    const findings = findingsByKey(tasks);
     const changes: FindingEvent[] = [];
     for (const [key, { finding, records }] of this.activeFindings) {
       if (findings.has(key) || totals.records <= records) continue;
       this.activeFindings.delete(key);
       changes.push({ ...finding, event: 'withdrawn' });
     }
-    for (const [key, finding] of findings) {
+    for (const [key, { task, finding }] of findings) {
       const isLastClaim =
         finding.id === unverifiedSuccessClaim.id && finding.lines.some((line) => line >= lastTurnLine);
       const isTooEarly = (!isIdle && isLastClaim) || finding.lines.at(-1) === openLine;
       if (this.activeFindings.has(key) || isTooEarly) continue;
-      this.activeFindings.set(key, { finding, records: totals.records });
-      changes.push(finding);
+      const event = { event: 'finding' as const, task, ...finding };
+      this.activeFindings.set(key, { finding: event, records: totals.records });
+      changes.push(event);
     }
     return changes;
   }
