@@ -1,4 +1,5 @@
 import { pathOfFullyReadFile } from '../antipatterns/file-reads.ts';
+import { concatMap } from '../base/concat-map.ts';
 import { round } from '../base/numbers.ts';
 import { type Guidance, guidanceFromPath, guidanceFromSkillName, type RateLimitReading } from '../session/metadata.ts';
 import { tookEffect } from '../session/session.ts';
@@ -19,11 +20,10 @@ const guidanceKey = ({ kind, name }: Guidance): string => `${kind} ${name}`;
 
 /** Lists the skills and lessons that the agent was given or read. Skips those that it read in order to edit them. */
 export function listLoadedGuidance(given: Guidance[], steps: TaskStep[]): Guidance[] {
-  const changed = steps.flatMap(({ changes }) => changes.flatMap(({ path }) => guidanceFromPath(path) ?? []));
-  const changedKeys = new Set(changed.map(guidanceKey));
-  const read = steps
-    .flatMap((step) => guidanceLoadedBy(step) ?? [])
-    .filter((each) => !changedKeys.has(guidanceKey(each)));
+  const changed = concatMap(steps, ({ changes }) => changes).map(({ path }) => guidanceFromPath(path));
+  const changedKeys = new Set(changed.filter((each) => each !== null).map(guidanceKey));
+  const loaded = steps.map(guidanceLoadedBy).filter((each) => each !== null);
+  const read = loaded.filter((each) => !changedKeys.has(guidanceKey(each)));
   return [...new Map([...given, ...read].map((each) => [guidanceKey(each), each])).values()].slice(
     0,
     MAX_LOADED_GUIDANCE,

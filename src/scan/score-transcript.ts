@@ -10,7 +10,8 @@ import { computeIntentSimilarities } from '../scoring/similarity.ts';
 import { withFallbackIntent, withoutHumanMessages } from '../session/intent.ts';
 import { inferProject } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
-import type { RereadCache, Transcript } from '../sources/format.ts';
+import type { Transcript } from '../sources/format.ts';
+import type { TranscriptReader } from '../sources/growing-transcript.ts';
 import { splitSession } from '../tasks/split.ts';
 import type { Task, Turn } from '../tasks/task.ts';
 import type { ScoringEngine } from '../workspace/engine.ts';
@@ -24,16 +25,24 @@ export interface TranscriptAnalysis {
   metrics: SessionMetrics;
 }
 
+/** What a caller keeps between the analyses of a session that is still being written. */
+export interface LiveCache {
+  read: TranscriptReader;
+  scores?: ScoringCache;
+}
+
 /** Runs every stage on one transcript. Returns null if the agent never answered. */
 export async function analyseTranscript(
-  { path, format, relatedFiles, part, source = path, intent, isTrial }: Transcript,
+  transcript: Transcript,
   engineOf: EngineLookup,
-  rereadCache?: RereadCache,
-  scoringCache?: ScoringCache,
+  live?: LiveCache,
 ): Promise<TranscriptAnalysis | null> {
+  const { path, format, relatedFiles, part, source = path, intent, isTrial } = transcript;
   const searchesText = ({ settings }: ScoringEngine): boolean => settings.assertions.some(({ never }) => never);
-  const readFor = (reader: ScoringEngine): Session =>
-    format.read(path, relatedFiles, { keepsWholeText: searchesText(reader), part: part?.id, ...rereadCache });
+  const readFor = (reader: ScoringEngine): Session => {
+    const options = { keepsWholeText: searchesText(reader), part: part?.id };
+    return live ? live.read(transcript, options) : format.read(path, relatedFiles, options);
+  };
   // The log determines which project's settings apply, and those may require a second read that keeps the full text.
   const first = readFor(engineOf());
   const engine = engineOf({ project_path: inferProject(first.workingFolder, first.repository)?.path ?? null, source });
@@ -43,13 +52,13 @@ export async function analyseTranscript(
   const assertions = await engine.assertions().catch(() => null);
   const logged = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source, logged);
-  const cache = scoringCache?.resultsFor(engine, embedder.id);
+  const cache = live?.scores?.resultsFor(engine, embedder.id);
   const { builtin } = engine;
   const models = { ...builtin.taskModels, classifier, rarityOf: (word: string) => builtin.embedder.rarityOf(word) };
   const { session, turns, tasks } = await (cache ? cache.splitter.split(logged, models) : splitSession(logged, models));
   const [damaged] = session.damagedLines;
   // A live log may end with a partly written line.
-  if (tasks.length === 0 && damaged && !rereadCache)
+  if (tasks.length === 0 && damaged && !live)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   // A log of nothing but copied history may have been stored as work, and its empty metrics replace that.
   if (tasks.length === 0 && session.overhead.length === 0 && session.earlierKeys.length === 0) return null;

@@ -14,11 +14,15 @@ const ACTION_FIELDS: Exclude<keyof TaskStep, keyof Step>[] = ['changes', 'checks
 interface LastSplit extends SplitSession {
   /** What every turn depends on, besides the events. */
   context: unknown;
+  /** The events as they were at that split. A log's reader may change the originals, as when a result arrives. */
+  eventCopies: SessionEvent[];
   actions: ResumableActionReader;
 }
 
 function isSameEvent(earlier: SessionEvent, event: SessionEvent | undefined): boolean {
-  return event !== undefined && countExtraFields(earlier, event) === (event.kind === 'step' ? ACTION_FIELDS.length : 0);
+  if (event === undefined) return false;
+  const lacksActions = event.kind === 'step' && !('actions' in event);
+  return countExtraFields(earlier, event) === (lacksActions ? ACTION_FIELDS.length : 0);
 }
 
 /** How many turns, and events in them, are as they were at the last split and cannot be changed by later ones. */
@@ -26,7 +30,7 @@ function countUnchanged(last: LastSplit, events: SessionEvent[]): { turnCount: n
   const unchanged = { turnCount: 0, eventCount: 0 };
   let turnCount = last.turns[0]?.turn.intent === null ? 1 : 0;
   let stepCount = 0;
-  for (const [at, event] of last.session.events.entries()) {
+  for (const [at, event] of last.eventCopies.entries()) {
     if (!isSameEvent(event, events[at])) break;
     if (event.kind === 'step') stepCount++;
     if (event.kind !== 'prompt') continue;
@@ -54,11 +58,13 @@ export class IncrementalSplitter {
             turns: [],
             tasks: [],
             context,
+            eventCopies: [],
             actions: new ResumableActionReader(reader),
           };
     const { turnCount, eventCount } = countUnchanged(last, read.events);
     const [keptTurns, keptEvents] = [last.turns.slice(0, turnCount), last.session.events.slice(0, eventCount)];
-    const session = { ...read, events: keptEvents.concat(read.events.slice(eventCount)) };
+    const addedEvents = read.events.slice(eventCount);
+    const session = { ...read, events: keptEvents.concat(addedEvents) };
     const classified = keptTurns.filter(({ turn }) => turn.message).length;
     const signals = await classifyMessages(session, models.classifier, classified);
 
@@ -69,7 +75,8 @@ export class IncrementalSplitter {
     actions.resumeAt(steps.length, stepsOf(read.events));
     const added = judgeTurns(splitIntoTurns(session, signals, { eventCount, steps, actions }), models, keptTurns);
     const split = groupIntoTasks(session, keptTurns.concat(added), last.tasks);
-    this.last = { ...split, context, actions };
+    const eventCopies = last.eventCopies.slice(0, eventCount).concat(addedEvents.map((event) => ({ ...event })));
+    this.last = { ...split, context, eventCopies, actions };
     return split;
   }
 }

@@ -78,10 +78,8 @@ function measureRun(turns: Work[]): (number | null)[] {
 export function workingSecondsByTurn(turns: Work[], memo?: Memo<Work, (number | null)[]>): (number | null)[] {
   let count = 0;
   const runs = groupBy(turns, ({ intent }) => (intent?.origin === 'aside' ? count : ++count));
-  return concatMap([...runs.values()], (run) => {
-    const inputs = run.map(({ intent, events }) => [intent, events]);
-    return memoise(memo, run[0] as Work, inputs, () => measureRun(run));
-  });
+  // A change to one turn replaces all the turns after it, so the last turn identifies the run.
+  return concatMap([...runs.values()], (run) => memoise(memo, run.at(-1) as Work, null, () => measureRun(run)));
 }
 
 export function stepSeconds(step: Step): number | null {

@@ -40,7 +40,10 @@ async function referenceRiskBefore(
   read: typeof rawRecords,
 ) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
-  const { tasks = [], metrics } = (await analyseTranscript(transcript, () => engine, { records })) ?? {};
+  const { tasks = [], metrics } =
+    (await analyseTranscript(transcript, () => engine, {
+      read: ({ format, path, relatedFiles }, options) => format.read(path, relatedFiles, { ...options, records }),
+    })) ?? {};
   const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
   return task && scored ? computeReferenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { analyseTranscript } from '../../scan/score-transcript.ts';
+import { analyseTranscript, type LiveCache } from '../../scan/score-transcript.ts';
 import { ScoringCache } from '../../scan/scoring-cache.ts';
-import type { RereadCache, Transcript } from '../../sources/format.ts';
-import { GrowingFileReader } from '../../sources/input/growing-file.ts';
+import type { Transcript } from '../../sources/format.ts';
+import { createGrowingTranscriptReader } from '../../sources/growing-transcript.ts';
 import { findLiveTranscript } from '../../sources/live-transcript.ts';
 import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -13,18 +13,16 @@ import { buildSnapshot, type Snapshot } from './compute/snapshot.ts';
 const IDLE_MS_BY_REPLY_STATE = { closed: 1000, open: 5000 };
 const MIN_SEARCH_INTERVAL_MS = 500;
 
+function createLiveCache(): LiveCache {
+  return { read: createGrowingTranscriptReader(), scores: new ScoringCache() };
+}
+
 export async function readSnapshot(
   transcript: Transcript,
   workspace: Workspace,
-  rereadCache?: RereadCache,
-  scoringCache?: ScoringCache,
+  cache?: LiveCache,
 ): Promise<Snapshot | null> {
-  const analysis = await analyseTranscript(
-    { ...transcript, intent: workspace.intent },
-    () => workspace.engine,
-    rereadCache,
-    scoringCache,
-  );
+  const analysis = await analyseTranscript({ ...transcript, intent: workspace.intent }, () => workspace.engine, cache);
   return analysis && buildSnapshot(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
@@ -35,16 +33,7 @@ export class SessionFollower {
   private readonly partId: string | undefined;
   private readonly workspace: Workspace;
   private feed: EventFeed = new EventFeed();
-  private readonly files: Map<string, GrowingFileReader> = new Map();
-  private readonly rereadCache: RereadCache = {
-    callCache: new WeakMap(),
-    records: (path, options) => {
-      const file = this.files.get(path) ?? new GrowingFileReader(path);
-      this.files.set(path, file);
-      return file.records(options);
-    },
-  };
-  private scoringCache: ScoringCache = new ScoringCache();
+  private cache: LiveCache = createLiveCache();
   private transcript: Transcript | null = null;
   /**
    * The session id and the first response's id. Resuming changes the first, and trimming the log changes the second.
@@ -75,8 +64,7 @@ export class SessionFollower {
 
   /** Frees the parsed records and their scores, but remembers which events were already reported. */
   releaseMemory(): void {
-    this.files.clear();
-    this.scoringCache = new ScoringCache();
+    this.cache = createLiveCache();
     [this.snapshot, this.fingerprint] = [null, ''];
   }
 
@@ -114,7 +102,7 @@ export class SessionFollower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.rereadCache, this.scoringCache);
+    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.cache);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];

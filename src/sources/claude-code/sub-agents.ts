@@ -29,11 +29,12 @@ export function joinSubAgents(
 ): { events: SessionEvent[]; overhead: ModelResponse[] } {
   const working = [...agents].filter(([agentId, thread]) => !isHousekeepingAgent(agentId, thread));
   const started = groupBy(working, ([agentId, thread]) => findSpawningEvent(agentId, thread, main, shared));
-  const withChildren = (event: SessionEvent): SessionEvent[] => [
-    event,
-    ...(started.get(event) ?? []).flatMap(([, thread]) => thread.events().flatMap(withChildren)),
-  ];
-  const events = main.flatMap(withChildren);
+  const events: SessionEvent[] = [];
+  const addWithChildren = (event: SessionEvent): void => {
+    events.push(event);
+    for (const [, thread] of started.get(event) ?? []) thread.events().forEach(addWithChildren);
+  };
+  main.forEach(addWithChildren);
   markMissingSubAgentLogs(stepsOf(events), (step) => started.has(step));
   const placed = new Set(responsesOf(events));
   return { events, overhead: shared.responses.all.filter((response) => !placed.has(response)) };
