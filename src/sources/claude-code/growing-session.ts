@@ -1,11 +1,11 @@
 import { isSameValue } from '../../base/same-value.ts';
 import type { ModelResponse, Session } from '../../session/session.ts';
-import { relativeLogPath, sessionNameOf } from '../folders.ts';
+import { relativeLogPath } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { MalformedLine } from '../input/malformed.ts';
 import { RecordCounter, type RecordCounts } from '../input/record-counter.ts';
 import { type ParsedRecord, type RecordParserOptions, type RecordSource, readRecords } from '../input/records.ts';
-import { readClaudeCode, SessionReader } from './read.ts';
+import { agentIdOfLog, readClaudeCode, SessionReader } from './read.ts';
 import { ReadOrder } from './read-order.ts';
 
 /** A reader that is given the same logs again, and takes only the records that were added to them. */
@@ -44,7 +44,7 @@ class ResumingReader extends SessionReader {
     const last = this.lastTaken.get(path);
     if (last && entries[last.at] !== last.entry) this.canResume = false;
     const rank = this.paths.indexOf(path);
-    const agentId = rank === 0 ? null : sessionNameOf(path).replace(/^agent-/, '');
+    const agentId = rank === 0 ? null : agentIdOfLog(path);
     const hasOtherLogs = this.paths.length > 1;
     const { all } = this.shared.responses;
     const responseCount = all.length;
@@ -96,7 +96,7 @@ class ResumingReader extends SessionReader {
 
 /**
  * Returns the same as `readClaudeCode` on every call, but goes through only the new records where it can. It changes the
- * events of the sessions that it returned before, and callers must not change them.
+ * events of the sessions that it returned before, and callers must not change the fields that it set.
  */
 export class GrowingClaudeSession {
   private last: { reader: ResumingReader; inputs: unknown } | null = null;

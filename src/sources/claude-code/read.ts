@@ -19,7 +19,7 @@ const EVENT_RECORD_TYPES = new Set(['user', 'assistant', 'system', 'attachment',
 /** `toolUseResult` duplicates each tool result and makes up a third of a transcript, so it is skipped when parsing. */
 const parseSkippingToolUseResult = createKeySkippingParser({ name: 'toolUseResult', unless: '"agentId":' });
 
-function agentIdOfLog(path: string): string {
+export function agentIdOfLog(path: string): string {
   return sessionNameOf(path).replace(/^agent-/, '');
 }
 

@@ -6,7 +6,9 @@ import type { LiveCache } from '../../../src/scan/score-transcript.ts';
 import type { Profile } from '../../../src/scoring/profile.ts';
 import { findLiveTranscript } from '../../../src/sources/live-transcript.ts';
 import { type Workspace, withWorkspace } from '../../../src/workspace/workspace.ts';
-import { type ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
+import { cartFixSession } from '../../sources/formats/session-script.ts';
+import { WRITERS } from '../../sources/formats/writers/index.ts';
+import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
 import { EventfulSession } from '../../support/eventful-session.ts';
 import { longSession } from '../../support/long-session.ts';
 import { Sandbox } from '../../support/sandbox.ts';
@@ -54,7 +56,7 @@ function withFollowedFile(
   );
 }
 
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 4) }, (_, at) => at + 1);
+const SEEDS = [1, 2, 3, 4];
 
 describe('the score of a growing session equals a fresh score', () => {
   it.each(SEEDS)('after every append to generated session %d', (seed) =>
@@ -84,6 +86,41 @@ describe('the score of a growing session equals a fresh score', () => {
       },
       seed % 4 === 3 ? 'reference' : 'calibrated',
     ),
+  );
+
+  it.each(WRITERS)('after every record in the %s format', (_, writer) =>
+    withFollowedFile(async (file) => {
+      for (const record of writer.records(cartFixSession())) {
+        appendFileSync(file.path, toJsonLines([record]));
+        await file.expectFreshResult();
+      }
+    }),
+  );
+
+  it.each<[string, (parent: ClaudeLog, agent: ClaudeLog) => unknown]>([
+    ['the records that it replays', (parent, agent) => agent.records.push(...parent.test(false).records.slice(-2))],
+    [
+      'a copy of one of its records',
+      (parent, agent) => {
+        const [message] = agent.test(false).records.slice(-2);
+        parent.add({ type: 'progress', data: { type: 'agent_progress', agentId: 'a1', message } });
+      },
+    ],
+    ['another unknown record', (parent, agent) => [parent.add({ type: 'first' }), agent.add({ type: 'second' })]],
+  ])("when a sub-agent's log is written before its parent has %s", (_, addRecords) =>
+    withFollowedFile(async (file, sandbox) => {
+      const parent = longSession(1, 'one task').step('Agent', { prompt: 'Look' }, 'Started. agentId: a1');
+      const agent = new ClaudeLog('a1', undefined, { isSidechain: true, agentId: 'a1' }).user('Look').read('a.ts');
+      const agentPath = sandbox.write('live/subagents/agent-a1.jsonl', String(agent));
+      writeFileSync(file.path, String(parent));
+      await file.expectFreshResult();
+      const [parentCount, agentCount] = [parent.records.length, agent.records.length];
+      addRecords(parent, agent);
+      appendFileSync(agentPath, toJsonLines(agent.records.slice(agentCount)));
+      await file.expectFreshResult();
+      appendFileSync(file.path, toJsonLines(parent.records.slice(parentCount)));
+      await file.expectFreshResult();
+    }),
   );
 
   it('after changes near the end of a long session, and far from it', () =>
