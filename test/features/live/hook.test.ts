@@ -209,6 +209,14 @@ describe('the status line', () => {
     expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
   });
 
+  it('stops saying that there is no task once the transcript has changed', async () => {
+    const caller = new HookCaller(new Sandbox(), startSession());
+    expect(await waitForStatusLine(caller)).toBe('obs: no task yet\n');
+    appendFileSync(caller.transcript, padding(3_000_000));
+    expect(await caller.statusLine()).toBe('obs: scoring…\n');
+    expect(await waitForStatusLine(caller)).toBe('obs: no task yet\n');
+  });
+
   it('shows no number when scoring fails', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));

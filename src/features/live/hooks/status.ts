@@ -87,6 +87,7 @@ export async function refreshStatusLineState({ payload, folder, env }: HookConte
     started.write({ at: Date.now() });
     await startBackgroundJobs({ during: STATUS_LINE_EVENT, cwd: payload.cwd, status: transcript }, shouldWait, env);
   }
-  const latest = stateFile.read();
-  return latest.score ? { ...latest.score, isStale: latest.fingerprint !== fingerprint } : { state: 'scoring' };
+  const { score, fingerprint: scoredFingerprint } = stateFile.read();
+  const isStale = scoredFingerprint !== fingerprint;
+  return !score || (isStale && score.state === 'no_task') ? { state: 'scoring' } : { ...score, isStale };
 }
