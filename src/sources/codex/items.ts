@@ -53,12 +53,13 @@ export function* readRolloutItems(path: string, counter: RecordCounter): Generat
     // The event lists all the settings, and omits a tier that was cleared.
     if (type === 'thread_settings_applied' && isObject(settings))
       tiers = { serviceTier: asTierName(settings.service_tier) };
-    const common = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal), tiers };
+    const [time, ordinal] = [timeOf(record.timestamp), asNumber(record.ordinal)];
+    const toItem = (type: string, payload: JsonObject): RolloutItem => ({ line, time, ordinal, tiers, type, payload });
     const meta = extractSessionMeta(record);
-    if (meta) yield { ...common, type: 'session_meta', payload: meta };
-    else if ('payload' in record) yield { ...common, type: asText(record.type), payload: asObject(record.payload) };
+    if (meta) yield toItem('session_meta', meta);
+    else if ('payload' in record) yield toItem(asText(record.type), asObject(record.payload));
     else if (!('record_type' in record))
-      for (const payload of asResponseItems(record)) yield { ...common, type: 'response_item', payload };
+      for (const payload of asResponseItems(record)) yield toItem('response_item', payload);
   }
 }
 
