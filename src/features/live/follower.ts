@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import { analyseTranscript } from '../../scan/score-transcript.ts';
-import type { RereadCache, Transcript } from '../../sources/format.ts';
-import { GrowingFileReader } from '../../sources/input/growing-file.ts';
+import { analyseTranscript, type LiveCache } from '../../scan/score-transcript.ts';
+import { ScoringCache } from '../../scan/scoring-cache.ts';
+import type { Transcript } from '../../sources/format.ts';
+import { createGrowingTranscriptReader } from '../../sources/growing-transcript.ts';
 import { findLiveTranscript } from '../../sources/live-transcript.ts';
 import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -12,35 +13,27 @@ import { buildSnapshot, type Snapshot } from './compute/snapshot.ts';
 const IDLE_MS_BY_REPLY_STATE = { closed: 1000, open: 5000 };
 const MIN_SEARCH_INTERVAL_MS = 500;
 
+function createLiveCache(): LiveCache {
+  return { read: createGrowingTranscriptReader(), scores: new ScoringCache() };
+}
+
 export async function readSnapshot(
   transcript: Transcript,
   workspace: Workspace,
-  rereadCache?: RereadCache,
+  cache?: LiveCache,
 ): Promise<Snapshot | null> {
-  const analysis = await analyseTranscript(
-    { ...transcript, intent: workspace.intent },
-    () => workspace.engine,
-    rereadCache,
-  );
+  const analysis = await analyseTranscript({ ...transcript, intent: workspace.intent }, () => workspace.engine, cache);
   return analysis && buildSnapshot(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
-/** Follows a live session. Only reading is incremental: scoring is the same as in `obs score`, so the results match. */
+/** Follows a live session. It runs the same stages as `obs score`, and reuses their results for unchanged turns. */
 export class SessionFollower {
   readonly path: string;
   snapshot: Snapshot | null = null;
   private readonly partId: string | undefined;
   private readonly workspace: Workspace;
   private feed: EventFeed = new EventFeed();
-  private readonly files: Map<string, GrowingFileReader> = new Map();
-  private readonly rereadCache: RereadCache = {
-    callCache: new WeakMap(),
-    records: (path, options) => {
-      const file = this.files.get(path) ?? new GrowingFileReader(path);
-      this.files.set(path, file);
-      return file.records(options);
-    },
-  };
+  private cache: LiveCache = createLiveCache();
   private transcript: Transcript | null = null;
   /**
    * The session id and the first response's id. Resuming changes the first, and trimming the log changes the second.
@@ -69,9 +62,9 @@ export class SessionFollower {
     return this.partId !== undefined || !this.paths.includes(path);
   }
 
-  /** Frees the parsed records, but remembers which events were already reported. */
+  /** Frees the parsed records and their scores, but remembers which events were already reported. */
   releaseMemory(): void {
-    this.files.clear();
+    this.cache = createLiveCache();
     [this.snapshot, this.fingerprint] = [null, ''];
   }
 
@@ -109,7 +102,7 @@ export class SessionFollower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.rereadCache);
+    this.snapshot = await readSnapshot(this.transcript, this.workspace, this.cache);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];
