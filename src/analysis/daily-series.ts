@@ -1,8 +1,7 @@
-import { groupBy } from '../base/group.ts';
 import { sumOf } from '../base/numbers.ts';
 import { type Measure, type MeasuredSession, measureSessions } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
-import { createDayFinder, type SessionCluster, weightedMean } from './work-days.ts';
+import { type SessionCluster, weightedMean } from './work-days.ts';
 
 /** A measure over sessions, by day. */
 export interface DailySeries {
@@ -17,13 +16,13 @@ export interface DailySeries {
 }
 
 /**
- * Gives the clusters of `clusterSessions(measureSessions(work, measure))`, but keeps no object for each session. A report
- * fits many trends to years of sessions, and only one that has changed needs its sessions. `work` must be oldest first.
+ * Gives the clusters of `clusterSessions`, but keeps no object for each session. A report
+ * fits many trends to years of sessions, and only one that has changed needs its sessions. `days` must be oldest first.
  */
-export function measureByDay(work: SessionTasks[], measure: Measure): DailySeries {
+export function measureByDay(days: SessionTasks[][], measure: Measure): DailySeries {
   const series: DailySeries = { days: [], values: [], mean: null, start: null, end: null };
   let [amount, weight] = [0, 0];
-  for (const ofDay of groupBy(work, createDayFinder()).values()) {
+  for (const ofDay of days) {
     const sessions = (): MeasuredSession[] => measureSessions(ofDay, measure);
     const measured = sessions();
     if (measured.length === 0) continue;

@@ -155,10 +155,15 @@ function failureEvidenceScore(task: TaskSummary): number {
 
 /** The tasks furthest below the target, favouring those with clear evidence of a problem. */
 export function pickTasksWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskDiagnosis[] {
-  return entries
-    .filter(({ task }) => task.overall_fitness < target && describeTaskProblems(task).length > 0)
+  const ranked = entries
+    .filter(({ task }) => task.overall_fitness < target)
     .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + failureEvidenceScore(entry.task)) }))
-    .sort((a, b) => b.worth - a.worth)
-    .slice(0, count)
-    .map(({ entry }) => ({ ...diagnoseTask(entry), ...versionIfShared(entry.session, entries) }));
+    .sort((a, b) => b.worth - a.worth);
+  const picked: TaskDiagnosis[] = [];
+  for (const { entry } of ranked) {
+    if (picked.length >= count) break;
+    if (describeTaskProblems(entry.task).length > 0)
+      picked.push({ ...diagnoseTask(entry), ...versionIfShared(entry.session, entries) });
+  }
+  return picked;
 }

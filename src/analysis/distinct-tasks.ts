@@ -1,5 +1,7 @@
+import { concatMap } from '../base/concat-map.ts';
 import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
+import { getOrCompute } from '../base/once.ts';
 import { responseIdsOf } from '../metrics/billing.ts';
 import { groupStoredTurns } from '../metrics/derive-tasks.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
@@ -62,16 +64,13 @@ function hasTurns({ schema_version }: SessionSummary): boolean {
   return schema_version > 1;
 }
 
-function responseIdsIn({ task_metrics }: SessionSummary): string[] {
-  return task_metrics.flatMap(({ responses }) => responseIdsOf(responses));
-}
-
 /**
  * The fullest copy comes first. A session without turns cannot be cut, so it comes before the others unless they hold
  * all its work. A sub-agent's log comes after its parent.
  */
-function sortByPrecedence(sessions: SessionSummary[]): SessionSummary[] {
-  const inTurns = new Set(sessions.flatMap((session) => (hasTurns(session) ? responseIdsIn(session) : [])));
+function sortByPrecedence(sessions: SessionSummary[], idsOf: (task: TaskSummary) => string[]): SessionSummary[] {
+  const responseIdsIn = ({ task_metrics }: SessionSummary): string[] => concatMap(task_metrics, idsOf);
+  const inTurns = new Set(concatMap(sessions.filter(hasTurns), responseIdsIn));
   const ranked = sessions.map((session) => {
     const ids = responseIdsIn(session);
     const isContained =
@@ -109,9 +108,11 @@ function withoutRepeatedTurns(entry: TaskInSession, seen: Set<string>): TaskInSe
 
 function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
   const [seenTasks, seen] = [new Set<string>(), new Set<string>()];
-  return sortByPrecedence(sessions).flatMap((session) => {
+  const idsByTask = new Map<TaskSummary, string[]>();
+  const idsOf = (task: TaskSummary): string[] => getOrCompute(idsByTask, task, () => responseIdsOf(task.responses));
+  return sortByPrecedence(sessions, idsOf).flatMap((session) => {
     const kept = tasksInSession(session).flatMap((entry) => {
-      const ids = responseIdsOf(entry.task.responses);
+      const ids = idsOf(entry.task);
       const repeated = ids.filter((id) => seen.has(id)).length;
       if (repeated > 0 && repeated === ids.length) return [];
       // Where ids come from the content, two separate runs can begin with the same responses.
@@ -121,7 +122,7 @@ function distinctTasksOfLinked(sessions: SessionSummary[]): TaskInSession[] {
     });
     for (const { task } of kept) {
       seenTasks.add(task.id);
-      for (const { id } of task.responses) seen.add(id);
+      for (const id of idsOf(task)) seen.add(id);
     }
     return kept;
   });

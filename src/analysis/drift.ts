@@ -1,5 +1,6 @@
+import { concatMap } from '../base/concat-map.ts';
 import { groupBy } from '../base/group.ts';
-import { round } from '../base/numbers.ts';
+import { countOf, round } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Profile } from '../scoring/profile.ts';
 import { meanFitness } from '../scoring/score-task.ts';
@@ -25,7 +26,7 @@ import {
 } from './session-work.ts';
 import { fitTrend, type Trend } from './trend.ts';
 import { previousWindow, type Window } from './window.ts';
-import { createDayFinder } from './work-days.ts';
+import { createDayFinder, groupByDay } from './work-days.ts';
 
 const LOOKBACK_DAYS = 20;
 const REFERENCE_LOOKBACK_SESSIONS = 20;
@@ -79,7 +80,7 @@ function pickSeries(history: TaskInSession[], { window, profile, groupSessions }
   if (current.length === 0) return [];
   if (profile === 'reference') return pickReferenceSeries(history, current);
   const [all, days, dayOf] = [groupSessions(history), new Set<number>(), createDayFinder()];
-  all.findLast((work) => days.add(dayOf(work)).size >= LOOKBACK_DAYS);
+  for (const work of all.toReversed()) if (days.add(dayOf(work)).size >= LOOKBACK_DAYS) break;
   const picked = tasksFrom(history, Math.min(previousWindow(window).start, ...days));
   return picked.length === history.length ? all : groupSessions(picked);
 }
@@ -121,18 +122,17 @@ function haveSameTasks(a: SessionTasks[], b: SessionTasks[]): boolean {
 
 interface Series {
   measure: Measure;
-  work: SessionTasks[];
+  days: SessionTasks[][];
 }
 
 function listHeadlineSeries({ work }: SessionGroup): Series[] {
-  return HEADLINE_MEASURES.map((headline) => ({ measure: comparableMeasure(headline, work), work }));
+  const days = groupByDay(work);
+  return HEADLINE_MEASURES.map((headline) => ({ measure: comparableMeasure(headline, work), days }));
 }
 
-function canBeTested({ measure, work }: Series): boolean {
-  const [days, dayOf] = [new Set<number>(), createDayFinder()];
-  return work.some(
-    (each) => computeMeasureTotal(each.tasks, measure).value !== null && days.add(dayOf(each)).size >= MIN_TREND_DAYS,
-  );
+function canBeTested({ measure, days }: Series): boolean {
+  const hasValue = ({ tasks }: SessionTasks): boolean => computeMeasureTotal(tasks, measure).value !== null;
+  return countOf(days, (work) => work.some(hasValue)) >= MIN_TREND_DAYS;
 }
 
 /**
@@ -153,7 +153,6 @@ export function computeDriftTrends(
       [...groupBy(history, GROUP_NAME_GETTERS[by])]
         .flatMap(([name, tasks]) => (name === null ? [] : buildSessionGroup(by, name, tasks, seriesContext)))
         .filter(({ work }) => work.length > 0)
-        // The order must not depend on how much of the older history was loaded.
         .sort((a, b) => b.work.length - a.work.length || (a.facts.group < b.facts.group ? -1 : 1)),
     )
     // A group that contains all the work reuses the overall trends, so it uses none of the false alarm budget.
@@ -165,10 +164,10 @@ export function computeDriftTrends(
     canBeTested,
   ).length;
   const fitTrends = (facts: SessionGroup['facts'], measures: typeof overallSeries): TrendWithSeries[] =>
-    measures.map(({ measure, work }) => {
-      const series = (): MeasuredSession[] => measureSessions(work, measure);
+    measures.map(({ measure, days }) => {
+      const series = (): MeasuredSession[] => concatMap(days, (work) => measureSessions(work, measure));
       const alpha = significanceLevel(measure, facts.is_all_work, others);
-      return { drift: { ...facts, ...fitTrend(work, measure, alpha, window, context) }, series };
+      return { drift: { ...facts, ...fitTrend(days, measure, alpha, window, context) }, series };
     });
   const overall = fitTrends(all.facts, overallSeries) as DriftTrends['overall'];
   return {

@@ -1,8 +1,8 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
 import { addToGroup } from '../base/group.ts';
-import { countOf, meanOf, round } from '../base/numbers.ts';
+import { round } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { byComponent, type Component } from '../scoring/formulas.ts';
+import { byComponent, COMPONENTS, type Component } from '../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../tasks/task.ts';
 
 /** A cost and its baseline, over only the tasks whose log records that cost. */
@@ -33,18 +33,38 @@ export interface TasksOverview {
   common_antipatterns: AntipatternCount[];
 }
 
-function summariseCost(
-  tasks: TaskSummary[],
-  usedBy: (task: TaskSummary) => number | null,
-  baselineOf: (task: TaskSummary) => number,
-): CostVersusBaseline {
-  const recorded = tasks.filter((task) => usedBy(task) !== null);
-  return {
-    tasks: recorded.length,
-    mean: round(meanOf(recorded, usedBy), 2),
-    mean_baseline: round(meanOf(recorded, baselineOf), 2),
-    tasks_over_baseline: countOf(recorded, (task) => (usedBy(task) ?? 0) > baselineOf(task)),
-  };
+/** The mean of the values that are not null. */
+class RunningMean {
+  count: number = 0;
+  private sum: number = 0;
+
+  add(value: number | null): void {
+    if (value === null) return;
+    this.count++;
+    this.sum += value;
+  }
+
+  result(digits?: number): number | null {
+    return this.count === 0 ? null : round(this.sum / this.count, digits);
+  }
+}
+
+class RunningCost {
+  private readonly used: RunningMean = new RunningMean();
+  private readonly baseline: RunningMean = new RunningMean();
+  private over: number = 0;
+
+  add(used: number | null, baseline: number): void {
+    if (used === null) return;
+    this.used.add(used);
+    this.baseline.add(baseline);
+    if (used > baseline) this.over++;
+  }
+
+  result(): CostVersusBaseline {
+    const { used, baseline, over } = this;
+    return { tasks: used.count, mean: used.result(2), mean_baseline: baseline.result(2), tasks_over_baseline: over };
+  }
 }
 
 export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
@@ -60,33 +80,32 @@ export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
     .sort((a, b) => b.count - a.count || (a.id < b.id ? -1 : 1));
 }
 
+/** Goes through the tasks once, which for a year of them is several times quicker than once for each figure. */
 export function summariseTasks(tasks: TaskSummary[]): TasksOverview {
-  const countTasks = (count: (task: TaskSummary) => number | boolean): number => countOf(tasks, count);
+  const components = byComponent(() => new RunningMean());
+  const [tokens, seconds] = [new RunningCost(), new RunningCost()];
+  const tasks_with = { frustration: 0, pushback: 0, positive: 0, interruption: 0, rejection: 0 };
+  const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as TasksOverview['outcomes'];
+  for (const task of tasks) {
+    for (const component of COMPONENTS) components[component].add(task[component]);
+    tokens.add(task.tokens_used, task.baseline_tokens);
+    seconds.add(task.wall_time, task.baseline_seconds);
+    if (task.frustration_count > 0) tasks_with.frustration++;
+    if (task.pushback_count > 0) tasks_with.pushback++;
+    if (task.positive_count > 0) tasks_with.positive++;
+    if (task.interruptions > 0) tasks_with.interruption++;
+    if (task.rejections > 0) tasks_with.rejection++;
+    outcomes[task.outcome]++;
+  }
   return {
     components: byComponent((component) => ({
-      mean: round(meanOf(tasks, (task) => task[component])),
-      tasks: countTasks((task) => task[component] !== null),
+      mean: components[component].result(),
+      tasks: components[component].count,
     })),
-    tokens: summariseCost(
-      tasks,
-      (task) => task.tokens_used,
-      (task) => task.baseline_tokens,
-    ),
-    seconds: summariseCost(
-      tasks,
-      (task) => task.wall_time,
-      (task) => task.baseline_seconds,
-    ),
-    tasks_with: {
-      frustration: countTasks((task) => task.frustration_count),
-      pushback: countTasks((task) => task.pushback_count),
-      positive: countTasks((task) => task.positive_count),
-      interruption: countTasks((task) => task.interruptions),
-      rejection: countTasks((task) => task.rejections),
-    },
-    outcomes: Object.fromEntries(
-      OUTCOMES.map((outcome) => [outcome, countTasks((task) => task.outcome === outcome)]),
-    ) as TasksOverview['outcomes'],
+    tokens: tokens.result(),
+    seconds: seconds.result(),
+    tasks_with,
+    outcomes,
     common_antipatterns: antipatternCounts(tasks),
   };
 }

@@ -1,6 +1,6 @@
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
+import { distinctSessions, type TaskInSession, tasksFrom } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
 import { addDays, daysBetween, formatLocalDate, type Window } from './window.ts';
 
@@ -43,10 +43,13 @@ export function summariseByPeriod(
   const unit = days <= MAX_DAYS_FOR_DAILY_ROWS ? 'day' : days <= MAX_DAYS_FOR_WEEKLY_ROWS ? 'week' : 'month';
   const stride = { day: 1, week: 7, month: 31 }[unit];
   const periods: PeriodSummary[] = [];
+  let rest = entries;
   const nextAfter = (start: number): number => periodStartTime(addDays(start, stride), unit, window);
   for (let start = periodStartTime(first, unit, window); start <= last; start = nextAfter(start)) {
     const end = nextAfter(start);
-    const group = entries.filter(({ time }) => time >= start && time < end);
+    const later = tasksFrom(rest, end);
+    const group = rest.slice(0, rest.length - later.length);
+    rest = later;
     periods.push({
       start: periodStartDate(start, unit, window),
       until: formatLocalDate(Math.min(end, window.end) - 1),

@@ -104,7 +104,7 @@ function pValueOfDailyLine({ days }: DailySeries): number | null {
 
 /** `alpha` is the false alarm rate allowed for this one trend. */
 export function fitTrend(
-  work: SessionTasks[],
+  workByDay: SessionTasks[][],
   measure: Measure,
   alpha: number,
   window: Window,
@@ -112,7 +112,7 @@ export function fitTrend(
 ): Trend {
   const { unit } = measure;
   const { from } = UNIT_SCALES[unit];
-  const series = measureByDay(work, measure);
+  const series = measureByDay(workByDay, measure);
   const { days, values } = series;
   const n = values.length;
   const first = series.start ?? window.start;

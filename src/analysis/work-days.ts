@@ -1,3 +1,4 @@
+import { concatMap } from '../base/concat-map.ts';
 import { groupBy } from '../base/group.ts';
 import { sumOf, total } from '../base/numbers.ts';
 import type { MeasuredSession } from './measures.ts';
@@ -35,11 +36,12 @@ export function createDayFinder(): typeof dayOfSession {
   };
 }
 
-/** Stops counting at `limit`. */
-export function countWorkDays(work: Pick<SessionTasks, 'time'>[], limit: number = Number.POSITIVE_INFINITY): number {
-  const [days, dayOf] = [new Set<number>(), createDayFinder()];
-  for (const each of work) if (days.add(dayOf(each)).size >= limit) break;
-  return days.size;
+export function groupByDay(work: SessionTasks[]): SessionTasks[][] {
+  return [...groupBy(work, createDayFinder()).values()];
+}
+
+export function countWorkDays(work: SessionTasks[]): number {
+  return groupByDay(work).length;
 }
 
 /** How many times more the mean of these sessions varies than it would if they were independent. */
@@ -63,8 +65,7 @@ export function clusterSessions(series: MeasuredSession[], keyOf: ClusterKey = c
 }
 
 export function sessionsOf(clusters: SessionCluster[]): MeasuredSession[] {
-  // `flatMap` is ten times slower.
-  return ([] as MeasuredSession[]).concat(...clusters.map(({ sessions }) => sessions()));
+  return concatMap(clusters, ({ sessions }) => sessions());
 }
 
 /**

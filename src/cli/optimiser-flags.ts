@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 
 const LESS_INLINING_FLAG = '--max-inlined-bytecode-size-cumulative=100';
 
-/** Only known versions of Node get flags, because V8 prints an error for a flag that it has dropped. */
-function optimiserFlagsFor(nodeMajor: number): string[] {
-  if (nodeMajor === 20) return ['--interrupt-budget=500000', LESS_INLINING_FLAG];
-  return nodeMajor === 22 || nodeMajor === 24 ? ['--invocation-count-for-turbofan=22000', LESS_INLINING_FLAG] : [];
+/** Only the V8 versions of Node 20, 22 and 24 get flags, because V8 prints an error for a flag that it has dropped. */
+function optimiserFlagsFor(v8Major: number): string[] {
+  if (v8Major === 11) return ['--interrupt-budget=500000', LESS_INLINING_FLAG];
+  return v8Major === 12 || v8Major === 13 ? ['--invocation-count-for-turbofan=22000', LESS_INLINING_FLAG] : [];
 }
 
 /**
@@ -15,5 +15,5 @@ function optimiserFlagsFor(nodeMajor: number): string[] {
 export async function optimiseLessWhenScoring(_: Command, action: Command): Promise<void> {
   if (action.name() !== 'score') return;
   const { setFlagsFromString } = await import('node:v8');
-  for (const flag of optimiserFlagsFor(Number.parseInt(process.versions.node, 10))) setFlagsFromString(flag);
+  for (const flag of optimiserFlagsFor(Number.parseInt(process.versions.v8, 10))) setFlagsFromString(flag);
 }

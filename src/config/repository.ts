@@ -27,9 +27,14 @@ export function isInside(path: string, folder: string): boolean {
   return isWithin(normaliseFolder(path), folder) || dirname(folder) === folder;
 }
 
-export function isHome(folder: string, env: EnvironmentVariables): boolean {
+/** The home folder as it is given, and with its links resolved. */
+function homeSpellings(env: EnvironmentVariables): string[] {
   const home = resolve(pathInHome(env));
-  return folder === home || folder === realPathOf(home);
+  return [home, realPathOf(home)];
+}
+
+export function isHome(folder: string, env: EnvironmentVariables): boolean {
+  return homeSpellings(env).includes(folder);
 }
 
 /**
@@ -37,9 +42,12 @@ export function isHome(folder: string, env: EnvironmentVariables): boolean {
  * git.
  */
 export function repositoryRoot(folder: string, env: EnvironmentVariables): string | null {
-  if (isHome(folder, env)) return null;
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? null : repositoryRoot(dirname(folder), env);
+  const homes = homeSpellings(env);
+  for (let current = folder; !homes.includes(current); current = dirname(current)) {
+    if (existsSync(join(current, '.git'))) return current;
+    if (dirname(current) === current) break;
+  }
+  return null;
 }
 
 function readGitFile(...names: string[]): string {

@@ -56,7 +56,7 @@ export function sessionResponseLists(session: SessionSummary): BilledResponses[]
 }
 
 export function responseIdsOf(responses: BilledResponses): string[] {
-  return Array.from(responses, ({ id }) => id);
+  return responses.ids?.() ?? Array.from(responses, ({ id }) => id);
 }
 
 function maxOfKnown(a: number | null, b: number | null): number | null {

@@ -372,6 +372,8 @@ export interface BilledResponses extends Iterable<BilledResponse> {
   length: number;
   /** Given by the index if no other session has any of these responses. */
   sum?: BilledSum;
+  /** Given by the index, which can read the ids alone. Null if its rows were replaced meanwhile. */
+  ids?(): string[] | null;
 }
 
 /** What is needed to count a step and its waste. */

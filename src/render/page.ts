@@ -81,6 +81,12 @@ function displayWidth(text: string): number {
   return SINGLE_WIDTH_TEXT_REGEX.test(text) ? text.length : stringWidth(text);
 }
 
+/** wrap-ansi is slow too, and most text fits on one line. */
+function wrapToWidth(text: string, width: number): string[] {
+  const fits = text.length <= width && SINGLE_WIDTH_TEXT_REGEX.test(text) && text === text.trim();
+  return fits ? [text] : wrapAnsi(text, width, { hard: true }).split('\n');
+}
+
 /** Truncates to a width in terminal cells. A CJK character takes two cells. */
 export function clipToWidth(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
   // A cell holds only a few code units, so there is no need to measure the rest of a long text.
@@ -169,7 +175,7 @@ export class TerminalPage {
     const words = [parts].flat();
     const command = isCommand(words.at(-1)) ? words.pop() : undefined;
     const width = this.terminal.columns - lead.length;
-    const wrapped = wrapAnsi(words.map((part) => this.applyTone(part)).join(''), width, { hard: true }).split('\n');
+    const wrapped = wrapToWidth(words.map((part) => this.applyTone(part)).join(''), width);
     if (command !== undefined) {
       const last = wrapped.pop() ?? '';
       const fits = displayWidth(`${last} ${rawText(command)}`) <= width;
@@ -199,7 +205,7 @@ export class TerminalPage {
     const cellOf = (text: StyledText, at: number): string => {
       const width = widths[at] ?? 1;
       const lines = columns[at]?.wrap
-        ? wrapAnsi(textWithoutControlCodes(text), width, { hard: true }).split('\n')
+        ? wrapToWidth(textWithoutControlCodes(text), width)
         : [clipToWidth(textWithoutControlCodes(text), width)];
       return lines.map((line) => this.applyTone(text, line)).join('\n');
     };

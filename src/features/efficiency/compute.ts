@@ -16,6 +16,7 @@ import {
   type TaskWaste,
   type WasteBreakdown,
 } from '../../analysis/waste.ts';
+import { concatMap } from '../../base/concat-map.ts';
 import { groupBy } from '../../base/group.ts';
 import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/numbers.ts';
 import { getOrCompute } from '../../base/once.ts';
@@ -132,7 +133,11 @@ function collectSteps(entries: TaskInSession[]): StepTotals {
 
 export function computeEfficiency(entries: TaskInSession[], bill: Bill): Efficiency {
   const { byModel, byTool, wasted } = collectSteps(entries);
-  const use = computeTokenUse(entries, ([] as StepTokens).concat(...byModel.values()), bill.total);
+  const use = computeTokenUse(
+    entries,
+    concatMap([...byModel.values()], (tokens) => tokens),
+    bill.total,
+  );
   const tasksOfModel = groupBy(entries, ({ task }) => task.model);
   const allTokens = use.tokens_per_task.total;
   const recorded = ({ n, of }: DistributionStats): number | null => shareOf(n, of);

@@ -161,9 +161,9 @@ export async function withFilterableHealthData<Result>(
           return idOf((inputs.selection.current.find(isSameTask) as TaskInSession).session);
         },
         quotes: new Map(
-          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern, occurrences }) => [
+          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern, latestQuote }) => [
             pattern.id,
-            occurrences().at(-1)?.quote ?? '',
+            latestQuote(),
           ]),
         ),
       });

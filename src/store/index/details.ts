@@ -110,6 +110,11 @@ export function readSteps(database: Database, session: number, task: number): St
   );
 }
 
+export function readResponseIds(database: Database, session: number, task: number): string[] {
+  const sql = 'SELECT id FROM responses WHERE session = ? AND task = ? ORDER BY position';
+  return prepared<string>(database, sql).pluck().all(session, task);
+}
+
 export function readResponses(database: Database, session: number, task: number): BilledResponse[] {
   const columns =
     'id, epoch_seconds, model, has_tokens, input, cache_write, cache_read, output, cache_write_1h, details';

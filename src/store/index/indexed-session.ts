@@ -10,7 +10,7 @@ import type {
 import { withoutText } from '../../metrics/transcript-text.ts';
 import type { Database } from '../database.ts';
 import { type ColumnTable, delegateFields, rowClassFor } from './columns.ts';
-import { readBoundaries, readResponses, readSessionDetails, type SessionDetails } from './details.ts';
+import { readBoundaries, readSessionDetails, type SessionDetails } from './details.ts';
 import { BILLED_COLUMNS, IndexedResponses, IndexedTask } from './indexed-task.ts';
 import { ORIGIN_FIELD_NAMES, type SessionOrigin } from './origins.ts';
 import type { SessionIndex } from './session-index.ts';
@@ -149,7 +149,8 @@ export class IndexedSession
     return this.view.rows.index.readFileOf(this);
   }
 
-  private get metrics(): SessionMetrics {
+  /** The session's file, with the user's changes applied. */
+  get metrics(): SessionMetrics {
     const { hasText, keepsPaths, rows } = this.view;
     this.cached ??= {};
     if (!this.cached.metrics) {
@@ -202,9 +203,6 @@ export class IndexedSession
   }
 
   get overhead_responses(): BilledResponses {
-    return new IndexedResponses(this, this.is_unique, () => {
-      const found = this.query((database, id) => readResponses(database, id, 0));
-      return found.length > 0 ? found : this.metrics.overhead_responses;
-    });
+    return new IndexedResponses(this, null);
   }
 }

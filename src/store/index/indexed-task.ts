@@ -14,6 +14,7 @@ import { type ColumnTable, delegateFields, rowClassFor } from './columns.ts';
 import {
   readFindings,
   readMessages,
+  readResponseIds,
   readResponses,
   readSteps,
   readTaskDetails,
@@ -86,13 +87,21 @@ type BilledRow = Record<(typeof BILLED_COLUMNS)[number] | 'response_count', numb
 /** Reads the responses each time that they are listed. Most reports need only their sum. */
 export class IndexedResponses implements BilledResponses {
   private readonly row: BilledRow;
-  private readonly isUnique: boolean;
-  private readonly load: () => BilledResponse[];
+  private readonly session: IndexedSession;
+  private readonly task: IndexedTask | null;
 
-  constructor(row: BilledRow, isUnique: boolean, load: () => BilledResponse[]) {
-    this.row = row;
-    this.isUnique = isUnique;
-    this.load = load;
+  /** Without a task, these are the session's overhead. */
+  constructor(session: IndexedSession, task: IndexedTask | null) {
+    this.row = task ?? session;
+    this.session = session;
+    this.task = task;
+  }
+
+  /** Null if another process has replaced the session's rows since they were loaded. */
+  private read<Item>(query: (database: Database, session: number, task: number) => Item[]): Item[] | null {
+    const items =
+      this.length === 0 ? [] : this.session.query((database, id) => query(database, id, this.task?.number ?? 0));
+    return items.length === this.length ? items : null;
   }
 
   get length(): number {
@@ -101,7 +110,7 @@ export class IndexedResponses implements BilledResponses {
 
   get sum(): BilledSum | undefined {
     const { row } = this;
-    if (!this.isUnique) return undefined;
+    if (!this.session.is_unique) return undefined;
     return {
       tokens: [row.billed_input, row.billed_cache_write, row.billed_cache_read, row.billed_output],
       from: row.billed_from,
@@ -110,8 +119,15 @@ export class IndexedResponses implements BilledResponses {
     };
   }
 
+  ids(): string[] | null {
+    return this.read(readResponseIds);
+  }
+
   [Symbol.iterator](): Iterator<BilledResponse> {
-    return (this.length === 0 ? [] : this.load()).values();
+    const { session, task } = this;
+    return (
+      this.read(readResponses) ?? (task ? session.taskInFile(task.id).responses : session.metrics.overhead_responses)
+    ).values();
   }
 }
 
@@ -174,8 +190,7 @@ export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TA
   }
 
   get responses(): BilledResponses {
-    const load = (): BilledResponse[] => this.readList(this.response_count, readResponses, (task) => task.responses);
-    return new IndexedResponses(this, this.session.is_unique, load);
+    return new IndexedResponses(this.session, this);
   }
 
   loadSteps(): StepFigures[] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { getOrCompute } from '../../base/once.ts';
 import type { Scorer, SessionSummary } from '../../metrics/schema.ts';
-import type { Database } from '../database.ts';
+import { type Database, prepared } from '../database.ts';
 
 export const ORIGIN_FIELD_NAMES = [
   'project',
@@ -30,7 +30,7 @@ type OriginRow = Omit<SessionOrigin, 'scorer' | 'models' | 'project_remote'> &
   Record<'source_folder' | 'project_remote', string | null> & { is_sub_agent: number };
 
 /** Origins with the same scorer share one object, which lets reports compare scorers by identity. */
-export function readOrigins(database: Database): SessionOrigin[] {
+function readAllOrigins(database: Database): SessionOrigin[] {
   const scorers = new Map<string, Scorer>();
   const columns = `id, ${ORIGIN_FIELD_NAMES}, source_folder, is_sub_agent, models, assertion_ids`;
   return Array.from(database.prepare<[], OriginRow>(`SELECT ${columns} FROM origins`).iterate(), (row) => ({
@@ -49,4 +49,15 @@ export function readOrigins(database: Database): SessionOrigin[] {
     models: JSON.parse(row.models),
     assertions: JSON.parse(row.assertion_ids).map((id: string) => ({ id })),
   }));
+}
+
+const lastRead: WeakMap<Database, { state: unknown; origins: SessionOrigin[] }> = new WeakMap();
+
+/** Rows never change and ids are never reused, so the table is read again only after one was added or deleted. */
+export function readOrigins(database: Database): SessionOrigin[] {
+  const state = prepared(database, "SELECT count(*) || ' ' || max(id) FROM origins").pluck().get();
+  const last = lastRead.get(database);
+  const origins = last && last.state === state ? last.origins : readAllOrigins(database);
+  lastRead.set(database, { state, origins });
+  return origins;
 }

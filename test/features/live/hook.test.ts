@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, vi } from 'vitest';
+import { statusCacheFile } from '../../../src/features/live/hooks/status.ts';
 import { scoreSession } from '../../../src/index.ts';
 import { HookFolder } from '../../../src/store/hook-folder.ts';
 import { HookCaller, hookStatus } from '../../support/hooks.ts';
@@ -215,6 +216,22 @@ describe('the status line', () => {
     appendFileSync(caller.transcript, padding(3_000_000));
     expect(await caller.statusLine()).toBe('obs: scoring…\n');
     expect(await waitForStatusLine(caller)).toBe('obs: no task yet\n');
+  });
+
+  it.each([
+    [1000, true],
+    [20_000, false],
+  ])('a minute after a run of %i ms, rescores a large transcript: %s', async (tookMs, isRescored) => {
+    const sandbox = new Sandbox();
+    const caller = new HookCaller(sandbox, goodSession('one'));
+    const folder = new HookFolder(sandbox.env.OBS_HOME);
+    const started = folder.sessionStateFile(caller.transcript, 'status started');
+    const at = Date.now() - 60_000;
+    started.write({ at });
+    statusCacheFile(folder, caller.transcript).write({ fingerprint: 'old', score: { state: 'error' }, tookMs });
+    appendFileSync(caller.transcript, padding(3_000_000));
+    await caller.statusLine();
+    expect(started.read().at > at).toBe(isRescored);
   });
 
   it('shows no number when scoring fails', async () => {

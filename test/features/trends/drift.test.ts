@@ -162,7 +162,7 @@ it.each([
     }));
     const statusUnder = (profile: string, count = 10) =>
       fitTrend(
-        work.slice(0, count),
+        work.slice(0, count).map((each) => [each]),
         FITNESS_MEASURE,
         0.01,
         { days: 1, start: 0, end: 10 },

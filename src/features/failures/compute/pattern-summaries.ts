@@ -1,6 +1,6 @@
 import type { FailureEntry } from '../../../lessons/records.ts';
 import { taskIdOrEntryId } from './fix-watch.ts';
-import { compareByUrgency, type Pattern, type PatternWithEntries } from './patterns.ts';
+import { compareByUrgency, type Pattern, type PatternWithEntries, urgencyOf } from './patterns.ts';
 import { patternTitle } from './text-fields.ts';
 
 /** The short form of a pattern that other reports show. */
@@ -38,11 +38,22 @@ export interface SummaryOptions {
 
 function summariseIfActive(each: PatternWithEntries, options: SummaryOptions): PatternSummary[] {
   const { id, kind, state, count, sessions, last_seen, watch } = each.pattern;
-  const title = patternTitle(each, options);
   const count_here = new Set(each.entries.filter(options.isInReport).map(taskIdOrEntryId)).size;
   const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
   return isActive || state === 'watching'
-    ? [{ id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }]
+    ? [
+        {
+          id,
+          title: patternTitle(each, options),
+          kind,
+          state,
+          count,
+          sessions,
+          last_seen,
+          count_here,
+          evidence: watch?.evidence ?? null,
+        },
+      ]
     : [];
 }
 
@@ -54,7 +65,7 @@ function summariseIfRepeated(each: PatternWithEntries, options: SummaryOptions):
     ),
   );
   if (said.pattern.sessions < 2 || state === 'dismissed' || state === 'resolved') return [];
-  const quote = options.text === false ? '' : (said.occurrences().at(-1)?.quote ?? '');
+  const quote = options.text === false ? '' : said.latestQuote();
   const is_of_other_repository = new Set(said.entries.filter(options.isFromHere).map(taskIdOrEntryId)).size < 2;
   return [{ id, title: patternTitle(each, options), state, count: said.pattern.count, quote, is_of_other_repository }];
 }
@@ -62,11 +73,10 @@ function summariseIfRepeated(each: PatternWithEntries, options: SummaryOptions):
 /** Goes through the patterns once, and keeps none of their entries. */
 export function summarisePatterns(patterns: Iterable<PatternWithEntries>, options: SummaryOptions): PatternsInReport {
   const summaries = Array.from(patterns, (each) => ({
-    pattern: each.pattern,
-    topic: each.topic,
+    urgency: urgencyOf(each),
     active: each.isListed ? summariseIfActive(each, options) : [],
     corrections: each.isListed ? summariseIfRepeated(each, options) : [],
-  })).sort(compareByUrgency);
+  })).sort((a, b) => compareByUrgency(a.urgency, b.urgency));
   return {
     active: summaries.flatMap(({ active }) => active),
     corrections: summaries.flatMap(({ corrections }) => corrections).sort((a, b) => b.count - a.count),

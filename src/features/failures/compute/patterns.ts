@@ -1,6 +1,7 @@
 import { formatLocalDate } from '../../../analysis/window.ts';
 import { truncate } from '../../../base/excerpt.ts';
 import { addToGroup, groupBy, mostCommon } from '../../../base/group.ts';
+import { once } from '../../../base/once.ts';
 import { DAY_MS } from '../../../base/time.ts';
 import type { CommonLesson } from '../../../lessons/common-lessons.ts';
 import type { DecisionHistory } from '../../../lessons/decision-history.ts';
@@ -74,6 +75,8 @@ export interface Pattern {
 export interface PatternWithEntries {
   pattern: Omit<Pattern, 'occurrences'>;
   occurrences(): Occurrence[];
+  /** The quote of the last occurrence. */
+  latestQuote(): string;
   entries: FailureEntry[];
   instructions: Instruction[];
   lesson: CommonLesson | undefined;
@@ -177,18 +180,23 @@ function describePattern(
     history.verdict(id),
   ];
   const topic = all.find(({ topic }) => topic && derivePatternId(topic.key) === id)?.topic ?? undefined;
-  const title =
-    nameDecision?.title ??
-    lesson?.title ??
-    (topic && topicTitle(topic)) ??
-    pickBestRuleWording(instructions)?.text ??
-    (entries[0] ?? all[0])?.text ??
-    '';
+  // Picking the best wording is slow, and most patterns are never shown.
+  const title = once(
+    () =>
+      nameDecision?.title ??
+      lesson?.title ??
+      (topic && topicTitle(topic)) ??
+      pickBestRuleWording(instructions)?.text ??
+      (entries[0] ?? all[0])?.text ??
+      '',
+  );
   const stateByCount = isRecurring(firstEntries, thresholds) ? 'recurring' : 'candidate';
   const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
   const pattern: PatternWithEntries['pattern'] = {
     id,
-    title: truncate(title, MAX_TITLE_LENGTH),
+    get title() {
+      return truncate(title(), MAX_TITLE_LENGTH);
+    },
     kind: lesson?.kind ?? mostCommon(entries.map(({ review }) => review?.kind ?? null)),
     state: verdict === 'dismissed' ? verdict : (watch?.state ?? verdict ?? stateByCount),
     count: tasks.length,
@@ -199,31 +207,42 @@ function describePattern(
     last_seen: entries.at(-1)?.at ?? null,
     watch: watch && entries.length < all.length ? restrictFixToProjects(watch, projects) : watch,
   };
+  const quoteOf = (entry: FailureEntry): string => placementOf(entry)?.sentence || entry.text;
+  const latestQuote = (): string => firstEntries.slice(-1).map(quoteOf).join('');
   const occurrences = (): Occurrence[] =>
     tasks.map(([first, ...rest]) => ({
       ...summariseEntry(first),
-      quote: placementOf(first)?.sentence || first.text,
+      quote: quoteOf(first),
       repeats: rest.map(summariseEntry),
     }));
   const hasUserDecision = verdict !== null || watch !== null || nameDecision?.by === 'person';
   const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
   const withEntries = (some: FailureEntry[]): PatternWithEntries =>
     describePattern(unfiltered, some, history, thresholds);
-  return { pattern, occurrences, entries, instructions, lesson, topic, isListed, withEntries };
+  return { pattern, occurrences, latestQuote, entries, instructions, lesson, topic, isListed, withEntries };
+}
+
+interface Urgency extends Pick<Pattern, 'id' | 'state' | 'count' | 'last_seen'> {
+  isAntipattern: boolean;
+}
+
+export function urgencyOf({ pattern: { id, state, count, last_seen }, topic }: PatternWithEntries): Urgency {
+  return { id, state, count, last_seen, isAntipattern: topic?.antipattern !== undefined };
 }
 
 /** Most urgent first. Within a state antipatterns come last: users care more about their own complaints. */
-export function compareByUrgency(
-  { pattern: a, topic: aTopic }: Pick<PatternWithEntries, 'pattern' | 'topic'>,
-  { pattern: b, topic: bTopic }: Pick<PatternWithEntries, 'pattern' | 'topic'>,
-): number {
+export function compareByUrgency(a: Urgency, b: Urgency): number {
   return (
     PATTERN_STATES.indexOf(a.state) - PATTERN_STATES.indexOf(b.state) ||
-    Number(aTopic?.antipattern !== undefined) - Number(bTopic?.antipattern !== undefined) ||
+    Number(a.isAntipattern) - Number(b.isAntipattern) ||
     b.count - a.count ||
     (b.last_seen ?? '').localeCompare(a.last_seen ?? '') ||
     a.id.localeCompare(b.id)
   );
+}
+
+function sortByUrgency(patterns: PatternWithEntries[]): PatternWithEntries[] {
+  return patterns.sort((a, b) => compareByUrgency(urgencyOf(a), urgencyOf(b)));
 }
 
 /** `all` are the pattern's entries, oldest first. */
@@ -250,7 +269,7 @@ export function buildPatterns(
       if (members.get(id)?.at(-1) !== entry) addToGroup(members, id, entry);
     }
   }
-  return Array.from(members, ([id, all]) => buildPattern(id, all, inputs, thresholds)).sort(compareByUrgency);
+  return sortByUrgency(Array.from(members, ([id, all]) => buildPattern(id, all, inputs, thresholds)));
 }
 
 /** Restricts each pattern to the matching entries, and returns the patterns that are still listed. */
@@ -258,11 +277,12 @@ export function filterListedPatterns(
   patterns: PatternWithEntries[],
   covers: PatternInputs['covers'],
 ): PatternWithEntries[] {
-  return patterns
-    .flatMap((each) => {
-      const entries = each.entries.filter(covers);
-      return entries.length > 0 ? each.withEntries(entries) : [];
-    })
-    .filter(({ isListed }) => isListed)
-    .sort(compareByUrgency);
+  return sortByUrgency(
+    patterns
+      .flatMap((each) => {
+        const entries = each.entries.filter(covers);
+        return entries.length > 0 ? each.withEntries(entries) : [];
+      })
+      .filter(({ isListed }) => isListed),
+  );
 }

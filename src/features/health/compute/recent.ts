@@ -1,4 +1,4 @@
-import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type TaskInSession, tasksFrom } from '../../../analysis/distinct-tasks.ts';
 import { addDays } from '../../../analysis/window.ts';
 import { countWindow, type WindowCounts } from '../../../analysis/window-counts.ts';
 import { shareOf } from '../../../base/numbers.ts';
@@ -15,10 +15,7 @@ export function computeRecentFigures(
 ): Record<'day' | 'week' | 'month', RecentFigures> {
   const last = (days: number): RecentFigures => {
     const start = addDays(end, -days);
-    const counts = countWindow(
-      history.filter(({ time }) => time >= start),
-      { start, end },
-    );
+    const counts = countWindow(tasksFrom(history, start), { start, end });
     return {
       ...counts,
       conformance: shareOf(counts.steps_worked, counts.steps, 6),

@@ -1,4 +1,4 @@
-import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type TaskInSession, tasksFrom } from '../../../analysis/distinct-tasks.ts';
 import type { Trend } from '../../../analysis/trend.ts';
 import { parseDayStart } from '../../../analysis/window.ts';
 
@@ -9,5 +9,5 @@ export function pickTasksSinceChange(
 ): { date: string; entries: TaskInSession[] } | null {
   if (!levels || status === 'stable') return null;
   const start = parseDayStart(levels.date, 'date');
-  return { date: levels.date, entries: entries.filter(({ time }) => time >= start) };
+  return { date: levels.date, entries: tasksFrom(entries, start) };
 }

@@ -70,8 +70,9 @@ export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Env
   if (jobs.status !== undefined) {
     // Take the fingerprint first, so that anything written during scoring counts as a change.
     const fingerprint = statusFingerprint(jobs.status, cwd, env);
+    const started = performance.now();
     const score = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'error' };
-    statusCacheFile(folder, jobs.status).write({ fingerprint, score });
+    statusCacheFile(folder, jobs.status).write({ fingerprint, score, tookMs: performance.now() - started });
   }
   for (const ended of jobs.scoreEndedSessions ? folder.endedSessions() : [])
     await scoreEndedSession(ended, folder, options).catch(log);

@@ -15,8 +15,10 @@ export const STATUS_LINE_EVENT = 'statusline';
 
 /** Claude Code does not block on its status line, so a transcript up to this size is scored before replying. */
 const MAX_BYTES_TO_WAIT_FOR = 2 << 20;
-/** Throttles rescoring of larger transcripts in proportion to their size, to about a sixth of a core. */
-const PAUSE_MS_PER_BYTE = 0.0005;
+/** Rescoring a larger transcript may use this share of a core. */
+const MAX_CORE_SHARE = 1 / 6;
+/** Gives about that share for a typical log, before any run has been timed. */
+const MIN_PAUSE_MS_PER_BYTE = 0.0005;
 
 export type StatusLineScore =
   | { state: 'scored'; fitness: number | null; target: number; profile: Profile; risk: Risk }
@@ -27,7 +29,7 @@ export type StatusLineState = (StatusLineScore | { state: 'scoring' }) & { isSta
 export function statusCacheFile(
   folder: HookFolder,
   transcript: string,
-): StateFile<{ fingerprint: string; score: StatusLineScore }> {
+): StateFile<{ fingerprint: string; score: StatusLineScore; tookMs: number }> {
   return folder.sessionStateFile(transcript, 'status');
 }
 
@@ -83,7 +85,8 @@ export async function refreshStatusLineState({ payload, folder, env }: HookConte
 
   const shouldWait = size <= MAX_BYTES_TO_WAIT_FOR;
   const started = folder.sessionStateFile<{ at: number }>(transcript, 'status started');
-  if (shouldWait || Math.abs(Date.now() - (started.read().at ?? 0)) >= PAUSE_MS_PER_BYTE * size) {
+  const pauseMs = Math.max(MIN_PAUSE_MS_PER_BYTE * size, (earlier.tookMs ?? 0) / MAX_CORE_SHARE);
+  if (shouldWait || Math.abs(Date.now() - (started.read().at ?? 0)) >= pauseMs) {
     started.write({ at: Date.now() });
     await startBackgroundJobs({ during: STATUS_LINE_EVENT, cwd: payload.cwd, status: transcript }, shouldWait, env);
   }
