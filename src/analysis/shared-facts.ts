@@ -1,7 +1,8 @@
 import { countOf } from '../base/numbers.ts';
 import { withFields } from '../base/with-fields.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { scoreTask } from '../scoring/score-task.ts';
+import { scoringFactsOf } from '../metrics/summary.ts';
+import { scoreTask, type TaskFacts } from '../scoring/score-task.ts';
 import { OUTCOME_REASONS } from '../tasks/outcome-reasons.ts';
 import { undercountsOutput } from './measures.ts';
 import type { SessionTasks } from './session-work.ts';
@@ -61,8 +62,11 @@ export function rescoreOnSharedFacts(
   const rescore = (work: SessionTasks): SessionTasks => ({
     ...work,
     tasks: work.tasks.map((task) => {
-      const facts = withFields(task, Object.assign({}, ...uneven.map(({ without }) => without(task))));
-      const { outcome, unrecorded_statuses } = facts;
+      const facts: TaskFacts & Partial<TaskSummary> = Object.assign(
+        scoringFactsOf(task),
+        ...uneven.map(({ without }) => without(task)),
+      );
+      const { outcome, unrecorded_statuses = task.unrecorded_statuses } = facts;
       return withFields(task, { outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) });
     }),
   });

@@ -3,6 +3,7 @@ import { ASSERTION_STATUSES } from '../assertions/assertion.ts';
 import { COMMAND_FAULTS } from '../lessons/corrected-commands.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
+import type { WeighedSignal } from '../scoring/reactions.ts';
 import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
 import { PROMPT_ORIGINS, STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
@@ -392,6 +393,7 @@ interface PrecomputedTaskFields {
   pushback_signals: readonly Signal[];
   resume_tokens: readonly number[];
   loadSteps(): StepFigures[];
+  loadWeighedSignals(): WeighedSignal[];
 }
 
 /** Only sessions from the index have these. */

@@ -1,5 +1,6 @@
 import { total } from '../base/numbers.ts';
 import { countsAsPushback } from '../scoring/reactions.ts';
+import type { TaskFacts } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability, type Signal } from '../signals/signal.ts';
 import type { SessionMetrics, SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
 
@@ -41,6 +42,24 @@ export function hasInputTokens(session: SessionSummary): boolean {
 
 export function stepFiguresOf(task: TaskSummary | TaskMetrics): StepFigures[] {
   return 'execution_trace' in task ? task.execution_trace : (task.loadSteps?.() ?? []);
+}
+
+/** All that `scoreTask` needs, without reading the text of the task's messages. */
+export function scoringFactsOf(task: TaskSummary): TaskFacts {
+  return {
+    outcome: task.outcome,
+    outcome_reason: task.outcome_reason,
+    attended: task.attended,
+    semantic_similarity: task.semantic_similarity,
+    tokens_used: task.tokens_used,
+    wall_time: task.wall_time,
+    tool_calls: task.tool_calls,
+    productive_steps: task.productive_steps,
+    rework_steps: task.rework_steps,
+    turn_count: task.turn_count,
+    user_signals: task.loadWeighedSignals?.() ?? task.user_signals,
+    antipatterns_detected: task.antipatterns_detected,
+  } satisfies Record<keyof TaskFacts, unknown>;
 }
 
 /** Copies a session without its steps and lesson facts, so that those can be garbage-collected. */

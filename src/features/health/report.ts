@@ -82,7 +82,9 @@ export function buildHealthReport(
   const { failUnder } = options;
   const { window } = selection;
   const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options);
-  const health = computeHealthFigures(selection, trends, workspace.settings.target, gate);
+  const health = workspace.store.cache.whileReading(() =>
+    computeHealthFigures(selection, trends, workspace.settings.target, gate),
+  );
   const { corrections } = patterns;
   const commands = suggestedCommandsForReport(selection, options, workspace);
   const actions = chooseActions({ selection, trends, corrections, commands });

@@ -7,6 +7,7 @@ import type {
   TaskMetrics,
   TurnBoundary,
 } from '../../metrics/schema.ts';
+import type { WeighedSignal } from '../../scoring/reactions.ts';
 import { type Database, forEachRow, prepared } from '../database.ts';
 
 // Reads the parts of one session or task that most reports do not need.
@@ -75,6 +76,16 @@ export function readMessages(database: Database, session: number, task: number):
       productive_steps_before: before,
     }),
   );
+}
+
+export function readWeighedSignals(database: Database, session: number, task: number): WeighedSignal[] {
+  const columns = 'signal, productive_steps_before, pushback_weight, praise_weight';
+  return selectOfTask(database, columns, 'messages', session, task).map(([signal, before, pushback, praise]) => ({
+    signal,
+    productive_steps_before: before,
+    pushback_weight: pushback ?? undefined,
+    praise_weight: praise ?? undefined,
+  }));
 }
 
 export function readFindings(database: Database, session: number, task: number): Finding[] {

@@ -9,6 +9,7 @@ import type {
   TaskSummary,
 } from '../../metrics/schema.ts';
 import { rewriteFindingsText, rewriteSignalsText } from '../../metrics/transcript-text.ts';
+import type { WeighedSignal } from '../../scoring/reactions.ts';
 import type { Database } from '../database.ts';
 import { type ColumnTable, delegateFields, rowClassFor } from './columns.ts';
 import {
@@ -18,6 +19,7 @@ import {
   readResponses,
   readSteps,
   readTaskDetails,
+  readWeighedSignals,
   TASK_DETAIL_NAMES,
   type TaskDetails,
 } from './details.ts';
@@ -133,7 +135,7 @@ export class IndexedResponses implements BilledResponses {
 
 const blank = (): string => '';
 
-type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps'>;
+type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps' | 'loadWeighedSignals'>;
 
 /** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
 export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {
@@ -191,6 +193,10 @@ export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TA
 
   get responses(): BilledResponses {
     return new IndexedResponses(this.session, this);
+  }
+
+  loadWeighedSignals(): WeighedSignal[] {
+    return this.readList(this.message_count, readWeighedSignals, (task) => task.user_signals);
   }
 
   loadSteps(): StepFigures[] {

@@ -2,11 +2,10 @@ import Sqlite from 'better-sqlite3';
 import { currentScorerFor } from '../../analysis/current-scores.ts';
 import { MIN_ID_PREFIX_LENGTH } from '../../base/digest.ts';
 import { getOrCompute } from '../../base/once.ts';
-import { withFields } from '../../base/with-fields.ts';
 import type { Scorer } from '../../metrics/schema.ts';
-import type { WeighedSignal } from '../../scoring/reactions.ts';
+import { scoringFactsOf } from '../../metrics/summary.ts';
 import { meanFitness, scoreTask } from '../../scoring/score-task.ts';
-import { type Database, forEachRow } from '../database.ts';
+import type { Database } from '../database.ts';
 import { ColumnTable } from './columns.ts';
 import { IndexedSession, type LoadedRows, SESSION_COLUMNS, type SessionView } from './indexed-session.ts';
 import { TASK_COLUMNS } from './indexed-task.ts';
@@ -91,33 +90,10 @@ function selectIds(
 }
 
 /** Applies new weights or baselines to the figures in memory. The index keeps those of the files. */
-function rescore(database: Database, sessions: IndexedSession[]): void {
-  if (sessions.length === 0) return;
-  const signals = new Map<number, WeighedSignal[][]>(sessions.map(({ id }) => [id, []]));
-  forEachRow(
-    database,
-    ['session', 'task', 'position', 'signal', 'productive_steps_before', 'pushback_weight', 'praise_weight'],
-    'messages WHERE session IN (SELECT value FROM json_each(:ids))',
-    { ids: JSON.stringify([...signals.keys()]) },
-    (row) => {
-      const [session, task, position, signal, before, pushback, praise] = row as [number, number, number, ...never[]];
-      const ofSession = signals.get(session) as WeighedSignal[][];
-      ofSession[task] ??= [];
-      ofSession[task][position] = {
-        signal: signal as never,
-        productive_steps_before: before as never,
-        pushback_weight: pushback ?? undefined,
-        praise_weight: praise ?? undefined,
-      };
-    },
-  );
-  for (const session of sessions) {
-    for (const task of session.task_metrics) {
-      const facts = withFields(task, { user_signals: signals.get(session.id)?.[task.number] ?? [] });
-      task.table.set(task.position, scoreTask(facts, session.scorer));
-    }
-    session.table.set(session.position, { session_average_fitness: meanFitness(session.task_metrics) });
-  }
+function rescore(session: IndexedSession): void {
+  for (const task of session.task_metrics)
+    task.table.set(task.position, scoreTask(scoringFactsOf(task), session.scorer));
+  session.table.set(session.position, { session_average_fitness: meanFitness(session.task_metrics) });
 }
 
 /** Call this in a transaction, so that the tables agree with each other. */
@@ -175,9 +151,6 @@ export function selectSessions(
     }),
   );
   const selected = ids.map((_, at) => new IndexedSession(views.get(originIds[at] as number) ?? corrupt(), at));
-  rescore(
-    database,
-    selected.filter(({ view }) => outdated.has(view)),
-  );
+  for (const session of selected) if (outdated.has(session.view)) rescore(session);
   return selected;
 }

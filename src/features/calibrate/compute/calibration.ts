@@ -4,6 +4,7 @@ import { type CostVersusBaseline, summariseTasks } from '../../../analysis/overv
 import { knownValues, round } from '../../../base/numbers.ts';
 import { withFields } from '../../../base/with-fields.ts';
 import type { SessionSummary } from '../../../metrics/schema.ts';
+import { scoringFactsOf } from '../../../metrics/summary.ts';
 import type { Baselines } from '../../../scoring/calibration.ts';
 import { byComponent, type Weights } from '../../../scoring/formulas.ts';
 import { PASS_MARK } from '../../../scoring/pass-mark.ts';
@@ -44,7 +45,7 @@ export interface Calibration {
 }
 
 function computeFiguresUnderSettings(entries: TaskInSession[], settings: ScoringSettings): FiguresUnderSettings {
-  const tasks = entries.map(({ task }) => withFields(task, scoreTask(task, settings)));
+  const tasks = entries.map(({ task }) => withFields(task, scoreTask(scoringFactsOf(task), settings)));
   const { tokens, seconds } = summariseTasks(tasks);
   return {
     weights: settings.weights,
@@ -57,7 +58,9 @@ function computeFiguresUnderSettings(entries: TaskInSession[], settings: Scoring
 
 function suggestThreshold(sessions: SessionSummary[], settings: ScoringSettings): SuggestedThreshold | null {
   const scores = knownValues(
-    sessions.map(({ task_metrics: tasks }) => meanFitness(tasks.map((task) => scoreTask(task, settings)))),
+    sessions.map(({ task_metrics: tasks }) =>
+      meanFitness(tasks.map((task) => scoreTask(scoringFactsOf(task), settings))),
+    ),
   ).sort((a, b) => a - b);
   if (scores.length < MIN_SESSIONS_FOR_THRESHOLD) return null;
   const usual = Math.floor(100 * quantileSorted(scores, FALSE_ALARM_RATE)) / 100;
