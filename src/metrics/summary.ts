@@ -2,7 +2,7 @@ import { total } from '../base/numbers.ts';
 import { countsAsPushback } from '../scoring/reactions.ts';
 import type { TaskFacts } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability, type Signal } from '../signals/signal.ts';
-import type { SessionMetrics, SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
+import type { SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
 
 // The index stores what these functions return, so that a report can use them without reading a task's details.
 
@@ -60,13 +60,4 @@ export function scoringFactsOf(task: TaskSummary): TaskFacts {
     user_signals: task.loadWeighedSignals?.() ?? task.user_signals,
     antipatterns_detected: task.antipatterns_detected,
   } satisfies Record<keyof TaskFacts, unknown>;
-}
-
-/** Copies a session without its steps and lesson facts, so that those can be garbage-collected. */
-export function toSessionSummary(metrics: SessionMetrics): SessionSummary {
-  return {
-    ...metrics,
-    turns: metrics.turns?.map(({ lesson_facts: _facts, ...turn }) => turn),
-    task_metrics: metrics.task_metrics.map(({ execution_trace: _steps, lesson_facts: _facts, ...task }) => task),
-  };
 }

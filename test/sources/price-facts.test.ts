@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { sessionResponseLists } from '../../src/metrics/billing.ts';
+import { toSessionSummary } from '../../src/metrics/compact.ts';
 import type { BilledResponse, SessionMetrics } from '../../src/metrics/schema.ts';
-import { toSessionSummary } from '../../src/metrics/summary.ts';
 import { readMetricsFile } from '../../src/store/metrics-folder.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
