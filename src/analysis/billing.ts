@@ -19,7 +19,7 @@ const ALL_TIME: Window = { days: 0, start: Number.NEGATIVE_INFINITY, end: Number
 
 /**
  * Adds the responses in the window to the total of their model, and returns whether there were any. They are read one
- * by one only if their sum will not do.
+ * by one only if the index has no sum for them, or they cross the window's edge, or they must be split by model.
  */
 function addResponses(
   responses: BilledResponses,

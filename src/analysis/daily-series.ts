@@ -16,8 +16,8 @@ export interface DailySeries {
 }
 
 /**
- * Gives the clusters of `clusterSessions`, but keeps no object for each session. A report
- * fits many trends to years of sessions, and only one that has changed needs its sessions. `days` must be oldest first.
+ * Measures each day's sessions, and keeps only the numbers. A report fits many trends to years of sessions, and only a
+ * trend with a change needs the sessions themselves. `days` must be oldest first.
  */
 export function measureByDay(days: SessionTasks[][], measure: Measure): DailySeries {
   const series: DailySeries = { days: [], values: [], mean: null, start: null, end: null };

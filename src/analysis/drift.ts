@@ -88,9 +88,13 @@ function pickSeries(history: TaskInSession[], { window, profile, groupSessions }
 /** Whether sessions began on enough days for a trend. It looks at no more tasks than it must. */
 function hasEnoughDays(history: TaskInSession[]): boolean {
   const [seen, days, dayOf] = [new Set<SessionSummary>(), new Set<number>(), createDayFinder()];
-  return history.some(
-    (entry) => seen.size < seen.add(entry.session).size && days.add(dayOf(entry)).size >= MIN_TREND_DAYS,
-  );
+  for (const entry of history) {
+    if (seen.has(entry.session)) continue;
+    seen.add(entry.session);
+    days.add(dayOf(entry));
+    if (days.size >= MIN_TREND_DAYS) return true;
+  }
+  return false;
 }
 
 interface SessionGroup {

@@ -99,7 +99,7 @@ export function selectTasks(
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
   const sessions = selection.sessions.filter((session) => sessionMatchesFilters(session, filters));
   const history = filterTasks(selection.history, filters, selection.knownModels);
-  const current = history.filter(({ time }) => time >= selection.window.start);
+  const current = tasksFrom(history, selection.window.start);
   const scope = {
     ...selection.scope,
     filters: { ...selection.scope.filters, ...filters },

@@ -1,4 +1,4 @@
-/** The same as `flatMap` for a function that returns lists, which V8 runs about ten times more slowly. */
+/** Like `flatMap` for a function that returns lists. V8 runs `flatMap` about ten times more slowly. */
 export function concatMap<Item, Part>(
   items: readonly Item[],
   partsOf: (item: Item, at: number) => readonly Part[],

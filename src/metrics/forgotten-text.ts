@@ -45,7 +45,7 @@ export function identifyingHashes(session: SessionSummary): string[] {
   return [...new Set([hashParentSessionId(session_id), ...sessionKeysOf(session).slice(1), ...parts])];
 }
 
-/** Besides its key and the ids of its tasks and responses, the hashes that `withoutForgotten` looks for in a session. */
+/** The hashes that forgetting looks for in a session, apart from its keys and the ids of its responses. */
 export function forgettableHashes(metrics: SessionMetrics): string[] {
   const { parent_session_id: parent, turns = [], task_metrics: tasks, time_source } = metrics;
   const messages = [...turns, ...tasks.flatMap((task) => [...task.user_signals, ...task.lesson_facts.messages])];

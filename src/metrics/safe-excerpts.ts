@@ -6,6 +6,7 @@ import { redactLines } from '../redaction/redact.ts';
 import { findDistinctiveSecrets, isSecretAnswer, redactAllOccurrences } from '../redaction/repeated.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
 import type { SessionMetrics } from './schema.ts';
+import type { TextRewriter } from './transcript-text.ts';
 import { rewriteSessionText, rewriteStepsText, rewriteTurnText } from './transcript-text.ts';
 
 /**
@@ -13,8 +14,6 @@ import { rewriteSessionText, rewriteStepsText, rewriteTurnText } from './transcr
  * secret.
  */
 const REDACTION_MARGIN_CHARS = 300;
-
-type TextRewriter = Parameters<typeof rewriteTurnText>[1];
 
 /** A text, cut to one line that is a little longer than what will be stored. */
 interface Excerpt {

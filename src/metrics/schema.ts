@@ -404,7 +404,10 @@ interface PrecomputedSessionFields {
   boundaries: TurnBoundary[];
   /** True if no other session shares a task, message or response with it. */
   is_unique: boolean;
-  /** True if no other session has or had its key, and none has a key that it had. */
+  /**
+   * False if another session may replace it, or be replaced by it: they share a current or an earlier key, or this is a
+   * copy of a sub-agent's log.
+   */
   is_only_version: boolean;
 }
 

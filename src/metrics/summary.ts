@@ -4,7 +4,7 @@ import type { TaskFacts } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability, type Signal } from '../signals/signal.ts';
 import type { SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
 
-// The index stores what these functions return, so that a report can use them without reading a task's details.
+// These work on any task or session. For one from the index, they use its columns and avoid reading its text.
 
 export function startTimeOf(task: TaskSummary): number {
   return task.start_time ?? Date.parse(task.started_at);

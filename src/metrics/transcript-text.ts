@@ -14,7 +14,7 @@ import type {
   TurnSummary,
 } from './schema.ts';
 
-type TextRewriter = (text: string, limit: number, keep?: 'end') => string;
+export type TextRewriter = (text: string, limit: number, keep?: 'end') => string;
 
 const MAX_REPLY_LENGTH = 200;
 const MAX_STORED_DESCRIPTION_LENGTH = 160;

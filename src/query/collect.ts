@@ -72,7 +72,7 @@ function byView<Result>(compute: (view: SessionView) => Result): (session: Sessi
   const results = new Map<SessionView, Result>();
   return (session) => {
     const { view } = session as IndexedSession;
-    return results.get(view) ?? getOrCompute(results, view, () => compute(view));
+    return getOrCompute(results, view, () => compute(view));
   };
 }
 

@@ -40,7 +40,7 @@ function sessionSourceKey(session: SessionSummary): string {
   return `${session.session_key} ${session.source}`;
 }
 
-/** The stored sessions that these new metrics come from the same transcript as, under any of their keys. */
+/** The stored sessions that have the same transcript as these new metrics, and one of their keys. */
 function findStoredOf(metrics: SessionMetrics | null, bySourceKey: Map<string, SessionSummary[]>): SessionSummary[] {
   return metrics ? sessionKeysOf(metrics).flatMap((key) => bySourceKey.get(`${key} ${metrics.source}`) ?? []) : [];
 }

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { skippedLinesText } from '../analysis/notes.ts';
 import { EndpointError, errorMessageOf, type FileProblem } from '../base/errors.ts';
+import { total } from '../base/numbers.ts';
 import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
@@ -134,7 +135,7 @@ export async function* scoreTranscripts(
   const jobs = createScoringJobs(transcripts, workspace, problems);
   const unscored = jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript));
   const sizes = transcriptSizes(unscored);
-  const totalBytes = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+  const totalBytes = total([...sizes.values()]);
   let doneBytes = 0;
   const threads = await createScoringPool(unscored, workspace, choice);
   try {

@@ -12,7 +12,7 @@ function describeOrigin({ session, task }: TaskInSession, entry: FailureEntry): 
 
 /** Selects a report's vents. With paths, keeps only vents from the sessions under them or from their projects. */
 export function selectVents(
-  entries: FailureEntry[],
+  vents: FailureEntry[],
   selection: ReportSelection,
   options: ReportOptions,
   workspace: Workspace,
@@ -21,7 +21,7 @@ export function selectVents(
   const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
   const renamed = workspace.projects.withCurrentNames(
-    entries.filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end),
+    vents.filter(({ at }) => Date.parse(at) >= start && Date.parse(at) < end),
   );
   const projects = new Set(sessions.map(({ project }) => project));
   const fits = createFeedbackFilter(selection);

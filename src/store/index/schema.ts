@@ -7,7 +7,7 @@
  * - `responses.task` is 0 for overhead.
  * - `hashes` finds a session's copies, and the sessions that hold forgotten text.
  * - `is_unique` turns 0 when another file shares a task, message or response, and `is_only_version` when another shares
- *   a key. Both stay so. They only let reports skip the comparison of copies for most sessions.
+ *   a key or the file is a copy of a sub-agent's log. Both stay 0. They only let reports skip comparing most sessions.
  */
 export const INDEX_SCHEMA: string = `
   CREATE TABLE origins (
