@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { exportFailures, importFailures, listFailures, listSessions, vitals } from '../../src/index.ts';
+import { exportFailures, importFailures, judgeFailures, listFailures, listSessions, vitals } from '../../src/index.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
 import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS, runJson, saveCorrections, saveLog } from '../support/corrections.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -44,4 +44,15 @@ it('failures list --limit limits the patterns, and says how many there are', asy
   expect(await runJson(sandbox, ['failures', 'list', '--limit', '1'])).toEqual({ ...all, patterns: [all.patterns[0]] });
   expect(all.total_patterns).toBe(2);
   expect((await sandbox.obs(['failures', 'list', '--limit', '1'])).stdout).toContain('the first 1 of 2');
+});
+
+it('failures list --limit does not count a dismissed pattern among those left to see', async () => {
+  const sandbox = new Sandbox();
+  saveCorrections(sandbox, [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS]);
+  const [kept, dismissed] = (await listFailures(sandbox.options)).patterns;
+  await judgeFailures('dismiss', [dismissed.id], sandbox.options);
+  const { stdout } = await sandbox.obs(['failures', 'list', '--limit', '1']);
+  expect(stdout).toContain(kept.id);
+  expect(stdout).not.toContain('the first 1 of');
+  expect(stdout).toContain('1 dismissed');
 });

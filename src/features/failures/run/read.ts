@@ -32,7 +32,10 @@ async function runModelGrouping(paths: string[], flags: ListFlags): Promise<void
 export async function runList(paths: string[], flags: ListFlags): Promise<void> {
   if (flags.llm) await runModelGrouping(paths, flags);
   const limit = flags.llm ? undefined : flags.limit;
-  const report = await withRunOptions(flags, (options) => listFailures({ ...flags, ...options, paths, limit }));
+  // The page hides dismissed patterns and counts them, so it takes the whole list and applies the limit itself.
+  const report = await withRunOptions(flags, (options) =>
+    listFailures({ ...flags, ...options, paths, limit: flags.json ? limit : undefined }),
+  );
   printReport(report, flags, (page) =>
     renderFailureList(page, report, { state: flags.state, limit }, suggestedCommandsFor(paths, flags)),
   );

@@ -91,7 +91,8 @@ export function renderFailureList(
   { state, limit = MAX_PATTERNS_LISTED }: ListFailuresOptions,
   commands: SuggestedCommands,
 ): void {
-  const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
+  const listed = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
+  const shown = listed.slice(0, limit);
   if (
     list.total_entries === 0 &&
     !renderReportHeader(page, 'Failure patterns', list, commands.rerun('failures list', { state }))
@@ -104,16 +105,12 @@ export function renderFailureList(
       state ? `No pattern is ${state}.` : 'None yet: a pattern needs the same lesson in two sessions.',
       '',
     );
-  for (const pattern of shown.slice(0, limit)) renderPatternListItem(page, pattern);
+  for (const pattern of shown) renderPatternListItem(page, pattern);
   const has = (...states: PatternState[]): boolean => shown.some((pattern) => states.includes(pattern.state));
-  const dismissed = list.patterns.length - shown.length;
+  const dismissed = list.patterns.length - listed.length;
   renderFootnotes(page, [
     ...list.notes,
-    ...(list.total_patterns - dismissed > Math.min(limit, shown.length)
-      ? [
-          `These are the first ${Math.min(limit, shown.length)} of ${list.total_patterns - dismissed}; see --limit and --state.`,
-        ]
-      : []),
+    ...(listed.length > limit ? [`These are the first ${limit} of ${listed.length}; see --limit and --state.`] : []),
   ]);
   const [first] = shown;
   const candidate = shown.find((pattern) => pattern.state === 'candidate');
