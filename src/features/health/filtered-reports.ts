@@ -53,16 +53,16 @@ export interface FilterableHealthData {
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
 
-interface HealthInputs {
+interface FilterableInputs {
   selection: ReportSelection;
   corpus: HealthCorpusData<PatternWithEntries[]>;
 }
 
 function filterHealthInputs(
-  { selection: wider, corpus }: HealthInputs,
+  { selection: wider, corpus }: FilterableInputs,
   filters: Filters,
   { projects }: Workspace,
-): HealthInputs {
+): FilterableInputs {
   const narrowed = narrowSelection(wider, projects.resolveFilters(filters));
   const selection = {
     ...narrowed,
@@ -76,8 +76,11 @@ function filterHealthInputs(
 }
 
 /** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
-function createCachedInputFilter(allInputs: HealthInputs, workspace: Workspace): (filters: Filters) => HealthInputs {
-  const known = new Map<string, HealthInputs>();
+function createCachedInputFilter(
+  allInputs: FilterableInputs,
+  workspace: Workspace,
+): (filters: Filters) => FilterableInputs {
+  const known = new Map<string, FilterableInputs>();
   return (filters) => {
     let [inputs, path] = [allInputs, ''];
     for (const name of FILTER_NAMES.filter((each) => filters[each])) {
@@ -98,7 +101,7 @@ function createCachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup)
   };
 }
 
-function listFilterCombinations({ selection }: HealthInputs): Filters[] {
+function listFilterCombinations({ selection }: FilterableInputs): Filters[] {
   const distinct = new Set(
     selection.current.map((entry) =>
       JSON.stringify(
@@ -134,7 +137,7 @@ export async function withFilterableHealthData<Result>(
         none: { listed: [], fixes: [] },
       });
       const viewOf = (
-        inputs: HealthInputs,
+        inputs: FilterableInputs,
         trends: DriftTrends = computeHealthTrends(inputs.selection, driftContext),
       ): HealthPageData => ({
         report: buildHealthReport(

@@ -120,6 +120,7 @@ export class SessionIndex {
 
   /** The stored fitness of the sessions with these origins. */
   fitnessOf(origins: SessionOrigin[], exceptKey: string): (number | null)[] {
+    // The unary plus stops SQLite from using the origin index, so that it reads the table in order.
     return this.column(
       'SELECT session_average_fitness FROM sessions WHERE +origin IN (SELECT value FROM json_each(?)) AND session_key != ?',
       JSON.stringify(origins.map(({ id }) => id)),
@@ -170,6 +171,7 @@ export class SessionIndex {
   /** Finds the files about which these labels say something new, and marks the others as up to date. */
   findRelabelledFiles({ labels, labelsStamp }: UserChanges): string[] {
     const unchanged: number[] = [];
+    // SQLite can answer two ranges from the index on labels_stamp, while `!=` would read every row.
     const outdated = this.read((database) =>
       prepared<[id: number, file: string, effect: string]>(
         database,
