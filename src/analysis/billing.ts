@@ -1,89 +1,120 @@
-import { getOrCompute, once } from '../base/once.ts';
-import { BilledTotal, billedAt } from '../metrics/billing.ts';
-import type { BilledResponses, BilledTokens, SessionSummary, TaskSummary } from '../metrics/schema.ts';
-import { endTimeOf, startTimeOf } from '../metrics/summary.ts';
+import { getOrCompute } from '../base/once.ts';
+import { withFields } from '../base/with-fields.ts';
+import { BilledTotal } from '../metrics/billing.ts';
+import type { BilledSum, BilledTokens, SessionSummary } from '../metrics/schema.ts';
+import { endTimeOf } from '../metrics/summary.ts';
+import type { Prices } from '../prices/prices.ts';
+import { lacksSomeTokens, type Spend, SpendTotal, undercountsBilledTokens } from '../prices/spend.ts';
+import { type BilledWork, type Charge, type ChargeOptions, forEachCharge, type WorkIterator } from './charges.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
-import { createModelMatcher, isInWindow, sessionMatchesFilters, type Window } from './window.ts';
+import { createModelMatcher, sessionMatchesFilters, type Window } from './window.ts';
 
-export interface Bill {
-  total: BilledTokens;
-  /** The tasks' tokens, under the model that gave each response. Overhead is only in `total`. */
-  byModel(): Map<string | null, BilledTokens>;
+export interface BillPart {
+  tokens: BilledTokens;
+  spend: Spend;
   /** True if some log has the input tokens of only some of its runs. */
   lacksSomeInput: boolean;
 }
 
-type TaskVisitor = (task: TaskSummary, session: SessionSummary) => void;
+export interface Bill extends BillPart {
+  prices: Prices;
+  /** Parts that add up to the whole. `isUndivided` tells whether all the responses of a sum have one key. */
+  split<Key>(keyOf: (charge: Charge) => Key, isUndivided?: (sum: BilledSum) => boolean): Map<Key, BillPart>;
+}
 
 const ALL_TIME: Window = { days: 0, start: Number.NEGATIVE_INFINITY, end: Number.POSITIVE_INFINITY };
 
-/**
- * Adds the responses in the window to the total of their model, and returns whether there were any. They are read one
- * by one only if the index has no sum for them, or they cross the window's edge, or they must be split by model.
- */
-function addResponses(
-  responses: BilledResponses,
-  began: () => number,
-  window: Window,
-  totalOf: (model: string | undefined) => BilledTotal,
-  needsModels: boolean = false,
-): boolean {
-  const { sum, length } = responses;
-  if (length === 0 || (sum && (sum.until < window.start || sum.from >= window.end))) return false;
-  if (sum && sum.from >= window.start && sum.until < window.end && (sum.hasOneModel || !needsModels)) {
-    totalOf(undefined).addSum(sum.tokens);
-    return true;
+class ChargeTotal {
+  private readonly tokens: BilledTotal = new BilledTotal();
+  private readonly spend: SpendTotal = new SpendTotal();
+  private lacksSomeInput: boolean = false;
+  private lastSession: SessionSummary | null = null;
+
+  add({ session, tokens, price }: Charge): void {
+    this.tokens.addSum(tokens);
+    this.spend.add(price);
+    if (session === this.lastSession) return;
+    this.lastSession = session;
+    this.spend.lacksTokens ||= lacksSomeTokens(session);
+    this.lacksSomeInput ||= session.totals.input_is_lower_bound === true;
   }
-  const start = began();
-  const inWindow = [...responses].filter((response) => isInWindow(billedAt(response, start), window));
-  for (const response of inWindow) totalOf(response.model).add(response);
-  return inWindow.length > 0;
+
+  result(): BillPart {
+    const tokens = this.tokens.result();
+    return { tokens, spend: this.spend.result(), lacksSomeInput: this.lacksSomeInput && tokens.input !== null };
+  }
 }
 
-function computeBill(forEachTask: (visit: TaskVisitor) => void, withOverhead: SessionSummary[], window: Window): Bill {
-  const all = new BilledTotal();
-  const totalOf = (): BilledTotal => all;
-  let lacksSomeInput = false;
-  forEachTask((task, session) => {
-    const hasAny = addResponses(task.responses, () => startTimeOf(task), window, totalOf);
-    lacksSomeInput ||= hasAny && session.totals.input_is_lower_bound === true;
-  });
-  for (const session of withOverhead)
-    addResponses(session.overhead_responses, () => Date.parse(session.started_at), window, totalOf);
-  const total = all.result();
-  const byModel = once(() => {
-    const totals = new Map<string | null, BilledTotal>();
-    forEachTask((task) => {
-      const ofModel = (model: string | undefined): BilledTotal =>
-        getOrCompute(totals, model ?? task.model, () => new BilledTotal());
-      addResponses(task.responses, () => startTimeOf(task), window, ofModel, true);
-    });
-    return new Map(Array.from(totals, ([model, each]) => [model, each.result()]));
-  });
-  return { total, byModel, lacksSomeInput: lacksSomeInput && total.input !== null };
+export function emptyBillPart(): BillPart {
+  return new ChargeTotal().result();
 }
 
-export function billOfTasks(entries: { task: TaskSummary; session: SessionSummary }[]): Bill {
-  const forEachTask = (visit: TaskVisitor): void => {
-    for (const { task, session } of entries) visit(task, session);
+function computeBill(forEachWork: WorkIterator, options: ChargeOptions): Bill {
+  const total = new ChargeTotal();
+  forEachCharge(forEachWork, options, (charge) => total.add(charge));
+  return {
+    ...total.result(),
+    prices: options.prices,
+    split<Key>(keyOf: (charge: Charge) => Key, acceptsSum?: (sum: BilledSum) => boolean): Map<Key, BillPart> {
+      const totals = new Map<Key, ChargeTotal>();
+      forEachCharge(forEachWork, { ...options, acceptsSum }, (charge) =>
+        getOrCompute(totals, keyOf(charge), () => new ChargeTotal()).add(charge),
+      );
+      return new Map(Array.from(totals, ([key, each]) => [key, each.result()]));
+    },
   };
-  return computeBill(forEachTask, [], ALL_TIME);
+}
+
+/** Each response counts for its own model, which may be a sub-agent's and have no task. */
+export function splitByModel(bill: Bill): Map<string | null, BillPart> {
+  return bill.split(
+    ({ model }) => model,
+    ({ models }) => models.length <= 1,
+  );
+}
+
+/** All that these tasks were billed, on any day. */
+export function billOfTasks(work: BilledWork[], prices: Prices): Bill {
+  return computeBill((visit) => work.forEach(visit), { window: ALL_TIME, prices });
+}
+
+export function billOfSessions(sessions: SessionSummary[], prices: Prices): Bill {
+  return billOfTasks(
+    sessions.flatMap((session) => [...session.task_metrics, null].map((task) => ({ session, task }))),
+    prices,
+  );
 }
 
 /**
  * What was billed in the window. A response counts on its own day, whenever its task began. Every copy of a task is
  * read, because a shorter one may have a response's final count.
  */
-export function billIn({ sessions, window, onlyModel, knownModels, scope: { filters } }: Selection): Bill {
-  const active = sessions.filter(
-    (session) =>
-      (endTimeOf(session) >= window.start || session.overhead_responses.length > 0) &&
-      sessionMatchesFilters(session, filters),
-  );
+export function billIn(selection: Selection, window: Window = selection.window): Bill {
+  const { sessions, history, onlyModel, knownModels, prices, scope } = selection;
+  const { filters } = scope;
+  const isActive = (session: SessionSummary): boolean =>
+    endTimeOf(session) >= window.start || session.overhead_responses.length > 0;
+  const active = sessions.filter((session) => isActive(session) && sessionMatchesFilters(session, filters));
+  // These come first, so that a repeated response is billed to the copy whose task the report counts.
+  const counted = history.filter(({ session }) => !session.is_unique && isActive(session));
   const matchesModel = createModelMatcher([filters.model, onlyModel], knownModels);
-  const forEachTask = (visit: TaskVisitor): void => {
-    for (const session of active)
-      for (const task of session.task_metrics) if (matchesModel(task.model)) visit(task, session);
+  const forEachWork: WorkIterator = (visit) => {
+    counted.forEach(visit);
+    for (const session of active) {
+      for (const task of session.task_metrics) if (matchesModel(task.model)) visit({ session, task });
+      if (!filters.model && !onlyModel) visit({ session, task: null });
+    }
   };
-  return computeBill(forEachTask, filters.model || onlyModel ? [] : active, window);
+  return computeBill(forEachWork, { window, prices });
+}
+
+/** Gives each task the `spend_usd` that comparisons and guards read. It stays null if a part of the price is missing. */
+export function withTaskSpend<Whole extends Selection>(selection: Whole): Whole {
+  const history = selection.history.map((entry): TaskInSession => {
+    const { usd, unpriced_models } = billOfTasks([entry], selection.prices).spend;
+    const isWhole = Object.keys(unpriced_models).length === 0 && !undercountsBilledTokens(entry.session);
+    return { ...entry, task: withFields(entry.task, { spend_usd: isWhole ? usd : null }) };
+  });
+  return { ...selection, history, current: history.slice(history.length - selection.current.length) };
 }

@@ -36,6 +36,8 @@ import {
   toUnweightedValues,
 } from './work-days.ts';
 
+export type SplitBy = Grouping | 'person' | 'branch' | 'time';
+
 export interface ComparisonSide {
   label: string;
   work: SessionTasks[];
@@ -75,7 +77,7 @@ export interface Comparison {
   notes: string[];
 }
 
-function toSample(series: MeasuredSession[], clusterKey: ClusterKey): Sample {
+export function toSample(series: MeasuredSession[], clusterKey: ClusterKey): Sample {
   return { values: toUnweightedValues(clusterSessions(series, clusterKey)), sessions: series.length };
 }
 
@@ -83,7 +85,7 @@ function compareMeasure(
   [before, after]: [SessionTasks[], SessionTasks[]],
   measure: Measure,
   alpha: number,
-  splitBy: Grouping | 'time',
+  splitBy: SplitBy,
 ): MetricComparison {
   const [earlier, later] = [measureSessions(before, measure), measureSessions(after, measure)];
   // On either side of a date, even headless runs share whatever went wrong on their day, such as an outage.
@@ -126,9 +128,10 @@ function compareMeasure(
 export function compareFitness(
   before: SessionTasks[],
   after: SessionTasks[],
-  splitBy: Grouping | 'time' = 'time',
+  splitBy: SplitBy = 'time',
+  comparisonCount: number = 1,
 ): MetricComparison {
-  const alpha = significanceLevel(FITNESS_MEASURE, true, 0);
+  const alpha = significanceLevel(FITNESS_MEASURE, true, 0) / comparisonCount;
   return compareMeasure(rescoreOnSharedFacts(before, after).sides, FITNESS_MEASURE, alpha, splitBy);
 }
 
@@ -157,7 +160,7 @@ function findAllConfounders(before: SessionTasks[], after: SessionTasks[], conte
 /** `comparisonCount` is the number of comparisons in the report, which share one false alarm budget. */
 export function compareSides(
   [earlier, later]: [ComparisonSide, ComparisonSide],
-  splitBy: Grouping | 'time',
+  splitBy: SplitBy,
   comparisonCount: number,
   context: DriftContext,
 ): Comparison {

@@ -1,7 +1,7 @@
 import { mean } from 'simple-statistics';
 import { round, roundSignificant } from '../base/numbers.ts';
 import { varianceInflation } from '../statistics/autocorrelation.ts';
-import { criticalZ } from '../statistics/distributions.ts';
+import { criticalT, criticalZ } from '../statistics/distributions.ts';
 import { dependsOnShortRun, MIN_LASTING_VALUES } from '../statistics/duration.ts';
 import { differsInDirection } from '../statistics/permutation-test.ts';
 import { computeSampleStats, type SampleStats } from '../statistics/sample-stats.ts';
@@ -68,6 +68,15 @@ function widenForAutocorrelation(before: number[], after: number[]): [before: nu
   const widen = (values: number[], centre: number = mean(values)): number[] =>
     values.map((each) => each + (factor - 1) * (each - centre));
   return [widen(before), widen(after)];
+}
+
+/** The 95% interval of one sample's mean. Null with fewer than two values. */
+export function meanInterval({ values }: Sample): [low: number, high: number] | null {
+  if (values.length < 2) return null;
+  const { n, mean: centre, variance } = computeSampleStats(values, false);
+  const inflation = varianceInflation(values.map((each) => each - centre));
+  const margin = criticalT(0.025, n - 1) * Math.sqrt((inflation * variance) / n);
+  return [centre - margin, centre + margin];
 }
 
 /** `alpha` is the allowed rate of false "worse" verdicts. */

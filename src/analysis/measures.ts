@@ -77,6 +77,15 @@ export const STEP_TOKENS_MEASURE: Measure = {
   weight: (task) => Math.sign(task.tool_calls),
 };
 
+/** Needs tasks from `withTaskSpend`. */
+export const SPEND_MEASURE: Measure = {
+  id: 'spend_per_task',
+  title: 'spend per task',
+  unit: 'dollars',
+  better: -1,
+  amount: (task) => task.spend_usd ?? null,
+};
+
 export const MEASURES: readonly Measure[] = [
   FITNESS_MEASURE,
   ...COMPONENTS.map((component) => createScoreMeasure(component, COMPONENT_NAMES[component], component)),
@@ -91,6 +100,7 @@ export const MEASURES: readonly Measure[] = [
   createRateMeasure('failed', 'tasks that failed', -1, (task) => task.outcome === 'failed'),
   createRateMeasure('antipattern', 'tasks with a bad habit', -1, (task) => task.antipatterns_detected.length),
   TOKENS_MEASURE,
+  SPEND_MEASURE,
   { id: 'wall_time', title: 'time per task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
 ];
 

@@ -1,6 +1,7 @@
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { distinctSessions, type TaskInSession, tasksFrom } from './distinct-tasks.ts';
+import type { PERIOD_UNITS } from './groupings.ts';
 import type { Selection } from './selection.ts';
 import { addDays, daysBetween, formatLocalDate, type Window } from './window.ts';
 
@@ -15,7 +16,7 @@ export interface PeriodSummary {
   tasks_by_other_scorer: number;
 }
 
-export type PeriodUnit = 'day' | 'week' | 'month';
+export type PeriodUnit = (typeof PERIOD_UNITS)[number];
 
 const MAX_DAYS_FOR_DAILY_ROWS = 14;
 const MAX_DAYS_FOR_WEEKLY_ROWS = 26 * 7;

@@ -46,6 +46,15 @@ const metricFieldSchemas = {
   source: z.string().describe("The transcript's path. Only its name under --no-text."),
 };
 
+const spendAndOwnerFieldSchemas = {
+  spend_usd: nullableAmountSchema.describe('The value of its billed tokens at API prices.'),
+  spend_is_lower_bound: z.boolean(),
+  spend_estimated_usd: z.number().min(0).describe('The part of spend_usd that is an estimate.'),
+  unpriced_tokens: z.number().min(0).describe('The billed tokens that spend_usd leaves out.'),
+  person: nullableNameSchema.describe('As given to "obs score --person".'),
+  branch: nullableNameSchema.describe('The git branch of most of the tasks.'),
+};
+
 export const sessionRowSchema = z.object({
   schema_version: z.literal(ROW_SCHEMA_VERSION),
   id: z.string().describe('Names one session, the same on every machine.'),
@@ -58,6 +67,7 @@ export const sessionRowSchema = z.object({
   unverified_tasks: countSchema,
   failed_tasks: countSchema,
   ...metricFieldSchemas,
+  ...spendAndOwnerFieldSchemas,
 });
 
 export const taskRowSchema = z.object({
@@ -72,6 +82,7 @@ export const taskRowSchema = z.object({
   problems: z.array(z.string()).describe('What went wrong, most serious first. It quotes no transcript.'),
   ...metricFieldSchemas,
   line: countSchema,
+  ...spendAndOwnerFieldSchemas,
 });
 
 export type SessionRow = z.infer<typeof sessionRowSchema>;
@@ -79,3 +90,4 @@ export type TaskRow = z.infer<typeof taskRowSchema>;
 export type Row = SessionRow | TaskRow;
 export type RowMetricFields = Pick<SessionRow, keyof typeof metricFieldSchemas>;
 export type RowOriginFields = Pick<SessionRow, keyof typeof originFieldSchemas>;
+export type RowSpendAndOwnerFields = Pick<SessionRow, keyof typeof spendAndOwnerFieldSchemas>;

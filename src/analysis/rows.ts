@@ -1,16 +1,19 @@
 import { groupBy, mostCommon } from '../base/group.ts';
-import { meanOfKnown, round, sumOf, totalOfKnown } from '../base/numbers.ts';
+import { meanOfKnown, round, sumOf, total, totalOfKnown } from '../base/numbers.ts';
 import { totalBilledTokens } from '../metrics/billing.ts';
 import { versionIdOf } from '../metrics/file.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import type { Prices } from '../prices/prices.ts';
 import { byComponent } from '../scoring/formulas.ts';
 import { meanFitness } from '../scoring/score-task.ts';
+import { billOfTasks } from './billing.ts';
 import { describeTaskProblems } from './diagnosis.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import {
   ROW_SCHEMA_VERSION,
   type RowMetricFields,
   type RowOriginFields,
+  type RowSpendAndOwnerFields,
   type SessionRow,
   type TaskRow,
 } from './row-schema.ts';
@@ -78,8 +81,23 @@ function buildMetricFields(work: SessionTasks): RowMetricFields {
   };
 }
 
+function buildSpendAndOwnerFields({ session, tasks }: SessionTasks, prices: Prices): RowSpendAndOwnerFields {
+  const { spend } = billOfTasks(
+    tasks.map((task) => ({ session, task })),
+    prices,
+  );
+  return {
+    spend_usd: spend.usd,
+    spend_is_lower_bound: spend.is_lower_bound,
+    spend_estimated_usd: spend.estimated_usd,
+    unpriced_tokens: total(Object.values(spend.unpriced_models)),
+    person: session.person ?? null,
+    branch: mostCommon(tasks.map((task) => task.branch ?? null)),
+  };
+}
+
 /** A session's row, from only the tasks that the report counts, so that the rows add up to the report's totals. */
-export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup): SessionRow {
+export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup, prices: Prices): SessionRow {
   const { session, tasks } = work;
   const countOutcome = (outcome: TaskSummary['outcome']): number =>
     tasks.filter((task) => task.outcome === outcome).length;
@@ -95,10 +113,15 @@ export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup): Sess
     unverified_tasks: countOutcome('unverified'),
     failed_tasks: countOutcome('failed'),
     ...buildMetricFields(work),
+    ...buildSpendAndOwnerFields(work, prices),
   };
 }
 
-export function buildTaskRow({ session, task, number, time }: TaskInSession, idOf: SessionIdLookup): TaskRow {
+export function buildTaskRow(
+  { session, task, number, time }: TaskInSession,
+  idOf: SessionIdLookup,
+  prices: Prices,
+): TaskRow {
   const work = { session, tasks: [task], time };
   return {
     schema_version: ROW_SCHEMA_VERSION,
@@ -112,5 +135,6 @@ export function buildTaskRow({ session, task, number, time }: TaskInSession, idO
     problems: describeTaskProblems(task),
     ...buildMetricFields(work),
     line: task.line,
+    ...buildSpendAndOwnerFields(work, prices),
   };
 }

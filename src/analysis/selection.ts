@@ -1,5 +1,6 @@
 import type { TaskRef } from '../lessons/records.ts';
 import type { Scorer, SessionSummary } from '../metrics/schema.ts';
+import type { Prices } from '../prices/prices.ts';
 import { distinctSessions, distinctTasks, type TaskInSession, tasksFrom } from './distinct-tasks.ts';
 import { distinctGroupNames } from './session-work.ts';
 import {
@@ -39,6 +40,7 @@ export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'reposito
   /** Whether the report may show data from this project, agent and transcript. */
   allows(origin: Omit<FeedbackFilterFields, 'model' | 'file'> & { source?: string | null }): boolean;
   knownModels: KnownModels;
+  prices: Prices;
   /** If set, the report ignores other models' tasks entirely. */
   onlyModel?: string;
   /** The time range that a server is limited to. The report reveals nothing about tasks outside it. */
@@ -46,7 +48,8 @@ export interface SelectionContext extends Pick<ReportScope, 'scorer' | 'reposito
 }
 
 /** The sessions and tasks that a report covers. Each task list is deduplicated and sorted oldest first. */
-export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'knownModels' | 'onlyModel'> {
+export interface Selection
+  extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'knownModels' | 'onlyModel' | 'prices'> {
   scope: ReportScope;
   window: Window;
   /** All candidate sessions, already rescored with the current weights and baselines. */

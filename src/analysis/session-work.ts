@@ -36,15 +36,15 @@ export function createSessionGrouper(entries: TaskInSession[]): typeof groupTask
   return (part) => (part.length === entries.length ? all : groupTasksBySession(part).map(reuse));
 }
 
-type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;
+type HasSession = Pick<TaskInSession, 'session'>;
 
 /** The ways to group tasks. Each returns null if the log does not record the value. */
 export const GROUP_NAME_GETTERS = {
-  project: ({ session }: SessionAndTask): string | null => session.project,
-  agent: ({ session }: SessionAndTask): string | null => session.agent,
-  model: ({ task }: SessionAndTask): string | null => task.model,
+  project: ({ session }: HasSession): string | null => session.project,
+  agent: ({ session }: HasSession): string | null => session.agent,
+  model: ({ task }: Pick<TaskInSession, 'session' | 'task'>): string | null => task.model,
   // Include the agent's name, because two agents can have the same version number.
-  version: ({ session }: SessionAndTask): string | null =>
+  version: ({ session }: HasSession): string | null =>
     session.agent_version && `${session.agent} ${session.agent_version}`,
 };
 

@@ -17,6 +17,7 @@ export interface SessionChoice extends Filters {
   keepsPaths?: boolean;
   intent?: string;
   reward?: string;
+  repo?: string;
   settings?: { profile?: string; embedder?: string; embedding_model?: string; base_url?: string };
 }
 
@@ -109,6 +110,13 @@ export class SuggestedCommands {
     return (this.choice.paths ?? []).length > 0;
   }
 
+  /** A command works without the repository, so a private path is left out and does not hide the command. */
+  private get repoFlag(): string | undefined {
+    const { repo, text, keepsPaths } = this.choice;
+    const shown = repo && this.shortenPath(repo);
+    return shown && text === false && !keepsPaths && isOutsideFolder(shown) ? undefined : shown;
+  }
+
   /** The filters and dates, for a command that takes no other flags of a report. */
   get filterFlags(): CommandFlags {
     const { days, until, project, agent, model, scan } = this.choice;
@@ -118,7 +126,8 @@ export class SuggestedCommands {
   /** A command that takes the paths, filters and dates of a report. `flags` add to those, or replace them. */
   report(command: string, flags: CommandFlags = {}): string | null {
     const { paths = [], store } = this.choice;
-    const shared = { ...this.filterFlags, 'no-store': !this.hasPaths && store === false };
+    const repo = command === 'health-report' ? this.repoFlag : undefined;
+    const shared = { ...this.filterFlags, repo, 'no-store': !this.hasPaths && store === false };
     // `flags` are spread first so that they are printed first, and last so that they win.
     return this.withScoring(command, paths, { ...flags, ...shared, ...flags });
   }
@@ -143,7 +152,7 @@ export class SuggestedCommands {
         ? paths.find((path) => !isOutsideFolder(relative(resolve(this.cwd, path), session.source)))
         : undefined;
     const id = session.version_id ?? receiptId(session);
-    return this.withScoring(`receipt ${id}`, holder === undefined ? paths : [holder], { task });
+    return this.withScoring(`receipt ${id}`, holder === undefined ? paths : [holder], { task, repo: this.repoFlag });
   }
 
   /** A command that takes the scoring flags, with these paths and flags only. */

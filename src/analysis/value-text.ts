@@ -1,5 +1,8 @@
 import { clamp, round } from '../base/numbers.ts';
+import type { Spend } from '../prices/spend.ts';
 import type { Unit } from './units.ts';
+
+export type SpendFigures = Pick<Spend, 'usd' | 'is_lower_bound'> & Partial<Pick<Spend, 'estimated_usd'>>;
 
 export const UNKNOWN_VALUE_TEXT = '–';
 
@@ -27,13 +30,25 @@ export function percentText(share: number): string {
   return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }
 
+/** A small amount gets more digits, so that it never reads as nothing. */
+function dollarText(usd: number): string {
+  const digits = usd > 0 && usd < 0.00995 ? Math.min(6, 1 - Math.floor(Math.log10(usd))) : 2;
+  return `$${usd.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
+}
+
+/** `≥` marks an amount that leaves something out, and `~` one that is mostly an estimate. */
+export function spendText({ usd, is_lower_bound, estimated_usd = 0 }: SpendFigures): string {
+  if (usd === null) return UNKNOWN_VALUE_TEXT;
+  return `${is_lower_bound ? '≥' : estimated_usd > usd / 2 ? '~' : ''}${dollarText(usd)}`;
+}
+
 const FORMATTERS_BY_UNIT: Record<Unit, (value: number) => string> = {
   score: (value) => value.toFixed(2),
   share: percentText,
   count: (value) => value.toLocaleString('en-US', { maximumFractionDigits: 2 }),
   tokens: tokenCountText,
   seconds: durationText,
-  dollars: (value) => `$${value.toFixed(2)}`,
+  dollars: dollarText,
 };
 
 export function valueText(value: number | null, unit: Unit): string {

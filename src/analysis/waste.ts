@@ -1,10 +1,12 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
-import { shareOf, totalOfKnown } from '../base/numbers.ts';
+import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
 import { lastPathSegment } from '../base/path.ts';
 import type { Finding, StepFigures } from '../metrics/schema.ts';
 import { isProductiveStep } from '../metrics/step-metrics.ts';
+import { USD_DIGITS } from '../prices/spend.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
+import type { TaskCosts } from './task-costs.ts';
 import type { TaskWithSteps } from './task-steps.ts';
 
 export const WASTE_KINDS = ['failures', 'repeats', 'rework'] as const;
@@ -18,6 +20,7 @@ export type StepTokens = (number | null)[];
 /** What one task wasted. */
 export interface TaskWaste {
   entry: TaskInSession;
+  costs: TaskCosts;
   /** Each step has at most one kind of waste. */
   kinds: Record<WasteKind, StepTokens>;
   loops: { finding: Finding; tokens: number | null }[];
@@ -28,6 +31,8 @@ export interface StepCost {
   tokens: number | null;
   /** As a share of all the tokens that the tasks added. */
   share: number | null;
+  /** Their share of their tasks' spend. */
+  usd: number | null;
 }
 
 export type WasteBreakdown = StepCost & Record<WasteKind, StepCost>;
@@ -41,6 +46,7 @@ export interface CostlySteps {
   line: number;
   steps: number;
   tokens: number | null;
+  usd: number | null;
   /** The repeated call for a loop, or the user's request for a task. */
   subject: string;
 }
@@ -72,30 +78,37 @@ function findRetryLoops({ task, steps }: TaskWithSteps): TaskWaste['loops'] {
     });
 }
 
-export function findWaste(withSteps: TaskWithSteps): TaskWaste {
+export function findWaste(withSteps: TaskWithSteps, costs: TaskCosts): TaskWaste {
   const { steps, ...entry } = withSteps;
   const kinds = {
     failures: tokensOf(steps.filter((step) => step.status === 'failed')),
     repeats: tokensOf(steps.filter((step) => step.status !== 'failed' && step.repeat)),
     rework: tokensOf(reworkStepsOf(withSteps)),
   };
-  return { entry, kinds, loops: findRetryLoops(withSteps) };
+  return { entry, costs, kinds, loops: findRetryLoops(withSteps) };
 }
 
-export function computeStepCost(steps: StepTokens, allTokens: number | null): StepCost {
+export function priceOfTokens(tokens: number | null, { usdPerToken }: TaskCosts): number | null {
+  return tokens === null || usdPerToken === null ? null : tokens * usdPerToken;
+}
+
+export function computeStepCost(steps: StepTokens, allTokens: number | null, usd: number | null): StepCost {
   const tokens = allTokens === null || steps.length > 0 ? totalOfKnown(steps) : 0;
-  return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
+  return { steps: steps.length, tokens, share: shareOf(tokens, allTokens), usd: round(usd, USD_DIGITS) };
 }
 
 export function computeWaste(wasted: TaskWaste[], allTokens: number | null): WasteBreakdown {
   const [failures = [], repeats = [], rework = []] = WASTE_KINDS.map((kind) =>
     wasted.flatMap(({ kinds }) => kinds[kind]),
   );
+  const usdOf = (kind: WasteKind): number | null =>
+    totalOfKnown(wasted.map(({ kinds, costs }) => priceOfTokens(totalOfKnown(kinds[kind]) ?? 0, costs)));
+  const usd = WASTE_KINDS.map(usdOf);
   return {
-    ...computeStepCost(failures.concat(repeats, rework), allTokens),
-    failures: computeStepCost(failures, allTokens),
-    repeats: computeStepCost(repeats, allTokens),
-    rework: computeStepCost(rework, allTokens),
+    ...computeStepCost(failures.concat(repeats, rework), allTokens, totalOfKnown(usd)),
+    failures: computeStepCost(failures, allTokens, usd[0] ?? null),
+    repeats: computeStepCost(repeats, allTokens, usd[1] ?? null),
+    rework: computeStepCost(rework, allTokens, usd[2] ?? null),
   };
 }
 
@@ -123,26 +136,28 @@ function pickCostliest<Candidate extends Pick<CostlySteps, 'steps' | 'tokens'>>(
 }
 
 export function costliestRetryLoops(wasted: TaskWaste[]): CostlySteps[] {
-  const candidates = wasted.flatMap(({ entry, loops }) =>
-    loops.map(({ finding, tokens }) => ({ entry, finding, steps: finding.actual, tokens })),
+  const candidates = wasted.flatMap(({ entry, costs, loops }) =>
+    loops.map(({ finding, tokens }) => ({ entry, costs, finding, steps: finding.actual, tokens })),
   );
-  return pickCostliest(candidates).map(({ entry, finding: { lines, log, subject }, steps, tokens }) => ({
+  return pickCostliest(candidates).map(({ entry, costs, finding: { lines, log, subject }, steps, tokens }) => ({
     ...buildLogLocation(entry, { line: lines[0] ?? entry.task.line, log }),
     steps,
     tokens,
+    usd: round(priceOfTokens(tokens, costs), USD_DIGITS),
     subject,
   }));
 }
 
 export function mostWastefulTasks(wasted: TaskWaste[]): CostlySteps[] {
-  const candidates = wasted.map(({ entry, kinds }) => {
+  const candidates = wasted.map(({ entry, costs, kinds }) => {
     const steps = kinds.failures.concat(kinds.repeats, kinds.rework);
-    return { entry, steps: steps.length, tokens: totalOfKnown(steps) };
+    return { entry, costs, steps: steps.length, tokens: totalOfKnown(steps) };
   });
-  return pickCostliest(candidates.filter(({ steps }) => steps > 0)).map(({ entry, steps, tokens }) => ({
+  return pickCostliest(candidates.filter(({ steps }) => steps > 0)).map(({ entry, costs, steps, tokens }) => ({
     ...buildLogLocation(entry, entry.task),
     steps,
     tokens,
+    usd: round(priceOfTokens(tokens, costs), USD_DIGITS),
     subject: entry.task.user_intent,
   }));
 }

@@ -23,3 +23,8 @@ export function newIdAndTime(): { id: string; at: string } {
 export function shortenDigest(id: string): string {
   return id.slice(0, SHORT_ID_LENGTH);
 }
+
+/** The first 48 bits of a digest, which SQLite and typed arrays hold more compactly than text. */
+export function toHashNumber(digest: string): number {
+  return Number.parseInt(digest.slice(0, 12), 16);
+}

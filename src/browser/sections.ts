@@ -142,6 +142,8 @@ export function renderSections(view: ReportView, signal: AbortSignal): ElementCh
       view.alerts.map((message) => noteParagraph(message)),
     ),
     element('dl', { class: 'figures' }, view.figures.map(renderStatCard)),
+    view.figureNotes.length > 0 && element('div', { class: 'notes' }, noteParagraph(view.figureNotes.join(' '))),
+    view.groupTable.length > 0 && card('Groups', 'whole groups', renderBlockElements(view.groupTable)),
     element(
       'section',
       { class: 'card wide trend' },

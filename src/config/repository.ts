@@ -59,7 +59,7 @@ function readGitFile(...names: string[]): string {
 }
 
 /** The folder with a repository's settings. `.git` can be a file that points to it, and a bare repository has none. */
-function gitFolder(root: string): string {
+export function gitFolder(root: string): string {
   const [, target] = /^gitdir: (.+)/.exec(readGitFile(root, '.git')) ?? [];
   // Even reading a network path contacts its host.
   if (target && !/^[\\/]{2}/.test(target)) return resolve(root, target.trim());

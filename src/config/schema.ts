@@ -49,6 +49,16 @@ const customRuleSchema = z
   })
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
+const rateSchema = z.number().min(0).max(1e6);
+const priceSchema = z.strictObject({
+  input: rateSchema,
+  output: rateSchema,
+  cache_read: rateSchema.optional(),
+  cache_write: rateSchema.optional(),
+  cache_write_1h: rateSchema.optional(),
+  from: z.iso.date('give a date like 2026-01-31').optional(),
+});
+
 /** An http or https URL without credentials, because a password in a URL would end up in error messages. */
 export function httpUrlSchema(keyVariable: string): z.ZodType<string, string> {
   return z
@@ -102,6 +112,9 @@ export const settingsSchema = z
     exemplars: optionalKeysSchema(SIGNALS, z.array(nonEmptyStringSchema)).describe(
       'Your own example messages for each signal.',
     ),
+    prices: z
+      .record(nonEmptyStringSchema, z.union([z.array(priceSchema).min(1), priceSchema]))
+      .describe('By model: dollars for a million tokens, or a list of such prices with the day that each began.'),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
     assertions: z.array(assertionSchema).describe('Conditions that every session must meet, for obs check.'),
     recurring_count: z.int().min(2).describe('A failure pattern is recurring at this many occurrences.'),

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { errorMessageOf, UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
+import type { OwnPrices } from '../prices/prices.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
 import { DEFAULT_TARGET_FITNESS, DEFAULT_WEIGHTS, normaliseWeights } from '../scoring/formulas.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
@@ -23,6 +24,7 @@ import { readUnvalidatedSettings } from './unvalidated.ts';
 export interface Settings extends ScoringSettings, RuleSettings, AgentSettings, EndpointSettings {
   target: number;
   project_aliases: Record<string, string>;
+  prices: OwnPrices;
   exemplars: Exemplar[];
   guards: Guard[];
   assertions: NamedAssertion[];
@@ -38,8 +40,9 @@ const ENDPOINT_KEYS = endpointSettingsSchema.keyof().options;
 function describeIssue(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
   if (issue.code === 'unrecognized_keys') return `unknown key "${[...path, issue.keys[0]].join('.')}"`;
-  // A rule's setting is a boolean or an object. Report the object's error, which is the more specific one.
-  const inner = issue.code === 'invalid_union' ? issue.errors.at(-1)?.[0] : undefined;
+  // Where a setting has several forms, report the error of the form that was used, or else of the last.
+  const forms = issue.code === 'invalid_union' ? issue.errors.flatMap((errors) => errors[0] ?? []) : [];
+  const inner = forms.find((each) => each.path.length > 0) ?? forms.at(-1);
   if (inner) return describeIssue(inner, path);
   return `${path.length > 0 ? `"${path.join('.')}": ` : ''}${issue.message}`;
 }
@@ -145,6 +148,7 @@ function mergeGeneralSettings(layers: SettingsLayer[]): Omit<Settings, keyof (En
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
     custom_rules: [...new Map(customRules.map((rule) => [rule.id, rule])).values()],
     project_aliases: merged<Record<string, string>>({}, (layer) => layer.project_aliases),
+    prices: merged<OwnPrices>({}, (layer) => layer.prices),
     recurring_count: lastDefined(layers, 'recurring_count') ?? 4,
     recurring_days: lastDefined(layers, 'recurring_days') ?? 30,
     watch_days: lastDefined(layers, 'watch_days') ?? 30,

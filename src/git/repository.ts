@@ -1,37 +1,18 @@
-import { execFileSync } from 'node:child_process';
 import type { RulesRevision } from '../analysis/confounders.ts';
-import { errorCode, UserError } from '../base/errors.ts';
-import { oneLine } from '../base/excerpt.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
-
-/** The folder comes from a transcript and is untrusted, so git must not fetch or run programs that it configures. */
-const UNTRUSTED_REPO_GIT_CONFIG = [
-  'core.fsmonitor=false',
-  'log.showSignature=false',
-  'protocol.allow=never',
-  'core.quotePath=false',
-];
+import { createGitRunner, type GitRunner } from './run-git.ts';
 
 export class Repository {
   readonly folder: string;
-  private readonly env: EnvironmentVariables;
+  private readonly git: GitRunner;
 
   constructor(folder: string, env: EnvironmentVariables) {
     this.folder = folder;
-    // Inside a git hook, these variables point to the hook's repository and would override the folder.
-    this.env = { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+    this.git = createGitRunner(folder, env);
   }
 
   private runGit(...args: string[]): string {
-    const settings = UNTRUSTED_REPO_GIT_CONFIG.flatMap((setting) => ['-c', setting]);
-    const options = { cwd: this.folder, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity } as const;
-    try {
-      return execFileSync('git', [...settings, ...args], options).trim();
-    } catch (error) {
-      if (errorCode(error) === 'ENOENT') throw new UserError('git is not installed, or not on the PATH');
-      const [cause = ''] = String((error as { stderr?: string }).stderr).split('\n');
-      throw new UserError(`git: ${oneLine(cause.replace(/^fatal: /, ''))}`);
-    }
+    return this.git(args);
   }
 
   /** Finds a commit's short hash and author time. The author time survives a rebase and is closest to the edit. */
@@ -86,6 +67,6 @@ export class Repository {
   }
 
   hasUncommitted(pathspec: string): boolean {
-    return this.runGit('--no-optional-locks', 'status', '--porcelain', '--', pathspec) !== '';
+    return this.runGit('status', '--porcelain', '--', pathspec) !== '';
   }
 }

@@ -63,6 +63,19 @@ function maxOfKnown(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
+/** Where two copies of a response differ, the larger count is the final one. */
+export function mergeResponseCopies(a: BilledResponse, b: BilledResponse): BilledResponse {
+  const tokens = a.tokens && b.tokens ? a.tokens.map((each, at) => maxOfKnown(each, b.tokens?.[at] ?? null)) : null;
+  return {
+    ...a,
+    tokens: (tokens as BilledResponse['tokens']) ?? a.tokens ?? b.tokens,
+    model: a.model ?? b.model,
+    cache_write_1h: maxOfKnown(a.cache_write_1h ?? null, b.cache_write_1h ?? null) ?? undefined,
+    speed: a.speed ?? b.speed,
+    service_tier: a.service_tier ?? b.service_tier,
+  };
+}
+
 type TokenList = (number | null)[];
 
 function addTokens(sums: TokenList, tokens: TokenList): void {
@@ -71,13 +84,12 @@ function addTokens(sums: TokenList, tokens: TokenList): void {
 
 /** Sums billed tokens, counting a repeated response once. Where copies differ, the largest of each count is used. */
 export class BilledTotal {
-  private readonly largest: Map<string, TokenList> = new Map();
+  private readonly largest: Map<string, BilledResponse> = new Map();
   private readonly sums: TokenList = [null, null, null, null];
 
-  add({ id, tokens }: BilledResponse): void {
-    const earlier = this.largest.get(id);
-    if (tokens)
-      this.largest.set(id, earlier ? tokens.map((each, at) => maxOfKnown(each, earlier[at] ?? null)) : tokens);
+  add(response: BilledResponse): void {
+    const earlier = this.largest.get(response.id);
+    this.largest.set(response.id, earlier ? mergeResponseCopies(earlier, response) : response);
   }
 
   /** Adds the tokens of responses that have no copies. */
@@ -87,7 +99,7 @@ export class BilledTotal {
 
   result(): BilledTokens {
     const sums = [...this.sums];
-    for (const tokens of this.largest.values()) addTokens(sums, tokens);
+    for (const { tokens } of this.largest.values()) addTokens(sums, tokens ?? []);
     const [input = null, cache_write = null, cache_read = null, output = null] = sums;
     return { input, cache_write, cache_read, output };
   }

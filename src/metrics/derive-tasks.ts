@@ -8,6 +8,7 @@ import { meanFitness, scoreTask } from '../scoring/score-task.ts';
 import { groupTurns, type TurnGroup } from '../tasks/grouping.ts';
 import { MIN_START_PROBABILITY } from '../tasks/task-start.ts';
 import { findComplaintFindings } from './complaint-findings.ts';
+import { joinGitFacts } from './git-facts.ts';
 import { joinLessonFacts } from './lesson-facts.ts';
 import { countReworkSteps, praiseWeightOf, pushbackWeightOf } from './reactions.ts';
 import type {
@@ -193,6 +194,7 @@ function deriveTask(inputs: TaskInputs, settings: DeriveSettings): TaskMetrics {
     lesson_facts: joinLessonFacts([...turns, ...unanswered].map((turn) => turn.lesson_facts)),
     work: summariseWork(turns),
     resumes: concatMap(turns, (turn) => turn.resumes),
+    ...joinGitFacts(turns),
     responses,
   };
 }

@@ -1,5 +1,6 @@
 import { asObjects, isSameJson } from '../base/json.ts';
 import { containsAllWorkOf } from './file.ts';
+import { withPerson } from './person.ts';
 import { restoreDeletedSubAgents } from './restore-sub-agents.ts';
 import type { SessionMetrics } from './schema.ts';
 import { withStoredTestResults } from './test-results.ts';
@@ -51,8 +52,9 @@ function keepRemovedRuleResults(session: SessionMetrics, earlier: SessionMetrics
  * none.
  */
 export function mergeStoredVersions(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
+  const named = withPerson(session, session.person ?? versions.find(({ person }) => person)?.person);
   return withStoredTestResults(
-    versions.reduce((merged, each) => keepRemovedRuleResults(restoreDeletedSubAgents(merged, each), each), session),
+    versions.reduce((merged, each) => keepRemovedRuleResults(restoreDeletedSubAgents(merged, each), each), named),
     versions,
   );
 }

@@ -2,6 +2,7 @@ import { addToGroup } from '../base/group.ts';
 import { total, totalOfKnown } from '../base/numbers.ts';
 import { responseIdsOf, sessionResponseLists, totalBilledTokens } from './billing.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
+import { type GitFacts, joinGitFacts } from './git-facts.ts';
 import type { BilledResponse, SessionMetrics, StepMetrics, TaskMetrics } from './schema.ts';
 import { isProductiveStep } from './step-metrics.ts';
 import { loadTurnsWithWork, withTurns } from './stored-turns.ts';
@@ -43,6 +44,14 @@ function take<Key, Item>(groups: Map<Key, Item[]>, key: Key): Item[] {
   return items;
 }
 
+/** The commits and edits of the stored turn that the remaining logs no longer show. */
+function lostGitFacts({ commits, edit_hashes }: StoredWork, turn: TurnWithWork): GitFacts {
+  return {
+    commits: commits?.filter((old) => !turn.commits?.some(({ line, log }) => line === old.line && log === old.log)),
+    edit_hashes: edit_hashes?.filter((old) => !turn.edit_hashes?.some(({ file }) => file === old.file)),
+  };
+}
+
 function restoreTurn(
   turn: TurnWithWork,
   earlier: StoredWork,
@@ -71,6 +80,7 @@ function restoreTurn(
     // If the later work changed no code, the earlier outcome still applies.
     log_outcome: showsNoWork(turn) ? log_outcome : turn.log_outcome,
     changes: [...turn.changes, ...steps.flatMap(({ changes = [] }) => changes)],
+    ...joinGitFacts([lostGitFacts(earlier, turn), turn]),
     tokens_used: totalOfKnown([turn.tokens_used, tokens]),
     step_tokens: totalOfKnown([turn.step_tokens, tokens]),
     tool_calls: execution_trace.length,

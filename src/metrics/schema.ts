@@ -8,6 +8,7 @@ import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { GUIDANCE_KINDS } from '../session/metadata.ts';
 import { PROMPT_ORIGINS, STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { TEST_RESULT_ORIGINS } from '../session/test-results.ts';
+import { EDIT_MODES } from '../shipping/evidence.ts';
 import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS, type Signal } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
 import { MESSAGE_CUES } from '../tasks/message-cues.ts';
@@ -161,6 +162,30 @@ const testResultsSchema = z.object({
   failed: count.nullable(),
 });
 
+const hexSchema = z.string().regex(/^[0-9a-f]{1,64}$/);
+
+/** What links a turn or a task to git. See `GitEvidence`. */
+const gitFields = {
+  branch: z.string().optional(),
+  commits: z
+    .array(
+      z.object({
+        line: count,
+        log: z.string().optional(),
+        from: count.optional(),
+        until: count.optional(),
+        hash: hexSchema.optional(),
+        subject: hexSchema.optional(),
+        stat: z.tuple([nonNegativeSchema, nonNegativeSchema, nonNegativeSchema]).optional(),
+        amends: z.literal(true).optional(),
+      }),
+    )
+    .optional(),
+  edit_hashes: z
+    .array(z.object({ file: hexSchema, at: count.optional(), mode: z.enum(EDIT_MODES), lines: z.string() }))
+    .optional(),
+};
+
 const resumesSchema = z.array(z.object({ line: count, pause_seconds: nonNegativeSchema, tokens: nonNegativeSchema }));
 
 /** How a person's message was read. `cause` is the turn that it is about, if it is a complaint. */
@@ -220,6 +245,7 @@ const turnMetricsSchema = z.object({
   findings: z.array(findingSchema),
   unparsed_commands: z.array(unparsedCommandSchema).optional(),
   resumes: resumesSchema,
+  ...gitFields,
   lesson_facts: lessonFactsSchema,
 });
 
@@ -266,6 +292,7 @@ const taskMetricsSchema = z.object({
   lesson_facts: lessonFactsSchema,
   work: taskWorkSummarySchema,
   resumes: resumesSchema,
+  ...gitFields,
   responses: billedResponsesSchema,
 });
 
@@ -345,6 +372,7 @@ export const metricsSchema = z.object({
   turns: z.array(turnMetricsSchema).optional(),
   task_metrics: z.array(taskMetricsSchema),
   overhead_responses: billedResponsesSchema,
+  person: z.string().optional(),
 });
 
 export type SessionMetrics = z.infer<typeof metricsSchema>;
@@ -360,13 +388,25 @@ export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponse = z.infer<typeof billedResponsesSchema>[number];
 export type BilledTokens = SessionMetrics['totals']['tokens'];
 
+/** The value of some tokens at API prices. */
+export interface Price {
+  /** Null if none of the tokens has a price. */
+  usd: number | null;
+  /** The part of `usd` that rests on an assumption. */
+  estimatedUsd: number;
+  unpricedTokens: number;
+  /** The model that the unpriced tokens are listed under. */
+  unpricedModel: string | null;
+}
+
 /** The tokens of some responses, and the times of the first and the last. */
 export interface BilledSum {
   tokens: NonNullable<BilledResponse['tokens']>;
   from: number;
   until: number;
-  /** True if they all came from the task's model. */
-  hasOneModel: boolean;
+  models: readonly (string | null)[];
+  /** By the price list alone. Null if several models have no price. */
+  price: Price | null;
 }
 
 export interface BilledResponses extends Iterable<BilledResponse> {
@@ -392,6 +432,8 @@ interface PrecomputedTaskFields {
   complaint_weight: number;
   pushback_signals: readonly Signal[];
   resume_tokens: readonly number[];
+  commit_count: number;
+  git_evidence: number | null;
   loadSteps(): StepFigures[];
   loadWeighedSignals(): WeighedSignal[];
 }
@@ -416,6 +458,8 @@ export interface TaskSummary
   extends Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'>,
     Partial<PrecomputedTaskFields> {
   responses: BilledResponses;
+  /** Added by `withTaskSpend`. */
+  spend_usd?: number | null;
 }
 
 /** One from the index has getters, which a spread leaves out, so copy a summary and its tasks with `withFields`. */

@@ -1,6 +1,8 @@
+import { digest, toHashNumber } from '../base/digest.ts';
 import { total } from '../base/numbers.ts';
 import { countsAsPushback } from '../scoring/reactions.ts';
 import type { TaskFacts } from '../scoring/score-task.ts';
+import { type GitEvidence, withoutAmended } from '../shipping/evidence.ts';
 import { isPushback, pushbackProbability, type Signal } from '../signals/signal.ts';
 import type { SessionSummary, SignalMetrics, StepFigures, TaskMetrics, TaskSummary } from './schema.ts';
 
@@ -34,6 +36,20 @@ export function pushbackSignalsOf(task: TaskSummary): readonly Signal[] {
 /** What each resume after a pause cost. */
 export function resumeTokensOf(task: TaskSummary): readonly number[] {
   return task.resume_tokens ?? task.resumes.map(({ tokens }) => tokens);
+}
+
+export function gitEvidenceOf(task: TaskSummary): GitEvidence {
+  return { commits: task.commits ?? [], edits: task.edit_hashes ?? [], began: Math.floor(startTimeOf(task) / 1000) };
+}
+
+/** Null if nothing can link the task to a commit. */
+export function gitEvidenceHashOf(task: TaskSummary): number | null {
+  if (task.git_evidence !== undefined) return task.git_evidence;
+  return task.commits || task.edit_hashes ? toHashNumber(digest(JSON.stringify(gitEvidenceOf(task)))) : null;
+}
+
+export function commitCountOf(task: TaskSummary): number {
+  return task.commit_count ?? withoutAmended(task.commits ?? []).length;
 }
 
 export function hasInputTokens(session: SessionSummary): boolean {

@@ -14,6 +14,7 @@ import { createStepTokenCounter, tokensAddedByResponse, uncachedTokensByResponse
 import { workingSecondsByTurn } from '../tasks/working-time.ts';
 import { toBilledResponses } from './billing.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
+import { extractGitFacts, findLoggedBranch } from './git-facts.ts';
 import { extractLessonFacts } from './lesson-facts.ts';
 import type { Scorer, TurnMetrics } from './schema.ts';
 import { buildStepMetrics, isProductiveStep, toStoredChanges } from './step-metrics.ts';
@@ -30,6 +31,8 @@ export interface AnalysedTurn {
 interface SessionContext extends Omit<AnalysedTurn, 'judged'> {
   startTime: number;
   seconds: number | null;
+  branch: string | null;
+  workingFolder: string | null;
   resumes: ResumeAfterPause[];
   responseTokens: (number | null)[];
   stepTokens: (number | null)[];
@@ -148,6 +151,7 @@ function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer
     rejections: countEvents(events, 'rejection'),
     ...buildUnparsedCommandsField(turn, scorer),
     resumes: context.resumes,
+    ...extractGitFacts(turn, context.branch, context.workingFolder),
     lesson_facts: extractLessonFacts(turn),
     execution_trace: trace,
     responses: billed,
@@ -182,6 +186,8 @@ export function buildTurnMetrics(
       similarity,
       startTime: intent?.time ?? events.find(({ time }) => time !== null)?.time ?? fallbackTime,
       seconds: seconds[at] ?? null,
+      branch: findLoggedBranch(judged.turn, session.branches),
+      workingFolder: session.workingFolder,
       resumes: responses.map((response) => resumes.get(response)).filter((resume) => resume !== undefined),
       responseTokens: responses.map(({ id }) => tokens.get(id) ?? null),
       stepTokens: steps.map(tokensOfStep),

@@ -36,6 +36,8 @@ export interface ReportOptions extends CommonOptions, Filters {
   store?: boolean;
   /** False strips transcript text from the result. */
   text?: boolean;
+  /** The git repository to look for commits in, instead of each session's own folder. */
+  repo?: string;
   /** In a repository, a gate judges only that repository's sessions unless this is set. */
   allProjects?: boolean;
   /** @internal */
@@ -85,7 +87,7 @@ export function buildReportSelection(
   collection: SessionCollection,
   window: Window,
   filters: Filters,
-  { engine, store }: Workspace,
+  { engine, store, prices }: Workspace,
   limits?: CollectOptions['limits'],
 ): ReportSelection {
   const { sessions, engineOf, knownModels, sessionAccess } = collection;
@@ -95,6 +97,7 @@ export function buildReportSelection(
     repository: sessionAccess.project?.name ?? null,
     allows: sessionAccess.allows,
     knownModels,
+    prices,
     onlyModel: limits?.model,
     span: allowedTimeRange(limits),
   };

@@ -1,5 +1,6 @@
 import { distinctSessions, type TaskInSession, tasksInSession } from '../analysis/distinct-tasks.ts';
 import { createSessionIdLookup } from '../analysis/rows.ts';
+import type { SpendAndShipping } from '../analysis/shipped.ts';
 import { filterTasks } from '../analysis/window.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { rewriteTaskText } from '../metrics/transcript-text.ts';
@@ -8,6 +9,7 @@ import { withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions } from './collect.ts';
 import { matchSessions } from './find.ts';
 import type { ReportOptions } from './report.ts';
+import { loadSessionContext } from './shipping.ts';
 
 export interface SessionLookupResult {
   /** The row ids of all matching sessions. */
@@ -15,6 +17,7 @@ export interface SessionLookupResult {
   /** Null unless exactly one session matches. */
   session: SessionMetrics | null;
   target: number;
+  context?: SpendAndShipping;
 }
 
 /** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
@@ -59,6 +62,7 @@ export function findSessionById(reference: string, options: ReportOptions): Prom
             )
           : null,
       target: workspace.settings.target,
+      context: only && !other ? loadSessionContext(only, options.repo, workspace) : undefined,
     };
   });
 }

@@ -53,6 +53,8 @@ export interface SessionListItem {
   tone: Tone;
   pushback: number;
   tokens: number | null;
+  spend: number | null;
+  isSpendLowerBound: boolean;
   seconds: number | null;
 }
 
@@ -76,6 +78,10 @@ export interface ReportView {
   /** The alerts that the verdict does not give. */
   alerts: string[];
   figures: HeadlineFigure[];
+  /** What the spend and the shipped tasks leave out. */
+  figureNotes: string[];
+  /** Empty unless the report was asked for groups. */
+  groupTable: Block[];
   actions: StyledText[][];
   worth_reading: (TaskListItem & { session: string })[];
   trend: TrendChart;

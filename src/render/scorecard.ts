@@ -2,6 +2,7 @@ import { buildAdvice } from '../analysis/advice.ts';
 import { describeTaskProblems, explainBadTask } from '../analysis/diagnosis.ts';
 import { describeRank, type FitnessRank } from '../analysis/fitness-rank.ts';
 import { type CostVersusBaseline, summariseTasks } from '../analysis/overview.ts';
+import type { SpendSummary } from '../analysis/spend-summary.ts';
 import { durationText, tokenCountText } from '../analysis/value-text.ts';
 import { capitalise, plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
@@ -10,6 +11,7 @@ import { DEFAULT_TARGET_FITNESS } from '../scoring/formulas.ts';
 import { fitnessText, formatDecimal, OUTCOME_TEXTS, stepCountsText } from './figures.ts';
 import { type StyledText, type TerminalPage, withTone } from './page.ts';
 import { intentText, renderComponentBars, renderFinding, renderSessionHeading } from './sections.ts';
+import { spendRows } from './spend.ts';
 
 const MAX_FINDINGS_SHOWN = 5;
 const FITNESS_EXPLANATION = 'It scores how well the work went, from 0 to 1.';
@@ -56,6 +58,7 @@ export function renderScorecard(
   session: SessionSummary,
   target: number,
   rank: FitnessRank | null,
+  spend: SpendSummary,
 ): void {
   const { task_metrics: tasks, totals } = session;
   const overview = summariseTasks(tasks);
@@ -73,6 +76,7 @@ export function renderScorecard(
     [{}, { share: 1, wrap: true }],
     [
       ['Tokens', costText(overview.tokens, tokenCountText)],
+      ...spendRows(spend),
       ['Time', costText(overview.seconds, durationText)],
       ['Replies', signalCountsText(session)],
       [

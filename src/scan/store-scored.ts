@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { digest } from '../base/digest.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { NewerFormatError } from '../metrics/file.ts';
+import { withPerson } from '../metrics/person.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { givesSameScores } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
@@ -29,6 +30,12 @@ export interface ScoredTranscript {
 export function attachTestResults(scored: ScoredTranscript, results: TestResults | undefined): ScoredTranscript {
   const { transcript, fingerprint, metrics, engine } = scored;
   return metrics && results ? { transcript, fingerprint, engine, metrics: withTestResults(metrics, results) } : scored;
+}
+
+export function attachPerson(scored: ScoredTranscript, person: string | undefined): ScoredTranscript {
+  const { transcript, fingerprint, engine } = scored;
+  const metrics = scored.metrics && withPerson(scored.metrics, person);
+  return metrics === scored.metrics ? scored : { transcript, fingerprint, engine, metrics };
 }
 
 /**
@@ -111,7 +118,7 @@ async function rescoreWithProjectSettings(
   if (!own || (engine ?? own) === own) return scored;
   const rescored = await scoreTranscript(transcript, engines.createLookup('own'));
   return attachTestResults(
-    { transcript, fingerprint, metrics: rescored && store.withoutForgotten(rescored) },
+    { transcript, fingerprint, metrics: rescored && withPerson(store.withoutForgotten(rescored), metrics.person) },
     metrics.test_results,
   );
 }

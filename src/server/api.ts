@@ -1,5 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
+import { REPORT_GROUPINGS } from '../analysis/groupings.ts';
 import { SESSION_SORT_VALUES } from '../analysis/rows.ts';
 import { GROUP_NAME_GETTERS, type Grouping } from '../analysis/session-work.ts';
 import { formatNames, plural } from '../base/excerpt.ts';
@@ -12,7 +13,7 @@ import { toReceipt } from '../features/receipt/index.ts';
 import { detectDrift } from '../features/trends/index.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import type { ReportOptions } from '../query/report.ts';
-import { findSessionById } from '../query/session-by-id.ts';
+import { findSessionById, type SessionLookupResult } from '../query/session-by-id.ts';
 import { filterParamsSchema, pagedParamsSchema, sessionIdParamsSchema, wholeNumberSchema } from './parameters.ts';
 import type { RESPONSE_SCHEMAS } from './response-schemas.ts';
 
@@ -36,9 +37,9 @@ function describePage(total: number, limit: number, offset: number): object {
 export async function requireSession(
   id: string,
   serverOptions: ReportOptions,
-): Promise<{ session: SessionMetrics; target: number }> {
-  const { ids, session, target } = await findSessionById(id, serverOptions);
-  if (session) return { session, target };
+): Promise<{ session: SessionMetrics } & Pick<SessionLookupResult, 'target' | 'context'>> {
+  const { ids, session, ...rest } = await findSessionById(id, serverOptions);
+  if (session) return { session, ...rest };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
   throw new HTTPException(409, {
     message: `the id matches ${plural(ids.length, 'session')}; give one of ${formatNames(ids)}`,
@@ -49,7 +50,9 @@ export const ROUTES: Route[] = [
   defineRoute({
     path: '/api/health',
     summary: 'What "obs health-report --json" prints. 30 days by default.',
-    parameters: filterParamsSchema,
+    parameters: filterParamsSchema.extend({
+      by: z.enum(REPORT_GROUPINGS).optional().describe('Adds a row for each of these groups.'),
+    }),
     responseSchema: 'Health',
     handle: (parameters, serverOptions) => healthReport({ ...serverOptions, ...parameters }),
   }),
@@ -84,10 +87,10 @@ export const ROUTES: Route[] = [
     }),
     responseSchema: 'Receipt',
     async handle({ id, task }, serverOptions) {
-      const { session } = await requireSession(id, serverOptions);
+      const { session, context } = await requireSession(id, serverOptions);
       const { length } = session.task_metrics;
       if ((task ?? 0) > length) throw new HTTPException(404, { message: `this session has ${plural(length, 'task')}` });
-      return toReceipt(session, task);
+      return toReceipt(session, task, context);
     },
   }),
   defineRoute({

@@ -3,6 +3,7 @@ import { sessionRowSchema } from '../analysis/row-schema.ts';
 import { VERDICT_STATUSES } from '../analysis/verdict.ts';
 import { PATTERN_STATES } from '../features/failures/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
+import { FATES } from '../shipping/evidence.ts';
 
 // Schemas for the OpenAPI document. They list only the most used keys; the docs cover the rest, and releases may add
 // more.
@@ -72,12 +73,23 @@ const distributionSchema = z.looseObject({
   p95: nullableNumberSchema,
 });
 const billedTokensSchema = metricsSchema.shape.totals.shape.tokens;
-const receiptTaskSchema = metricsSchema.shape.task_metrics.element.omit({ responses: true }).extend({
-  number: countSchema,
-  why: z.string().nullable(),
-  billed_tokens: billedTokensSchema,
-  arithmetic: anyObjectSchema,
+const spendSchema = z.looseObject({
+  usd: nullableNumberSchema,
+  estimated_usd: z.number(),
+  unpriced_models: z.record(z.string(), z.number()),
+  is_lower_bound: z.boolean(),
 });
+const fateCountsSchema = z.record(z.enum(FATES), countSchema);
+const receiptTaskSchema = metricsSchema.shape.task_metrics.element
+  .omit({ responses: true, commits: true, edit_hashes: true })
+  .extend({
+    number: countSchema,
+    why: z.string().nullable(),
+    billed_tokens: billedTokensSchema,
+    spend: spendSchema,
+    shipped: z.looseObject({ fate: z.enum(FATES), commits: z.array(anyObjectSchema) }).nullable(),
+    arithmetic: anyObjectSchema,
+  });
 
 export const RESPONSE_SCHEMAS = {
   Health: baseReportSchema.extend({
@@ -92,6 +104,18 @@ export const RESPONSE_SCHEMAS = {
     pushback_rate: nullableNumberSchema,
     positive_rate: nullableNumberSchema,
     billed_tokens: billedTokensSchema,
+    spend: spendSchema,
+    shipped: z.looseObject({ tasks: fateCountsSchema, commits: fateCountsSchema }),
+    groups: z
+      .array(
+        z.looseObject({
+          group: nullableStringSchema,
+          total_tasks: countSchema,
+          avg_fitness: nullableNumberSchema,
+          spend_usd: nullableNumberSchema,
+        }),
+      )
+      .optional(),
     common_antipatterns: z.array(z.looseObject({ id: z.string(), count: countSchema })),
     failure_patterns: z.array(failurePatternSchema),
     health_trend: trendSchema,
@@ -102,12 +126,13 @@ export const RESPONSE_SCHEMAS = {
   Session: metricsSchema,
   Receipt: metricsSchema
     .omit({ turns: true, task_metrics: true, overhead_responses: true })
-    .extend({ total_tasks: countSchema, tasks: z.array(receiptTaskSchema) }),
+    .extend({ spend: spendSchema, total_tasks: countSchema, tasks: z.array(receiptTaskSchema) }),
   Efficiency: baseReportSchema.extend({
     tokens_per_run: distributionSchema,
     tokens_per_task: distributionSchema,
     tokens_per_step: distributionSchema,
     billed_tokens: billedTokensSchema,
+    spend: spendSchema,
     cache_hit_share: nullableNumberSchema,
     by_tool: z.array(anyObjectSchema),
     by_model: z.array(anyObjectSchema),

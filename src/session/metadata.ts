@@ -19,12 +19,19 @@ export interface RateLimitReading {
   resetTime: number | null;
 }
 
+/** The git branch from this line of the transcript on. */
+export interface BranchChange {
+  line: number;
+  name: string;
+}
+
 /** What a log records about a session apart from its events. */
 export interface SessionMetadata {
   /** Guidance that the harness injected. Files that the agent read by itself appear in its steps. */
   guidance: Guidance[];
   /** The latest reading of each rate limit. */
   limits: RateLimitReading[];
+  branches: BranchChange[];
 }
 
 export const FIVE_HOURS_MINUTES = 300;

@@ -1,5 +1,5 @@
-import { asNumber } from '../base/json.ts';
-import type { Guidance, RateLimitReading, SessionMetadata } from '../session/metadata.ts';
+import { asNonEmptyString, asNumber } from '../base/json.ts';
+import type { BranchChange, Guidance, RateLimitReading, SessionMetadata } from '../session/metadata.ts';
 
 const MAX_RATE_LIMIT_READINGS = 8;
 
@@ -19,6 +19,7 @@ export function toRateLimitReading(
 export class MetadataCollector {
   private readonly guidance: Guidance[] = [];
   private readonly limits: Map<string, RateLimitReading> = new Map();
+  private readonly branches: BranchChange[] = [];
 
   addGuidance(guidance: Guidance | null): void {
     if (guidance) this.guidance.push(guidance);
@@ -29,7 +30,16 @@ export class MetadataCollector {
     if (reading) this.limits.set(`${reading.name} ${reading.minutes}`, reading);
   }
 
+  addBranch(line: number, value: unknown): void {
+    const name = asNonEmptyString(value);
+    if (name !== null && name !== this.branches.at(-1)?.name) this.branches.push({ line, name });
+  }
+
   result(): SessionMetadata {
-    return { guidance: this.guidance, limits: [...this.limits.values()].slice(-MAX_RATE_LIMIT_READINGS) };
+    return {
+      guidance: this.guidance,
+      limits: [...this.limits.values()].slice(-MAX_RATE_LIMIT_READINGS),
+      branches: this.branches,
+    };
   }
 }

@@ -14,7 +14,11 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT, result_stamp TEXT);
       CREATE INDEX scans_by_file ON scans (file);
       CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);`,
-  5: `DROP TABLE IF EXISTS outlines; DROP TABLE IF EXISTS traits; DROP TABLE IF EXISTS summaries; ${INDEX_SCHEMA}`,
+  5: `DROP TABLE IF EXISTS outlines; DROP TABLE IF EXISTS traits; DROP TABLE IF EXISTS summaries; ${INDEX_SCHEMA}
+      CREATE TABLE shipping (
+        repository TEXT NOT NULL, refs TEXT NOT NULL, evidence INTEGER NOT NULL, result TEXT NOT NULL,
+        PRIMARY KEY (repository, refs, evidence)
+      ) WITHOUT ROWID;`,
 };
 
 const UNWRITABLE_ERROR_CODE_REGEX =
@@ -29,7 +33,7 @@ function isCorruptionError(error: unknown): boolean {
   return (
     /^SQLITE_(?:NOTADB|CORRUPT)/.test(errorOrCauseCode(error)) ||
     error instanceof SyntaxError ||
-    /no such (?:table|column)|already exists/.test(errorMessageOf(error))
+    /no such (?:table|column)|has no column|already exists/.test(errorMessageOf(error))
   );
 }
 

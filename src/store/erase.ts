@@ -14,6 +14,7 @@ import { eraseFailureEntries } from './erase-entries.ts';
 import { HookFolder } from './hook-folder.ts';
 import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
 import { forgetGradeReasons } from './session-note-tables.ts';
+import { clearShipping } from './shipping-cache.ts';
 import type { Store } from './store.ts';
 import { listFoldersWithText, setFolderHoldsText } from './text-folders.ts';
 import { deleteTranscriptVectors } from './vector-cache.ts';
@@ -100,6 +101,7 @@ export function eraseForgotten(ids: ReadonlySet<string>, store: Store, unstored:
     files.push(file);
   }
   store.stored.reindex(files);
+  if (gone.length > 0) clearShipping(store.cache);
   for (const { session_id, source } of gone) for (const name of [session_id, source]) hooks.removeSessionState(name);
   const changed = [...gone, ...rewritten];
   for (const { source } of changed) deleteTranscriptVectors(store.cache, source);

@@ -130,9 +130,9 @@ export class StoredSessions {
   /** Brings the index up to date, as far as that is possible without looking at each file. */
   update(): void {
     this.listFolder();
-    this.reindex(
-      this.index.findRelabelledFiles(this.inputs.settings()).filter((file) => !this.index.unwritten.has(file)),
-    );
+    const { index } = this;
+    const outdated = new Set([...index.findRepricedFiles(), ...index.findRelabelledFiles(this.inputs.settings())]);
+    this.reindex([...outdated].filter((file) => !index.unwritten.has(file)));
   }
 
   /** Looks at every file, and indexes those that are new or have changed. */

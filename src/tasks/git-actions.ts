@@ -5,7 +5,7 @@ import type { WorkingTreeAction } from './task.ts';
 const HEAD_ANCESTOR_REF_REGEX = /^(?:HEAD|@)[~^]/;
 
 /** The arguments after `git` and its global options. */
-function subcommandAndArgs({ args }: Invocation): string[] {
+export function subcommandAndArgs({ args }: Invocation): string[] {
   let at = 0;
   while (args[at]?.startsWith('-')) at += /^-[Cc]$/.test(args[at] ?? '') ? 2 : 1;
   return args.slice(at);

@@ -53,6 +53,12 @@ export const RESULTS_FLAG = [
   (text: string, earlier?: string[]): string[] => collectRepeatedFlag(nonEmptyText(text), earlier),
 ] as const;
 
+export const REPO_FLAG = [
+  '--repo <dir>',
+  "the git repository that says what shipped (default: each session's own folder)",
+  nonEmptyText,
+] as const;
+
 export function formatHelpExamples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type ProjectEvidence, ProjectNames, type QualifiedName } from '../analysis/project-names.ts';
 import { type Filters, type ProjectMatcher, withProjectMatcher } from '../analysis/window.ts';
 import { getOrCompute, once } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { withFields } from '../base/with-fields.ts';
 import { findProjectSettingsFile } from '../config/locations.ts';
-import { isLocalPath, type ProjectFolders } from '../config/project-folders.ts';
+import { isLocalPath, type ProjectFolders, type SessionLocation } from '../config/project-folders.ts';
 import {
+  gitFolder,
   isHome,
   isInside,
   listWorktreeFolders,
@@ -142,6 +143,12 @@ export class ProjectResolver {
         );
       }
     });
+  }
+
+  /** The main checkout of the repository that a session ran in, if that is still on this machine. */
+  repositoryRootOf(location: SessionLocation): string | null {
+    const { root } = this.folders.withoutWarnings(() => this.derived.locations().repositoryOf(location));
+    return root !== null && existsSync(join(gitFolder(root), 'HEAD')) ? root : null;
   }
 
   /** Some agents keep each transcript in its own folder, which matters only if that is in a repository. */

@@ -11,6 +11,7 @@ import {
   settingsSources,
 } from '../config/settings.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import { Prices } from '../prices/prices.ts';
 import { LabelIndex } from '../signals/labels.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import { assertSqliteWorks } from '../store/sqlite-addon.ts';
@@ -57,6 +58,7 @@ export interface Workspace {
   engines: ProjectEngines;
   folders: ProjectFolders;
   projects: ProjectResolver;
+  prices: Prices;
   storesMetrics: boolean;
   labels(): LabelIndex;
   /** Applies the current weights, baselines, aliases and labels. The stored metrics do not include labels. */
@@ -133,6 +135,7 @@ export async function withWorkspace<Result>(
       engines,
       folders,
       projects,
+      prices: new Prices(settings.prices),
       storesMetrics,
       labels,
       view,

@@ -10,12 +10,11 @@ import {
 import { once } from '../../base/once.ts';
 import { stripText, type TextFields } from '../../base/strip-text.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { toUsageLimit } from '../../metrics/guidance-and-limits.ts';
 import type { UsageLimit } from '../../metrics/schema.ts';
 import { collectSessions, listKnownModels } from '../../query/collect.ts';
+import { readLimitsFromHooks } from '../../query/plan-limits.ts';
 import { buildReportSelection } from '../../query/report.ts';
 import { withFailureTables } from '../../store/failure-corpus.ts';
-import { HookFolder } from '../../store/hook-folder.ts';
 import type { SessionOrigin } from '../../store/index/origins.ts';
 import type { SessionFilter } from '../../store/index/select.ts';
 import { type Workspace, withWorkspace } from '../../workspace/workspace.ts';
@@ -52,10 +51,8 @@ function filterForVitals(window: Window, filters: Filters, now: number, workspac
   return { origin, before: window.end, newest: MAX_NEWEST_SESSIONS, or: { before: window.end, after: now - WEEK_MS } };
 }
 
-function readUsageLimitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
-  const { readings = [] } =
-    agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).rateLimitsFile().read() : {};
-  return new Map([['claude-code', readings.map((reading) => toUsageLimit(reading, 0))]]);
+function readUsageLimitsFromHooks(workspace: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
+  return new Map([['claude-code', agent.toLowerCase() === 'claude-code' ? readLimitsFromHooks(workspace) : []]]);
 }
 
 const TEXT_FIELDS: TextFields<Vitals> = {

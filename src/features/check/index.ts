@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { billIn, billOfTasks } from '../../analysis/billing.ts';
+import { billIn, billOfTasks, withTaskSpend } from '../../analysis/billing.ts';
 import { distinctSessions, type TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { computeDriftTrends, DEFAULT_GROUPINGS } from '../../analysis/drift.ts';
 import type { LocatedExplanation } from '../../analysis/explanation.ts';
+import { SPEND_MEASURE } from '../../analysis/measures.ts';
 import { buildReportCaveats, undercountedOutputNotes } from '../../analysis/notes.ts';
 import type { ReportScope } from '../../analysis/selection.ts';
 import { UserError } from '../../base/errors.ts';
@@ -78,7 +79,7 @@ function createLazyReports(selection: ReportSelection, workspace: Workspace): La
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries, billOfTasks(entries)),
+      isWindow(entries) ? windowEfficiency() : computeEfficiency(entries, billOfTasks(entries, selection.prices)),
     drift: (entries) =>
       computeDriftTrends(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };
@@ -142,8 +143,10 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
   return withSelection(
     { ...options, jobResults, isGate: true, useLocalSettings: true },
     'recent',
-    async (selection, workspace) => {
-      const { settings, cwd } = workspace;
+    async (unpriced, workspace) => {
+      const { settings, cwd, store } = workspace;
+      const limitsTaskSpend = settings.guards.some(({ metric }) => metric === SPEND_MEASURE.id);
+      const selection = limitsTaskSpend ? store.cache.whileReading(() => withTaskSpend(unpriced)) : unpriced;
       if (baseline === undefined && settings.guards.length + settings.assertions.length + assertions.length === 0)
         throw new UserError(
           'nothing to check: put "guards" or "assertions" in obs.config.json, or give --baseline FILE',

@@ -1,8 +1,10 @@
 import { quantileSorted } from 'simple-statistics';
-import type { Bill } from '../../analysis/billing.ts';
+import { type Bill, type BillPart, emptyBillPart, splitByModel } from '../../analysis/billing.ts';
 import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { undercountsOutput } from '../../analysis/measures.ts';
 import { groupTasksBySession } from '../../analysis/session-work.ts';
+import { statedCostOf } from '../../analysis/spend-summary.ts';
+import { computeTaskCosts } from '../../analysis/task-costs.ts';
 import { withStepFigures } from '../../analysis/task-steps.ts';
 import {
   type CostlySteps,
@@ -11,6 +13,7 @@ import {
   costliestRetryLoops,
   findWaste,
   mostWastefulTasks,
+  priceOfTokens,
   type StepCost,
   type StepTokens,
   type TaskWaste,
@@ -20,9 +23,10 @@ import { concatMap } from '../../base/concat-map.ts';
 import { groupBy } from '../../base/group.ts';
 import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/numbers.ts';
 import { getOrCompute } from '../../base/once.ts';
-import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens } from '../../metrics/schema.ts';
 import { resumeTokensOf } from '../../metrics/summary.ts';
+import type { Prices } from '../../prices/prices.ts';
+import { type Spend, USD_DIGITS } from '../../prices/spend.ts';
 
 /** Statistics over the recorded values. `n` values out of `of` were recorded. */
 export interface DistributionStats {
@@ -44,7 +48,9 @@ export interface TokenUse {
   cache_hit_share: number | null;
   /** True if some logs undercount output. Billed output and the tokens per run and per task are then lower bounds. */
   output_is_lower_bound: boolean;
+  /** The cost that the logs themselves state. */
   cost_usd: number | null;
+  spend: Spend;
 }
 
 export interface ResumeAfterPauseCost {
@@ -55,6 +61,8 @@ export interface ResumeAfterPauseCost {
   tokens: number | null;
   /** As a share of the billed prompt tokens that did not come from the cache. */
   share: number | null;
+  /** What they cost over reading them from the cache. */
+  usd: number | null;
 }
 
 export interface Efficiency extends TokenUse {
@@ -80,7 +88,7 @@ function computeDistributionStats(values: (number | null)[]): DistributionStats 
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
 }
 
-function computeTokenUse(entries: TaskInSession[], steps: StepTokens, billed: BilledTokens): TokenUse {
+function computeTokenUse(entries: TaskInSession[], steps: StepTokens, { tokens: billed, spend }: BillPart): TokenUse {
   const { input, cache_write, cache_read } = billed;
   return {
     tokens_per_run: computeDistributionStats(
@@ -92,51 +100,70 @@ function computeTokenUse(entries: TaskInSession[], steps: StepTokens, billed: Bi
     cache_hit_share:
       cache_write || cache_read ? shareOf(cache_read, totalOfKnown([input, cache_write, cache_read])) : null,
     output_is_lower_bound: entries.some(undercountsOutput),
-    cost_usd: round(totalOfKnown(entries.map(({ task }) => task.cost_usd)), 6),
+    cost_usd: statedCostOf(entries),
+    spend,
   };
 }
 
 function computeResumeCost(
   entries: TaskInSession[],
   { billed_tokens, cache_hit_share }: TokenUse,
+  wasted: TaskWaste[],
 ): ResumeAfterPauseCost {
   const costs = entries.flatMap(({ task }) => resumeTokensOf(task));
   const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
   const tokens = isKnown ? total(costs) : null;
   const uncached = totalOfKnown([billed_tokens.input, billed_tokens.cache_write]);
-  return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };
+  const usd = isKnown ? round(totalOfKnown(wasted.map((each) => each.costs.expiredCacheUsd)), USD_DIGITS) : null;
+  return {
+    pauses: costs.length,
+    cache_misses: costs.filter(Boolean).length,
+    tokens,
+    share: shareOf(tokens, uncached),
+    usd,
+  };
+}
+
+interface ToolTotal {
+  tokens: StepTokens;
+  failed: number;
+  usd: number | null;
 }
 
 interface StepTotals {
   byModel: Map<string | null, StepTokens>;
-  byTool: Map<string, { tokens: StepTokens; failed: number }>;
+  byTool: Map<string, ToolTotal>;
   wasted: TaskWaste[];
 }
 
 /** Reads each task's steps once, and keeps only numbers. */
-function collectSteps(entries: TaskInSession[]): StepTotals {
+function collectSteps(entries: TaskInSession[], prices: Prices): StepTotals {
   const totals: StepTotals = { byModel: new Map(), byTool: new Map(), wasted: [] };
-  const newTool = (): { tokens: StepTokens; failed: number } => ({ tokens: [], failed: 0 });
+  const newTool = (): ToolTotal => ({ tokens: [], failed: 0, usd: null });
   for (const entry of entries) {
     const withSteps = withStepFigures(entry);
+    const costs = computeTaskCosts(entry, prices);
     const ofModel = getOrCompute(totals.byModel, entry.task.model, () => []);
     for (const { tool, tokens, status } of withSteps.steps) {
       const ofTool = getOrCompute(totals.byTool, tool, newTool);
       ofModel.push(tokens);
       ofTool.tokens.push(tokens);
       if (status === 'failed') ofTool.failed++;
+      const usd = priceOfTokens(tokens, costs);
+      if (usd !== null) ofTool.usd = (ofTool.usd ?? 0) + usd;
     }
-    totals.wasted.push(findWaste(withSteps));
+    totals.wasted.push(findWaste(withSteps, costs));
   }
   return totals;
 }
 
 export function computeEfficiency(entries: TaskInSession[], bill: Bill): Efficiency {
-  const { byModel, byTool, wasted } = collectSteps(entries);
+  const { byModel, byTool, wasted } = collectSteps(entries, bill.prices);
+  const billByModel = splitByModel(bill);
   const use = computeTokenUse(
     entries,
     concatMap([...byModel.values()], (tokens) => tokens),
-    bill.total,
+    bill,
   );
   const tasksOfModel = groupBy(entries, ({ task }) => task.model);
   const allTokens = use.tokens_per_task.total;
@@ -152,24 +179,24 @@ export function computeEfficiency(entries: TaskInSession[], bill: Bill): Efficie
       runs_undercounting_output: groupTasksBySession(entries).filter(undercountsOutput).length,
     },
     by_tool: [...byTool]
-      .map(([tool, { tokens, failed }]) => ({
+      .map(([tool, { tokens, failed, usd }]) => ({
         tool,
-        ...computeStepCost(tokens, allTokens),
+        ...computeStepCost(tokens, allTokens, usd),
         failed,
         tokens_per_step: computeDistributionStats(tokens),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
-    by_model: [...new Set([...tasksOfModel.keys(), ...bill.byModel().keys()])]
+    by_model: [...new Set([...tasksOfModel.keys(), ...billByModel.keys()])]
       .map((model) => ({
         model,
         ...computeTokenUse(
           tasksOfModel.get(model) ?? [],
           byModel.get(model) ?? [],
-          bill.byModel().get(model) ?? totalBilledTokens([]),
+          billByModel.get(model) ?? emptyBillPart(),
         ),
       }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
-    resuming: computeResumeCost(entries, use),
+    resuming: computeResumeCost(entries, use, wasted),
     waste: computeWaste(wasted, allTokens),
     retry_loops: costliestRetryLoops(wasted),
     most_wasteful: mostWastefulTasks(wasted),

@@ -1,11 +1,12 @@
 import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
-import { tokenCountText, valueText } from '../../analysis/value-text.ts';
+import { spendText, tokenCountText, valueText } from '../../analysis/value-text.ts';
 import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
 import { plural } from '../../base/excerpt.ts';
 import { billedTokensText, clippedFileAndLine, formatPercentOf } from '../../render/figures.ts';
 import { clipToWidth, rightAlignedColumn, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderReportHeader } from '../../render/scope.ts';
 import { renderFootnotes } from '../../render/sections.ts';
+import { spendRows } from '../../render/spend.ts';
 import { CACHE_EXPIRY_SECONDS } from '../../tasks/resumes.ts';
 import type { DistributionStats, TokenUse } from './compute.ts';
 import type { EfficiencyReport } from './index.ts';
@@ -23,8 +24,8 @@ function distributionCells({ mean, median, p95 }: DistributionStats, isLowerBoun
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCountText(value)}`);
 }
 
-function costCells({ steps, tokens, share }: StepCost): string[] {
-  return [valueText(steps, 'count'), tokenCountText(tokens), valueText(share, 'share')];
+function costCells({ steps, tokens, share, usd }: StepCost): string[] {
+  return [valueText(steps, 'count'), tokenCountText(tokens), valueText(share, 'share'), valueText(usd, 'dollars')];
 }
 
 function renderTokenDistributions(page: TerminalPage, report: EfficiencyReport): void {
@@ -45,15 +46,15 @@ function renderTokenDistributions(page: TerminalPage, report: EfficiencyReport):
   );
 }
 
-function resumeCostText({ resuming: { pauses, cache_misses, tokens, share } }: EfficiencyReport): string {
+function resumeCostText({ resuming: { pauses, cache_misses, tokens, share, usd } }: EfficiencyReport): string {
   const pause = `of ${CACHE_EXPIRY_SECONDS / 60} minutes or more`;
   if (tokens === null) return 'not in the logs';
   if (pauses === 0) return `no pause ${pause}`;
-  return `${tokenCountText(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes`;
+  return `${tokenCountText(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes${usd ? `, which cost ${valueText(usd, 'dollars')} more` : ''}`;
 }
 
 function renderBilling(page: TerminalPage, report: EfficiencyReport): void {
-  const { billed_tokens, output_is_lower_bound, cache_hit_share, cost_usd } = report;
+  const { billed_tokens, output_is_lower_bound, cache_hit_share, spend } = report;
   page.heading('Billed');
   page.table(
     [{}, { share: 1, wrap: true }],
@@ -64,7 +65,7 @@ function renderBilling(page: TerminalPage, report: EfficiencyReport): void {
         cache_hit_share === null ? 'no cache in the logs' : `${valueText(cache_hit_share, 'share')} of prompt tokens`,
       ],
       ['Resuming', resumeCostText(report)],
-      ...(cost_usd === null ? [] : [['Cost', `${valueText(cost_usd, 'dollars')}, as far as the logs state it`]]),
+      ...spendRows(spend),
     ],
   );
 }
@@ -78,7 +79,7 @@ function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): 
       : '(tokens per step)',
   );
   page.table(
-    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAlignedColumn), ...DISTRIBUTION_COLUMNS],
+    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Spend', 'Failed'].map(rightAlignedColumn), ...DISTRIBUTION_COLUMNS],
     by_tool
       .slice(0, MAX_TOOLS_SHOWN)
       .map((each) => [each.tool, ...costCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
@@ -94,24 +95,25 @@ function renderTokensByModel(page: TerminalPage, { by_model }: EfficiencyReport)
     [
       { share: 1 },
       rightAlignedColumn('Tasks'),
-      ...DISTRIBUTION_COLUMNS,
-      ...['Step', 'Output', 'Cache'].map(rightAlignedColumn),
+      ...DISTRIBUTION_COLUMNS.slice(0, -1),
+      ...['Step', 'Output', 'Cache', 'Spend'].map(rightAlignedColumn),
     ],
     by_model.map((each) => [
       each.model ?? 'not in the log',
       String(each.tokens_per_task.of),
-      ...distributionCells(each.tokens_per_task, each.output_is_lower_bound),
+      ...distributionCells(each.tokens_per_task, each.output_is_lower_bound).slice(0, -1),
       tokenCountText(each.tokens_per_step.median),
       output(each),
       valueText(each.cache_hit_share, 'share'),
+      spendText(each.spend),
     ]),
   );
 }
 
 function renderCostlySteps(page: TerminalPage, title: string, locations: CostlySteps[], noun: string): void {
   page.heading(title, locations.length === 0 ? 'none' : '');
-  for (const { tokens, steps, subject, source, line } of locations) {
-    const cost = `${tokens === null ? '' : `${tokenCountText(tokens)} tokens in `}${plural(steps, noun)}`;
+  for (const { tokens, usd, steps, subject, source, line } of locations) {
+    const cost = `${tokens === null ? '' : `${tokenCountText(tokens)} tokens in `}${plural(steps, noun)}${usd === null ? '' : `, ${valueText(usd, 'dollars')}`}`;
     page.paragraph([
       withTone('fair', cost),
       subject && `: ${clipToWidth(subject, page.terminal.columns - cost.length - LOCATION_INDENT)}`,
@@ -133,7 +135,7 @@ export function renderEfficiency(page: TerminalPage, report: EfficiencyReport, c
     renderBilling(page, report);
     page.heading('Waste');
     page.table(
-      [{}, ...['Steps', 'Tokens', 'Share'].map(rightAlignedColumn)],
+      [{}, ...['Steps', 'Tokens', 'Share', 'Spend'].map(rightAlignedColumn)],
       [...WASTE_KINDS.map((kind) => [WASTE_LABELS[kind], ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
     );
     renderTokensByTool(page, report);

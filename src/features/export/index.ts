@@ -38,8 +38,8 @@ function listRows<Rows>(
 
 /** One flat row per session, oldest first. */
 export function listSessions(options: ReportOptions = {}): Promise<SessionList> {
-  return listRows(options, ({ current }, idOf) => ({
-    sessions: groupTasksBySession(current).map((work) => buildSessionRow(work, idOf)),
+  return listRows(options, ({ current, prices }, idOf) => ({
+    sessions: groupTasksBySession(current).map((work) => buildSessionRow(work, idOf, prices)),
   }));
 }
 
@@ -55,16 +55,18 @@ export function listSessionPage(
   options: ReportOptions,
   { sort, order, offset, limit }: SessionPage,
 ): Promise<SessionList> {
-  return listRows(options, ({ current }, idOf) => ({
+  return listRows(options, ({ current, prices }, idOf) => ({
     sessions: groupTasksBySession(current)
       .map((work) => ({ work, value: SESSION_SORT_VALUES[sort](work) }))
       .sort(nullsLastComparator(({ value }) => value, order === 'asc' ? 1 : -1))
       .slice(offset, offset + limit)
-      .map(({ work }) => buildSessionRow(work, idOf)),
+      .map(({ work }) => buildSessionRow(work, idOf, prices)),
   }));
 }
 
 /** One flat row per task, oldest first. */
 export function listTasks(options: ReportOptions = {}): Promise<TaskList> {
-  return listRows(options, ({ current }, idOf) => ({ tasks: current.map((entry) => buildTaskRow(entry, idOf)) }));
+  return listRows(options, ({ current, prices }, idOf) => ({
+    tasks: current.map((entry) => buildTaskRow(entry, idOf, prices)),
+  }));
 }

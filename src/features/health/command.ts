@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
+import { REPORT_GROUPINGS } from '../../analysis/groupings.ts';
 import {
   ALL_PROJECTS_FLAG,
   formatHelpExamples,
   fraction,
   nonEmptyText,
+  REPO_FLAG,
   withCommonFlags,
   withFilterFlags,
   withNoStoreFlag,
@@ -25,6 +27,10 @@ export function addHealthReportCommand(program: Command): void {
     'show transcript text in Markdown and in a CI job too',
   )
     .description('say whether the agent is getting worse, and what to change')
+    .addOption(
+      new Option('--by <grouping>', 'show fitness, spend and what shipped for each of these').choices(REPORT_GROUPINGS),
+    )
+    .option(...REPO_FLAG)
     .option('--verbose', 'show every row, and the statistics')
     .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmptyText)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
@@ -34,6 +40,7 @@ export function addHealthReportCommand(program: Command): void {
       'after',
       formatHelpExamples(
         'obs health-report --days 7 --project shop',
+        'obs health-report --by model',
         'obs health-report --html report.html --no-text',
         'obs health-report metrics/ --fail-under 0.7',
       ),

@@ -1,7 +1,6 @@
 import type { TaskDiagnosis } from '../../analysis/diagnosis.ts';
 import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../analysis/drift.ts';
-import { validateThreshold } from '../../analysis/gate.ts';
 import type { SessionRow } from '../../analysis/row-schema.ts';
 import { buildSessionRow, createSessionIdLookup, type SessionIdLookup } from '../../analysis/rows.ts';
 import { createFeedbackFilter, narrowSelection } from '../../analysis/selection.ts';
@@ -27,7 +26,9 @@ import {
   computeHealthTrends,
   type HealthReport,
   type HealthReportOptions,
+  loadHealthShipping,
   suggestedCommandsForReport,
+  validateHealthOptions,
 } from './report.ts';
 
 /** A health report, plus the data for its charts and session table. */
@@ -93,11 +94,16 @@ function createCachedInputFilter(
 }
 
 /** Most filters keep all of a session's tasks, so its row can be reused. */
-function createCachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup): (work: SessionTasks) => SessionRow {
-  const fullRows = new Map(groupTasksBySession(current).map((work) => [work.session, buildSessionRow(work, idOf)]));
+function createCachedRowBuilder(
+  { current, prices }: ReportSelection,
+  idOf: SessionIdLookup,
+): (work: SessionTasks) => SessionRow {
+  const fullRows = new Map(
+    groupTasksBySession(current).map((work) => [work.session, buildSessionRow(work, idOf, prices)]),
+  );
   return (work) => {
     const row = fullRows.get(work.session);
-    return row?.tasks === work.tasks.length ? row : buildSessionRow(work, idOf);
+    return row?.tasks === work.tasks.length ? row : buildSessionRow(work, idOf, prices);
   };
 }
 
@@ -117,14 +123,15 @@ export async function withFilterableHealthData<Result>(
   options: HealthReportOptions,
   use: (views: FilterableHealthData) => Result | Promise<Result>,
 ): Promise<Result> {
-  validateThreshold(options.failUnder);
+  validateHealthOptions(options);
   return withSelection(
     { ...options, isGate: options.failUnder !== undefined },
     'recent',
     async (selection, workspace) => {
       const driftContext = createDriftContext(selection, workspace);
       const idOf = createSessionIdLookup(selection.sessions);
-      const rowFor = createCachedRowBuilder(selection.current, idOf);
+      const rowFor = createCachedRowBuilder(selection, idOf);
+      const shippingOf = loadHealthShipping(selection, options, workspace);
       const allTrends = computeHealthTrends(selection, driftContext);
       const {
         patterns: { listed, fixes },
@@ -143,6 +150,7 @@ export async function withFilterableHealthData<Result>(
         report: buildHealthReport(
           {
             ...inputs,
+            shippingOf,
             corpus: {
               ...inputs.corpus,
               patterns: summarisePatternsInWindow(inputs.corpus.patterns, inputs.selection, options, workspace),
@@ -178,7 +186,13 @@ export async function withFilterableHealthData<Result>(
         filteredBy: (filters) => viewOf(inputsFor(filters)),
         *receipts() {
           for (const { session } of groupTasksBySession(selection.current))
-            yield [idOf(session), toReceipt(selection.loadMetrics(session))];
+            yield [
+              idOf(session),
+              toReceipt(selection.loadMetrics(session), undefined, {
+                prices: selection.prices,
+                shippingOf: ({ task }) => shippingOf({ session, task }),
+              }),
+            ];
         },
       });
     },

@@ -1,9 +1,14 @@
 import type { DriftContext } from '../../analysis/confounders.ts';
+import { tasksFrom } from '../../analysis/distinct-tasks.ts';
 import { computeDriftTrends, DEFAULT_GROUPINGS, type DriftTrends, flattenTrends } from '../../analysis/drift.ts';
 import { type Gate, judgeWindow, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
+import { REPORT_GROUPINGS, type ReportGrouping } from '../../analysis/groupings.ts';
+import type { ShippingLookup } from '../../analysis/shipped.ts';
 import { type Action, actionLine, SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, previousWindow } from '../../analysis/window.ts';
+import { UserError } from '../../base/errors.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
+import { findPlanLimits } from '../../query/plan-limits.ts';
 import {
   type ReportCompleteness,
   type ReportOptions,
@@ -11,6 +16,7 @@ import {
   reportCompleteness,
   withSelection,
 } from '../../query/report.ts';
+import { loadShipping } from '../../query/shipping.ts';
 import { findUnjudgedInputs } from '../../query/unjudged.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {
@@ -31,6 +37,8 @@ import { computeHealthFigures, type HealthFigures } from './compute/health.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;
+  /** Adds `groups`, with a row for each project, model and so on. */
+  by?: ReportGrouping;
 }
 
 export interface HealthReport extends HealthFigures, ReportCompleteness {
@@ -48,6 +56,22 @@ export interface HealthReport extends HealthFigures, ReportCompleteness {
 interface HealthInputs {
   selection: ReportSelection;
   corpus: HealthCorpusData<PatternsInReport>;
+  shippingOf: ShippingLookup;
+}
+
+export function validateHealthOptions({ failUnder, by }: HealthReportOptions): void {
+  validateThreshold(failUnder);
+  if (by !== undefined && !REPORT_GROUPINGS.includes(by))
+    throw new UserError(`--by must be one of ${REPORT_GROUPINGS.join(', ')}, not "${by}"`);
+}
+
+/** Asks git about the tasks of the window and of the one before. */
+export function loadHealthShipping(
+  { history, window }: ReportSelection,
+  { repo }: ReportOptions,
+  workspace: Workspace,
+): ShippingLookup {
+  return loadShipping(tasksFrom(history, previousWindow(window).start), repo, workspace);
 }
 
 export function computeHealthTrends({ history, window }: ReportSelection, driftContext: DriftContext): DriftTrends {
@@ -74,16 +98,22 @@ export function suggestedCommandsForReport(
 
 /** Builds the report from loaded data. It lists active patterns seen in the window, and those with a watched fix. */
 export function buildHealthReport(
-  { selection, corpus: { patterns, ratings } }: HealthInputs,
+  { selection, corpus: { patterns, ratings }, shippingOf }: HealthInputs,
   trends: DriftTrends,
   options: HealthReportOptions,
   workspace: Workspace,
 ): HealthReport {
-  const { failUnder } = options;
+  const { failUnder, by, paths } = options;
   const { window } = selection;
   const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options);
   const health = workspace.store.cache.whileReading(() =>
-    computeHealthFigures(selection, trends, workspace.settings.target, gate),
+    computeHealthFigures(selection, trends, {
+      target: workspace.settings.target,
+      gate,
+      by,
+      shippingOf,
+      limits: findPlanLimits(selection, paths, workspace),
+    }),
   );
   const { corrections } = patterns;
   const commands = suggestedCommandsForReport(selection, options, workspace);
@@ -105,7 +135,7 @@ export function buildHealthReport(
 }
 
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
-  validateThreshold(options.failUnder);
+  validateHealthOptions(options);
   return withSelection(
     { ...options, isGate: options.failUnder !== undefined },
     'recent',
@@ -115,7 +145,8 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
         readPatterns: ({ eachPattern }) => summarisePatternsInWindow(eachPattern(), selection, options, workspace),
         none: { active: [], corrections: [] },
       });
-      return buildHealthReport({ selection, corpus }, trends, options, workspace);
+      const shippingOf = loadHealthShipping(selection, options, workspace);
+      return buildHealthReport({ selection, corpus, shippingOf }, trends, options, workspace);
     },
   );
 }

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { formatHelpExamples, positiveInteger, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
+import {
+  formatHelpExamples,
+  positiveInteger,
+  REPO_FLAG,
+  withCommonFlags,
+  withTextFlags,
+} from '../../terminal/flags.ts';
 
 export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))
@@ -7,6 +13,7 @@ export function addReceiptCommand(program: Command): void {
     .argument('<session>', "a session's id, the start of one, or a path")
     .argument('[paths...]', 'transcripts, metrics files or folders to find it in (default: all stored sessions)')
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
+    .option(...REPO_FLAG)
     .addHelpText('after', formatHelpExamples('obs receipt 3f2a9c1e --task 2', 'obs receipt 3f2a9c1e metrics'))
     .action(async (session, paths, flags) => (await import('./run.ts')).run(session, paths, flags));
 }

@@ -1,19 +1,27 @@
+import { billOfTasks } from '../../analysis/billing.ts';
 import { explainBadTask } from '../../analysis/diagnosis.ts';
+import { hasChanges, type ShippingLookup, type SpendAndShipping } from '../../analysis/shipped.ts';
+import { type SpendSummary, spendOfSessions } from '../../analysis/spend-summary.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { round } from '../../base/numbers.ts';
-import { totalBilledTokens } from '../../metrics/billing.ts';
 import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
+import { LIST_PRICES } from '../../prices/prices.ts';
+import type { Spend } from '../../prices/spend.ts';
 import { byComponent, type Component, type IntentAlignmentParts } from '../../scoring/formulas.ts';
 import type { PassOrStop } from '../../scoring/pass-mark.ts';
 import type { Reactions } from '../../scoring/reactions.ts';
 import { computeScoreBreakdown } from '../../scoring/score-task.ts';
+import { type Fate, type LinkedCommit, unknownCommit, withoutAmended } from '../../shipping/evidence.ts';
 
-export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
+export interface ReceiptTask extends Omit<TaskMetrics, 'responses' | 'commits' | 'edit_hashes'> {
   number: number;
   /** One sentence on why the task went badly. Null if it did not. */
   why: string | null;
   billed_tokens: BilledTokens;
+  spend: Spend;
+  /** Null if the task changed nothing. */
+  shipped: { fate: Fate; commits: Omit<LinkedCommit, 'key'>[] } | null;
   arithmetic: {
     alignment_terms: IntentAlignmentParts;
     /** The weight of the signals against the task: all pushback, or frustration alone under `reference`. */
@@ -32,17 +40,35 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
 }
 
 export interface Receipt extends Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'> {
+  spend: SpendSummary;
   total_tasks: number;
   tasks: ReceiptTask[];
 }
 
+function describeShipping(
+  session: SessionMetrics,
+  task: TaskMetrics,
+  shippingOf: ShippingLookup,
+): ReceiptTask['shipped'] {
+  if (!hasChanges(task)) return null;
+  const { fate = 'unknown', commits = withoutAmended(task.commits ?? []).map(unknownCommit) } =
+    shippingOf({ session, task }) ?? {};
+  return { fate, commits: commits.map(({ key: _, ...commit }) => commit) };
+}
+
 /** A session step by step, with the arithmetic of each score. `task` picks one task, counting from 1. */
-export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
+export function toReceipt(
+  metrics: SessionMetrics,
+  task?: number,
+  { prices, shippingOf }: SpendAndShipping = { prices: LIST_PRICES, shippingOf: () => undefined },
+): Receipt {
   const { task_metrics, turns: _turns, overhead_responses: _overhead, ...session } = metrics;
   if (task !== undefined && task_metrics[task - 1] === undefined) {
     throw new UserError(`--task ${task}: this session has ${plural(task_metrics.length, 'task')}`);
   }
-  const tasks = task_metrics.map(({ responses, ...each }, at): ReceiptTask => {
+  const tasks = task_metrics.map((whole, at): ReceiptTask => {
+    const { responses: _responses, commits: _commits, edit_hashes: _edits, ...each } = whole;
+    const bill = billOfTasks([{ session: metrics, task: whole }], prices);
     const { terms, summed, reactions, weightedSum, side } = computeScoreBreakdown(each, metrics.scorer);
     const components = byComponent((component) => {
       const weight = metrics.scorer.weights[component];
@@ -55,9 +81,11 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
     });
     return {
       number: at + 1,
-      why: explainBadTask({ ...each, responses }, metrics),
+      why: explainBadTask(whole, metrics),
       ...each,
-      billed_tokens: totalBilledTokens([responses]),
+      billed_tokens: bill.tokens,
+      spend: bill.spend,
+      shipped: describeShipping(metrics, whole, shippingOf),
       arithmetic: {
         alignment_terms: terms,
         negative_signals: round(reactions.negative),
@@ -75,6 +103,7 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
   });
   return {
     ...session,
+    spend: spendOfSessions([metrics], prices),
     total_tasks: tasks.length,
     tasks: tasks.filter(({ number }) => task === undefined || number === task),
   };

@@ -1,5 +1,6 @@
 import { withoutText } from '../../metrics/transcript-text.ts';
 import { loadFullSession, loadSessionUnderPaths } from '../../query/lookup.ts';
+import { loadSessionContext } from '../../query/shipping.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { type Receipt, toReceipt } from './compute.ts';
 
@@ -10,6 +11,8 @@ export interface ReceiptOptions extends CommonOptions {
   paths?: string[];
   /** Only this task, counting from 1. */
   task?: number;
+  /** The git repository to look for its commits in, instead of the session's own folder. */
+  repo?: string;
   /** False strips transcript text from the result. */
   text?: boolean;
   /** @internal Keeps file paths when text is removed. */
@@ -24,6 +27,11 @@ export function loadReceipt(reference: string, options: ReceiptOptions = {}): Pr
       ? loadSessionUnderPaths(reference, paths, workspace)
       : loadFullSession(reference, workspace));
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
-    return toReceipt(options.text === false ? withoutText(session, options.keepsPaths) : session, options.task);
+    const context = loadSessionContext(session, options.repo, workspace);
+    return toReceipt(
+      options.text === false ? withoutText(session, options.keepsPaths) : session,
+      options.task,
+      context,
+    );
   });
 }

@@ -15,14 +15,29 @@ import {
 } from '../../render/figures.ts';
 import { type PageWriter, type StyledText, withTone } from '../../render/page.ts';
 import { intentText, renderFinding, renderSessionHeading } from '../../render/sections.ts';
+import { spendRows } from '../../render/spend.ts';
 import { LABEL_SOURCE_TEXTS, signalText } from '../../render/verdict.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../../scoring/formulas.ts';
 import { PASS_MARK } from '../../scoring/pass-mark.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
+import type { Fate } from '../../shipping/evidence.ts';
 import type { Receipt, ReceiptTask } from './compute.ts';
 
-function costText(cost: number | null): string {
-  return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+const FATE_TEXTS: Record<Fate, StyledText> = {
+  merged: withTone('good', 'merged into the default branch'),
+  reverted: withTone('bad', 'merged, then reverted'),
+  unmerged: withTone('fair', 'unmerged: it is only on another branch'),
+  unknown: 'unknown: no repository, or no trace of it there',
+};
+
+function shippedRows({ shipped }: ReceiptTask): StyledText[][] {
+  if (!shipped) return [];
+  const commits = shipped.commits.map(({ commit, link, fate, merged_as, reverted_by }) => {
+    const what = link === 'edits' ? `its edits are in ${commit}` : `it made ${commit ?? 'a commit'}`;
+    const merged = merged_as ? `merged as ${merged_as}` : fate;
+    return ['', `${what}: ${reverted_by ? `reverted by ${reverted_by}` : merged}`];
+  });
+  return [['Shipped', FATE_TEXTS[shipped.fate]], ...commits];
 }
 
 function undercountNote({ totals }: Receipt): string {
@@ -210,7 +225,10 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
           : `${durationText(task.wall_time)}, against the usual ${durationText(task.baseline_seconds)}`,
       ],
       ['Billed', billedTokensText(task.billed_tokens) + undercountNote(receipt)],
-      ['Cost', costText(task.cost_usd)],
+      ...(receipt.total_tasks === 1
+        ? spendRows(receipt.spend)
+        : spendRows({ ...receipt.spend, ...task.spend, stated_usd: task.cost_usd, limits: [] })),
+      ...shippedRows(task),
     ],
   );
   if (task.user_signals.length > 0) renderSignals(page, task);
@@ -236,7 +254,7 @@ export function renderTotals(page: PageWriter, receipt: Receipt): void {
       ],
       ['Steps', stepCountsText(totals)],
       ['Billed', billedTokensText(totals.tokens) + undercountNote(receipt)],
-      ['Cost', costText(totals.cost_usd)],
+      ...spendRows(receipt.spend),
     ],
   );
 }

@@ -20,6 +20,7 @@ export function addScoreCommand(program: Command): void {
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
     .option(...RESULTS_FLAG)
     .option('--out <dir>', 'also write the metrics files here', nonEmptyText)
+    .option('--person <name>', 'name whose metrics these are, also in files without text', nonEmptyText)
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts(['last', 'project']))
     .option('--no-store', 'do not change the stored metrics')
     .addHelpText(

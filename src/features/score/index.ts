@@ -1,11 +1,13 @@
 import { type FitnessRank, rankFitness } from '../../analysis/fitness-rank.ts';
 import { type Gate, judgeSessions, unreadableFileExplanation, validateThreshold } from '../../analysis/gate.ts';
+import { type SpendSummary, spendOfSessions } from '../../analysis/spend-summary.ts';
 import { undoForgetText } from '../../analysis/suggested-commands.ts';
 import { withoutStreamCopies } from '../../analysis/versions.ts';
 import { sessionMatchesFilters } from '../../analysis/window.ts';
 import { type FileProblem, UserError } from '../../base/errors.ts';
 import { isInside, realPathOf } from '../../config/repository.ts';
 import { toSessionSummary } from '../../metrics/compact.ts';
+import { parsePersonName, withPerson } from '../../metrics/person.ts';
 import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
 import { isComparable } from '../../metrics/scorer.ts';
 import { withStoredTestResults, withTestResults } from '../../metrics/test-results.ts';
@@ -16,7 +18,13 @@ import { readCiTestResults } from '../../scan/job-results.ts';
 import { emptyLogFolderProblems, problemsForEmptyPaths } from '../../scan/named-paths.ts';
 import { projectOfTranscript, requireLastSession } from '../../scan/newest.ts';
 import { scoreTranscripts, warnIfNoSignals } from '../../scan/score-many.ts';
-import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } from '../../scan/store-scored.ts';
+import {
+  attachPerson,
+  attachTestResults,
+  needsScoring,
+  type ScoredTranscript,
+  storeScored,
+} from '../../scan/store-scored.ts';
 import { findUnansweredRuns } from '../../scan/unanswered.ts';
 import type { DiscoveredFiles } from '../../sources/discover.ts';
 import type { Transcript } from '../../sources/format.ts';
@@ -33,6 +41,8 @@ export interface ScoreOptions extends CommonOptions {
   last?: boolean;
   /** Only this project's sessions, by name or folder. */
   project?: string;
+  /** Whose metrics these are. The name is stored with them, and stays when text is removed. */
+  person?: string;
   /** False does not store the metrics. */
   store?: boolean;
   /** A folder to copy the metrics files to. */
@@ -63,6 +73,7 @@ export interface ScoreResult<Session = SessionMetrics> {
   /** False if a given path could not be used. */
   complete: boolean;
   target: number;
+  spend: SpendSummary;
   /** Set only if a single session was scored. */
   standing: FitnessRank | null;
   /** The folders that metrics files were written to. */
@@ -163,8 +174,11 @@ async function scoreInWorkspace(
   const { last, project, failUnder, text = true, keepsPaths } = options;
   const { store, storesMetrics, view, projects } = workspace;
   const isNamed = paths.length > 0;
+  const person = parsePersonName(options.person);
   const out =
-    options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
+    options.out === undefined
+      ? null
+      : new OutFolder(options.out, keepsPaths ? undefined : options.text, person, workspace);
   const results = await readCiTestResults(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
   const problems = [...inputs.problems];
@@ -193,9 +207,10 @@ async function scoreInWorkspace(
   };
   const batch = last ? await scoreLastSession(inputs, isNamed, options, workspace, problems) : scoreAll();
   const loggedProjects: (SessionProjectRef & { session_key: string })[] = [];
-  for await (const each of batch) {
-    if (storesResults && each.metrics) projects.addSessions([each.metrics]);
-    const isWanted = !each.metrics || (fitsProject(each.metrics) && sessionAccess.allows(each.metrics));
+  for await (const unnamed of batch) {
+    if (storesResults && unnamed.metrics) projects.addSessions([unnamed.metrics]);
+    const isWanted = !unnamed.metrics || (fitsProject(unnamed.metrics) && sessionAccess.allows(unnamed.metrics));
+    const each = isWanted ? attachPerson(unnamed, person) : unnamed;
     const judged = isWanted ? attachTestResults(each, results) : each;
     const shouldStore = storesMetrics && (!each.metrics || fitsProject(each.metrics));
     const saved = shouldStore ? await storeScored(storesResults ? judged : each, workspace, problems) : null;
@@ -221,7 +236,10 @@ async function scoreInWorkspace(
     const isAsStored =
       saved !== null && workspace.engines.forSession(saved) === (judged.engine ?? workspace.engines.forSession(saved));
     const metrics = view(
-      saved && hasLostSubAgentLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
+      withPerson(
+        saved && hasLostSubAgentLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
+        person ?? saved?.person,
+      ),
     );
     // The copy includes everything in the stored metrics, such as test results from an earlier run.
     out?.add(isAsStored && !results ? view(saved) : saved ? withStoredTestResults(metrics, [saved]) : metrics);
@@ -264,6 +282,7 @@ async function scoreInWorkspace(
     errors,
     complete: !errors.some(({ path }) => inputs.named.has(path)),
     target: workspace.settings.target,
+    spend: spendOfSessions(withoutStreamCopies(sessions), workspace.prices),
     standing: withTasks.length === 1 && withTasks[0] ? rankInHistory(withTasks[0], workspace) : null,
     written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
     shared_sessions: out?.written.size ?? 0,

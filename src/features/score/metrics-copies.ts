@@ -4,6 +4,7 @@ import { errorMessageOf, UserError } from '../../base/errors.ts';
 import { isInside } from '../../config/repository.ts';
 import { PRIVATE_FILE_MODE } from '../../config/write-file.ts';
 import { rejectEscapingSymlinks, resolveSafeWritePath } from '../../config/write-guard.ts';
+import { withPerson } from '../../metrics/person.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { hasTextOrPaths, withoutText } from '../../metrics/transcript-text.ts';
 import { discover } from '../../sources/discover.ts';
@@ -44,18 +45,20 @@ export class OutFolder {
   private readonly folder: MetricsFolder;
   private readonly files: Set<string> = new Set();
   private readonly text: boolean | undefined;
+  private readonly person: string | undefined;
   private readonly workspace: Workspace;
 
-  constructor(name: string, text: boolean | undefined, workspace: Workspace) {
+  constructor(name: string, text: boolean | undefined, person: string | undefined, workspace: Workspace) {
     this.path = resolve(workspace.cwd, name);
     this.folder = new MetricsFolder(resolveSafeWritePath(this.path, 'metrics', workspace), text === true);
     this.text = text;
+    this.person = person;
     this.workspace = workspace;
   }
 
   add(session: SessionMetrics): void {
     const { store, storesMetrics, projects } = this.workspace;
-    const metrics = projects.withoutQualifiedName(session);
+    const metrics = withPerson(projects.withoutQualifiedName(session), session.person ?? this.person);
     if (store.isForgotten(metrics)) return;
     if (this.text && storesMetrics && this.written.size === 0) setFolderHoldsText(store.folder, this.folder.path, true);
     const { file, fingerprint } = this.folder.save(this.text ? metrics : withoutText(metrics));

@@ -31,9 +31,10 @@ async function scoreAndPrint(paths: string[], flags: CommonFlags & ScoreOptions)
         : undefined,
     ),
   );
-  const { sessions, errors, failure_patterns, gate, shared_sessions } = result;
+  const { sessions, errors, failure_patterns, gate, shared_sessions, spend } = result;
   const hadInput = sessions.some((session) => session.task_metrics.length > 0);
-  if (json) json.end({ errors, ...(failure_patterns.length > 0 && { failure_patterns }), ...(gate && { gate }) });
+  if (json)
+    json.end({ errors, spend, ...(failure_patterns.length > 0 && { failure_patterns }), ...(gate && { gate }) });
   else if (hadInput) {
     printPage((page) => {
       renderScore(page, result, suggestedCommandsFor(isAllStored ? [] : paths, flags));

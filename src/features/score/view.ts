@@ -13,6 +13,7 @@ import { fitnessText, shortId, shortPath } from '../../render/figures.ts';
 import { type TerminalPage, withTone } from '../../render/page.ts';
 import { fitnessWithTargetText, renderScorecard } from '../../render/scorecard.ts';
 import { intentText, renderFootnotes, renderHints } from '../../render/sections.ts';
+import { spendRows } from '../../render/spend.ts';
 import { renderWorthReading } from '../../render/worth-reading.ts';
 import { meanFitness } from '../../scoring/score-task.ts';
 import { renderPatternSummaries } from '../failures/view.ts';
@@ -23,7 +24,7 @@ const MAX_SESSIONS_LISTED = 100;
 function renderSessionList(
   page: TerminalPage,
   sessions: SessionSummary[],
-  target: number,
+  { target, spend }: ScoreResult<SessionSummary>,
   commands: SuggestedCommands,
 ): void {
   page.table(
@@ -61,6 +62,7 @@ function renderSessionList(
     ],
     '',
   );
+  for (const [label, text] of spendRows(spend)) page.paragraph(`${label}: ${text}.`, '');
   renderWorthReading(page, pickTasksWorthReading(entries, target), target, commands);
   const [advice] = buildAdvice(tasks, 'counts');
   if (advice === undefined) return;
@@ -73,12 +75,12 @@ export function renderScore(
   result: ScoreResult<SessionSummary>,
   commands: SuggestedCommands,
 ): void {
-  const { sessions, target, standing, written_to, failure_patterns } = result;
+  const { sessions, target, standing, written_to, failure_patterns, spend } = result;
   const scored = withoutStreamCopies(sessions).filter((session) => session.task_metrics.length > 0);
   const [first] = scored;
   if (!first) return;
-  if (scored.length === 1) renderScorecard(page, first, target, standing);
-  else renderSessionList(page, scored, target, commands);
+  if (scored.length === 1) renderScorecard(page, first, target, standing, spend);
+  else renderSessionList(page, scored, result, commands);
   renderPatternSummaries(page, failure_patterns, 'Here', commands);
   const saved = written_to.map((folder) => `Metrics saved in ${shortPath(folder, page.terminal)}`);
   page.gap();

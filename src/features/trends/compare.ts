@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { withTaskSpend } from '../../analysis/billing.ts';
 import { type Comparison, compareSides } from '../../analysis/comparison.ts';
 import type { DriftContext, RulesRevision } from '../../analysis/confounders.ts';
 import { MIN_DAYS_PER_SIDE } from '../../analysis/difference.ts';
@@ -170,7 +171,8 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   const [by, ...more] = COMPARE_MODES.filter((mode) => options[mode] !== undefined);
   if (!by || more.length > 0)
     throw new UserError(`say what to compare with one of ${COMPARE_MODES.map((mode) => `--${mode}`).join(', ')}`);
-  return withSelection(options, 'all history', async (selection, workspace) => {
+  return withSelection(options, 'all history', async (unpriced, workspace) => {
+    const selection = workspace.store.cache.whileReading(() => withTaskSpend(unpriced));
     const { pairs, notes, lessons = [], isComparedRevision } = splitForComparison(by, options, selection, workspace);
     const testable = pairs.filter((pair) => pair.every(({ work }) => countWorkDays(work) >= MIN_DAYS_PER_SIDE)).length;
     const { revisionsFor, ...scoring } = createDriftContext(selection, workspace);

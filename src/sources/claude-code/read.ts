@@ -67,6 +67,7 @@ export class SessionReader {
     for (const { line, record } of this.counter.read(path, { shortcut: parseSkippingToolUseResult, log })) {
       if (log === null) this.updateSessionFields(record);
       const thread = fileAgent ?? this.resolveSubAgentId(record);
+      if (thread === null) this.shared.metadata.addBranch(line, record.gitBranch);
       const location = { line, time: timeOf(record.timestamp), thread, log };
       const position = this.main.recordPositions.next();
       const promptsBefore = this.main.userRecordCounts.prompts;

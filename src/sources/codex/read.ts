@@ -276,6 +276,7 @@ class RolloutReader {
     const copied = new Set([...this.eventPositions.itemsIn(ranges), ...this.overheadPositions.itemsIn(ranges)]);
     this.log.discardCopies((event) => copied.has(event));
     this.compactions.addBillsTo(this.log);
+    this.log.metadata.addBranch(1, asObject(meta.git).branch);
     const session = this.log.session({
       id: asNonEmptyString(meta.id) ?? sessionNameOf(path),
       agent: 'codex',

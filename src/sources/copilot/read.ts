@@ -138,6 +138,7 @@ export function readCopilot(path: string, _relatedFiles: string[], options: Read
   for (const { line, record } of reader.counter.read(path)) reader.addRecord(record, line);
   markMissingSubAgentLogs(stepsOf(reader.events), (step) => reader.threads.has(step));
   const context = asObject(reader.start.context);
+  reader.metadata.addBranch(1, context.branch);
   return reader.session({
     id: asNonEmptyString(reader.start.sessionId) ?? sessionNameOf(path),
     agent: 'copilot',

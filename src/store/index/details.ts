@@ -14,6 +14,7 @@ import { type Database, forEachRow, prepared } from '../database.ts';
 
 export type SessionDetails = Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses' | 'scorer'>;
 
+/** The first has a column of its own. */
 export const TASK_DETAIL_NAMES = [
   'user_intent',
   'started_at',
@@ -22,6 +23,8 @@ export const TASK_DETAIL_NAMES = [
   'unparsed_commands',
   'work',
   'resumes',
+  'commits',
+  'edit_hashes',
 ] as const;
 
 export type TaskDetails = Pick<TaskMetrics, (typeof TASK_DETAIL_NAMES)[number]>;

@@ -11,7 +11,13 @@ import { withoutText } from '../../metrics/transcript-text.ts';
 import type { Database } from '../database.ts';
 import { type ColumnTable, delegateFields, rowClassFor } from './columns.ts';
 import { readBoundaries, readSessionDetails, type SessionDetails } from './details.ts';
-import { BILLED_COLUMNS, IndexedResponses, IndexedTask } from './indexed-task.ts';
+import {
+  BILLED_COLUMNS,
+  BILLED_SHARED_COLUMNS,
+  type BilledSharedFields,
+  IndexedResponses,
+  IndexedTask,
+} from './indexed-task.ts';
 import { ORIGIN_FIELD_NAMES, type SessionOrigin } from './origins.ts';
 import type { SessionIndex } from './session-index.ts';
 import { type UserChanges, withUserChanges } from './write.ts';
@@ -34,7 +40,7 @@ export const SESSION_COLUMNS = {
     response_count: 'null',
   },
   numbers: ['end_time', 'session_average_fitness', ...BILLED_COLUMNS],
-  shared: {},
+  shared: BILLED_SHARED_COLUMNS,
   texts: ['session_key', 'session_id', 'capture_stamp'],
 } as const;
 
@@ -102,10 +108,11 @@ class IndexedTotals extends rowClassFor<typeof SESSION_COLUMNS, Totals>(SESSION_
   }
 }
 
-type SessionFields = Omit<SessionSummary, 'totals' | 'task_metrics' | 'turns' | 'boundaries' | 'overhead_responses'> & {
-  is_unique: boolean;
-  end_time: number;
-};
+type SessionFields = Omit<SessionSummary, 'totals' | 'task_metrics' | 'turns' | 'boundaries' | 'overhead_responses'> &
+  BilledSharedFields & {
+    is_unique: boolean;
+    end_time: number;
+  };
 
 /** A session whose figures are in memory, and whose other fields are read on first use. Copy it with `withFields`. */
 export class IndexedSession

@@ -32,7 +32,12 @@ export const BILLED_COLUMNS = [
   'billed_cache_write',
   'billed_cache_read',
   'billed_output',
+  'list_usd',
+  'estimated_usd',
+  'unpriced_tokens',
 ] as const;
+
+export const BILLED_SHARED_COLUMNS = { billed_models: JSON.parse, unpriced_model: String } as const;
 
 export const TASK_COLUMNS = {
   counts: {
@@ -52,7 +57,7 @@ export const TASK_COLUMNS = {
     positive_count: 'null',
     files_changed: 'null',
     message_count: 'null',
-    has_one_model: 'flag',
+    commit_count: 'null',
     response_count: 'null',
   },
   numbers: [
@@ -71,10 +76,13 @@ export const TASK_COLUMNS = {
     'baseline_seconds',
     'cost_usd',
     'complaint_weight',
+    'git_evidence',
     ...BILLED_COLUMNS,
   ],
   shared: {
+    ...BILLED_SHARED_COLUMNS,
     model: String,
+    branch: String,
     outcome: String,
     outcome_reason: String,
     antipatterns_detected: JSON.parse,
@@ -84,7 +92,12 @@ export const TASK_COLUMNS = {
   texts: ['id'],
 } as const;
 
-type BilledRow = Record<(typeof BILLED_COLUMNS)[number] | 'response_count', number> & { has_one_model?: boolean };
+export interface BilledSharedFields {
+  billed_models: readonly (string | null)[];
+  unpriced_model: string | null;
+}
+
+type BilledRow = Record<(typeof BILLED_COLUMNS)[number] | 'response_count', number> & BilledSharedFields;
 
 /** Reads the responses each time that they are listed. Most reports need only their sum. */
 export class IndexedResponses implements BilledResponses {
@@ -113,11 +126,14 @@ export class IndexedResponses implements BilledResponses {
   get sum(): BilledSum | undefined {
     const { row } = this;
     if (!this.session.is_unique) return undefined;
+    const { list_usd: usd, estimated_usd: estimatedUsd, unpriced_tokens: unpricedTokens, unpriced_model } = row;
+    const hasOnePrice = unpricedTokens === 0 || unpriced_model !== null;
     return {
       tokens: [row.billed_input, row.billed_cache_write, row.billed_cache_read, row.billed_output],
       from: row.billed_from,
       until: row.billed_until,
-      hasOneModel: row.has_one_model === true,
+      models: row.billed_models,
+      price: hasOnePrice ? { usd, estimatedUsd, unpricedTokens, unpricedModel: unpriced_model } : null,
     };
   }
 
@@ -135,7 +151,8 @@ export class IndexedResponses implements BilledResponses {
 
 const blank = (): string => '';
 
-type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps' | 'loadWeighedSignals'>;
+type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps' | 'loadWeighedSignals'> &
+  BilledSharedFields;
 
 /** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
 export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {

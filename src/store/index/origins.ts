@@ -13,6 +13,7 @@ export const ORIGIN_FIELD_NAMES = [
   'time_source',
   'schema_version',
   'scorer',
+  'person',
 ] as const;
 
 /** What many sessions have in common. Names, settings and access are worked out once for each origin. */
@@ -25,9 +26,9 @@ export interface SessionOrigin extends Pick<SessionSummary, (typeof ORIGIN_FIELD
   assertions: { id: string }[];
 }
 
-type OriginRow = Omit<SessionOrigin, 'scorer' | 'models' | 'project_remote'> &
+type OriginRow = Omit<SessionOrigin, 'scorer' | 'models' | 'project_remote' | 'person'> &
   Record<'scorer' | 'models' | 'assertion_ids', string> &
-  Record<'source_folder' | 'project_remote', string | null> & { is_sub_agent: number };
+  Record<'source_folder' | 'project_remote' | 'person', string | null> & { is_sub_agent: number };
 
 /** Origins with the same scorer share one object, which lets reports compare scorers by identity. */
 function readAllOrigins(database: Database): SessionOrigin[] {
@@ -38,6 +39,7 @@ function readAllOrigins(database: Database): SessionOrigin[] {
     project: row.project,
     project_path: row.project_path,
     project_remote: row.project_remote ?? undefined,
+    person: row.person ?? undefined,
     agent: row.agent,
     agent_version: row.agent_version,
     format: row.format,

@@ -4,8 +4,11 @@
  * - `origins` has one row for each combination of the fields that many sessions share.
  * - `details` columns hold, as JSON, the fields that no query needs.
  * - `billed_*` columns sum a task's responses, or a session's overhead, and give the times of the first and the last.
+ * - `list_usd` and the three columns after it price those responses by the origin's `price_list`, without the settings.
+ * - `git_evidence` is a hash of what links a task to commits. Git's answers are cached under it.
  * - `responses.task` is 0 for overhead.
- * - `hashes` finds a session's copies, and the sessions that hold forgotten text.
+ * - `hashes` finds a session's copies, and the sessions that hold forgotten text. Two hashes that collide only make
+ *   a query look at one more session.
  * - `is_unique` turns 0 when another file shares a task, message or response, and `is_only_version` when another shares
  *   a key or the file is a copy of a sub-agent's log. Both stay 0. They only let reports skip comparing most sessions.
  */
@@ -14,7 +17,7 @@ export const INDEX_SCHEMA: string = `
     id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, project TEXT, project_path TEXT,
     project_remote TEXT, source_folder TEXT, agent TEXT NOT NULL, agent_version TEXT, format TEXT NOT NULL,
     time_source TEXT NOT NULL, schema_version INTEGER NOT NULL, is_sub_agent INTEGER NOT NULL, models TEXT NOT NULL,
-    assertion_ids TEXT NOT NULL, scorer TEXT NOT NULL
+    assertion_ids TEXT NOT NULL, scorer TEXT NOT NULL, person TEXT, price_list TEXT NOT NULL
   );
   CREATE TABLE sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL UNIQUE, file_size INTEGER NOT NULL, file_time REAL NOT NULL,
@@ -26,6 +29,7 @@ export const INDEX_SCHEMA: string = `
     output_is_lower_bound INTEGER NOT NULL, input_is_lower_bound INTEGER, has_input_tokens INTEGER NOT NULL,
     response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
     billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL,
+    billed_models TEXT NOT NULL, list_usd REAL, estimated_usd REAL NOT NULL, unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
     source TEXT NOT NULL
   );
   CREATE INDEX sessions_by_key ON sessions (session_key, origin);
@@ -45,7 +49,9 @@ export const INDEX_SCHEMA: string = `
     complaint_weight REAL NOT NULL, message_count INTEGER NOT NULL, resume_tokens TEXT NOT NULL,
     pushback_signals TEXT NOT NULL,
     antipatterns_detected TEXT NOT NULL, response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
-    billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL, has_one_model INTEGER NOT NULL,
+    billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL,
+    billed_models TEXT NOT NULL, list_usd REAL, estimated_usd REAL NOT NULL, unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
+    branch TEXT, commit_count INTEGER NOT NULL, git_evidence INTEGER,
     PRIMARY KEY (session, number)
   ) WITHOUT ROWID;
   CREATE TABLE task_details (
@@ -93,8 +99,3 @@ export const CHILD_TABLES = [
 ] as const;
 
 export type ChildTable = (typeof CHILD_TABLES)[number];
-
-/** The first 48 bits of a digest. Two that collide only make a query look at one more session. */
-export function toHashNumber(digest: string): number {
-  return Number.parseInt(digest.slice(0, 12), 16);
-}

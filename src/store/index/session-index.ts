@@ -1,5 +1,6 @@
 import { errorCode, UserError } from '../../base/errors.ts';
 import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
+import { PRICE_LIST_VERSION } from '../../prices/price-list.ts';
 import type { CacheDatabase } from '../cache-database.ts';
 import { type Database, forEachRow, prepared } from '../database.ts';
 import type { IndexedSession } from './indexed-session.ts';
@@ -166,6 +167,12 @@ export class SessionIndex {
       tryRead(session.file)[0] ?? this.files.versionsOf(session.session_key).flatMap(tryRead).find(isSameSession);
     if (metrics) return metrics;
     throw new UserError(`session ${session.session_id} was removed while it was being read; run the command again`);
+  }
+
+  /** The files that were priced by another version of the price list. */
+  findRepricedFiles(): string[] {
+    const sql = 'SELECT file FROM sessions WHERE origin IN (SELECT id FROM origins WHERE price_list != ?)';
+    return this.column(sql, PRICE_LIST_VERSION);
   }
 
   /** Finds the files about which these labels say something new, and marks the others as up to date. */

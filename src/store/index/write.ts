@@ -1,16 +1,28 @@
 import { dirname } from 'node:path';
 import { withLabels } from '../../analysis/current-scores.ts';
 import { isSubAgentCopy } from '../../analysis/versions.ts';
-import { digest } from '../../base/digest.ts';
+import { digest, toHashNumber } from '../../base/digest.ts';
+import { total } from '../../base/numbers.ts';
 import { isLocalPath } from '../../config/project-folders.ts';
 import { billedAt, responseIdsOf, sessionResponseLists, totalBilledTokens } from '../../metrics/billing.ts';
 import { captureStampOf } from '../../metrics/capture-stamp.ts';
 import { forgettableHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
 import type { BilledResponse, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
-import { pushbackSignalsOf, resumeTokensOf, startTimeOf, totalComplaintWeight } from '../../metrics/summary.ts';
+import {
+  commitCountOf,
+  gitEvidenceHashOf,
+  pushbackSignalsOf,
+  resumeTokensOf,
+  startTimeOf,
+  totalComplaintWeight,
+} from '../../metrics/summary.ts';
+import { PRICE_LIST_VERSION } from '../../prices/price-list.ts';
+import { LIST_PRICES, usageByModel } from '../../prices/prices.ts';
+import { SpendTotal } from '../../prices/spend.ts';
 import type { LabelIndex } from '../../signals/labels.ts';
 import { type Database, prepared } from '../database.ts';
-import { CHILD_TABLES, type ChildTable, toHashNumber } from './schema.ts';
+import { TASK_DETAIL_NAMES } from './details.ts';
+import { CHILD_TABLES, type ChildTable } from './schema.ts';
 
 type SqlValue = string | number | boolean | null | undefined;
 type NamedRow = Record<string, SqlValue>;
@@ -59,9 +71,22 @@ export function labelsEffectOn(
   return effects.length === 0 ? '' : digest(JSON.stringify(effects));
 }
 
-function billedColumns(responses: BilledResponse[], began: number): NamedRow {
+function billedColumns(
+  responses: BilledResponse[],
+  began: number,
+  model: string | null,
+  metrics: SessionMetrics,
+): NamedRow {
   const { input, cache_write, cache_read, output } = totalBilledTokens([responses]);
   const times = responses.map((response) => billedAt(response, began)).sort((a, b) => a - b);
+  const [spend, models] = [new SpendTotal(), new Set<string | null>()];
+  for (const response of responses) {
+    models.add(response.model ?? model);
+    for (const usage of usageByModel(response, model)) {
+      models.add(usage.model);
+      spend.add(LIST_PRICES.priceOf(usage, billedAt(response, began), metrics));
+    }
+  }
   return {
     response_count: responses.length,
     billed_from: times[0],
@@ -70,6 +95,11 @@ function billedColumns(responses: BilledResponse[], began: number): NamedRow {
     billed_cache_write: cache_write,
     billed_cache_read: cache_read,
     billed_output: output,
+    billed_models: JSON.stringify([...models]),
+    list_usd: spend.usd,
+    estimated_usd: spend.estimatedUsd,
+    unpriced_tokens: total([...spend.unpriced.values()]),
+    unpriced_model: spend.unpriced.size === 1 ? [...spend.unpriced.keys()][0] : null,
   };
 }
 
@@ -83,16 +113,29 @@ function originRow(metrics: SessionMetrics): NamedRow {
     models: JSON.stringify([...new Set(metrics.task_metrics.flatMap(({ model }) => model ?? []))].sort()),
     assertion_ids: JSON.stringify((metrics.assertions ?? []).map(({ id }) => id)),
     scorer: JSON.stringify(metrics.scorer),
+    person: metrics.person,
+    price_list: PRICE_LIST_VERSION,
   };
   return { digest: digest(JSON.stringify(fields)), ...fields };
 }
 
-function taskRow(task: TaskMetrics, number: number): NamedRow {
-  const { user_intent, started_at, line, log_outcome, unparsed_commands, work, resumes, ...rest } = task;
+function taskRow(task: TaskMetrics, number: number, metrics: SessionMetrics): NamedRow {
+  const {
+    user_intent,
+    started_at,
+    line,
+    log_outcome,
+    unparsed_commands,
+    work,
+    resumes,
+    commits,
+    edit_hashes,
+    ...rest
+  } = task;
   const { findings, user_signals, execution_trace, lesson_facts, responses, antipatterns_detected, ...figures } = rest;
   return {
     ...figures,
-    ...billedColumns(responses, startTimeOf(task)),
+    ...billedColumns(responses, startTimeOf(task), task.model, metrics),
     number,
     start_time: startTimeOf(task),
     files_changed: work.files_changed,
@@ -101,7 +144,8 @@ function taskRow(task: TaskMetrics, number: number): NamedRow {
     resume_tokens: JSON.stringify(resumeTokensOf(task)),
     pushback_signals: JSON.stringify(pushbackSignalsOf(task)),
     antipatterns_detected: JSON.stringify(antipatterns_detected),
-    has_one_model: responses.every(({ model = task.model }) => model === task.model),
+    commit_count: commitCountOf(task),
+    git_evidence: gitEvidenceHashOf(task),
   };
 }
 
@@ -118,10 +162,10 @@ function childRows(metrics: SessionMetrics): SessionRows['children'] {
     tasks.flatMap((task, at) => itemsOf(task).map((item, position) => [at + 1, position, ...toRow(item)]));
   return {
     session_details: [[JSON.stringify(details)]],
-    task_details: tasks.map(({ user_intent, started_at, line, log_outcome, unparsed_commands, work, resumes }, at) => [
+    task_details: tasks.map((task, at) => [
       at + 1,
-      user_intent,
-      JSON.stringify({ started_at, line, log_outcome, unparsed_commands, work, resumes }),
+      task.user_intent,
+      JSON.stringify(Object.fromEntries(TASK_DETAIL_NAMES.slice(1).map((name) => [name, task[name]]))),
     ]),
     turns: turns.map(({ id, start_probability, boundary_label }, at) => [at, id, start_probability, boundary_label]),
     messages: byTask(
@@ -184,7 +228,7 @@ export function buildSessionRows(
     session: {
       ...{ file, file_size, file_time, session_key, session_id, source: metrics.source },
       ...{ human_messages, malformed_lines, unknown_records, unrecorded_statuses, missing_sub_agent_logs },
-      ...billedColumns(metrics.overhead_responses, Date.parse(metrics.started_at)),
+      ...billedColumns(metrics.overhead_responses, Date.parse(metrics.started_at), null, metrics),
       labels_stamp: changes.labelsStamp,
       labels_effect: labelsEffectOn(
         messages,
@@ -203,7 +247,7 @@ export function buildSessionRows(
       input_is_lower_bound: totals.input_is_lower_bound,
       has_input_tokens: totals.tokens.input !== null,
     },
-    tasks: tasks.map((task, at) => taskRow(task, at + 1)),
+    tasks: tasks.map((task, at) => taskRow(task, at + 1, metrics)),
     children: childRows(metrics),
     keys: [session_key, ...(metrics.earlier_keys ?? []).map(({ key }) => key)],
     copyHashes: [...[...tasks, ...messages].map(({ id }) => id), ...responseIds],

@@ -1,8 +1,10 @@
+import { latestLimits } from '../../../analysis/plan-limits.ts';
 import { groupBy } from '../../../base/group.ts';
 import { round, totalOfKnown } from '../../../base/numbers.ts';
 import type { AgentSettings } from '../../../config/agent-schema.ts';
 import { billedAt, totalBilledTokens } from '../../../metrics/billing.ts';
 import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from '../../../metrics/schema.ts';
+import { lacksSomeTokens } from '../../../prices/spend.ts';
 import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../../../session/metadata.ts';
 
 const MINUTE_MS = 60_000;
@@ -75,19 +77,12 @@ function predictLimitReachedAt({ at, resets_at, window_minutes, used_percent }: 
 }
 
 function latestUnexpiredLimits(readings: UsageLimit[], now: number): ReportedLimit[] {
-  const past = readings.filter(({ at }) => Date.parse(at) <= now).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  return [...new Map(past.map((each) => [`${each.name} ${each.window_minutes}`, each])).values()]
+  return latestLimits(readings, now)
     .filter(
       ({ at, resets_at, window_minutes }) =>
         now < (resets_at ? Date.parse(resets_at) : Date.parse(at) + window_minutes * MINUTE_MS),
     )
-    .sort((a, b) => Number(a.name !== null) - Number(b.name !== null) || a.window_minutes - b.window_minutes)
     .map((each) => ({ ...each, runs_out_at: predictLimitReachedAt(each) }));
-}
-
-function undercountsTokens({ totals }: SessionSummary): boolean {
-  const lacksInput = totals.tokens.input === null || totals.input_is_lower_bound === true;
-  return lacksInput || totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0;
 }
 
 /**
@@ -112,7 +107,7 @@ export function usageByAgent(
         five_hours: computeWindowUsage(own, now, FIVE_HOURS_MINUTES, limit?.five_hour_tokens),
         week: computeWindowUsage(own, now, WEEK_MINUTES, limit?.weekly_tokens),
         is_lower_bound: own.some(
-          (each) => Date.parse(each.ended_at) > now - WEEK_MINUTES * MINUTE_MS && undercountsTokens(each),
+          (each) => Date.parse(each.ended_at) > now - WEEK_MINUTES * MINUTE_MS && lacksSomeTokens(each),
         ),
         reported_limits: latestUnexpiredLimits(
           [...own.flatMap((each) => each.limits ?? []), ...(externalReadings.get(agent) ?? [])],

@@ -12,8 +12,8 @@ import {
 import { type StyledText, type TerminalPage, withTone } from '../../../render/page.ts';
 import { scopeLabels } from '../../../render/scope.ts';
 import { actionText, renderFootnotes, sentenceWithCommand } from '../../../render/sections.ts';
+import { limitName } from '../../../render/spend.ts';
 import { GRADE_DIMENSIONS } from '../../../scoring/grade.ts';
-import { WEEK_MINUTES } from '../../../session/metadata.ts';
 import type { GradeTrend } from '../compute/grade-trend.ts';
 import type { LessonEffect } from '../compute/lesson-effects.ts';
 import type { CategoryBalance } from '../compute/plateau.ts';
@@ -45,19 +45,12 @@ function windowUsageText({ tokens, limit_tokens, used_percent }: WindowTokenUsag
   return [`${tokenCountText(tokens)} in ${span}`, ...share];
 }
 
-function reportedLimitText({
-  name,
-  window_minutes,
-  used_percent,
-  at,
-  resets_at,
-  runs_out_at,
-}: ReportedLimit): StyledText[] {
-  const window = window_minutes === WEEK_MINUTES ? 'weekly' : `${Number((window_minutes / 60).toFixed(1))} h`;
+function reportedLimitText(limit: ReportedLimit): StyledText[] {
+  const { used_percent, at, resets_at, runs_out_at } = limit;
   const when = (time: string): string => formatLocalDateTime(time).slice(5);
   const pace = runs_out_at ? withTone('bad', `; at that pace, out by ${when(runs_out_at)}`) : '';
   return [
-    `${name ? `${name} ` : ''}${window} limit `,
+    `${limitName(limit)} `,
     usedPercentText(used_percent),
     ` used at ${when(at)}`,
     resets_at ? `, resets ${when(resets_at)}` : '',

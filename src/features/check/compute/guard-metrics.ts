@@ -2,10 +2,17 @@ import { distance } from 'fastest-levenshtein';
 import { buildAlerts } from '../../../analysis/alerts.ts';
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { MIN_TREND_DAYS } from '../../../analysis/lasting-change.ts';
-import { computeMeasureTotal, MEASURES, type Measure, undercountsOutput } from '../../../analysis/measures.ts';
+import {
+  computeMeasureTotal,
+  MEASURES,
+  type Measure,
+  SPEND_MEASURE,
+  undercountsOutput,
+} from '../../../analysis/measures.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import { WASTE_KINDS } from '../../../analysis/waste.ts';
 import { UserError } from '../../../base/errors.ts';
+import { formatNames } from '../../../base/excerpt.ts';
 import { argMax, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../../../tasks/task.ts';
@@ -22,6 +29,7 @@ const METRIC_ALIASES = new Map([
   ['avg_tokens', 'tokens'],
   ['tokens_used', 'tokens'],
   ['avg_wall_time', 'wall_time'],
+  ['spend_usd', 'spend.usd'],
 ]);
 
 function readingWithCoverage(value: number | null, recorded: number, of: number, isSum: boolean): MetricReading {
@@ -39,6 +47,9 @@ function createMetricFromMeasure(measure: Measure): GuardMetric {
       measure,
     );
     if (value === null && tasks > 0) return { value, remark: 'the logs hold no steps' };
+    // Leaving out the tasks with no price would let a costly new model pass.
+    if (measure === SPEND_MEASURE && tasks < entries.length)
+      return { value: null, remark: `only ${tasks} of the ${entries.length} tasks have a full price` };
     return readingWithCoverage(value, tasks, entries.length, false);
   };
   return { id: measure.id, unit: measure.unit, better: measure.better, measure, read };
@@ -75,6 +86,23 @@ function createEfficiencyMetric(
       if (id === 'billed_tokens.output' && entries.some(undercountsOutput))
         return { value, isLowerBound: true, remark: 'some logs undercount output' };
       return readingWithCoverage(value, value === null ? 0 : recorded, entries.length, kind === 'sum');
+    },
+  };
+}
+
+/** An amount that leaves something out can fail a maximum, but never pass one. */
+function createSpendMetric(id: string, pick: (efficiency: Efficiency) => number | null): GuardMetric {
+  return {
+    id,
+    unit: 'dollars',
+    better: -1,
+    read(entries, reports): MetricReading {
+      const efficiency = reports.efficiency(entries);
+      const [value, { is_lower_bound, unpriced_models }] = [pick(efficiency), efficiency.spend];
+      if (!is_lower_bound) return { value };
+      const unpriced = Object.keys(unpriced_models);
+      const remark = unpriced.length > 0 ? `no price for ${formatNames(unpriced)}` : 'the logs lack some tokens';
+      return { value, remark, isLowerBound: true };
     },
   };
 }
@@ -147,14 +175,16 @@ const GUARD_METRICS: GuardMetric[] = [
   ),
   createEfficiencyMetric('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
   createEfficiencyMetric('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
+  createSpendMetric('spend.usd', (each) => each.spend.usd),
   ...(['resuming', 'waste', ...WASTE_KINDS] as const).flatMap((part) => {
     const isWhole = part === 'resuming' || part === 'waste';
-    const of = (each: Efficiency): { tokens: number | null; share: number | null } =>
+    const of = (each: Efficiency): Record<'tokens' | 'share' | 'usd', number | null> =>
       isWhole ? each[part] : each.waste[part];
     const path = isWhole ? part : `waste.${part}`;
     return [
       createEfficiencyMetric(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
       createEfficiencyMetric(`${path}.share`, 'share', 'typical', (each) => of(each).share),
+      createSpendMetric(`${path}.usd`, (each) => of(each).usd),
     ];
   }),
   DRIFT_ALERTS_METRIC,

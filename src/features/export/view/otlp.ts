@@ -34,6 +34,8 @@ function fitnessAttributes(row: Row, passes: boolean): Attributes {
     'obs.pushback_count': toOtlpInteger(row.pushback_count),
     'obs.tool_calls': toOtlpInteger(row.tool_calls),
     'obs.tokens_used': toOtlpInteger(row.tokens_used),
+    'obs.spend_usd': row.spend_usd === null ? null : { doubleValue: row.spend_usd },
+    'obs.unpriced_tokens': toOtlpInteger(row.unpriced_tokens || null),
   };
 }
 

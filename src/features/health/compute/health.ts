@@ -6,21 +6,27 @@ import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/diff
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type GroupTrend } from '../../../analysis/drift.ts';
 import type { Gate } from '../../../analysis/gate.ts';
+import type { ReportGrouping } from '../../../analysis/groupings.ts';
 import { CONFORMANCE_MEASURE, computeMeasureTotal } from '../../../analysis/measures.ts';
 import { missingDataNotes, PARTIAL_INPUT_NOTE, undercountedOutputNotes } from '../../../analysis/notes.ts';
 import { findOutdatedScorers, type OutdatedScorerUsage, outdatedScorerNote } from '../../../analysis/other-scorers.ts';
 import { summariseTasks, type TasksOverview } from '../../../analysis/overview.ts';
 import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../../analysis/periods.ts';
+import type { AgentLimit } from '../../../analysis/plan-limits.ts';
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import type { ReportScope, Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
+import { countShipped, type Shipped, type ShippingLookup } from '../../../analysis/shipped.ts';
+import { type SpendSummary, statedCostOf, summariseSpend } from '../../../analysis/spend-summary.ts';
 import { buildVerdict, type Verdict } from '../../../analysis/verdict.ts';
 import { formatLocalDate, isInWindow, previousWindow } from '../../../analysis/window.ts';
-import { type CountsByWindow, countBothWindows } from '../../../analysis/window-counts.ts';
+import { countBothWindows, type WindowCounts } from '../../../analysis/window-counts.ts';
 import { round, shareOf } from '../../../base/numbers.ts';
 import type { BilledTokens } from '../../../metrics/schema.ts';
+import type { Spend } from '../../../prices/spend.ts';
 import { meanFitness } from '../../../scoring/score-task.ts';
 import { countFaults, type FaultCount } from './faults.ts';
+import { computeGroups, type GroupRow } from './groups.ts';
 import { computeRecentFigures } from './recent.ts';
 import { pickTasksSinceChange } from './since-change.ts';
 
@@ -31,9 +37,28 @@ export interface FitnessChange extends TestedDifference {
   previous_fitness: number;
 }
 
+export interface HealthCounts extends WindowCounts {
+  spend: Spend;
+  shipped: Shipped;
+}
+
+/** What a health report needs besides its sessions and their trends. */
+export interface HealthContext {
+  target: number;
+  gate: Gate | null;
+  by: ReportGrouping | undefined;
+  shippingOf: ShippingLookup;
+  limits: AgentLimit[];
+}
+
 export interface HealthFigures extends ReportScope, TasksOverview {
   verdict: Verdict;
-  counts: CountsByWindow;
+  counts: { current: HealthCounts; previous: HealthCounts | null };
+  spend: SpendSummary;
+  shipped: Shipped;
+  /** These two are given only if the report was asked for groups. */
+  by?: ReportGrouping;
+  groups?: GroupRow[];
   faults: FaultCount[];
   target: number;
   alerts: Alert[];
@@ -92,10 +117,9 @@ function computeFitnessChange(
 export function computeHealthFigures(
   selection: Selection,
   trendSeries: DriftTrends,
-  target: number,
-  gate: Gate | null,
+  { target, gate, by, shippingOf, limits }: HealthContext,
 ): HealthFigures {
-  const { scope, window, history, current } = selection;
+  const { scope, window, history, current, prices } = selection;
   const tasks = current.map(({ task }) => task);
   const counted = distinctSessions(current);
   const overview = summariseTasks(tasks);
@@ -107,6 +131,8 @@ export function computeHealthFigures(
   const { unit, periods } = summariseByPeriod(current, window, selection.scorerOf);
   const before = previousWindow(window);
   const bill = billIn(selection);
+  const shipped = countShipped(current, shippingOf, prices);
+  const previous = history.filter(({ time }) => isInWindow(time, before));
   const otherScorers = findOutdatedScorers(
     [formatLocalDate(before.start), ...trends.map((each) => each.reaches_back_to)],
     selection,
@@ -114,7 +140,17 @@ export function computeHealthFigures(
   return {
     verdict,
     ...scope,
-    counts,
+    counts: {
+      current: { ...counts.current, spend: bill.spend, shipped },
+      previous: counts.previous && {
+        ...counts.previous,
+        spend: billIn(selection, before).spend,
+        shipped: countShipped(previous, shippingOf, prices),
+      },
+    },
+    spend: summariseSpend(bill.spend, statedCostOf(current), limits),
+    shipped,
+    ...(by && { by, groups: computeGroups(by, selection, bill, shippingOf) }),
     faults: countFaults(tasks),
     target,
     alerts: buildAlerts(trends),
@@ -127,14 +163,10 @@ export function computeHealthFigures(
     positive_rate: rate(overview.tasks_with.positive),
     interruption_rate: rate(overview.tasks_with.interruption),
     rejection_rate: rate(overview.tasks_with.rejection),
-    change: computeFitnessChange(
-      history.filter(({ time }) => isInWindow(time, before)),
-      current,
-      verdict,
-    ),
+    change: computeFitnessChange(previous, current, verdict),
     recent: computeRecentFigures(history, window.end),
     ...overview,
-    billed_tokens: bill.total,
+    billed_tokens: bill.tokens,
     period_unit: unit,
     periods,
     health_trend: trend,

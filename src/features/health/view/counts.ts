@@ -1,9 +1,11 @@
-import { percentText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
+import { countKnown } from '../../../analysis/shipped.ts';
+import { percentText, spendText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
 import type { WindowCounts } from '../../../analysis/window-counts.ts';
 import { plural, withCommas } from '../../../base/excerpt.ts';
 import { fitnessText } from '../../../render/figures.ts';
 import { type PageWriter, rawText, rightAlignedColumn, type StyledText } from '../../../render/page.ts';
 import { ratingAverageText } from '../../failures/view.ts';
+import type { HealthCounts } from '../compute/health.ts';
 import type { HealthReport } from '../report.ts';
 
 /** A figure, and the words after it, such as what it is out of. */
@@ -29,7 +31,7 @@ export function countText([value, outOf]: Count): StyledText {
 }
 
 /** The figures that the terminal and the page give for a window. */
-export function countRows(target: number): { title: string; count(counts: WindowCounts): Count }[] {
+export function countRows(target: number): { title: string; count(counts: HealthCounts): Count }[] {
   return [
     { title: 'Fitness score, 0 to 1', count: ({ avg_fitness }) => [fitnessText(avg_fitness, target)] },
     { title: 'You pushed back', count: (each) => countTasks(each.tasks_with_pushback, each.tasks) },
@@ -37,6 +39,11 @@ export function countRows(target: number): { title: string; count(counts: Window
     { title: 'Edits it left unchecked', count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits) },
     { title: 'Tool calls that worked', count: countSteps },
     { title: 'Tokens per task', count: countTokens },
+    { title: 'Spend at API prices', count: ({ spend }) => [spendText(spend)] },
+    {
+      title: 'Shipped, where git knows',
+      count: ({ shipped: { tasks } }) => countTasks(tasks.merged, countKnown(tasks)),
+    },
   ];
 }
 

@@ -12,6 +12,7 @@ import {
 } from '../../../render/figures.ts';
 import { type PageWriter, rightAlignedColumn, type StyledText, withTone } from '../../../render/page.ts';
 import { renderComponentBars } from '../../../render/sections.ts';
+import { spendRows } from '../../../render/spend.ts';
 import {
   splitTrendsByGroup,
   TREND_STATISTICS_COLUMNS,
@@ -23,6 +24,7 @@ import { OUTCOMES } from '../../../tasks/task.ts';
 import { ratingAverageText, renderPatternSummaries } from '../../failures/view.ts';
 import type { RecentFigures } from '../compute/recent.ts';
 import type { HealthReport } from '../report.ts';
+import { fateCountsText } from './spend-and-shipped.ts';
 
 export function renderRecentFigures(page: PageWriter, { recent, target, ratings }: HealthReport): void {
   const row = (title: string, cell: (period: RecentFigures) => StyledText): StyledText[] => [
@@ -59,11 +61,13 @@ function costText(
   return `${format(mean)} per task, where ${format(mean_baseline)} is usual; ${formatCountOutOf(tasks_over_baseline, tasks)} tasks took more`;
 }
 
-function costRows({ tokens, seconds, billed_tokens }: HealthReport): StyledText[][] {
+function costRows({ tokens, seconds, billed_tokens, spend, shipped }: HealthReport): StyledText[][] {
   return [
     ['Tokens', costText(tokens, tokenCountText)],
     ['Time', costText(seconds, durationText)],
     ['Billed', billedTokensText(billed_tokens)],
+    ...spendRows(spend),
+    ['Shipped', `tasks: ${fateCountsText(shipped.tasks)}; commits: ${fateCountsText(shipped.commits)}`],
   ];
 }
 

@@ -7,6 +7,7 @@ import { fitToHeight } from '../../../render/fit-height.ts';
 import { type PageWriter, TerminalPage, withTone } from '../../../render/page.ts';
 import { renderWhyEmpty, scopeLabels } from '../../../render/scope.ts';
 import { actionText, renderHints } from '../../../render/sections.ts';
+import { spendNoteText } from '../../../render/spend.ts';
 import { renderVerdict } from '../../../render/trend.ts';
 import { renderWorthReading } from '../../../render/worth-reading.ts';
 import type { FirstScreen } from '../first-screen.ts';
@@ -67,6 +68,11 @@ function renderWithin(page: PageWriter, screen: FirstScreen, commands: Suggested
   }
   renderVerdict(page, screen.verdict);
   renderCounts(page, screen);
+  const spendNote = spendNoteText({
+    ...screen.spend,
+    ...(limits.hints < FULL_LIMITS.hints && { stated_usd: null, limits: [] }),
+  });
+  if (spendNote !== '') page.paragraph(withTone('faint', spendNote));
   renderCorrections(
     page,
     repeated_corrections

@@ -15,8 +15,10 @@ import { describeOtherAlerts } from './alerts.ts';
 import { correctionTitle } from './corrections.ts';
 import { renderCounts } from './counts.ts';
 import { renderDetails } from './details.ts';
+import { renderGroupTable } from './group-table.ts';
 import { renderGroupDrift } from './groups.ts';
 import { OTHER_SCORER_MARK, renderPeriods } from './periods.ts';
+import { renderSpendAndShippedNotes } from './spend-and-shipped.ts';
 
 const MAX_REPORT_LINES = 50;
 
@@ -76,7 +78,7 @@ export function renderHealthWithin(
   limits: RowLimits,
 ): void {
   const { target, avg_fitness, actions, other_scorers, ratings } = health;
-  if (!renderReportHeader(page, 'Health report', health, commands.rerun('health-report', { verbose }))) {
+  if (!renderReportHeader(page, 'Health report', health, commands.rerun('health-report', { verbose, by: health.by }))) {
     if (ratings.month.count > 0) page.paragraph(`Your ratings: ${recentRatingsText(ratings)}`, '');
     renderFootnotes(page, health.notes);
     return;
@@ -88,7 +90,17 @@ export function renderHealthWithin(
   const scorerNotes = other_scorers.map(outdatedScorerNote);
   for (const note of scorerNotes.slice(0, Math.max(1, limits.notes)))
     page.paragraph(withTone('fair', note), `${OTHER_SCORER_MARK} `);
+  const notes = health.notes.filter((note) => !scorerNotes.includes(note));
+  if (health.by) {
+    page.gap();
+    renderGroupTable(page, health);
+  }
+  if (health.by && !verbose) {
+    renderFootnotes(page, notes);
+    return;
+  }
   renderCounts(page, health);
+  if (!health.by) renderSpendAndShippedNotes(page, health);
   page.heading('Trend');
   renderPeriods(page, health, limits.periods);
   renderGroupDrift(page, health, limits.groups);
@@ -99,7 +111,6 @@ export function renderHealthWithin(
   for (const [at, action] of actions.slice(0, limits.actions).entries())
     page.paragraph(actionText(action), `  ${at + 1}. `);
   if (verbose) renderDetails(page, health, commands);
-  const notes = health.notes.filter((note) => !scorerNotes.includes(note));
   renderNotes(page, notes, limits.notes, verbose);
 }
 

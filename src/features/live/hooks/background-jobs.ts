@@ -1,4 +1,5 @@
 import { constants, setPriority } from 'node:os';
+import { billOfSessions } from '../../../analysis/billing.ts';
 import { errorMessageOf, UserError } from '../../../base/errors.ts';
 import { dataFolder } from '../../../config/locations.ts';
 import { isProcessRunning } from '../../../config/write-file.ts';
@@ -37,7 +38,16 @@ function scoreForStatusLine(path: string, options: CommonOptions): Promise<Statu
     const snapshot = transcript && (await readSnapshot(transcript, workspace));
     if (!snapshot) return { state: 'no_task' };
     const { target, profile } = workspace.settings;
-    return { state: 'scored', fitness: snapshot.metrics.session_average_fitness, target, profile, risk: snapshot.risk };
+    const { metrics, risk } = snapshot;
+    const { spend } = billOfSessions([metrics], workspace.prices);
+    return {
+      state: 'scored',
+      fitness: metrics.session_average_fitness,
+      target,
+      profile,
+      risk,
+      ...(spend.usd !== null && { spend }),
+    };
   });
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { digest } from '../../../base/digest.ts';
 import { findProjectSettingsFile, userSettingsFile } from '../../../config/locations.ts';
+import type { Spend } from '../../../prices/spend.ts';
 import { startBackgroundJobs } from '../../../scan/start-jobs.ts';
 import type { Profile } from '../../../scoring/profile.ts';
 import type { RateLimitReading } from '../../../session/metadata.ts';
@@ -21,7 +22,7 @@ const MAX_CORE_SHARE = 1 / 6;
 const MIN_PAUSE_MS_PER_BYTE = 0.0005;
 
 export type StatusLineScore =
-  | { state: 'scored'; fitness: number | null; target: number; profile: Profile; risk: Risk }
+  | { state: 'scored'; fitness: number | null; target: number; profile: Profile; risk: Risk; spend?: Spend }
   | { state: 'no_task' | 'error' };
 
 export type StatusLineState = (StatusLineScore | { state: 'scoring' }) & { isStale?: boolean };

@@ -1,4 +1,4 @@
-import { percentText, valueText } from '../../../analysis/value-text.ts';
+import { percentText, spendText, valueText } from '../../../analysis/value-text.ts';
 import type { Profile } from '../../../scoring/profile.ts';
 import type { Risk } from '../compute/risk.ts';
 import type { StatusLineState } from '../hooks/status.ts';
@@ -12,7 +12,8 @@ export function riskText({ value }: Risk, profile: Profile): string {
 
 export function formatStatusLine(status: StatusLineState): string {
   if (status.state !== 'scored') return `obs: ${NO_SCORE_TEXTS[status.state]}`;
-  const { fitness, risk, profile, isStale } = status;
+  const { fitness, risk, profile, spend, isStale } = status;
+  const dollars = spend ? ` · ${spendText(spend)} at API prices` : '';
   const warning = risk.high ? ` · risk ${[riskText(risk, profile), ...risk.reasons.slice(0, 1)].join(': ')}` : '';
-  return `obs fitness ${valueText(fitness, 'score')}${warning}${isStale ? ' …' : ''}`;
+  return `obs fitness ${valueText(fitness, 'score')}${dollars}${warning}${isStale ? ' …' : ''}`;
 }

@@ -11,8 +11,10 @@ import { formatDateOrUnknown, patternStateText } from '../../../failures/view.ts
 import type { HealthPageData } from '../../filtered-reports.ts';
 import { describeOtherAlerts } from '../alerts.ts';
 import { renderCosts, renderRecentFigures } from '../details.ts';
+import { renderGroupTable } from '../group-table.ts';
 import { GROUP_DRIFT_COLUMNS, groupDriftRow } from '../groups.ts';
 import { renderPeriods } from '../periods.ts';
+import { spendAndShippedNotes } from '../spend-and-shipped.ts';
 import { buildDriftChart, buildFitnessChart } from './charts.ts';
 import { buildBreakdownBars, headlineFigures } from './summaries.ts';
 
@@ -35,6 +37,8 @@ function sessionListItem(row: SessionRow, target: number): SessionListItem {
     tone: fitnessTone(fitness, target),
     pushback: row.pushback_count,
     tokens: row.tokens_used,
+    spend: row.spend_usd,
+    isSpendLowerBound: row.spend_is_lower_bound,
     seconds: row.wall_time,
   };
 }
@@ -92,6 +96,8 @@ export function buildReportView(view: HealthPageData, folders: CwdAndHome): Repo
       renderRecentFigures(writer, report);
       renderCosts(writer, report);
     }, folders),
+    groupTable: captureAsBlocks((writer) => renderGroupTable(writer, report), folders),
+    figureNotes: spendAndShippedNotes(report),
     breakdowns: buildBreakdownBars(report),
     patterns: patternListItems(view),
     patternHint:

@@ -1,0 +1,166 @@
+import { type Bill, type BillPart, emptyBillPart, splitByModel } from '../../../analysis/billing.ts';
+import type { BilledWork } from '../../../analysis/charges.ts';
+import { compareFitness, type SplitBy, toSample } from '../../../analysis/comparison.ts';
+import { MIN_DAYS_PER_SIDE, meanInterval, type TestedDifference } from '../../../analysis/difference.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { PERIOD_UNITS, type ReportGrouping } from '../../../analysis/groupings.ts';
+import { FITNESS_MEASURE, measureSessions } from '../../../analysis/measures.ts';
+import { type PeriodUnit, periodStartDate } from '../../../analysis/periods.ts';
+import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
+import type { Selection } from '../../../analysis/selection.ts';
+import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
+import { countShipped, type Shipped, type ShippingLookup } from '../../../analysis/shipped.ts';
+import type { Window } from '../../../analysis/window.ts';
+import { createDayFinder, dayOrHeadlessRun } from '../../../analysis/work-days.ts';
+import { groupBy } from '../../../base/group.ts';
+import { argMax, clamp, countOf, round, shareOf } from '../../../base/numbers.ts';
+import { getOrCompute } from '../../../base/once.ts';
+import { compareNatural } from '../../../base/order.ts';
+import type { Spend } from '../../../prices/spend.ts';
+import { meanFitness } from '../../../scoring/score-task.ts';
+
+export interface GroupComparison extends Pick<TestedDifference, 'difference' | 'interval' | 'verdict'> {
+  /** The largest group or, for periods, the one before. */
+  against: string;
+  explained_by_project_mix: boolean;
+}
+
+export interface GroupRow {
+  /** Null for the work that has no such value. */
+  group: string | null;
+  total_sessions: number;
+  total_tasks: number;
+  avg_fitness: number | null;
+  /** The 95% interval. Null unless the work was done on two days, or in two headless runs. */
+  fitness_interval: [number, number] | null;
+  tasks_with_pushback: number;
+  pushback_rate: number | null;
+  spend_usd: number | null;
+  spend: Spend;
+  shipped: Shipped;
+  /** Its fitness, tested as `obs compare` does. */
+  comparison: GroupComparison | null;
+}
+
+interface Group {
+  name: string | null;
+  entries: TaskInSession[];
+  work: SessionTasks[];
+}
+
+function isPeriod(by: ReportGrouping): by is PeriodUnit {
+  return PERIOD_UNITS.some((unit) => unit === by);
+}
+
+function createPeriodNamer(unit: PeriodUnit, window: Window): (time: number) => string {
+  const [dayOf, names] = [createDayFinder(), new Map<number, string>()];
+  const length = (unit === 'month' ? 'YYYY-MM' : 'YYYY-MM-DD').length;
+  return (time) => getOrCompute(names, dayOf({ time }), () => periodStartDate(time, unit, window).slice(0, length));
+}
+
+function nameOfWork(by: Exclude<ReportGrouping, PeriodUnit>, { session, task }: BilledWork): string | null {
+  if (by === 'person') return session.person ?? null;
+  if (by === 'branch' || by === 'model') return task?.[by] ?? null;
+  return GROUP_NAME_GETTERS[by]({ session });
+}
+
+/** Tasks go by their start and their main model, but each response is billed to its own day and model. */
+function splitWindow(
+  by: ReportGrouping,
+  { current, window }: Selection,
+  bill: Bill,
+): [Map<string | null, TaskInSession[]>, Map<string | null, BillPart>] {
+  if (!isPeriod(by)) {
+    const nameOf = (work: BilledWork): string | null => nameOfWork(by, work);
+    return [groupBy(current, nameOf), by === 'model' ? splitByModel(bill) : bill.split(nameOf)];
+  }
+  const periodOf = createPeriodNamer(by, window);
+  return [
+    groupBy(current, ({ time }) => periodOf(time)),
+    bill.split(
+      ({ time }) => periodOf(time),
+      ({ from, until }) => periodOf(from) === periodOf(until),
+    ),
+  ];
+}
+
+function fitnessIntervalOf(work: SessionTasks[]): GroupRow['fitness_interval'] {
+  const interval = meanInterval(toSample(measureSessions(work, FITNESS_MEASURE), dayOrHeadlessRun));
+  return interval && [round(clamp(interval[0]), 6), round(clamp(interval[1]), 6)];
+}
+
+/** The tests of a report share one budget of false alarms, so many groups make each verdict harder to reach. */
+function compareGroups(groups: Group[], by: ReportGrouping): Map<Group, GroupComparison> {
+  const named = groups.filter(({ name, entries }) => name !== null && entries.length > 0);
+  const largest = named.length > 0 ? argMax(named, ({ entries }) => entries.length) : undefined;
+  const splitBy: SplitBy = isPeriod(by) ? 'time' : by;
+  const pairs = named.flatMap((group, at) => {
+    const other = isPeriod(by) ? named[at - 1] : largest;
+    return other && other !== group ? { group, other } : [];
+  });
+  const sizes = new Map<Group, number>();
+  const isTestable = (group: Group): boolean =>
+    getOrCompute(
+      sizes,
+      group,
+      () => new Set(group.work.map(isPeriod(by) ? createDayFinder() : dayOrHeadlessRun)).size,
+    ) >= MIN_DAYS_PER_SIDE;
+  const testCount = countOf(pairs, ({ group, other }) => isTestable(group) && isTestable(other));
+  return new Map(
+    pairs.map(({ group, other }): [Group, GroupComparison] => {
+      const against = other.name as string;
+      if (!isTestable(group) || !isTestable(other))
+        return [
+          group,
+          { against, difference: null, interval: null, verdict: 'too_early', explained_by_project_mix: false },
+        ];
+      const version = pickSharedVersion([other.work, group.work], MIN_DAYS_PER_SIDE);
+      const [before, after] = [filterByVersion(other.work, version), filterByVersion(group.work, version)];
+      const { difference, interval, verdict, explained_by_project_mix } = compareFitness(
+        before,
+        after,
+        splitBy,
+        testCount,
+      );
+      return [group, { against, difference, interval, verdict, explained_by_project_mix }];
+    }),
+  );
+}
+
+/** Rows that add up to the report: periods in order, and other groups from the largest. */
+export function computeGroups(
+  by: ReportGrouping,
+  selection: Selection,
+  bill: Bill,
+  shippingOf: ShippingLookup,
+): GroupRow[] {
+  const [tasks, bills] = splitWindow(by, selection, bill);
+  const groups = Array.from(new Set([...tasks.keys(), ...bills.keys()]), (name): Group => {
+    const entries = tasks.get(name) ?? [];
+    return { name, entries, work: groupTasksBySession(entries) };
+  }).sort(
+    (a, b) =>
+      Number(a.name === null) - Number(b.name === null) ||
+      (isPeriod(by) ? 0 : b.entries.length - a.entries.length) ||
+      compareNatural(a.name ?? '', b.name ?? ''),
+  );
+  const comparisons = compareGroups(groups, by);
+  return groups.map((group) => {
+    const { name, entries, work } = group;
+    const { spend } = bills.get(name) ?? emptyBillPart();
+    const pushback = countOf(entries, ({ task }) => task.pushback_count > 0);
+    return {
+      group: name,
+      total_sessions: work.length,
+      total_tasks: entries.length,
+      avg_fitness: meanFitness(entries.map(({ task }) => task)),
+      fitness_interval: fitnessIntervalOf(work),
+      tasks_with_pushback: pushback,
+      pushback_rate: shareOf(pushback, entries.length, 6),
+      spend_usd: spend.usd,
+      spend,
+      shipped: countShipped(entries, shippingOf, selection.prices),
+      comparison: comparisons.get(group) ?? null,
+    };
+  });
+}

@@ -1,0 +1,128 @@
+import { UserError } from '../base/errors.ts';
+import { splitEvenly } from '../base/group.ts';
+import type { GitEvidence } from '../shipping/evidence.ts';
+import { hashFileName } from '../shipping/hashes.ts';
+import { type Commit, type GitCommit, History } from '../shipping/history.ts';
+import { candidatesFor, startOfEvidence } from '../shipping/link-task.ts';
+import { parsePatch } from '../shipping/patch.ts';
+import { findDefaultTips, type Ref } from './default-branch.ts';
+import type { GitRunner } from './run-git.ts';
+
+// Only git's plumbing commands read content here. They run no hook, filter or diff driver, and use no index.
+
+/** Stashes, notes and the snapshots that tools keep under other refs are no branches. */
+const REF_FOLDERS = ['heads', 'remotes', 'tags', 'pull', 'merge-requests'].map((name) => `refs/${name}`);
+const COMMIT_FORMAT = '--format=%H %at %ct %P%n%B%x00';
+const DIFF_TREE = ['diff-tree', '--stdin', '-r', '--root', '--no-ext-diff', '--no-textconv'];
+/** Larger files and commits are generated or imported, and would take most of the time. */
+const MAX_FILE_SIZE = '512k';
+const MAX_FILES_IN_PATCH = 1000;
+const COMMITS_PER_BATCH = 200;
+/** Git stops at the first commit before `--since`, and clocks can be wrong. */
+const HISTORY_MARGIN_SECONDS = 86_400;
+
+function listRefs(git: GitRunner): Ref[] {
+  const format = '--format=%(objectname)%09%(refname)%09%(symref)%09%(HEAD)';
+  const lines = git(['for-each-ref', format, ...REF_FOLDERS]).split('\n');
+  return lines.filter(Boolean).map((line) => {
+    const [hash = '', name = '', target = '', head] = line.split('\t');
+    return { hash, name, target, isHead: head === '*' };
+  });
+}
+
+function listCommits(git: GitRunner, flags: string[], starts: string[]): GitCommit[] {
+  if (starts.length === 0) return [];
+  const output = git(['rev-list', '--encoding=UTF-8', COMMIT_FORMAT, ...flags, '--stdin'], starts);
+  return output.split('\0').flatMap((entry) => {
+    const [, fields, message = ''] = /^\s*commit \w+\n([^\n]*)\n(.*)/s.exec(entry) ?? [];
+    if (!fields) return [];
+    const [hash = '', authorTime, commitTime, ...parents] = fields.trim().split(' ');
+    return { hash, parents, authorTime: Number(authorTime), commitTime: Number(commitTime), message };
+  });
+}
+
+/** A commit outlives its branch until git collects it. */
+function findNamedCommits(git: GitRunner, evidence: GitEvidence[]): Map<string, GitCommit> {
+  const logged = [...new Set(evidence.flatMap(({ commits }) => commits.flatMap(({ hash }) => hash ?? [])))];
+  if (logged.length === 0) return new Map();
+  const queries = logged.map((hash) => `${hash}^{commit}`);
+  const full = git(['cat-file', '--batch-check=%(objectname)'], queries).split('\n');
+  const existing = full.filter((line) => /^[0-9a-f]+$/.test(line));
+  const commits = new Map(listCommits(git, ['--no-walk'], existing).map((commit) => [commit.hash, commit]));
+  return new Map(
+    logged.flatMap((hash, at) => {
+      const commit = commits.get(full[at] ?? '');
+      return commit ? [[hash, commit]] : [];
+    }),
+  );
+}
+
+/** Gives each commit's part of the output of `git diff-tree`. A batch that git cannot read is skipped. */
+function forEachDiff(
+  git: GitRunner,
+  flags: string[],
+  commits: Commit[],
+  history: History,
+  visit: (commit: Commit, diff: string) => void,
+): void {
+  for (const batch of splitEvenly(commits, Math.ceil(commits.length / COMMITS_PER_BATCH))) {
+    try {
+      const hashes = batch.map(({ hash }) => hash);
+      const parts = git(['-c', `core.bigFileThreshold=${MAX_FILE_SIZE}`, ...DIFF_TREE, ...flags], hashes).split(
+        /(?<=^|\n)([0-9a-f]{40,64})\n/,
+      );
+      const byHash = new Map(batch.map((commit) => [commit.hash, commit]));
+      for (let at = 1; at < parts.length; at += 2) {
+        const commit = byHash.get(parts[at] ?? '');
+        if (commit) visit(commit, parts[at + 1] ?? '');
+      }
+    } catch (error) {
+      // A partial clone lacks the content of old commits, and may not fetch it.
+      if (!(error instanceof UserError)) throw error;
+      history.isComplete = false;
+    }
+  }
+}
+
+/** Reads the commits since the earliest of this work, and the patches of those that touch its files. */
+export function readHistory(git: GitRunner, evidence: GitEvidence[]): History {
+  const refs = listRefs(git);
+  const defaultTips = refs.length === 0 ? [] : findDefaultTips(git, refs);
+  const named = findNamedCommits(git, evidence);
+  const times = [...evidence.map(startOfEvidence), ...Array.from(named.values(), ({ commitTime }) => commitTime)];
+  const since = Math.max(0, times.reduce((a, b) => Math.min(a, b)) - HISTORY_MARGIN_SECONDS);
+  const worktreeHeads = git(['worktree', 'list', '--porcelain']).match(/(?<=^HEAD )0*[1-9a-f][0-9a-f]*$/gm) ?? [];
+  const history = new History({
+    reachable: listCommits(
+      git,
+      ['--date-order', `--max-age=${since}`],
+      [...refs.map(({ hash }) => hash), ...worktreeHeads],
+    ),
+    named,
+    defaultTips,
+    pullRequestTips: new Map(refs.map(({ name, hash }) => [/^refs\/pull\/(\d+)\/head$/.exec(name)?.[1] ?? name, hash])),
+  });
+
+  // The first commit of a shallow clone appears to add every file.
+  const isShallow = git(['rev-parse', '--is-shallow-repository']) === 'true';
+  const isCutOff = ({ parents }: Commit): boolean => isShallow && parents.length === 0;
+  history.isComplete = !history.commits.some(isCutOff);
+  const changes = history.commits.filter((commit) => commit.parents.length <= 1 && !isCutOff(commit));
+  forEachDiff(git, ['--name-status', '--no-renames'], changes, history, (commit, names) =>
+    history.setFiles(
+      commit,
+      names.split('\n').flatMap((line) => (line === '' ? [] : hashFileName(line.replace(/^\w+\t"?|"$/g, '')))),
+    ),
+  );
+
+  const own = evidence.flatMap((each) => each.commits.flatMap((logged) => candidatesFor(logged, each, history)));
+  const edited = evidence.flatMap(({ edits }) => edits.map(({ file }) => file));
+  const wanted = new Set([...edited, ...own.flatMap(({ files }) => files)]);
+  const relevant = changes.filter(
+    ({ files }) => files.length <= MAX_FILES_IN_PATCH && files.some((file) => wanted.has(file)),
+  );
+  forEachDiff(git, ['--patch', '--unified=0', '--find-renames'], relevant, history, (commit, diff) => {
+    commit.patch = parsePatch(diff);
+  });
+  return history;
+}

@@ -1,0 +1,50 @@
+import { round } from '../base/numbers.ts';
+import type { Price, SessionSummary } from '../metrics/schema.ts';
+import { hasInputTokens } from '../metrics/summary.ts';
+
+/** What some work would cost at API prices. It is not what a subscriber paid. */
+export interface Spend {
+  /** Null if nothing could be priced. */
+  usd: number | null;
+  /** The part of `usd` that rests on an assumption. */
+  estimated_usd: number;
+  /** The billed tokens that `usd` leaves out, by model. */
+  unpriced_models: Record<string, number>;
+  /** True if `usd` leaves something out: an unpriced model, or tokens that the logs lack. */
+  is_lower_bound: boolean;
+}
+
+export const USD_DIGITS = 6;
+
+/** True if the session's own responses were billed more tokens than its log gives. */
+export function undercountsBilledTokens(session: SessionSummary): boolean {
+  const { output_is_lower_bound, input_is_lower_bound } = session.totals;
+  return output_is_lower_bound || input_is_lower_bound === true || !hasInputTokens(session);
+}
+
+export function lacksSomeTokens(session: SessionSummary): boolean {
+  return undercountsBilledTokens(session) || session.totals.missing_sub_agent_logs > 0;
+}
+
+export class SpendTotal {
+  usd: number | null = null;
+  estimatedUsd: number = 0;
+  lacksTokens: boolean = false;
+  readonly unpriced: Map<string, number> = new Map();
+
+  add({ usd, estimatedUsd, unpricedModel, unpricedTokens }: Price): void {
+    if (usd !== null) this.usd = (this.usd ?? 0) + usd;
+    this.estimatedUsd += estimatedUsd;
+    if (unpricedModel !== null)
+      this.unpriced.set(unpricedModel, (this.unpriced.get(unpricedModel) ?? 0) + unpricedTokens);
+  }
+
+  result(): Spend {
+    return {
+      usd: round(this.usd, USD_DIGITS),
+      estimated_usd: round(this.estimatedUsd, USD_DIGITS),
+      unpriced_models: Object.fromEntries([...this.unpriced].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1))),
+      is_lower_bound: this.lacksTokens || this.unpriced.size > 0,
+    };
+  }
+}

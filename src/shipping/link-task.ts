@@ -1,0 +1,179 @@
+import { groupBy } from '../base/group.ts';
+import { argMax, countOf } from '../base/numbers.ts';
+import { CLOCK_SLACK_SECONDS, type CommitFate, type CommitFates, isOnDefaultBranch } from './commit-fate.ts';
+import {
+  type EditHashes,
+  type Fate,
+  type GitEvidence,
+  type LinkedCommit,
+  type LoggedCommit,
+  type TaskShipping,
+  unknownCommit,
+  withoutAmended,
+} from './evidence.ts';
+import { isDistinctive } from './hashes.ts';
+import type { Commit, History } from './history.ts';
+
+/** A log without times is dated by its file, which was last written when the work ended. */
+const UNDATED_SLACK_SECONDS = 86_400;
+const MAX_STEP_SECONDS = 600;
+/** So many distinctive lines link a commit even if the task's other files are in none. */
+const MIN_CONVINCING_LINES = 3;
+const SHOWN_HASH_LENGTH = 12;
+
+function earliestTimeOf(time: number | undefined, { began }: GitEvidence): number {
+  return time === undefined ? began - UNDATED_SLACK_SECONDS : time - CLOCK_SLACK_SECONDS;
+}
+
+/** No commit that was made before this can hold the task's work. */
+export function startOfEvidence(evidence: GitEvidence): number {
+  return [...evidence.commits.map(({ from }) => from), ...evidence.edits.map(({ at }) => at)].reduce<number>(
+    (start, time) => Math.min(start, earliestTimeOf(time, evidence)),
+    evidence.began,
+  );
+}
+
+/** The commits that were authored while the step ran. That alone proves nothing. */
+function authoredDuring({ from, until }: LoggedCommit, history: History): Commit[] {
+  if (from === undefined) return [];
+  const length = Math.min(MAX_STEP_SECONDS, (until ?? from) - from);
+  const during = (start: number): Commit[] =>
+    Array.from({ length: length + 3 }, (_, at) => history.authoredAt(start - 1 + at)).flat();
+  // A step that waited long for permission made its commit at its end.
+  return [...new Set([...during(from), ...during((until ?? from) - length)])];
+}
+
+/** How many of the sampled lines a commit has. Zero unless that is enough to say that it holds the edit. */
+function countShownLines({ file, mode, lines }: EditHashes, commit: Commit): number {
+  const patch = commit.patch?.files.get(file);
+  if (!patch || mode === 'delete') return patch?.isDeleted ? 1 : 0;
+  const side = mode === 'remove' ? patch.removed : patch.added;
+  const all = lines.split(' ').map((hex) => Number.parseInt(hex, 16));
+  const sample = all.some(isDistinctive) ? all.filter(isDistinctive) : all;
+  const shown = countOf(sample, (hash) => side.has(hash));
+  // Writing a file again adds only the lines that differ.
+  const possible = mode === 'write' && !patch.isNew ? Math.min(sample.length, side.size) : sample.length;
+  const needed = all.some(isDistinctive) ? possible / 2 : possible;
+  return shown >= needed ? shown : 0;
+}
+
+/** The commits that may be the one that a step made, before their content is known. */
+export function candidatesFor(logged: LoggedCommit, evidence: GitEvidence, history: History): Commit[] {
+  const named = history.named(logged.hash);
+  if (named) return [named];
+  const [start, end] = [earliestTimeOf(logged.from, evidence), (logged.until ?? Infinity) + CLOCK_SLACK_SECONDS];
+  const sameSubject = history
+    .withSubject(logged.subject)
+    .filter(({ authorTime }) => authorTime >= start && authorTime <= end);
+  return [...new Set([...sameSubject, ...authoredDuring(logged, history)])];
+}
+
+/** Finds the commit by its hash. Failing that, by what a rebase keeps: the author time, with the subject or the patch. */
+function findOwnCommit(logged: LoggedCommit, evidence: GitEvidence, history: History): Commit | undefined {
+  const candidates = candidatesFor(logged, evidence, history);
+  const distance = ({ authorTime }: Commit): number => Math.abs(authorTime - (logged.until ?? evidence.began));
+  return (
+    history.named(logged.hash) ??
+    candidates.sort((a, b) => distance(a) - distance(b)).find(({ subject }) => subject === logged.subject) ??
+    candidates.find(({ patch }) => patch && String(patch.stat) === String(logged.stat)) ??
+    candidates.find((commit) => evidence.edits.some((edit) => countShownLines(edit, commit) > 0))
+  );
+}
+
+function toLink(
+  link: LinkedCommit['link'],
+  hash: string | undefined,
+  commit: Commit | undefined,
+  found: CommitFate,
+): LinkedCommit {
+  const { fate, mergedAs, revertedBy } = found;
+  const short = (full: string): string => full.slice(0, SHOWN_HASH_LENGTH);
+  const shown = hash ?? (commit ?? mergedAs)?.hash;
+  return {
+    commit: shown === undefined ? null : short(shown),
+    link,
+    fate,
+    ...(mergedAs && !mergedAs.hash.startsWith(shown ?? '') && { merged_as: short(mergedAs.hash) }),
+    ...(revertedBy && { reverted_by: short(revertedBy.hash) }),
+    // A commit of the default branch cannot have another version there.
+    key:
+      commit && !isOnDefaultBranch(commit) && mergedAs?.authorTime === commit.authorTime
+        ? short(mergedAs.hash)
+        : commit
+          ? short(commit.hash)
+          : (hash ?? null),
+  };
+}
+
+/** A commit that is gone from the repository may be named in the message of a squash. */
+function linkLostCommit(
+  logged: LoggedCommit,
+  evidence: GitEvidence,
+  history: History,
+  fates: CommitFates,
+): LinkedCommit {
+  const { edits } = evidence;
+  const bySubject = history
+    .mentioningSubject(logged.subject)
+    .filter(({ commitTime }) => commitTime >= earliestTimeOf(logged.from, evidence))
+    .filter(({ files }) => edits.length === 0 || edits.some(({ file }) => files.includes(file)));
+  const found = fates.fateOfHolders([...history.mentioningHash(logged.hash), ...bySubject]);
+  return found ? toLink('commit', logged.hash, undefined, found) : unknownCommit(logged);
+}
+
+/** The commits that show the edits which are in none of the task's own commits, with the number of files in each. */
+function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: History): Map<Commit, number> {
+  const shown = evidence.edits.flatMap((edit) => {
+    const start = earliestTimeOf(edit.at, evidence);
+    const showing = history
+      .touching(edit.file)
+      .filter((commit) => own.includes(commit) || (commit.commitTime >= start && commit.place !== 'dangling'))
+      .filter((commit) => countShownLines(edit, commit) > 0);
+    const commit = showing.find((each) => own.includes(each)) ?? showing.find(isOnDefaultBranch) ?? showing[0];
+    return commit ? { edit, commit } : [];
+  });
+  const countFiles = (edits: EditHashes[]): number => new Set(edits.map(({ file }) => file)).size;
+  const isMostShown = 2 * countFiles(shown.map(({ edit }) => edit)) >= countFiles(evidence.edits);
+  const linked = [...groupBy(shown, ({ commit }) => commit)].filter(
+    ([commit, found]) =>
+      !own.includes(commit) &&
+      ((isMostShown && own.length === 0) ||
+        found.some(({ edit }) => countShownLines(edit, commit) >= MIN_CONVINCING_LINES)),
+  );
+  return new Map(linked.map(([commit, found]) => [commit, countFiles(found.map(({ edit }) => edit))]));
+}
+
+/** The task's own commits decide, and it shipped if any of them did. Otherwise most of its edited files decide. */
+function decideFate(own: LinkedCommit[], byEdits: { link: LinkedCommit; files: number }[]): Fate {
+  // Taking back its own commit is not shipping.
+  const work = own.filter(({ key }) => !own.some(({ reverted_by }) => reverted_by === key));
+  const fate = (['merged', 'reverted', 'unmerged'] as const).find((each) => work.some((link) => link.fate === each));
+  if (fate) return fate;
+  const known = [...groupBy(byEdits, ({ link }) => link.fate)].filter(([each]) => each !== 'unknown');
+  return known.length === 0
+    ? 'unknown'
+    : argMax(known, ([, links]) => links.reduce((sum, { files }) => sum + files, 0))[0];
+}
+
+/** Links a task to commits by the log's own evidence, and says what became of them. */
+export function linkTask(evidence: GitEvidence, history: History, fates: CommitFates): TaskShipping {
+  const made = withoutAmended(evidence.commits).map((logged) => {
+    const commit = findOwnCommit(logged, evidence, history);
+    const link = commit
+      ? toLink('commit', logged.hash, commit, fates.of(commit))
+      : linkLostCommit(logged, evidence, history, fates);
+    return { commit, link };
+  });
+  const holding = made.flatMap(({ commit }) => (commit ? [commit, fates.of(commit).mergedAs ?? commit] : []));
+  const known = new Set(made.flatMap(({ link }) => [link.merged_as, link.commit]));
+  const byEdits = Array.from(findCommitsShowingEdits(evidence, holding, history), ([commit, files]) => ({
+    link: toLink('edits', undefined, commit, fates.of(commit)),
+    files,
+  })).filter(({ link }) => !known.has(link.commit));
+  // A commit that left no trace of its own is the one that shows the task's edits.
+  const own = made
+    .filter(({ commit, link }) => commit || link.fate !== 'unknown' || byEdits.length === 0)
+    .map(({ link }) => link);
+  const distinct = own.filter(({ key }, at) => key === null || own.findLastIndex((each) => each.key === key) === at);
+  return { fate: decideFate(distinct, byEdits), commits: [...distinct, ...byEdits.map(({ link }) => link)] };
+}
