@@ -1,9 +1,8 @@
-import { UserError } from '../base/errors.ts';
 import { splitEvenly } from '../base/group.ts';
 import type { GitEvidence } from '../shipping/evidence.ts';
 import { hashFileName } from '../shipping/hashes.ts';
 import { type Commit, type GitCommit, History } from '../shipping/history.ts';
-import { candidatesFor, startOfEvidence } from '../shipping/link-task.ts';
+import { candidatesFor, findOwnCommit, startOfEvidence } from '../shipping/link-task.ts';
 import { parsePatch } from '../shipping/patch.ts';
 import { findDefaultTips, type Ref } from './default-branch.ts';
 import type { GitRunner } from './run-git.ts';
@@ -57,29 +56,44 @@ function findNamedCommits(git: GitRunner, evidence: GitEvidence[]): Map<string, 
   );
 }
 
-/** Gives each commit's part of the output of `git diff-tree`. A batch that git cannot read is skipped. */
-function forEachDiff(
-  git: GitRunner,
-  flags: string[],
-  commits: Commit[],
-  history: History,
-  visit: (commit: Commit, diff: string) => void,
-): void {
-  for (const batch of splitEvenly(commits, Math.ceil(commits.length / COMMITS_PER_BATCH))) {
+/** Each commit's part of the output of `git diff-tree`. */
+function diffCommits(git: GitRunner, flags: string[], commits: Commit[]): [Commit, string][] {
+  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
+  const output = git(['-c', `core.bigFileThreshold=${MAX_FILE_SIZE}`, ...DIFF_TREE, ...flags], [...byHash.keys()]);
+  const parts = `\n${output}`.split(/\n([0-9a-f]{40,64})(?=\n)/);
+  return parts.flatMap((part, at) => {
+    const commit = at % 2 === 1 ? byHash.get(part) : undefined;
+    return commit ? [[commit, parts[at + 1] ?? '']] : [];
+  });
+}
+
+function inBatches(commits: Commit[]): Commit[][] {
+  return splitEvenly(commits, Math.ceil(commits.length / COMMITS_PER_BATCH));
+}
+
+/** A partial clone lacks the content of some commits, and git gives up at the first of them. */
+function withoutMissingContent(git: GitRunner, commits: Commit[]): Commit[] {
+  const trees = commits.flatMap(({ hash, parents }) => [hash, ...parents]);
+  const objects = git(['rev-list', '--objects', '--no-walk', '--quiet', '--missing=print', '--stdin'], trees);
+  const missing = new Set(objects.match(/(?<=^\?)\w+/gm));
+  return diffCommits(git, ['--raw', '--no-renames'], commits)
+    .filter(([, raw]) => !raw.split(' ').some((word) => missing.has(word)))
+    .map(([commit]) => commit);
+}
+
+function readPatches(git: GitRunner, commits: Commit[]): void {
+  const read = (some: Commit[]): void => {
+    for (const [commit, diff] of diffCommits(git, ['--patch', '--unified=0', '--find-renames'], some))
+      commit.patch = parsePatch(diff);
+  };
+  const unread = [...new Set(commits)].filter(
+    ({ patch, files }) => !patch && files.length > 0 && files.length <= MAX_FILES_IN_PATCH,
+  );
+  for (const batch of inBatches(unread)) {
     try {
-      const hashes = batch.map(({ hash }) => hash);
-      const parts = git(['-c', `core.bigFileThreshold=${MAX_FILE_SIZE}`, ...DIFF_TREE, ...flags], hashes).split(
-        /(?<=^|\n)([0-9a-f]{40,64})\n/,
-      );
-      const byHash = new Map(batch.map((commit) => [commit.hash, commit]));
-      for (let at = 1; at < parts.length; at += 2) {
-        const commit = byHash.get(parts[at] ?? '');
-        if (commit) visit(commit, parts[at + 1] ?? '');
-      }
-    } catch (error) {
-      // A partial clone lacks the content of old commits, and may not fetch it.
-      if (!(error instanceof UserError)) throw error;
-      history.isComplete = false;
+      read(batch);
+    } catch {
+      read(withoutMissingContent(git, batch));
     }
   }
 }
@@ -108,21 +122,18 @@ export function readHistory(git: GitRunner, evidence: GitEvidence[]): History {
   const isCutOff = ({ parents }: Commit): boolean => isShallow && parents.length === 0;
   history.isComplete = !history.commits.some(isCutOff);
   const changes = history.commits.filter((commit) => commit.parents.length <= 1 && !isCutOff(commit));
-  forEachDiff(git, ['--name-status', '--no-renames'], changes, history, (commit, names) =>
-    history.setFiles(
-      commit,
-      names.split('\n').flatMap((line) => (line === '' ? [] : hashFileName(line.replace(/^\w+\t"?|"$/g, '')))),
-    ),
-  );
+  for (const batch of inBatches(changes))
+    for (const [commit, lines] of diffCommits(git, ['--name-status', '--no-renames'], batch))
+      history.setFiles(
+        commit,
+        Array.from(lines.matchAll(/^\w+\t"?(.*?)"?$/gm), ([, path = '']) => hashFileName(path)),
+      );
 
-  const own = evidence.flatMap((each) => each.commits.flatMap((logged) => candidatesFor(logged, each, history)));
+  const touching = (files: string[]): Commit[] => [...new Set(files)].flatMap((file) => history.touching(file));
+  const logged = evidence.flatMap((each) => each.commits.map((commit) => [commit, each, history] as const));
   const edited = evidence.flatMap(({ edits }) => edits.map(({ file }) => file));
-  const wanted = new Set([...edited, ...own.flatMap(({ files }) => files)]);
-  const relevant = changes.filter(
-    ({ files }) => files.length <= MAX_FILES_IN_PATCH && files.some((file) => wanted.has(file)),
-  );
-  forEachDiff(git, ['--patch', '--unified=0', '--find-renames'], relevant, history, (commit, diff) => {
-    commit.patch = parsePatch(diff);
-  });
+  readPatches(git, [...logged.flatMap((each) => candidatesFor(...each)), ...touching(edited)]);
+  // A task's commit can hold files that the log shows no edit of.
+  readPatches(git, touching(logged.flatMap((each) => findOwnCommit(...each)?.files ?? [])));
   return history;
 }

@@ -69,7 +69,11 @@ export class CommitFates {
       const all = this.linesOf(from, 'added').length + this.linesOf(from, 'removed').length;
       return all > 0 && count('added') + count('removed') >= MIN_SHARE_REVERTED * all;
     };
-    return isMirrored(commit, other) && (/^revert/i.test(other.message) || isMirrored(other, commit));
+    const touchesMostFiles =
+      countOf(commit.files, (file) => other.files.includes(file)) >= MIN_SHARE_REVERTED * commit.files.length;
+    return (
+      touchesMostFiles && isMirrored(commit, other) && (/^revert/i.test(other.message) || isMirrored(other, commit))
+    );
   }
 
   /** The revert of a commit of the default branch, unless that was reverted in turn. */
@@ -149,7 +153,7 @@ export class CommitFates {
       return revertedBy ? { fate: 'reverted', revertedBy } : byBranch;
     }
     const isUnclear = later.some(
-      (other) => mentioning.includes(other) || this.shareHeld(commit, other) >= MIN_SHARE_UNCLEAR,
+      (other) => !other.patch || mentioning.includes(other) || this.shareHeld(commit, other) >= MIN_SHARE_UNCLEAR,
     );
     const isOnBranch = versions.some(({ place }) => place === 'other branch');
     return { fate: isOnBranch && history.isComplete && !isUnclear ? 'unmerged' : 'unknown' };

@@ -20,7 +20,7 @@ export interface Commit extends GitCommit {
   place: 'default branch' | 'other branch' | 'dangling';
   /** The hashes of the names of the files that it changed. */
   files: string[];
-  /** Read only for the commits that touch a file of interest. */
+  /** Read only for the commits that touch a file of interest, if the repository has their content. */
   patch?: Patch;
 }
 
@@ -44,7 +44,7 @@ const REVERTED_HASH_REGEX = /This reverts commit ([0-9a-f]{7})/g;
 export class History {
   /** Oldest first. */
   readonly commits: Commit[];
-  /** False if commits or their content are missing, as in a shallow or partial clone. */
+  /** False if some of the period's commits are missing, as in a shallow clone. */
   isComplete: boolean = true;
   private readonly byHash: Map<string, Commit>;
   private readonly byLoggedHash: Map<string, Commit | undefined>;

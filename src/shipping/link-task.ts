@@ -14,15 +14,19 @@ import {
 import { isDistinctive } from './hashes.ts';
 import type { Commit, History } from './history.ts';
 
-/** A log without times is dated by its file, which was last written when the work ended. */
-const UNDATED_SLACK_SECONDS = 86_400;
+const DAY_SECONDS = 86_400;
 const MAX_STEP_SECONDS = 600;
 /** So many distinctive lines link a commit even if the task's other files are in none. */
 const MIN_CONVINCING_LINES = 3;
 const SHOWN_HASH_LENGTH = 12;
 
+function countFiles(edits: EditHashes[]): number {
+  return new Set(edits.map(({ file }) => file)).size;
+}
+
+/** A log without times is dated by its file, which was last written when the work ended. */
 function earliestTimeOf(time: number | undefined, { began }: GitEvidence): number {
-  return time === undefined ? began - UNDATED_SLACK_SECONDS : time - CLOCK_SLACK_SECONDS;
+  return time === undefined ? began - DAY_SECONDS : time - CLOCK_SLACK_SECONDS;
 }
 
 /** No commit that was made before this can hold the task's work. */
@@ -65,11 +69,11 @@ export function candidatesFor(logged: LoggedCommit, evidence: GitEvidence, histo
   const sameSubject = history
     .withSubject(logged.subject)
     .filter(({ authorTime }) => authorTime >= start && authorTime <= end);
-  return [...new Set([...sameSubject, ...authoredDuring(logged, history)])];
+  return sameSubject.length > 0 ? sameSubject : authoredDuring(logged, history);
 }
 
 /** Finds the commit by its hash. Failing that, by what a rebase keeps: the author time, with the subject or the patch. */
-function findOwnCommit(logged: LoggedCommit, evidence: GitEvidence, history: History): Commit | undefined {
+export function findOwnCommit(logged: LoggedCommit, evidence: GitEvidence, history: History): Commit | undefined {
   const candidates = candidatesFor(logged, evidence, history);
   const distance = ({ authorTime }: Commit): number => Math.abs(authorTime - (logged.until ?? evidence.began));
   return (
@@ -121,8 +125,8 @@ function linkLostCommit(
   return found ? toLink('commit', logged.hash, undefined, found) : unknownCommit(logged);
 }
 
-/** The commits that show the edits which are in none of the task's own commits, with the number of files in each. */
-function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: History): Map<Commit, number> {
+/** The commits that show the edits which are in none of the task's own commits, each with those edits. */
+function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: History): [Commit, EditHashes[]][] {
   const shown = evidence.edits.flatMap((edit) => {
     const start = earliestTimeOf(edit.at, evidence);
     const showing = history
@@ -132,15 +136,24 @@ function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: 
     const commit = showing.find((each) => own.includes(each)) ?? showing.find(isOnDefaultBranch) ?? showing[0];
     return commit ? { edit, commit } : [];
   });
-  const countFiles = (edits: EditHashes[]): number => new Set(edits.map(({ file }) => file)).size;
-  const isMostShown = 2 * countFiles(shown.map(({ edit }) => edit)) >= countFiles(evidence.edits);
-  const linked = [...groupBy(shown, ({ commit }) => commit)].filter(
-    ([commit, found]) =>
-      !own.includes(commit) &&
-      ((isMostShown && own.length === 0) ||
-        found.some(({ edit }) => countShownLines(edit, commit) >= MIN_CONVINCING_LINES)),
+  const others = [...groupBy(shown, ({ commit }) => commit)]
+    .filter(([commit]) => !own.includes(commit))
+    .map(([commit, found]): [Commit, EditHashes[]] => [commit, found.map(({ edit }) => edit)]);
+  const convincing = others.filter(([commit, edits]) =>
+    edits.some((edit) => countShownLines(edit, commit) >= MIN_CONVINCING_LINES),
   );
-  return new Map(linked.map(([commit, found]) => [commit, countFiles(found.map(({ edit }) => edit))]));
+  if (own.length > 0 || 2 * countFiles(shown.map(({ edit }) => edit)) < countFiles(evidence.edits)) return convincing;
+  // Beside a clear link, a line or a deleted file that turns up days later is more likely to be someone else's.
+  const isSoon = ([{ authorTime }, [edit]]: [Commit, EditHashes[]]): boolean =>
+    authorTime < (edit?.at ?? evidence.began) + DAY_SECONDS;
+  return others.filter((each) => convincing.length === 0 || convincing.includes(each) || isSoon(each));
+}
+
+/** A commit can hold other work too, so undoing most of it need not undo these edits. */
+function fateOfEdits(edits: EditHashes[], found: CommitFate): CommitFate {
+  const { revertedBy, mergedAs } = found;
+  const isUndone = ({ file }: EditHashes): boolean => revertedBy?.files.includes(file) === true;
+  return revertedBy?.patch && mergedAs && !edits.some(isUndone) ? { fate: 'merged', mergedAs } : found;
 }
 
 /** The task's own commits decide, and it shipped if any of them did. Otherwise most of its edited files decide. */
@@ -166,10 +179,12 @@ export function linkTask(evidence: GitEvidence, history: History, fates: CommitF
   });
   const holding = made.flatMap(({ commit }) => (commit ? [commit, fates.of(commit).mergedAs ?? commit] : []));
   const known = new Set(made.flatMap(({ link }) => [link.merged_as, link.commit]));
-  const byEdits = Array.from(findCommitsShowingEdits(evidence, holding, history), ([commit, files]) => ({
-    link: toLink('edits', undefined, commit, fates.of(commit)),
-    files,
-  })).filter(({ link }) => !known.has(link.commit));
+  const byEdits = findCommitsShowingEdits(evidence, holding, history)
+    .map(([commit, edits]) => ({
+      link: toLink('edits', undefined, commit, fateOfEdits(edits, fates.of(commit))),
+      files: countFiles(edits),
+    }))
+    .filter(({ link }) => !known.has(link.commit));
   // A commit that left no trace of its own is the one that shows the task's edits.
   const own = made
     .filter(({ commit, link }) => commit || link.fate !== 'unknown' || byEdits.length === 0)

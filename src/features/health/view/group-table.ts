@@ -1,30 +1,50 @@
 import { PERIOD_UNITS, type ReportGrouping } from '../../../analysis/groupings.ts';
 import { countKnown } from '../../../analysis/shipped.ts';
-import { percentText, spendText, UNKNOWN_VALUE_TEXT } from '../../../analysis/value-text.ts';
-import { capitalise, withCommas } from '../../../base/excerpt.ts';
+import { spendText, UNKNOWN_VALUE_TEXT, valueText } from '../../../analysis/value-text.ts';
+import { capitalise, formatCountOutOf, withCommas } from '../../../base/excerpt.ts';
 import { changeText, fitnessText, formatDecimal, intervalText } from '../../../render/figures.ts';
-import { type PageWriter, rightAlignedColumn, type StyledText, withTone } from '../../../render/page.ts';
+import { type Column, type PageWriter, rightAlignedColumn, type StyledText, withTone } from '../../../render/page.ts';
+import { spendNoteText } from '../../../render/spend.ts';
 import type { GroupRow } from '../compute/groups.ts';
 import type { HealthReport } from '../report.ts';
-import { renderSpendAndShippedNotes, shippedCostText } from './spend-and-shipped.ts';
+import { shippedCostText } from './spend-and-shipped.ts';
 
-type RowFigures = Pick<
+type TableRow = Pick<
   GroupRow,
   'total_tasks' | 'avg_fitness' | 'fitness_interval' | 'pushback_rate' | 'spend' | 'shipped'
->;
+> & {
+  name: StyledText;
+};
 
-function figureCells(row: RowFigures, target: number): StyledText[] {
-  const { total_tasks, avg_fitness, fitness_interval, pushback_rate, spend, shipped } = row;
-  const known = countKnown(shipped.tasks);
-  return [
-    withCommas(total_tasks),
-    fitnessText(avg_fitness, target),
-    withTone('faint', fitness_interval?.map((end) => formatDecimal(end)).join('–') ?? ''),
-    pushback_rate === null ? UNKNOWN_VALUE_TEXT : percentText(pushback_rate),
-    spendText(spend),
-    known === 0 ? UNKNOWN_VALUE_TEXT : `${withCommas(shipped.tasks.merged)}/${withCommas(known)}`,
-    shippedCostText(shipped),
-  ];
+function renderScores(page: PageWriter, nameColumn: Column, rows: TableRow[], target: number): void {
+  page.table(
+    [nameColumn, ...['Tasks', 'Fitness', '95% range', 'Pushback', 'Spend'].map(rightAlignedColumn)],
+    rows.map(({ name, total_tasks, avg_fitness, fitness_interval, pushback_rate, spend }) => [
+      name,
+      withCommas(total_tasks),
+      fitnessText(avg_fitness, target),
+      withTone('faint', fitness_interval?.map((end) => formatDecimal(end)).join('–') ?? ''),
+      valueText(pushback_rate, 'share'),
+      spendText(spend),
+    ]),
+  );
+}
+
+function renderShipped(page: PageWriter, nameColumn: Column, rows: TableRow[]): void {
+  page.heading('What shipped', '(merged, of the tasks that git knows of; the mean spend of those)');
+  page.table(
+    [nameColumn, ...['Merged', 'Share', 'Each', 'Reverted', 'Unknown'].map(rightAlignedColumn)],
+    rows
+      .filter(({ shipped: { tasks } }) => countKnown(tasks) + tasks.unknown > 0)
+      .map(({ name, shipped }) => [
+        name,
+        shipped.share === null ? UNKNOWN_VALUE_TEXT : formatCountOutOf(shipped.tasks.merged, countKnown(shipped.tasks)),
+        valueText(shipped.share, 'share'),
+        shippedCostText(shipped),
+        withCommas(shipped.tasks.reverted),
+        withCommas(shipped.tasks.unknown),
+      ]),
+  );
 }
 
 function describeDifferences(groups: GroupRow[], by: ReportGrouping): StyledText[][] {
@@ -44,29 +64,22 @@ function describeDifferences(groups: GroupRow[], by: ReportGrouping): StyledText
   return [...real, [`No ${real.length > 0 ? 'other ' : ''}${by} is shown to differ in fitness from ${other}.`]];
 }
 
-/** One row for each group, and their total. Columns that nothing fills are left out. */
+/** One row for each group, and their total. */
 export function renderGroupTable(page: PageWriter, health: HealthReport): void {
-  const { by, groups, target } = health;
+  const { by, groups, target, shipped } = health;
   if (!by || !groups) return;
-  const titles = ['Tasks', 'Fitness', '95%', 'Pushback', 'Spend', 'Shipped', 'Each'];
+  const nameColumn: Column = { title: by === 'week' ? 'Week from' : capitalise(by), share: 1, wrap: true };
   const rows = [
-    ...groups.map((row) => [row.group ?? withTone('faint', `(no ${by})`), ...figureCells(row, target)]),
-    [withTone('strong', 'Total'), ...figureCells({ ...health, fitness_interval: null }, target)],
+    ...groups.map((row) => ({ ...row, name: row.group ?? withTone('faint', `(no ${by})`) })),
+    { ...health, fitness_interval: null, name: withTone('strong', 'Total') },
   ];
-  const hasShipped = countKnown(health.shipped.tasks) > 0;
-  const width = hasShipped ? titles.length : titles.indexOf('Shipped');
-  page.table(
-    [
-      { title: by === 'week' ? 'Week from' : capitalise(by), share: 1, wrap: true },
-      ...titles.slice(0, width).map(rightAlignedColumn),
-    ],
-    rows.map((row) => row.slice(0, 1 + width)),
-  );
+  renderScores(page, nameColumn, rows, target);
   page.gap();
   for (const line of describeDifferences(groups, by)) page.paragraph(line);
-  const legend = hasShipped
-    ? '"Shipped" is the merged tasks of those whose fate git knows, and "Each" their mean spend.'
-    : 'Git knows nothing of what shipped. If the repository has moved, give --repo.';
-  page.paragraph(withTone('faint', `Only fitness is tested; the other differences may be chance. ${legend}`));
-  renderSpendAndShippedNotes(page, health);
+  page.paragraph(
+    withTone('faint', `Only fitness is tested; the other differences may be chance. ${spendNoteText(health.spend)}`),
+  );
+  if (countKnown(shipped.tasks) > 0) renderShipped(page, nameColumn, rows);
+  else if (shipped.tasks.unknown > 0)
+    page.paragraph(withTone('faint', 'What shipped is unknown. If the repository is elsewhere, give --repo.'));
 }
