@@ -1,5 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { sumOf, total } from '../base/numbers.ts';
+import { PRICE_LIST_DATE } from '../prices/price-list.ts';
 import {
   type Confounder,
   createGroupNamer,
@@ -18,6 +19,7 @@ import {
   type Measure,
   type MeasuredSession,
   measureSessions,
+  SPEND_MEASURE,
   STEP_TOKENS_MEASURE,
 } from './measures.ts';
 import { STEP_TOKENS_ONLY_NOTE } from './notes.ts';
@@ -157,6 +159,19 @@ function findAllConfounders(before: SessionTasks[], after: SessionTasks[], conte
   ];
 }
 
+function spendNotes(work: SessionTasks[]): string[] {
+  const { tasks: priced } = computeMeasureTotal(
+    work.flatMap(({ tasks }) => tasks),
+    SPEND_MEASURE,
+  );
+  const others = sumOf(work, ({ tasks }) => tasks.length) - priced;
+  const leftOut =
+    others > 0 ? ` It leaves out ${plural(others, 'task')} with an unpriced model or too few tokens logged.` : '';
+  return priced === 0
+    ? []
+    : [`Spend is that of a typical session's tasks, at the API prices of ${PRICE_LIST_DATE}.${leftOut}`];
+}
+
 /** `comparisonCount` is the number of comparisons in the report, which share one false alarm budget. */
 export function compareSides(
   [earlier, later]: [ComparisonSide, ComparisonSide],
@@ -187,6 +202,7 @@ export function compareSides(
           ]
         : []),
       ...notes,
+      ...spendNotes(both),
       ...(measures.includes(STEP_TOKENS_MEASURE) ? [STEP_TOKENS_ONLY_NOTE] : []),
     ],
   };

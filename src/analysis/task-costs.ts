@@ -1,3 +1,4 @@
+import { sumOf } from '../base/numbers.ts';
 import { billedAt } from '../metrics/billing.ts';
 import { resumeTokensOf } from '../metrics/summary.ts';
 import { type ModelUsage, type Prices, usageByModel } from '../prices/prices.ts';
@@ -12,10 +13,6 @@ export interface TaskCosts {
   usdPerToken: number | null;
 }
 
-function uncachedTokensOf({ tokens: [input, cacheWrite] }: ModelUsage): number {
-  return (input ?? 0) + (cacheWrite ?? 0);
-}
-
 function withCacheHit(usage: ModelUsage, resent: number): ModelUsage {
   const [input, cacheWrite, cacheRead, output] = usage.tokens;
   const written = Math.min(resent, cacheWrite ?? 0);
@@ -25,22 +22,20 @@ function withCacheHit(usage: ModelUsage, resent: number): ModelUsage {
   };
 }
 
-/** Metrics do not say which response followed a pause, so it is taken to be the smallest that sent enough. */
 function priceExpiredCaches({ task, session, time }: TaskInSession, prices: Prices): number {
-  const misses = resumeTokensOf(task).filter(Boolean);
-  if (misses.length === 0) return 0;
-  const responses = [...task.responses]
-    .flatMap((response) => usageByModel(response, task.model).map((usage) => ({ usage, at: billedAt(response, time) })))
-    .sort((a, b) => uncachedTokensOf(a.usage) - uncachedTokensOf(b.usage));
-  let usd = 0;
-  for (const resent of misses) {
-    const position = responses.findIndex(({ usage }) => uncachedTokensOf(usage) >= resent);
-    for (const { usage, at } of position < 0 ? [] : responses.splice(position, 1))
-      usd +=
-        (prices.priceOf(usage, at, session).usd ?? 0) -
-        (prices.priceOf(withCacheHit(usage, resent), at, session).usd ?? 0);
-  }
-  return Math.max(0, usd);
+  if (!resumeTokensOf(task).some(Boolean)) return 0;
+  const responses = [...task.responses];
+  const byId = new Map(responses.map((response) => [response.id, response]));
+  return sumOf(task.resumes, ({ tokens: resent, response: id }) => {
+    // Schema 1 does not say which response followed the pause. Any that sent enough has about the same rates.
+    const response = id
+      ? byId.get(id)
+      : responses.find(({ tokens }) => (tokens?.[0] ?? 0) + (tokens?.[1] ?? 0) >= resent);
+    const [usage] = response ? usageByModel(response, task.model) : [];
+    if (!response || !usage) return 0;
+    const usdOf = (each: ModelUsage): number => prices.priceOf(each, billedAt(response, time), session).usd ?? 0;
+    return Math.max(0, usdOf(usage) - usdOf(withCacheHit(usage, resent)));
+  });
 }
 
 /** A token that a step adds is paid for again with every later response, so steps share the task's spend by tokens. */

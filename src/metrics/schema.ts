@@ -186,7 +186,14 @@ const gitFields = {
     .optional(),
 };
 
-const resumesSchema = z.array(z.object({ line: count, pause_seconds: nonNegativeSchema, tokens: nonNegativeSchema }));
+const resumesSchema = z.array(
+  z.object({
+    line: count,
+    pause_seconds: nonNegativeSchema,
+    tokens: nonNegativeSchema,
+    response: digestSchema.optional(),
+  }),
+);
 
 /** How a person's message was read. `cause` is the turn that it is about, if it is a complaint. */
 const turnMessageSchema = z.object({

@@ -152,8 +152,10 @@ function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: 
 /** A commit can hold other work too, so undoing most of it need not undo these edits. */
 function fateOfEdits(edits: EditHashes[], found: CommitFate): CommitFate {
   const { revertedBy, mergedAs } = found;
-  const isUndone = ({ file }: EditHashes): boolean => revertedBy?.files.includes(file) === true;
-  return revertedBy?.patch && mergedAs && !edits.some(isUndone) ? { fate: 'merged', mergedAs } : found;
+  const undone = revertedBy?.files ?? [];
+  return mergedAs && undone.length > 0 && !edits.some(({ file }) => undone.includes(file))
+    ? { fate: 'merged', mergedAs }
+    : found;
 }
 
 /** The task's own commits decide, and it shipped if any of them did. Otherwise most of its edited files decide. */

@@ -9,6 +9,8 @@ export interface ResumeAfterPause {
   pause_seconds: number;
   /** Tokens that were cached before the pause and had to be sent again after it. */
   tokens: number;
+  /** The id of the response that followed the pause. */
+  response: string;
 }
 
 function tokensLostFromCache(before: TokenUsage, after: TokenUsage): number {
@@ -29,7 +31,7 @@ export function findResumesAfterPause(events: SessionEvent[]): Map<ModelResponse
     if (event.thread !== null || event.usage === null) continue;
     if (previous && pause >= CACHE_EXPIRY_SECONDS) {
       const tokens = tokensLostFromCache(previous, event.usage);
-      resumes.set(event, { line: event.line, pause_seconds: Math.round(pause), tokens });
+      resumes.set(event, { line: event.line, pause_seconds: Math.round(pause), tokens, response: event.id });
     }
     previous = event.usage;
   }

@@ -7,7 +7,7 @@ import { codeBlocksIn, readPage } from '../support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
 import { goodSession } from '../support/scoring.ts';
 
-const MAX_BYTES = 9e6;
+const MAX_BYTES = 10e6;
 const BUILD_INPUTS = ['src', 'build.mjs', 'bundle.mjs', 'tsconfig.json', 'tsconfig.library.json'];
 
 /**

@@ -86,7 +86,7 @@ it('lists retry loops by cost with their location, from stored metrics and with 
   rmSync(sandbox.path('logs'), { recursive: true });
   const flags = ['efficiency', ...HISTORY_FLAGS.slice(1)];
   expect((await sandbox.obs(flags)).stdout).toMatch(
-    /6k tokens in 3 attempts: make dear\n +logs\/dear.jsonl:4\n +300 tokens in 3 attempts: make cheap/,
+    /6k tokens in 3 attempts, \$0\.\d\d: make dear\n +logs\/dear.jsonl:4\n +300 tokens in 3 attempts, \$0\.\d+: make cheap/,
   );
   const { retry_loops } = JSON.parse((await sandbox.obs([...flags, '--no-text', '--json'])).stdout);
   expect(retry_loops[0]).toMatchObject({ source: 'dear.jsonl', line: 4, tokens: 6000, subject: '' });

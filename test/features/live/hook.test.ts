@@ -187,7 +187,7 @@ describe('the status line', () => {
       change();
       caller.flush();
       const line = await waitForStatusLine(caller);
-      expect(line).toBe(`obs fitness ${await fitnessOf(caller, sandbox)}\n`);
+      expect(line).toBe(`${await expectedStatusLine(caller, sandbox)}\n`);
       lines.add(line);
     }
     expect([lines.size, sandbox.list()]).toEqual([2, []]);
@@ -195,7 +195,9 @@ describe('the status line', () => {
 
   it('shows the risk when it is high', async () => {
     const caller = new HookCaller(new Sandbox(), angrySession('one'));
-    expect(await waitForStatusLine(caller)).toMatch(/^obs fitness 0\.\d\d · risk \d\d%: [a-z ]+\n$/);
+    expect(await waitForStatusLine(caller)).toMatch(
+      /^obs fitness 0\.\d\d · \$0\.\d\d at API prices · risk \d\d%: [a-z ]+\n$/,
+    );
   });
 
   it("shows a long session's previous score with an ellipsis while rescoring", async () => {
@@ -203,7 +205,7 @@ describe('the status line', () => {
     const caller = new HookCaller(sandbox, goodSession('long'));
     appendFileSync(caller.transcript, padding(3_000_000));
     expect(await caller.statusLine()).toBe('obs: scoring…\n');
-    const line = `obs fitness ${await fitnessOf(caller, sandbox)}`;
+    const line = await expectedStatusLine(caller, sandbox);
     expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
     appendFileSync(caller.transcript, padding(1000));
     expect(await caller.statusLine()).toBe(`${line} …\n`);

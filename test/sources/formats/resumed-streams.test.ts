@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { billOfTasks } from '../../../src/analysis/billing.ts';
 import { distinctTasks } from '../../../src/analysis/distinct-tasks.ts';
+import { LIST_PRICES } from '../../../src/prices/prices.ts';
 import { rebillResumedStreams } from '../../../src/query/running-totals.ts';
 import { toJsonLines } from '../../support/claude-log.ts';
 import { Sandbox } from '../../support/sandbox.ts';
@@ -29,7 +30,9 @@ it.each([
   for (const order of [sessions, sessions.toReversed()]) {
     const rebilled = rebillResumedStreams(order);
     const tasks = distinctTasks(order.map((session) => rebilled.get(session) ?? session));
-    expect(tasks.map((task) => billOfTasks([task]).total.output ?? 0).sort((a, b) => a - b)).toEqual(outputs);
+    expect(tasks.map((task) => billOfTasks([task], LIST_PRICES).tokens.output ?? 0).sort((a, b) => a - b)).toEqual(
+      outputs,
+    );
   }
 });
 

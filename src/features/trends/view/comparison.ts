@@ -1,6 +1,6 @@
 import type { Comparison, MetricComparison, SideSummary } from '../../../analysis/comparison.ts';
 import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/difference.ts';
-import { displayUnitOf } from '../../../analysis/measures.ts';
+import { displayUnitOf, SPEND_MEASURE } from '../../../analysis/measures.ts';
 import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
 import { valueText } from '../../../analysis/value-text.ts';
 import { capitalise, formatCountOutOf, plural, withCommas } from '../../../base/excerpt.ts';
@@ -13,7 +13,7 @@ import { renderRuleLessons } from './rule-lessons.ts';
 
 const MAX_SESSIONS_NEEDED_SHOWN = 999;
 const LEGEND =
-  'Values are means over tasks; for tokens and time, those of a typical session. Verdicts allow for the number of rows, so an interval that excludes zero is not enough.';
+  'Values are means over tasks; for tokens, spend and time, those of a typical session. Verdicts allow for the number of rows, so an interval that excludes zero is not enough.';
 const ANSWERS: Record<TestedDifference['verdict'], StyledText> = {
   better: withTone('good', 'Better:'),
   worse: withTone('bad', 'Worse:'),
@@ -24,6 +24,10 @@ const ANSWERS: Record<TestedDifference['verdict'], StyledText> = {
 
 function hasChanged({ verdict }: TestedDifference): boolean {
   return verdict === 'better' || verdict === 'worse';
+}
+
+function isAlwaysShown(metric: MetricComparison): boolean {
+  return hasChanged(metric) || (metric.metric === SPEND_MEASURE.id && metric.difference !== null);
 }
 
 function describeWhatIsMissing(fitness: MetricComparison, { before, after }: Comparison): string {
@@ -86,7 +90,7 @@ function renderMetricTable(page: TerminalPage, metrics: MetricComparison[]): voi
 
 function renderHiddenMetrics(page: TerminalPage, metrics: MetricComparison[]): void {
   const unchanged = metrics.filter(({ verdict }) => verdict === 'no_real_change').map(({ title }) => title);
-  const undecided = metrics.filter((each) => !hasChanged(each)).length - unchanged.length;
+  const undecided = metrics.length - unchanged.length;
   if (unchanged.length > 0) page.paragraph(`No real change in: ${unchanged.join('; ')}.`);
   if (undecided > 0) page.paragraph(withTone('faint', `--verbose shows ${plural(undecided, 'undecided measure')}.`));
 }
@@ -115,9 +119,13 @@ function renderComparison(page: TerminalPage, comparison: Comparison, verbose: b
     const [fitness, ...others] = metrics as [MetricComparison, ...MetricComparison[]];
     renderMetricTable(page, [
       fitness,
-      ...others.filter((each) => verbose || hasChanged(each)).sort((a, b) => rank(a) - rank(b)),
+      ...others.filter((each) => verbose || isAlwaysShown(each)).sort((a, b) => rank(a) - rank(b)),
     ]);
-    if (!verbose) renderHiddenMetrics(page, others);
+    if (!verbose)
+      renderHiddenMetrics(
+        page,
+        others.filter((each) => !isAlwaysShown(each)),
+      );
     renderOtherChanges(page, comparison, verbose);
   }
   renderFootnotes(page, notes);
