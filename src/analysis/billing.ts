@@ -4,7 +4,7 @@ import { BilledTotal } from '../metrics/billing.ts';
 import type { BilledSum, BilledTokens, SessionSummary } from '../metrics/schema.ts';
 import { endTimeOf } from '../metrics/summary.ts';
 import type { Prices } from '../prices/prices.ts';
-import { lacksSomeTokens, type Spend, SpendTotal, undercountsBilledTokens } from '../prices/spend.ts';
+import { lacksInputTokens, lacksSomeTokens, type Spend, SpendTotal } from '../prices/spend.ts';
 import { type BilledWork, type Charge, type ChargeOptions, forEachCharge, type WorkIterator } from './charges.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
@@ -112,9 +112,15 @@ export function billIn(selection: Selection, window: Window = selection.window):
 /** Gives each task the `spend_usd` that comparisons and guards read. It stays null if a part of the price is missing. */
 export function withTaskSpend<Whole extends Selection>(selection: Whole): Whole {
   const history = selection.history.map((entry): TaskInSession => {
-    const { usd, unpriced_models } = billOfTasks([entry], selection.prices).spend;
-    const isWhole = Object.keys(unpriced_models).length === 0 && !undercountsBilledTokens(entry.session);
-    return { ...entry, task: withFields(entry.task, { spend_usd: isWhole ? usd : null }) };
+    const total = new SpendTotal();
+    forEachCharge(
+      (visit) => visit(entry),
+      { window: ALL_TIME, prices: selection.prices },
+      ({ price }) => total.add(price),
+    );
+    const usd = total.unpriced.size > 0 || lacksInputTokens(entry.session) ? null : total.usd;
+    const spend_usd = entry.session.totals.output_is_lower_bound ? null : usd;
+    return { ...entry, task: withFields(entry.task, { spend_usd, prompt_spend_usd: usd && usd - total.outputUsd }) };
   });
   return { ...selection, history, current: history.slice(history.length - selection.current.length) };
 }

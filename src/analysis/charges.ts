@@ -25,7 +25,7 @@ export interface ChargeOptions {
   acceptsSum?(sum: BilledSum): boolean;
 }
 
-const NO_PRICE: Price = { usd: null, estimatedUsd: 0, unpricedTokens: 0, unpricedModel: null };
+const NO_PRICE: Price = { usd: null, outputUsd: 0, estimatedUsd: 0, unpricedTokens: 0, unpricedModel: null };
 
 /**
  * Visits what was billed in the window. A repeated response counts once, for the first work that has it. Responses are

@@ -19,6 +19,7 @@ import {
   type Measure,
   type MeasuredSession,
   measureSessions,
+  PROMPT_SPEND_MEASURE,
   SPEND_MEASURE,
   STEP_TOKENS_MEASURE,
 } from './measures.ts';
@@ -160,16 +161,15 @@ function findAllConfounders(before: SessionTasks[], after: SessionTasks[], conte
 }
 
 function spendNotes(work: SessionTasks[]): string[] {
-  const { tasks: priced } = computeMeasureTotal(
-    work.flatMap(({ tasks }) => tasks),
-    SPEND_MEASURE,
-  );
+  const measure = comparableMeasure(SPEND_MEASURE, work);
+  const priced = sumOf(work, ({ tasks }) => computeMeasureTotal(tasks, measure).tasks);
   const others = sumOf(work, ({ tasks }) => tasks.length) - priced;
-  const leftOut =
-    others > 0 ? ` It leaves out ${plural(others, 'task')} with an unpriced model or too few tokens logged.` : '';
-  return priced === 0
-    ? []
-    : [`Spend is that of a typical session's tasks, at the API prices of ${PRICE_LIST_DATE}.${leftOut}`];
+  const leftOut = [
+    measure === PROMPT_SPEND_MEASURE && 'output, which some logs undercount',
+    others > 0 && `${plural(others, 'task')} with no full price`,
+  ].filter(Boolean);
+  const rest = leftOut.length > 0 ? ` It leaves out ${leftOut.join(', and ')}.` : '';
+  return priced === 0 ? [] : [`Spend is that of a typical session, at the API prices of ${PRICE_LIST_DATE}.${rest}`];
 }
 
 /** `comparisonCount` is the number of comparisons in the report, which share one false alarm budget. */

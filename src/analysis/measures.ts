@@ -86,6 +86,8 @@ export const SPEND_MEASURE: Measure = {
   amount: (task) => task.spend_usd ?? null,
 };
 
+export const PROMPT_SPEND_MEASURE: Measure = { ...SPEND_MEASURE, amount: (task) => task.prompt_spend_usd ?? null };
+
 export const MEASURES: readonly Measure[] = [
   FITNESS_MEASURE,
   ...COMPONENTS.map((component) => createScoreMeasure(component, COMPONENT_NAMES[component], component)),
@@ -163,7 +165,8 @@ export function undercountsOutput({ session }: Pick<SessionTasks, 'session'>): b
   return session.totals.output_is_lower_bound;
 }
 
-/** Substitutes step tokens for total tokens if any of the sessions undercounts output. */
+/** Leaves output out of tokens and spend if any of the sessions undercounts output. */
 export function comparableMeasure(measure: Measure, work: SessionTasks[]): Measure {
-  return measure === TOKENS_MEASURE && work.some(undercountsOutput) ? STEP_TOKENS_MEASURE : measure;
+  if ((measure !== TOKENS_MEASURE && measure !== SPEND_MEASURE) || !work.some(undercountsOutput)) return measure;
+  return measure === TOKENS_MEASURE ? STEP_TOKENS_MEASURE : PROMPT_SPEND_MEASURE;
 }

@@ -1,4 +1,5 @@
-import { splitEvenly } from '../base/group.ts';
+import { UserError } from '../base/errors.ts';
+import { withCommas } from '../base/excerpt.ts';
 import type { GitEvidence } from '../shipping/evidence.ts';
 import { hashFileName } from '../shipping/hashes.ts';
 import { type Commit, type GitCommit, History } from '../shipping/history.ts';
@@ -16,9 +17,12 @@ const DIFF_TREE = ['diff-tree', '--stdin', '-r', '--root', '--no-ext-diff', '--n
 /** Larger files and commits are generated or imported, and would take most of the time. */
 const MAX_FILE_SIZE = '512k';
 const MAX_FILES_IN_PATCH = 1000;
+const MAX_COMMITS = 50_000;
 const COMMITS_PER_BATCH = 200;
 /** Git stops at the first commit before `--since`, and clocks can be wrong. */
 const HISTORY_MARGIN_SECONDS = 86_400;
+
+type Progress = (done: number, total: number) => void;
 
 function listRefs(git: GitRunner): Ref[] {
   const format = '--format=%(objectname)%09%(refname)%09%(symref)%09%(HEAD)';
@@ -67,8 +71,11 @@ function diffCommits(git: GitRunner, flags: string[], commits: Commit[]): [Commi
   });
 }
 
-function inBatches(commits: Commit[]): Commit[][] {
-  return splitEvenly(commits, Math.ceil(commits.length / COMMITS_PER_BATCH));
+function* inBatches(commits: Commit[], progress: Progress): Generator<Commit[]> {
+  for (let done = 0; done < commits.length; done += COMMITS_PER_BATCH) {
+    yield commits.slice(done, done + COMMITS_PER_BATCH);
+    progress(Math.min(commits.length, done + COMMITS_PER_BATCH), commits.length);
+  }
 }
 
 /** A partial clone lacks the content of some commits, and git gives up at the first of them. */
@@ -81,7 +88,7 @@ function withoutMissingContent(git: GitRunner, commits: Commit[]): Commit[] {
     .map(([commit]) => commit);
 }
 
-function readPatches(git: GitRunner, commits: Commit[]): void {
+function readPatches(git: GitRunner, progress: Progress, commits: Commit[]): void {
   const read = (some: Commit[]): void => {
     for (const [commit, diff] of diffCommits(git, ['--patch', '--unified=0', '--find-renames'], some))
       commit.patch = parsePatch(diff);
@@ -89,7 +96,7 @@ function readPatches(git: GitRunner, commits: Commit[]): void {
   const unread = [...new Set(commits)].filter(
     ({ patch, files }) => !patch && files.length > 0 && files.length <= MAX_FILES_IN_PATCH,
   );
-  for (const batch of inBatches(unread)) {
+  for (const batch of inBatches(unread, progress)) {
     try {
       read(batch);
     } catch {
@@ -99,19 +106,19 @@ function readPatches(git: GitRunner, commits: Commit[]): void {
 }
 
 /** Reads the commits since the earliest of this work, and the patches of those that touch its files. */
-export function readHistory(git: GitRunner, evidence: GitEvidence[]): History {
+export function readHistory(git: GitRunner, evidence: GitEvidence[], progress: Progress): History {
   const refs = listRefs(git);
   const defaultTips = refs.length === 0 ? [] : findDefaultTips(git, refs);
   const named = findNamedCommits(git, evidence);
   const times = [...evidence.map(startOfEvidence), ...Array.from(named.values(), ({ commitTime }) => commitTime)];
   const since = Math.max(0, times.reduce((a, b) => Math.min(a, b)) - HISTORY_MARGIN_SECONDS);
   const worktreeHeads = git(['worktree', 'list', '--porcelain']).match(/(?<=^HEAD )0*[1-9a-f][0-9a-f]*$/gm) ?? [];
+  const tips = [...refs.map(({ hash }) => hash), ...worktreeHeads];
+  const reachable = listCommits(git, ['--date-order', `--max-age=${since}`, `--max-count=${MAX_COMMITS + 1}`], tips);
+  if (reachable.length > MAX_COMMITS)
+    throw new UserError(`it has over ${withCommas(MAX_COMMITS)} commits since this work began; choose a later window`);
   const history = new History({
-    reachable: listCommits(
-      git,
-      ['--date-order', `--max-age=${since}`],
-      [...refs.map(({ hash }) => hash), ...worktreeHeads],
-    ),
+    reachable,
     named,
     defaultTips,
     pullRequestTips: new Map(refs.map(({ name, hash }) => [/^refs\/pull\/(\d+)\/head$/.exec(name)?.[1] ?? name, hash])),
@@ -122,7 +129,7 @@ export function readHistory(git: GitRunner, evidence: GitEvidence[]): History {
   const isCutOff = ({ parents }: Commit): boolean => isShallow && parents.length === 0;
   history.isComplete = !history.commits.some(isCutOff);
   const changes = history.commits.filter((commit) => commit.parents.length <= 1 && !isCutOff(commit));
-  for (const batch of inBatches(changes))
+  for (const batch of inBatches(changes, progress))
     for (const [commit, lines] of diffCommits(git, ['--name-status', '--no-renames'], batch))
       history.setFiles(
         commit,
@@ -132,8 +139,8 @@ export function readHistory(git: GitRunner, evidence: GitEvidence[]): History {
   const touching = (files: string[]): Commit[] => [...new Set(files)].flatMap((file) => history.touching(file));
   const logged = evidence.flatMap((each) => each.commits.map((commit) => [commit, each, history] as const));
   const edited = evidence.flatMap(({ edits }) => edits.map(({ file }) => file));
-  readPatches(git, [...logged.flatMap((each) => candidatesFor(...each)), ...touching(edited)]);
+  readPatches(git, progress, [...logged.flatMap((each) => candidatesFor(...each)), ...touching(edited)]);
   // A task's commit can hold files that the log shows no edit of.
-  readPatches(git, touching(logged.flatMap((each) => findOwnCommit(...each)?.files ?? [])));
+  readPatches(git, progress, touching(logged.flatMap((each) => findOwnCommit(...each)?.files ?? [])));
   return history;
 }

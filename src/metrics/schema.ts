@@ -399,6 +399,7 @@ export type BilledTokens = SessionMetrics['totals']['tokens'];
 export interface Price {
   /** Null if none of the tokens has a price. */
   usd: number | null;
+  outputUsd: number;
   /** The part of `usd` that rests on an assumption. */
   estimatedUsd: number;
   unpricedTokens: number;
@@ -465,8 +466,9 @@ export interface TaskSummary
   extends Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'>,
     Partial<PrecomputedTaskFields> {
   responses: BilledResponses;
-  /** Added by `withTaskSpend`. */
+  /** These two are added by `withTaskSpend`. The second leaves out output tokens. */
   spend_usd?: number | null;
+  prompt_spend_usd?: number | null;
 }
 
 /** One from the index has getters, which a spread leaves out, so copy a summary and its tasks with `withFields`. */

@@ -82,7 +82,7 @@ function toRates(prices: ModelPrice, promptTokens: number): Rates {
   };
 }
 
-export function mapRates(rate: (name: keyof Rates) => number): Rates {
+function mapRates(rate: (name: keyof Rates) => number): Rates {
   return Object.fromEntries(RATE_NAMES.map((name) => [name, rate(name)])) as Rates;
 }
 

@@ -26,7 +26,7 @@ export interface ModelUsage extends Pick<BilledResponse, 'cache_write_1h' | 'spe
 
 type PartialRates = (promptTokens: number) => Partial<Rates>;
 
-const UNNAMED_MODEL = '(not in the log)';
+const UNNAMED_MODEL = 'unnamed model';
 const PRICED_SERVICE_TIERS = ['priority', 'fast', 'flex', 'batch'];
 const FORMATS_WITH_SUMS = ['copilot', 'codex-stream', 'gemini-stream'];
 const HALF_HOUR_MS = 1_800_000;
@@ -125,6 +125,7 @@ export class Prices {
     const isEstimate = lacksTiers || found?.isEstimate || (is_sum && found?.ratesFor(prompt).input !== rates.input);
     return {
       usd,
+      outputUsd: (output * (rates.output ?? 0)) / 1e6,
       estimatedUsd: isEstimate ? (usd ?? 0) : 0,
       unpricedTokens,
       unpricedModel: unpricedTokens > 0 ? withTier(model ?? UNNAMED_MODEL, tier) : null,

@@ -16,24 +16,25 @@ export interface Spend {
 
 export const USD_DIGITS = 6;
 
-/** True if the session's own responses were billed more tokens than its log gives. */
-export function undercountsBilledTokens(session: SessionSummary): boolean {
-  const { output_is_lower_bound, input_is_lower_bound } = session.totals;
-  return output_is_lower_bound || input_is_lower_bound === true || !hasInputTokens(session);
+export function lacksInputTokens(session: SessionSummary): boolean {
+  return session.totals.input_is_lower_bound === true || !hasInputTokens(session);
 }
 
 export function lacksSomeTokens(session: SessionSummary): boolean {
-  return undercountsBilledTokens(session) || session.totals.missing_sub_agent_logs > 0;
+  const { output_is_lower_bound, missing_sub_agent_logs } = session.totals;
+  return output_is_lower_bound || missing_sub_agent_logs > 0 || lacksInputTokens(session);
 }
 
 export class SpendTotal {
   usd: number | null = null;
+  outputUsd: number = 0;
   estimatedUsd: number = 0;
   lacksTokens: boolean = false;
   readonly unpriced: Map<string, number> = new Map();
 
-  add({ usd, estimatedUsd, unpricedModel, unpricedTokens }: Price): void {
+  add({ usd, outputUsd, estimatedUsd, unpricedModel, unpricedTokens }: Price): void {
     if (usd !== null) this.usd = (this.usd ?? 0) + usd;
+    this.outputUsd += outputUsd;
     this.estimatedUsd += estimatedUsd;
     if (unpricedModel !== null)
       this.unpriced.set(unpricedModel, (this.unpriced.get(unpricedModel) ?? 0) + unpricedTokens);

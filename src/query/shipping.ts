@@ -56,7 +56,11 @@ function createRepositoryFinder({ projects }: Workspace): (session: SessionSumma
   };
 }
 
-function askRepository(root: string, tasks: TaskSummary[], { store, env }: Workspace): Map<number, TaskShipping> {
+function askRepository(
+  root: string,
+  tasks: TaskSummary[],
+  { store, env, progress }: Workspace,
+): Map<number, TaskShipping> {
   const state = { repository: digest(root), refs: fingerprintRefs(root) };
   const hashes = tasks.map((task) => gitEvidenceHashOf(task) as number);
   const known = readCachedShipping(store.cache, state, hashes);
@@ -65,7 +69,9 @@ function askRepository(root: string, tasks: TaskSummary[], { store, env }: Works
       new Map(hashes.flatMap((hash, at) => (known.has(hash) ? [] : [[hash, gitEvidenceOf(tasks[at] as TaskSummary)]]))),
   );
   if (missing.size === 0) return known;
-  const history = readHistory(createGitRunner(root, env), [...missing.values()]);
+  const history = readHistory(createGitRunner(root, env), [...missing.values()], (done, total) =>
+    progress(done, total, 'Reading commits'),
+  );
   const fates = new CommitFates(history);
   const found = new Map(Array.from(missing, ([hash, evidence]) => [hash, linkTask(evidence, history, fates)]));
   saveShipping(store.cache, state, found);

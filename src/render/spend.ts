@@ -2,6 +2,7 @@ import type { AgentLimit } from '../analysis/plan-limits.ts';
 import type { SpendSummary } from '../analysis/spend-summary.ts';
 import { percentText, spendText, tokenCountText, valueText } from '../analysis/value-text.ts';
 import { formatNames } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
 import type { UsageLimit } from '../metrics/schema.ts';
 import type { Spend } from '../prices/spend.ts';
 import { WEEK_MINUTES } from '../session/metadata.ts';
@@ -12,14 +13,17 @@ export function limitName({ name, window_minutes }: UsageLimit): string {
   return `${name ? `${name} ` : ''}${window} limit`;
 }
 
+/** A model's own limit is left out while it is unused. */
 function limitsText(limits: AgentLimit[]): string {
-  const describe = (limit: AgentLimit): string =>
-    `${percentText(limit.used_percent / 100)} of ${limit.agent}'s ${limitName(limit)}`;
-  const latest = limits
-    .map(({ at }) => at)
-    .sort()
-    .at(-1) as string;
-  return `${limits.map(describe).join(', ')}, last read ${formatLocalDateTime(latest)}`;
+  const ofAgent = ([agent, own]: [string, AgentLimit[]]): string => {
+    const shown = own.filter(({ name, used_percent }, at) => at === 0 || name === null || used_percent > 0);
+    const shares = shown.map((limit) => `${percentText(limit.used_percent / 100)} of the ${limitName(limit)}`);
+    return `${shares.join(', ')} (${agent}, ${formatLocalDateTime(shown[0]?.at ?? '')})`;
+  };
+  return Array.from(
+    groupBy(limits, ({ agent }) => agent),
+    ofAgent,
+  ).join('; ');
 }
 
 function unpricedText({ unpriced_models }: Spend): string {
@@ -30,11 +34,11 @@ function unpricedText({ unpriced_models }: Spend): string {
 }
 
 /** The amount, with what it leaves out or estimates. */
-export function spendDetailText(spend: Spend): string {
+function spendDetailText(spend: SpendSummary): string {
   const { usd, estimated_usd } = spend;
   const estimate = estimated_usd === usd ? 'an estimate' : `${valueText(estimated_usd, 'dollars')} of it estimated`;
   const parts = [
-    usd !== null && `${spendText(spend)} at API prices`,
+    usd !== null && `${spendText(spend)} at the API prices of ${spend.prices_as_of}`,
     estimated_usd > 0 && estimate,
     unpricedText(spend),
   ];
@@ -43,9 +47,9 @@ export function spendDetailText(spend: Spend): string {
 
 /** Rows for a table with a label and a value. */
 export function spendRows(spend: SpendSummary): string[][] {
-  const { prices_as_of, stated_usd, limits } = spend;
+  const { stated_usd, limits } = spend;
   return [
-    ['Spend', spendDetailText(spend).replace('at API prices', `at the API prices of ${prices_as_of}`)],
+    ['Spend', spendDetailText(spend)],
     ...(stated_usd === null ? [] : [['Cost', `${valueText(stated_usd, 'dollars')}, as far as the logs state it`]]),
     ...(limits.length === 0 ? [] : [['Plan used', limitsText(limits)]]),
   ];

@@ -150,7 +150,9 @@ export class CommitFates {
     if (byBranch) {
       const [revert] = versions.flatMap((each) => history.revertsOf(each));
       const revertedBy = revert ?? (replacement && this.undoes(replacement, commit) ? replacement : undefined);
-      return revertedBy ? { fate: 'reverted', revertedBy } : byBranch;
+      if (revertedBy) return { fate: 'reverted', revertedBy };
+      // If the squash has none of its files, the branch dropped this change before it was merged.
+      return commit.files.some((file) => byBranch.mergedAs?.files.includes(file)) ? byBranch : { fate: 'unknown' };
     }
     const isUnclear = later.some(
       (other) => !other.patch || mentioning.includes(other) || this.shareHeld(commit, other) >= MIN_SHARE_UNCLEAR,

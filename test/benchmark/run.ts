@@ -16,7 +16,12 @@ const PROGRAM = fileURLToPath(new URL('../../bin/obs.js', import.meta.url));
 
 const { values: flags } = parseArgs({
   allowPositionals: true,
-  options: { ccusage: { type: 'string' }, 'first-release': { type: 'string' }, only: { type: 'string' } },
+  options: {
+    ccusage: { type: 'string' },
+    'first-release': { type: 'string' },
+    only: { type: 'string' },
+    repo: { type: 'string' },
+  },
 });
 const corpus = corpusFolder();
 const transcripts = join(corpus, 'transcripts', 'claude-code');
@@ -144,6 +149,15 @@ const SCENARIOS: Record<string, () => void | Promise<void>> = {
       timeCommand(15, obs(['agent', 'vent', 'slow', '--owner', 'tooling'], 'agent'), bareNode),
       'node -e 0',
     );
+  },
+  shipped() {
+    if (!flags.repo) return;
+    timeCommand(1, obs(['score', historyFolder(corpus)], 'shipped'));
+    const all = ['health-report', '--days', '3650'];
+    const [without, withGit] = [obs(all, 'shipped'), obs([...all, '--repo', realpathSync(flags.repo)], 'shipped')];
+    timeCommand(1, without);
+    report('the first report on the history that asks git', timeCommand(1, withGit));
+    report('later ones', timeCommand(15, withGit, without), 'no repository');
   },
   history() {
     report(

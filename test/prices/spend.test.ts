@@ -70,7 +70,7 @@ it("follows Codex's tier in the order of the log, and shows its plan's limit", a
   });
   expect(groups.map(({ group }) => group)).toEqual(['tax-rates']);
   expect(oneLine((await sandbox.obs(['health-report', 'log.jsonl', ...UNTIL])).stdout)).toContain(
-    "42% of codex's 5 h limit",
+    '42% of the 5 h limit (codex, 2026-03-20 10:00)',
   );
 });
 

@@ -95,6 +95,16 @@ it('does not count a commit that was reverted on its branch before the squash', 
   expect(await project.fates()).toEqual(one('reverted'));
 });
 
+it('does not count a commit whose file was dropped from its branch before the squash', async () => {
+  const { project } = branchedProject();
+  project.git('switch', 'work');
+  project.git('rm', 'cart.ts');
+  project.commit('tax.ts', codeFor('tax'), 'Add tax instead');
+  project.git('switch', 'main');
+  MERGES['a squash with new wording'](project);
+  expect(await project.fates()).toEqual(one('unknown'));
+});
+
 it("keeps a branch's other commits unmerged when one is picked", async () => {
   const { project } = branchedProject();
   project.git('switch', 'work');

@@ -33,6 +33,7 @@ export const BILLED_COLUMNS = [
   'billed_cache_read',
   'billed_output',
   'list_usd',
+  'output_usd',
   'estimated_usd',
   'unpriced_tokens',
 ] as const;
@@ -133,7 +134,9 @@ export class IndexedResponses implements BilledResponses {
       from: row.billed_from,
       until: row.billed_until,
       models: row.billed_models,
-      price: hasOnePrice ? { usd, estimatedUsd, unpricedTokens, unpricedModel: unpriced_model } : null,
+      price: hasOnePrice
+        ? { usd, outputUsd: row.output_usd, estimatedUsd, unpricedTokens, unpricedModel: unpriced_model }
+        : null,
     };
   }
 

@@ -4,7 +4,7 @@
  * - `origins` has one row for each combination of the fields that many sessions share.
  * - `details` columns hold, as JSON, the fields that no query needs.
  * - `billed_*` columns sum a task's responses, or a session's overhead, and give the times of the first and the last.
- * - `list_usd` and the three columns after it price those responses by the origin's `price_list`, without the settings.
+ * - `list_usd` and the four columns after it price those responses by the origin's `price_list`, without the settings.
  * - `git_evidence` is a hash of what links a task to commits. Git's answers are cached under it.
  * - `responses.task` is 0 for overhead.
  * - `hashes` finds a session's copies, and the sessions that hold forgotten text. Two hashes that collide only make
@@ -29,7 +29,8 @@ export const INDEX_SCHEMA: string = `
     output_is_lower_bound INTEGER NOT NULL, input_is_lower_bound INTEGER, has_input_tokens INTEGER NOT NULL,
     response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
     billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL,
-    billed_models TEXT NOT NULL, list_usd REAL, estimated_usd REAL NOT NULL, unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
+    billed_models TEXT NOT NULL, list_usd REAL, output_usd REAL NOT NULL, estimated_usd REAL NOT NULL,
+    unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
     source TEXT NOT NULL
   );
   CREATE INDEX sessions_by_key ON sessions (session_key, origin);
@@ -50,7 +51,8 @@ export const INDEX_SCHEMA: string = `
     pushback_signals TEXT NOT NULL,
     antipatterns_detected TEXT NOT NULL, response_count INTEGER NOT NULL, billed_from REAL, billed_until REAL,
     billed_input REAL, billed_cache_write REAL, billed_cache_read REAL, billed_output REAL,
-    billed_models TEXT NOT NULL, list_usd REAL, estimated_usd REAL NOT NULL, unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
+    billed_models TEXT NOT NULL, list_usd REAL, output_usd REAL NOT NULL, estimated_usd REAL NOT NULL,
+    unpriced_tokens REAL NOT NULL, unpriced_model TEXT,
     branch TEXT, commit_count INTEGER NOT NULL, git_evidence INTEGER,
     PRIMARY KEY (session, number)
   ) WITHOUT ROWID;

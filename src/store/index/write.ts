@@ -97,6 +97,7 @@ function billedColumns(
     billed_output: output,
     billed_models: JSON.stringify([...models]),
     list_usd: spend.usd,
+    output_usd: spend.outputUsd,
     estimated_usd: spend.estimatedUsd,
     unpriced_tokens: total([...spend.unpriced.values()]),
     unpriced_model: spend.unpriced.size === 1 ? [...spend.unpriced.keys()][0] : null,

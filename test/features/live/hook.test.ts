@@ -4,7 +4,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, vi } from 'vitest';
 import { statusCacheFile } from '../../../src/features/live/hooks/status.ts';
-import { scoreSession } from '../../../src/index.ts';
+import { scoreSession, toReceipt } from '../../../src/index.ts';
 import { HookFolder } from '../../../src/store/hook-folder.ts';
 import { HookCaller, hookStatus } from '../../support/hooks.ts';
 import { mapInTurn } from '../../support/in-turn.ts';
@@ -171,8 +171,10 @@ describe("a hook never disrupts the agent's session", () => {
 });
 
 describe('the status line', () => {
-  const fitnessOf = async (caller: HookCaller, sandbox: Sandbox) =>
-    (await scoreSession(caller.transcript, sandbox.options)).session_average_fitness?.toFixed(2);
+  const expectedStatusLine = async (caller: HookCaller, sandbox: Sandbox) => {
+    const { session_average_fitness, spend } = toReceipt(await scoreSession(caller.transcript, sandbox.options));
+    return `obs fitness ${session_average_fitness.toFixed(2)} · $${spend.usd.toFixed(2)} at API prices`;
+  };
 
   it('updates when the session or the settings change, and stores no metrics', async () => {
     const sandbox = new Sandbox();

@@ -91,9 +91,7 @@ it('does not compare output tokens when the logs undercount them', async () => {
     sandbox.write(`logs/${at}.jsonl`, log);
   }
   const [{ metrics, also_changed, notes }] = (await compare({ date: '2026-03-10' })).comparisons;
-  expect(metrics.filter(({ difference }) => difference !== 0)).toMatchObject([
-    { metric: 'spend_per_task', verdict: 'not_recorded' },
-  ]);
+  expect(metrics.filter(({ difference }) => difference !== 0)).toEqual([]);
   expect([also_changed, notes.at(-1)]).toMatchObject([
     [{ what: 'logging' }],
     expect.stringContaining('counts only the tool calls'),

@@ -31,9 +31,9 @@ function renderScores(page: PageWriter, nameColumn: Column, rows: TableRow[], ta
 }
 
 function renderShipped(page: PageWriter, nameColumn: Column, rows: TableRow[]): void {
-  page.heading('What shipped', '(merged, of the tasks that git knows of; the mean spend of those)');
+  page.heading('What shipped', '(of the tasks that git knows of; the mean spend of a merged one)');
   page.table(
-    [nameColumn, ...['Merged', 'Share', 'Each', 'Reverted', 'Unknown'].map(rightAlignedColumn)],
+    [nameColumn, ...['Merged', 'Share', 'Cost each', 'Reverted', 'Unknown'].map(rightAlignedColumn)],
     rows
       .filter(({ shipped: { tasks } }) => countKnown(tasks) + tasks.unknown > 0)
       .map(({ name, shipped }) => [
