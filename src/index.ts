@@ -2,6 +2,8 @@ export type { Alert } from './analysis/alerts.ts';
 export type { Comparison, MetricComparison } from './analysis/comparison.ts';
 export type { Gate } from './analysis/gate.ts';
 export type { SessionRow, TaskRow } from './analysis/row-schema.ts';
+export type { Shipped } from './analysis/shipped.ts';
+export type { SpendSummary } from './analysis/spend-summary.ts';
 export type { Trend } from './analysis/trend.ts';
 export { UserError } from './base/errors.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
@@ -102,6 +104,7 @@ export {
   detectDrift,
 } from './features/trends/index.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
+export type { Spend } from './prices/spend.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

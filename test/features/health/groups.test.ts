@@ -87,6 +87,16 @@ it.each([
   expect((await sandbox.obs(['health-report', ...HISTORY_FLAGS, '--by', 'model'])).stdout).toContain(words);
 });
 
+it('tests only the largest of many groups, and says so', async () => {
+  const sandbox = new Sandbox();
+  writeDays(sandbox, 14, (at) => ({ model: `m${at}` }));
+  const { groups } = await sandbox.report({ ...HISTORY_WINDOW, by: 'model' });
+  expect(groups.filter(({ comparison }) => comparison)).toHaveLength(10);
+  expect((await sandbox.obs(['health-report', ...HISTORY_FLAGS, '--by', 'model'])).stdout).toContain(
+    'The 3 smallest were not',
+  );
+});
+
 it('does not blame a model for the project that it was used in', async () => {
   const sandbox = new Sandbox();
   writeDays(sandbox, 25, (at) => (at % 2 ? { model: 'bad', work: 'bad', cwd: '/srv/hard' } : { model: 'good' }));

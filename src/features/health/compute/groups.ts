@@ -13,7 +13,7 @@ import { countShipped, type Shipped, type ShippingLookup } from '../../../analys
 import type { Window } from '../../../analysis/window.ts';
 import { createDayFinder, dayOrHeadlessRun } from '../../../analysis/work-days.ts';
 import { groupBy } from '../../../base/group.ts';
-import { argMax, clamp, countOf, round, shareOf } from '../../../base/numbers.ts';
+import { clamp, countOf, round, shareOf } from '../../../base/numbers.ts';
 import { getOrCompute } from '../../../base/once.ts';
 import { compareNatural } from '../../../base/order.ts';
 import type { Spend } from '../../../prices/spend.ts';
@@ -38,9 +38,12 @@ export interface GroupRow {
   spend_usd: number | null;
   spend: Spend;
   shipped: Shipped;
-  /** Its fitness, tested as `obs compare` does. */
+  /** Its fitness, tested as `obs compare` does. Null for the first group, and for the smallest of many. */
   comparison: GroupComparison | null;
 }
+
+/** Testing hundreds of branches would be slow, and would leave each too small a share of the false alarm budget. */
+const MAX_COMPARED_GROUPS = 10;
 
 interface Group {
   name: string | null;
@@ -89,14 +92,13 @@ function fitnessIntervalOf(work: SessionTasks[]): GroupRow['fitness_interval'] {
   return interval && [round(clamp(interval[0]), 6), round(clamp(interval[1]), 6)];
 }
 
-/** The tests of a report share one budget of false alarms, so many groups make each verdict harder to reach. */
+/** `groups` must be in the order of the rows. The tests of a report share one budget of false alarms, so many groups make each verdict harder to reach. */
 function compareGroups(groups: Group[], by: ReportGrouping): Map<Group, GroupComparison> {
   const named = groups.filter(({ name, entries }) => name !== null && entries.length > 0);
-  const largest = named.length > 0 ? argMax(named, ({ entries }) => entries.length) : undefined;
   const splitBy: SplitBy = isPeriod(by) ? 'time' : by;
   const pairs = named.flatMap((group, at) => {
-    const other = isPeriod(by) ? named[at - 1] : largest;
-    return other && other !== group ? { group, other } : [];
+    const other = isPeriod(by) ? named[at - 1] : named[0];
+    return other && other !== group && (isPeriod(by) || at <= MAX_COMPARED_GROUPS) ? { group, other } : [];
   });
   const sizes = new Map<Group, number>();
   const isTestable = (group: Group): boolean =>

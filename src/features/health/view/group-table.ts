@@ -2,6 +2,7 @@ import { PERIOD_UNITS, type ReportGrouping } from '../../../analysis/groupings.t
 import { countKnown } from '../../../analysis/shipped.ts';
 import { spendText, UNKNOWN_VALUE_TEXT, valueText } from '../../../analysis/value-text.ts';
 import { capitalise, formatCountOutOf, withCommas } from '../../../base/excerpt.ts';
+import { countOf } from '../../../base/numbers.ts';
 import { changeText, fitnessText, formatDecimal, intervalText } from '../../../render/figures.ts';
 import { type Column, type PageWriter, rightAlignedColumn, type StyledText, withTone } from '../../../render/page.ts';
 import { spendNoteText } from '../../../render/spend.ts';
@@ -59,9 +60,15 @@ function describeDifferences(groups: GroupRow[], by: ReportGrouping): StyledText
         ]
       : [],
   );
-  if (real.length === compared.length) return real;
+  const untested = countOf(groups, ({ group, total_tasks }) => group !== null && total_tasks > 0) - 1 - compared.length;
+  const caveat = untested > 0 ? [[`The ${withCommas(untested)} smallest were not tested.`]] : [];
+  if (real.length === compared.length) return [...real, ...caveat];
   const other = PERIOD_UNITS.some((unit) => unit === by) ? `the ${by} before` : compared[0]?.against;
-  return [...real, [`No ${real.length > 0 ? 'other ' : ''}${by} is shown to differ in fitness from ${other}.`]];
+  return [
+    ...real,
+    [`No ${real.length > 0 ? 'other ' : ''}${by} is shown to differ in fitness from ${other}.`],
+    ...caveat,
+  ];
 }
 
 /** One row for each group, and their total. */
