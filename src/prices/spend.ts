@@ -21,8 +21,9 @@ export function lacksInputTokens(session: SessionSummary): boolean {
 }
 
 export function lacksSomeTokens(session: SessionSummary): boolean {
-  const { output_is_lower_bound, missing_sub_agent_logs } = session.totals;
-  return output_is_lower_bound || missing_sub_agent_logs > 0 || lacksInputTokens(session);
+  const { output_is_lower_bound, missing_sub_agent_logs, malformed_lines } = session.totals;
+  const hasDamagedLines = malformed_lines > 0 && session.damaged_lines !== undefined;
+  return hasDamagedLines || output_is_lower_bound || missing_sub_agent_logs > 0 || lacksInputTokens(session);
 }
 
 export class SpendTotal {

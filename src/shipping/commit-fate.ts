@@ -24,6 +24,17 @@ export function isOnDefaultBranch({ place }: Commit): boolean {
   return place === 'default branch';
 }
 
+function isLaterOnDefaultBranch(other: Commit, commit: Commit): boolean {
+  if (!isOnDefaultBranch(other)) return false;
+  return isOnDefaultBranch(commit)
+    ? other.order > commit.order
+    : other.commitTime >= commit.authorTime - CLOCK_SLACK_SECONDS;
+}
+
+function sharesFile(commit: Commit, other: Commit | undefined): boolean {
+  return commit.files.some((file) => other?.files.includes(file));
+}
+
 /** Works out what became of commits. */
 export class CommitFates {
   private readonly history: History;
@@ -50,15 +61,12 @@ export class CommitFates {
     return countOf(lines, (line) => hasLine(other.patch, side, line)) / (lines.length || 1);
   }
 
-  /** The other commits of the default branch that touch the same files, and were made since. Oldest first. */
-  private laterOnDefaultBranch(commit: Commit): Commit[] {
-    const isLater = (other: Commit): boolean =>
-      isOnDefaultBranch(commit)
-        ? other.order > commit.order
-        : other.commitTime >= commit.authorTime - CLOCK_SLACK_SECONDS;
-    return [...new Set(commit.files.flatMap((file) => this.history.touching(file)))]
-      .filter((other) => isOnDefaultBranch(other) && isLater(other))
-      .sort((a, b) => a.order - b.order);
+  /** The later commits of the default branch that have some of this one's change, oldest first. */
+  private laterWithSameLines(commit: Commit): Commit[] {
+    const side = this.mainSideOf(commit);
+    return this.history
+      .withAnyLine(side, this.linesOf(commit, side))
+      .filter((other) => isLaterOnDefaultBranch(other, commit));
   }
 
   /** Whether `other` does the opposite of `commit`, and little else. */
@@ -78,12 +86,16 @@ export class CommitFates {
 
   /** The revert of a commit of the default branch, unless that was reverted in turn. */
   private findRevert(commit: Commit): Commit | undefined {
-    return getOrCompute(this.reverts, commit, () =>
-      [
-        ...this.history.revertsOf(commit).filter((other) => isOnDefaultBranch(other) && other.order > commit.order),
-        ...this.laterOnDefaultBranch(commit).filter((other) => this.undoes(other, commit)),
-      ].find((revert) => !this.findRevert(revert)),
-    );
+    return getOrCompute(this.reverts, commit, () => {
+      const side = this.mainSideOf(commit);
+      const named = this.history.revertsOf(commit);
+      return [...named, ...this.history.withAnyLine(oppositeOf(side), this.linesOf(commit, side))].find(
+        (other) =>
+          isLaterOnDefaultBranch(other, commit) &&
+          (named.includes(other) || this.undoes(other, commit)) &&
+          !this.findRevert(other),
+      );
+    });
   }
 
   /** The commit and its rebased, amended, reworded or cherry-picked versions. They all keep its author time. */
@@ -115,7 +127,7 @@ export class CommitFates {
     if (!first) return null;
     const kept = holders.find((each) => !this.findRevert(each));
     if (kept) return { fate: 'merged', mergedAs: kept };
-    const again = this.laterOnDefaultBranch(first).find(
+    const again = this.laterWithSameLines(first).find(
       (other) => this.shareHeld(first, other) >= MIN_SHARE_HELD && !this.findRevert(other),
     );
     return again
@@ -129,8 +141,10 @@ export class CommitFates {
     const direct = this.fateOfHolders(isOnDefaultBranch(commit) ? [commit] : versions.filter(isOnDefaultBranch));
     if (direct) return direct;
 
-    const later = this.laterOnDefaultBranch(commit);
-    const mentioning = history.mentioningSubject(commit.subject);
+    const later = this.laterWithSameLines(commit);
+    const mentioning = history
+      .mentioningSubject(commit.subject)
+      .filter((other) => isLaterOnDefaultBranch(other, commit) && sharesFile(commit, other));
     const byContent = this.fateOfHolders(
       later.filter(
         (other) => this.shareHeld(commit, other) >= (mentioning.includes(other) ? MIN_SHARE_UNCLEAR : MIN_SHARE_HELD),
@@ -146,17 +160,18 @@ export class CommitFates {
         versions.flatMap((each) => [history.squashOf(each) ?? [], history.mentioningHash(each.hash)].flat()),
       ) ??
       (inherited?.mergedAs ? inherited : null) ??
-      (replacement ? this.fateOfHolders(later.filter((other) => mentioning.includes(other))) : null);
+      (replacement ? this.fateOfHolders(mentioning) : null);
     if (byBranch) {
       const [revert] = versions.flatMap((each) => history.revertsOf(each));
       const revertedBy = revert ?? (replacement && this.undoes(replacement, commit) ? replacement : undefined);
       if (revertedBy) return { fate: 'reverted', revertedBy };
       // If the squash has none of its files, the branch dropped this change before it was merged.
-      return commit.files.some((file) => byBranch.mergedAs?.files.includes(file)) ? byBranch : { fate: 'unknown' };
+      return sharesFile(commit, byBranch.mergedAs) ? byBranch : { fate: 'unknown' };
     }
-    const isUnclear = later.some(
-      (other) => !other.patch || mentioning.includes(other) || this.shareHeld(commit, other) >= MIN_SHARE_UNCLEAR,
-    );
+    const isUnclear =
+      mentioning.length > 0 ||
+      later.some((other) => this.shareHeld(commit, other) >= MIN_SHARE_UNCLEAR) ||
+      commit.files.some((file) => history.unreadTouching(file).some((other) => isLaterOnDefaultBranch(other, commit)));
     const isOnBranch = versions.some(({ place }) => place === 'other branch');
     return { fate: isOnBranch && history.isComplete && !isUnclear ? 'unmerged' : 'unknown' };
   }

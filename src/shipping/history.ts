@@ -1,7 +1,7 @@
 import { addToGroup, groupBy } from '../base/group.ts';
 import { getOrCompute } from '../base/once.ts';
 import { bareSubject, hashSubject } from './hashes.ts';
-import type { Patch } from './patch.ts';
+import type { Patch, PatchLine, Side } from './patch.ts';
 
 /** Times are seconds since the epoch. */
 export interface GitCommit {
@@ -51,6 +51,8 @@ export class History {
   private readonly byAuthorTime: Map<number, Commit[]>;
   private readonly bySubject: Map<string, Commit[]>;
   private readonly byFile: Map<string, Commit[]> = new Map();
+  private readonly byLine: Map<string, Map<number, Commit[]>> = new Map();
+  private readonly unreadByFile: Map<string, Commit[]> = new Map();
   private readonly children: Map<string, Commit[]> = new Map();
   /** The commits of the default branch that mention a subject, or the start of a hash. */
   private readonly mentions: Map<string, Commit[]> = new Map();
@@ -122,6 +124,25 @@ export class History {
 
   touching(file: string): Commit[] {
     return this.byFile.get(file) ?? [];
+  }
+
+  /** The commits that add or remove any of these lines, oldest first. Call it only after all patches are read. */
+  withAnyLine(side: Side, lines: PatchLine[]): Commit[] {
+    const indexOf = (file: string): Map<number, Commit[]> =>
+      getOrCompute(this.byLine, `${side} ${file}`, () => {
+        const index = new Map<number, Commit[]>();
+        for (const commit of this.touching(file))
+          for (const hash of commit.patch?.files.get(file)?.[side] ?? []) addToGroup(index, hash, commit);
+        return index;
+      });
+    return [...new Set(lines.flatMap(([file, hash]) => indexOf(file).get(hash) ?? []))].sort(
+      (a, b) => a.order - b.order,
+    );
+  }
+
+  /** The commits that touch this file, and whose content could not be read. */
+  unreadTouching(file: string): Commit[] {
+    return getOrCompute(this.unreadByFile, file, () => this.touching(file).filter(({ patch }) => !patch));
   }
 
   childrenOf({ hash }: Commit): Commit[] {

@@ -13,6 +13,7 @@ import {
 } from './evidence.ts';
 import { isDistinctive } from './hashes.ts';
 import type { Commit, History } from './history.ts';
+import type { PatchLine, Side } from './patch.ts';
 
 const DAY_SECONDS = 86_400;
 const MAX_STEP_SECONDS = 600;
@@ -47,18 +48,25 @@ function authoredDuring({ from, until }: LoggedCommit, history: History): Commit
   return [...new Set([...during(from), ...during((until ?? from) - length)])];
 }
 
-/** How many of the sampled lines a commit has. Zero unless that is enough to say that it holds the edit. */
-function countShownLines({ file, mode, lines }: EditHashes, commit: Commit): number {
-  const patch = commit.patch?.files.get(file);
-  if (!patch || mode === 'delete') return patch?.isDeleted ? 1 : 0;
-  const side = mode === 'remove' ? patch.removed : patch.added;
+function sideOf({ mode }: EditHashes): Side {
+  return mode === 'remove' ? 'removed' : 'added';
+}
+
+/** Only the distinctive lines, if there are any. */
+function sampleOf({ lines }: EditHashes): number[] {
   const all = lines.split(' ').map((hex) => Number.parseInt(hex, 16));
-  const sample = all.some(isDistinctive) ? all.filter(isDistinctive) : all;
+  return all.some(isDistinctive) ? all.filter(isDistinctive) : all;
+}
+
+/** How many of the sampled lines a commit has. Zero unless that is enough to say that it holds the edit. */
+function countShownLines(edit: EditHashes, commit: Commit): number {
+  const patch = commit.patch?.files.get(edit.file);
+  if (!patch || edit.mode === 'delete') return patch?.isDeleted ? 1 : 0;
+  const [side, sample] = [patch[sideOf(edit)], sampleOf(edit)];
   const shown = countOf(sample, (hash) => side.has(hash));
   // Writing a file again adds only the lines that differ.
-  const possible = mode === 'write' && !patch.isNew ? Math.min(sample.length, side.size) : sample.length;
-  const needed = all.some(isDistinctive) ? possible / 2 : possible;
-  return shown >= needed ? shown : 0;
+  const possible = edit.mode === 'write' && !patch.isNew ? Math.min(sample.length, side.size) : sample.length;
+  return shown >= (sample.some(isDistinctive) ? possible / 2 : possible) ? shown : 0;
 }
 
 /** The commits that may be the one that a step made, before their content is known. */
@@ -92,6 +100,9 @@ function toLink(
 ): LinkedCommit {
   const { fate, mergedAs, revertedBy } = found;
   const short = (full: string): string => full.slice(0, SHOWN_HASH_LENGTH);
+  // A rebased commit is known by its version on the default branch.
+  const isRebased = commit && !isOnDefaultBranch(commit) && mergedAs?.authorTime === commit.authorTime;
+  const version = isRebased ? mergedAs : commit;
   const shown = hash ?? (commit ?? mergedAs)?.hash;
   return {
     commit: shown === undefined ? null : short(shown),
@@ -99,13 +110,7 @@ function toLink(
     fate,
     ...(mergedAs && !mergedAs.hash.startsWith(shown ?? '') && { merged_as: short(mergedAs.hash) }),
     ...(revertedBy && { reverted_by: short(revertedBy.hash) }),
-    // A commit of the default branch cannot have another version there.
-    key:
-      commit && !isOnDefaultBranch(commit) && mergedAs?.authorTime === commit.authorTime
-        ? short(mergedAs.hash)
-        : commit
-          ? short(commit.hash)
-          : (hash ?? null),
+    key: version ? short(version.hash) : (hash ?? null),
   };
 }
 
@@ -129,8 +134,8 @@ function linkLostCommit(
 function findCommitsShowingEdits(evidence: GitEvidence, own: Commit[], history: History): [Commit, EditHashes[]][] {
   const shown = evidence.edits.flatMap((edit) => {
     const start = earliestTimeOf(edit.at, evidence);
-    const showing = history
-      .touching(edit.file)
+    const lines = sampleOf(edit).map((hash): PatchLine => [edit.file, hash]);
+    const showing = (edit.mode === 'delete' ? history.touching(edit.file) : history.withAnyLine(sideOf(edit), lines))
       .filter((commit) => own.includes(commit) || (commit.commitTime >= start && commit.place !== 'dangling'))
       .filter((commit) => countShownLines(edit, commit) > 0);
     const commit = showing.find((each) => own.includes(each)) ?? showing.find(isOnDefaultBranch) ?? showing[0];

@@ -32,8 +32,8 @@ function findSubject(invocation: Invocation): string | undefined {
   return subject ? hashSubject(subject) : undefined;
 }
 
-function makesCommit(invocation: Invocation, workingFolder: string | null): boolean {
-  if (invocation.program !== 'git' || isScratchPath(`${invocation.folder}/.git`, workingFolder)) return false;
+function makesCommit(invocation: Invocation): boolean {
+  if (invocation.program !== 'git') return false;
   const [verb = '', ...args] = subcommandAndArgs(invocation);
   return COMMITTING_VERB_REGEX.test(verb) && !args.some((arg) => /^--(?:dry-run|help|abort|no-commit)$/.test(arg));
 }
@@ -53,7 +53,7 @@ function parsePrintedCommits(output: string): Omit<CommitInStep, 'line'>[] {
 
 /** The commits that a step made. A hash that it only printed, as `git log` does, is no evidence. */
 export function findCommitsIn(step: Step, workingFolder: string | null): CommitInStep[] {
-  const calls = step.invocations.filter((invocation) => makesCommit(invocation, workingFolder));
+  const calls = step.invocations.filter(makesCommit);
   if (calls.length === 0) return [];
   const place = {
     line: step.line,
@@ -63,7 +63,9 @@ export function findCommitsIn(step: Step, workingFolder: string | null): CommitI
   };
   const amendsField = (call: Invocation | undefined): Pick<LoggedCommit, 'amends'> =>
     call?.args.includes('--amend') ? { amends: true } : {};
-  const printed = parsePrintedCommits(step.output);
+  // A temporary folder may be a worktree, or a repository made for a trial. Its branch is not the task's.
+  const isElsewhere = calls.some(({ folder }) => isScratchPath(`${folder}/.git`, workingFolder));
+  const printed = parsePrintedCommits(step.output).map((each) => (isElsewhere ? { ...each, branch: null } : each));
   if (printed.length >= calls.length)
     return printed.map((each, at) => ({ ...place, ...each, ...amendsField(calls[at]) }));
 

@@ -104,7 +104,7 @@ describe.each([
     await press('Tab', 'Enter');
     await page.keyboard.type('inhouse');
     expect(await countOn(page)).toBe('1–3 of 3');
-    await press('Control+a', 'Delete', ...Array(10).fill('Tab'), 'Enter');
+    await press('Control+a', 'Delete', ...Array(11).fill('Tab'), 'Enter');
     const worst = await scoresOn(page);
     expect(worst).toEqual(worst.toSorted());
     expect(await page.locator('th[aria-sort=ascending]').textContent()).toBe('Fitness');

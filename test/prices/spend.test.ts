@@ -125,6 +125,15 @@ it('says that a total is too low if a log has no tokens', async () => {
   expect((await sandbox.report({ paths: ['logs'] })).spend).toMatchObject({ usd: 5, is_lower_bound: true });
 });
 
+it('says that a total is too low if a damaged line may have held a response', async () => {
+  const sandbox = new Sandbox();
+  sandbox.write(
+    'log.jsonl',
+    String(billedLog('cut', [{ input: M }, { input: M }, { input: M }])).replace('"msg_cut_1"', ''),
+  );
+  expect((await sandbox.report({ paths: ['log.jsonl'] })).spend).toMatchObject({ usd: 10, is_lower_bound: true });
+});
+
 it('counts a response that a resumed session repeats once', async () => {
   const first = billedLog('first', [{ input: M }]);
   const resumed = billedLog('resumed', [{ input: 2 * M }], '2026-03-21T10:00:00Z');

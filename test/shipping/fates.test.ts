@@ -101,7 +101,8 @@ it('does not count a commit whose file was dropped from its branch before the sq
   project.git('rm', 'cart.ts');
   project.commit('tax.ts', codeFor('tax'), 'Add tax instead');
   project.git('switch', 'main');
-  MERGES['a squash with new wording'](project);
+  project.git('merge', '--squash', 'work');
+  project.git('commit', '--no-edit');
   expect(await project.fates()).toEqual(one('unknown'));
 });
 

@@ -1,3 +1,4 @@
+import { UNKNOWN_VALUE_TEXT } from '../../../../analysis/value-text.ts';
 import { capitalise, formatCountOutOf } from '../../../../base/excerpt.ts';
 import { componentName, formatDecimal, formatPercentOf, OUTCOME_TEXTS } from '../../../../render/figures.ts';
 import type { Tone } from '../../../../render/page.ts';
@@ -21,7 +22,8 @@ export function headlineFigures({ counts: { current, previous }, target }: Healt
   const comparison = targetComparisonText(current.avg_fitness, target);
   return countRows(target).map(({ title, count }, at) => {
     const [value, outOf] = count(current);
-    const before = previous && `before: ${rawText(countText(count(previous)))}`;
+    const earlier = previous ? rawText(countText(count(previous))) : UNKNOWN_VALUE_TEXT;
+    const before = earlier !== UNKNOWN_VALUE_TEXT && `before: ${earlier}`;
     return { title, value, detail: [[outOf, at === 0 && comparison, before].filter(Boolean).join('\n')] };
   });
 }
