@@ -13,6 +13,7 @@ import { isComparable } from '../../metrics/scorer.ts';
 import { withStoredTestResults, withTestResults } from '../../metrics/test-results.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
 import { loadSessionAtPath } from '../../query/lookup.ts';
+import { rebillResumedStreams } from '../../query/running-totals.ts';
 import { findInputs } from '../../scan/inputs.ts';
 import { readCiTestResults } from '../../scan/job-results.ts';
 import { emptyLogFolderProblems, problemsForEmptyPaths } from '../../scan/named-paths.ts';
@@ -277,12 +278,17 @@ async function scoreInWorkspace(
   // Unless the results waited, the first ones were named before the last ones' projects were known.
   projects.addSessions(loggedProjects);
   const sessions = scored.map((session, at) => forDisplay(projects.withName(session, loggedProjects[at])));
+  const distinct = withoutStreamCopies(sessions);
+  const rebilled = rebillResumedStreams(distinct);
   return {
     sessions,
     errors,
     complete: !errors.some(({ path }) => inputs.named.has(path)),
     target: workspace.settings.target,
-    spend: spendOfSessions(withoutStreamCopies(sessions), workspace.prices),
+    spend: spendOfSessions(
+      distinct.map((session) => rebilled.get(session) ?? session),
+      workspace.prices,
+    ),
     standing: withTasks.length === 1 && withTasks[0] ? rankInHistory(withTasks[0], workspace) : null,
     written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
     shared_sessions: out?.written.size ?? 0,
@@ -290,7 +296,7 @@ async function scoreInWorkspace(
     gate:
       failUnder === undefined
         ? null
-        : judgeSessions(withoutStreamCopies(sessions), failUnder, {
+        : judgeSessions(distinct, failUnder, {
             unanswered,
             unjudged: errors.map(unreadableFileExplanation),
           }),

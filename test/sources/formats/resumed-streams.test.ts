@@ -48,3 +48,9 @@ it.each([
   const rows: { output_tokens: number }[] = (await json('export')).sessions;
   expect(rows.map((row) => row.output_tokens).sort()).toEqual([100, 200]);
 });
+
+it('counts each token once in the spend of streams that are scored together', async () => {
+  const sandbox = new Sandbox();
+  const { spend } = await sandbox.score([sandbox.write('0.jsonl', first), sandbox.write('1.jsonl', second)]);
+  expect(spend.unpriced_models).toEqual({ 'unnamed model': 3300 });
+});
