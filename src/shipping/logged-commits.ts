@@ -46,7 +46,7 @@ function parsePrintedCommits(output: string): Omit<CommitInStep, 'line'>[] {
       hash,
       subject: hashSubject(subject),
       ...(stat && { stat: [Number(stat[1]), Number(stat[2] ?? 0), Number(stat[3] ?? 0)] }),
-      branch: `${branch}${words}`.includes('HEAD') ? null : branch,
+      branch: `${branch}${words}`.split(' ').includes('HEAD') ? null : branch,
     };
   });
 }

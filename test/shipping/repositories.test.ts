@@ -181,3 +181,15 @@ describe.skipIf(isWindows)('git is only read', () => {
     expect((await run()).tasks).toEqual({ unknown: 6 });
   });
 });
+
+it.each([
+  [['-b', 'fix-HEAD-requests'], 'fix-HEAD-requests'],
+  [['--detach'], null],
+])('takes the branch from what a commit prints after "git checkout %s"', async (args, branch) => {
+  const project = new GitProject();
+  project.git('checkout', ...args);
+  const log = project.task('tax');
+  for (const record of log.records) record.gitBranch = undefined;
+  project.sandbox.write(`logs/${log.sessionId}.jsonl`, log);
+  expect((await project.report({ by: 'branch' })).groups.map(({ group }) => group)).toEqual([branch]);
+});
