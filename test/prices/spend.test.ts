@@ -217,6 +217,31 @@ it.each([
   expect((await runChecks({ ...sandbox.options, until: '2026-03-31', settings })).status).toBe(status);
 });
 
+it.each([
+  [11, 'no_data'],
+  [9, 'failed'],
+])('a maximum of %d on the spend per task, with a response lost to a damaged line, has %s', async (max, status) => {
+  const sandbox = new Sandbox();
+  const log = String(billedLog('cut', [{ input: M }, { input: M }, { input: M }]));
+  await sandbox.score([sandbox.write('log.jsonl', log.replace('"msg_cut_1"', ''))]);
+  const settings = { guards: [{ metric: 'spend_per_task', max }] };
+  expect((await runChecks({ ...sandbox.options, until: '2026-03-31', settings })).status).toBe(status);
+});
+
+it.each([
+  ['claude-opus-4-7', 900, 'passed'],
+  ['atlas-3', 900, 'no_data'],
+  ['atlas-3', 90_000, 'failed'],
+])(
+  'an adaptive guard on the spend per task, with a session of %s among %d-token steps, has %s',
+  async (model, tokens, status) => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 20, (at) => ({ model: at === 19 ? model : 'claude-opus-4-7', tokens: at < 15 ? 900 : tokens }));
+    const settings = { guards: [{ metric: 'spend_per_task', source: 'adaptive' }] };
+    expect((await runChecks({ ...sandbox.options, ...HISTORY_WINDOW, settings })).status).toBe(status);
+  },
+);
+
 it('compares the spend of two models that used the same tokens', async () => {
   const sandbox = new Sandbox();
   writeDays(sandbox, 24, (at) => ({ model: at % 2 ? 'claude-haiku-4-5' : 'claude-opus-4-7' }));

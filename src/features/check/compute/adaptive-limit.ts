@@ -1,11 +1,12 @@
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { comparableMeasure, measuredValues, measureSessions } from '../../../analysis/measures.ts';
+import { comparableMeasure, measuredValues, measureSessions, SPEND_MEASURE } from '../../../analysis/measures.ts';
 import { filterByVersion, newestVersion } from '../../../analysis/scoring-versions.ts';
 import type { Selection } from '../../../analysis/selection.ts';
 import { groupTasksBySession } from '../../../analysis/session-work.ts';
 import { UNIT_SCALES } from '../../../analysis/units.ts';
+import { plural } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
-import { knownValues } from '../../../base/numbers.ts';
+import { countOf, knownValues } from '../../../base/numbers.ts';
 import type { Guard } from '../../../config/check-schema.ts';
 import { judgedSessionsText, tasksOfLastSessions } from './evidence.ts';
 import { judgeAgainstHistory } from './expected-range.ts';
@@ -55,5 +56,10 @@ export function judgeAdaptiveGuard(
     };
   }
   const expectation = { unit: metric.unit, better, measure, alpha: FALSE_ALARM_RATE, tolerance: guard.tolerance };
-  return judgeAgainstHistory(judged, valuesIn(judged), earlierValues, expectation, 'before that');
+  const result = judgeAgainstHistory(judged, valuesIn(judged), earlierValues, expectation, 'before that');
+  // Leaving out the tasks with no price would let a costly new model pass.
+  const unpriced = measure?.id === SPEND_MEASURE.id ? countOf(judged, ({ task }) => measure.amount(task) === null) : 0;
+  return result.status === 'passed' && unpriced > 0
+    ? { ...result, status: 'no_data', evidence: `${result.evidence}; no full price for ${plural(unpriced, 'task')}` }
+    : result;
 }

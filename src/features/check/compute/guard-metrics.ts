@@ -15,6 +15,7 @@ import { UserError } from '../../../base/errors.ts';
 import { formatNames } from '../../../base/excerpt.ts';
 import { argMax, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
+import { lacksSomeTokens } from '../../../prices/spend.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../../../tasks/task.ts';
 import type { Efficiency } from '../../efficiency/index.ts';
 import { ANTIPATTERN_TOTAL_METRIC, createAntipatternMetric } from './antipattern-metric.ts';
@@ -31,6 +32,8 @@ const METRIC_ALIASES = new Map([
   ['avg_wall_time', 'wall_time'],
   ['spend_usd', 'spend.usd'],
 ]);
+
+const MISSING_TOKENS_REMARK = 'the logs lack some tokens';
 
 function readingWithCoverage(value: number | null, recorded: number, of: number, isSum: boolean): MetricReading {
   if (recorded === of) return { value };
@@ -50,6 +53,8 @@ function createMetricFromMeasure(measure: Measure): GuardMetric {
     // Leaving out the tasks with no price would let a costly new model pass.
     if (measure === SPEND_MEASURE && tasks < entries.length)
       return { value: null, remark: `only ${tasks} of the ${entries.length} tasks have a full price` };
+    if (measure === SPEND_MEASURE && entries.some(({ session }) => lacksSomeTokens(session)))
+      return { value, remark: MISSING_TOKENS_REMARK, isLowerBound: true };
     return readingWithCoverage(value, tasks, entries.length, false);
   };
   return { id: measure.id, unit: measure.unit, better: measure.better, measure, read };
@@ -101,7 +106,7 @@ function createSpendMetric(id: string, pick: (efficiency: Efficiency) => number 
       const [value, { is_lower_bound, unpriced_models }] = [pick(efficiency), efficiency.spend];
       if (!is_lower_bound) return { value };
       const unpriced = Object.keys(unpriced_models);
-      const remark = unpriced.length > 0 ? `no price for ${formatNames(unpriced)}` : 'the logs lack some tokens';
+      const remark = unpriced.length > 0 ? `no price for ${formatNames(unpriced)}` : MISSING_TOKENS_REMARK;
       return { value, remark, isLowerBound: true };
     },
   };
