@@ -1,4 +1,4 @@
-import { durationText, spendText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
+import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
 import { nullsLastComparator } from '../base/order.ts';
 import type { SessionListItem } from '../render/page-data.ts';
 import { button, card, type ElementChild, element } from './dom.ts';
@@ -9,7 +9,7 @@ const ROWS_PER_PAGE = 25;
 
 interface SessionColumn {
   title: string;
-  key: Exclude<keyof SessionListItem, 'isSpendLowerBound'>;
+  key: keyof SessionListItem;
   /** CSS classes. `minor` columns are hidden on a phone. */
   kind: string;
   cell(row: SessionListItem): ElementChild | ElementChild[];
@@ -34,12 +34,7 @@ const COLUMNS: SessionColumn[] = [
     cell: ({ pushback }) => ({ text: String(pushback), tone: pushback > 0 ? 'strong' : 'faint' }),
   },
   { title: 'Tokens', key: 'tokens', kind: 'number minor', cell: ({ tokens }) => tokenCountText(tokens) },
-  {
-    title: 'Spend',
-    key: 'spend',
-    kind: 'number minor',
-    cell: ({ spend, isSpendLowerBound }) => spendText({ usd: spend, is_lower_bound: isSpendLowerBound }),
-  },
+  { title: 'Spend', key: 'spend', kind: 'number minor', cell: ({ spendText }) => spendText },
   { title: 'Time', key: 'seconds', kind: 'number minor', cell: ({ seconds }) => durationText(seconds) },
   {
     title: 'Fitness',

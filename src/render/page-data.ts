@@ -54,7 +54,7 @@ export interface SessionListItem {
   pushback: number;
   tokens: number | null;
   spend: number | null;
-  isSpendLowerBound: boolean;
+  spendText: string;
   seconds: number | null;
 }
 

@@ -200,6 +200,16 @@ describe('waste', () => {
     expect([waste.usd, waste.repeats.usd, by_model[0].spend.usd]).toEqual([waste.failures.usd, 0, spend.usd]);
     expect((await listTasks(sandbox.options)).tasks[0].spend_usd).toBe(spend.usd);
   });
+
+  it('marks the dollars of waste and tools as too low if a model has no price', async () => {
+    const logs = ['claude-opus-4-7', 'atlas-3'].map((model) => {
+      const log = Object.assign(new ClaudeLog(model), { model });
+      return log.user('Fix the cart').bash('make', 'no', { failed: true, tokens: 4000 }).say('It fails.');
+    });
+    const { stdout } = await (await storedWith(...logs)).obs(['efficiency', ...UNTIL]);
+    expect(stdout).toMatch(/in all .* ≥\$0\.\d+\n/);
+    expect(stdout).toMatch(/Bash .* ≥\$0\.\d+ /);
+  });
 });
 
 it.each([

@@ -2,6 +2,7 @@ import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { spendText, tokenCountText, valueText } from '../../analysis/value-text.ts';
 import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
 import { plural } from '../../base/excerpt.ts';
+import type { Spend } from '../../prices/spend.ts';
 import { billedTokensText, clippedFileAndLine, formatPercentOf } from '../../render/figures.ts';
 import { clipToWidth, rightAlignedColumn, type TerminalPage, withTone } from '../../render/page.ts';
 import { renderReportHeader } from '../../render/scope.ts';
@@ -24,8 +25,14 @@ function distributionCells({ mean, median, p95 }: DistributionStats, isLowerBoun
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCountText(value)}`);
 }
 
-function costCells({ steps, tokens, share, usd }: StepCost): string[] {
-  return [valueText(steps, 'count'), tokenCountText(tokens), valueText(share, 'share'), valueText(usd, 'dollars')];
+/** A share of the spend is too low if the spend itself is. */
+function costCells({ steps, tokens, share, usd }: StepCost, { is_lower_bound }: Spend): string[] {
+  return [
+    valueText(steps, 'count'),
+    tokenCountText(tokens),
+    valueText(share, 'share'),
+    spendText({ usd, is_lower_bound }),
+  ];
 }
 
 function renderTokenDistributions(page: TerminalPage, report: EfficiencyReport): void {
@@ -70,7 +77,7 @@ function renderBilling(page: TerminalPage, report: EfficiencyReport): void {
   );
 }
 
-function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): void {
+function renderTokensByTool(page: TerminalPage, { by_tool, spend }: EfficiencyReport): void {
   if (by_tool.length === 0) return;
   page.heading(
     'By tool',
@@ -82,7 +89,12 @@ function renderTokensByTool(page: TerminalPage, { by_tool }: EfficiencyReport): 
     [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Spend', 'Failed'].map(rightAlignedColumn), ...DISTRIBUTION_COLUMNS],
     by_tool
       .slice(0, MAX_TOOLS_SHOWN)
-      .map((each) => [each.tool, ...costCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
+      .map((each) => [
+        each.tool,
+        ...costCells(each, spend),
+        String(each.failed),
+        ...distributionCells(each.tokens_per_step),
+      ]),
   );
 }
 
@@ -130,13 +142,16 @@ export function renderEfficiency(page: TerminalPage, report: EfficiencyReport, c
   // A task that began before the window may have gone on in it.
   if (!hasTasks && report.billed_tokens.output !== null) renderBilling(page, report);
   if (hasTasks) {
-    const { waste } = report;
+    const { waste, spend } = report;
     renderTokenDistributions(page, report);
     renderBilling(page, report);
     page.heading('Waste');
     page.table(
       [{}, ...['Steps', 'Tokens', 'Share', 'Spend'].map(rightAlignedColumn)],
-      [...WASTE_KINDS.map((kind) => [WASTE_LABELS[kind], ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
+      [
+        ...WASTE_KINDS.map((kind) => [WASTE_LABELS[kind], ...costCells(waste[kind], spend)]),
+        ['in all', ...costCells(waste, spend)],
+      ],
     );
     renderTokensByTool(page, report);
     renderTokensByModel(page, report);

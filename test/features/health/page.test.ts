@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { withFilterableHealthData } from '../../../src/features/health/filtered-reports.ts';
 import { listFailures, recordFix } from '../../../src/index.ts';
 import { viewPartName } from '../../../src/render/part-names.ts';
+import { billedLog } from '../../support/billed-log.ts';
 import { ClaudeLog } from '../../support/claude-log.ts';
 import {
   type DayOptions,
@@ -192,4 +193,11 @@ describe('--markdown', () => {
       expect(stdout).toContain(text);
     expect(stdout.replace(/`obs [^`]*`/g, '')).not.toMatch(/(?<!\\)[<`]/);
   });
+});
+
+it("marks a session's spend in the table if most of it is an estimate", async () => {
+  const sandbox = new Sandbox();
+  const usage = { service_tier: 'priority' };
+  sandbox.write('logs/0.jsonl', billedLog('priority', [{ model: 'gpt-5.4', input: 100_000, usage }]));
+  expect(unpackPage(await pageOf(sandbox)).opening.view.sessions).toMatchObject([{ spendText: '~$0.50' }]);
 });

@@ -1,5 +1,6 @@
 import { STEP_TOKENS_ONLY_NOTE } from '../../../../analysis/notes.ts';
 import type { SessionRow } from '../../../../analysis/row-schema.ts';
+import { spendText } from '../../../../analysis/value-text.ts';
 import { formatLocalDate } from '../../../../analysis/window.ts';
 import { excerpt, plural } from '../../../../base/excerpt.ts';
 import { captureAsBlocks } from '../../../../render/blocks.ts';
@@ -38,7 +39,11 @@ function sessionListItem(row: SessionRow, target: number): SessionListItem {
     pushback: row.pushback_count,
     tokens: row.tokens_used,
     spend: row.spend_usd,
-    isSpendLowerBound: row.spend_is_lower_bound,
+    spendText: spendText({
+      usd: row.spend_usd,
+      is_lower_bound: row.spend_is_lower_bound,
+      estimated_usd: row.spend_estimated_usd,
+    }),
     seconds: row.wall_time,
   };
 }
