@@ -19,8 +19,8 @@ export interface BillPart {
 
 export interface Bill extends BillPart {
   prices: Prices;
-  /** Parts that add up to the whole. `isUndivided` tells whether all the responses of a sum have one key. */
-  split<Key>(keyOf: (charge: Charge) => Key, isUndivided?: (sum: BilledSum) => boolean): Map<Key, BillPart>;
+  /** Parts that add up to the whole. `acceptsSum` must be true only if all the responses of a sum have one key. */
+  split<Key>(keyOf: (charge: Charge) => Key, acceptsSum?: (sum: BilledSum) => boolean): Map<Key, BillPart>;
 }
 
 const ALL_TIME: Window = { days: 0, start: Number.NEGATIVE_INFINITY, end: Number.POSITIVE_INFINITY };
@@ -32,7 +32,7 @@ class ChargeTotal {
   private lastSession: SessionSummary | null = null;
 
   add({ session, tokens, price }: Charge): void {
-    this.tokens.addSum(tokens);
+    this.tokens.add(tokens);
     this.spend.add(price);
     if (session === this.lastSession) return;
     this.lastSession = session;
@@ -109,7 +109,10 @@ export function billIn(selection: Selection, window: Window = selection.window):
   return computeBill(forEachWork, { window, prices });
 }
 
-/** Gives each task the `spend_usd` that comparisons and guards read. It stays null if a part of the price is missing. */
+/**
+ * Gives each task the `spend_usd` that comparisons and guards read, and `prompt_spend_usd`, which leaves output out.
+ * Each is null if a model has no price, or the log undercounts the tokens that it covers.
+ */
 export function withTaskSpend<Whole extends Selection>(selection: Whole): Whole {
   const history = selection.history.map((entry): TaskInSession => {
     const total = new SpendTotal();

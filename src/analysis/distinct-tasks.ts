@@ -17,6 +17,9 @@ export interface TaskInSession {
   time: number;
 }
 
+export type HasSession = Pick<TaskInSession, 'session'>;
+export type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;
+
 export function tasksInSession(session: SessionSummary): TaskInSession[] {
   return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: startTimeOf(task) }));
 }

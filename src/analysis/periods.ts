@@ -1,7 +1,7 @@
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { distinctSessions, type TaskInSession, tasksFrom } from './distinct-tasks.ts';
-import type { PERIOD_UNITS } from './groupings.ts';
+import type { PeriodUnit } from './groupings.ts';
 import type { Selection } from './selection.ts';
 import { addDays, daysBetween, formatLocalDate, type Window } from './window.ts';
 
@@ -15,8 +15,6 @@ export interface PeriodSummary {
   tasks_with_pushback: number;
   tasks_by_other_scorer: number;
 }
-
-export type PeriodUnit = (typeof PERIOD_UNITS)[number];
 
 const MAX_DAYS_FOR_DAILY_ROWS = 14;
 const MAX_DAYS_FOR_WEEKLY_ROWS = 26 * 7;

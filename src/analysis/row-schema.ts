@@ -46,7 +46,7 @@ const metricFieldSchemas = {
   source: z.string().describe("The transcript's path. Only its name under --no-text."),
 };
 
-const spendAndOwnerFieldSchemas = {
+const spendPersonAndBranchFieldSchemas = {
   spend_usd: nullableAmountSchema.describe('The value of its billed tokens at API prices.'),
   spend_is_lower_bound: z.boolean(),
   spend_estimated_usd: z.number().min(0).describe('The part of spend_usd that is an estimate.'),
@@ -67,7 +67,7 @@ export const sessionRowSchema = z.object({
   unverified_tasks: countSchema,
   failed_tasks: countSchema,
   ...metricFieldSchemas,
-  ...spendAndOwnerFieldSchemas,
+  ...spendPersonAndBranchFieldSchemas,
 });
 
 export const taskRowSchema = z.object({
@@ -82,7 +82,7 @@ export const taskRowSchema = z.object({
   problems: z.array(z.string()).describe('What went wrong, most serious first. It quotes no transcript.'),
   ...metricFieldSchemas,
   line: countSchema,
-  ...spendAndOwnerFieldSchemas,
+  ...spendPersonAndBranchFieldSchemas,
 });
 
 export type SessionRow = z.infer<typeof sessionRowSchema>;
@@ -90,4 +90,4 @@ export type TaskRow = z.infer<typeof taskRowSchema>;
 export type Row = SessionRow | TaskRow;
 export type RowMetricFields = Pick<SessionRow, keyof typeof metricFieldSchemas>;
 export type RowOriginFields = Pick<SessionRow, keyof typeof originFieldSchemas>;
-export type RowSpendAndOwnerFields = Pick<SessionRow, keyof typeof spendAndOwnerFieldSchemas>;
+export type RowSpendPersonAndBranchFields = Pick<SessionRow, keyof typeof spendPersonAndBranchFieldSchemas>;

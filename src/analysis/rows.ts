@@ -1,9 +1,9 @@
 import { groupBy, mostCommon } from '../base/group.ts';
 import { meanOfKnown, round, sumOf, total, totalOfKnown } from '../base/numbers.ts';
-import { totalBilledTokens } from '../metrics/billing.ts';
 import { versionIdOf } from '../metrics/file.ts';
-import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import type { BilledTokens, SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Prices } from '../prices/prices.ts';
+import type { Spend } from '../prices/spend.ts';
 import { byComponent } from '../scoring/formulas.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { billOfTasks } from './billing.ts';
@@ -13,7 +13,7 @@ import {
   ROW_SCHEMA_VERSION,
   type RowMetricFields,
   type RowOriginFields,
-  type RowSpendAndOwnerFields,
+  type RowSpendPersonAndBranchFields,
   type SessionRow,
   type TaskRow,
 } from './row-schema.ts';
@@ -49,11 +49,10 @@ function buildOriginFields({ session, tasks, time }: SessionTasks): RowOriginFie
   return { session_id, project, agent, agent_version, model, started_at: new Date(time).toISOString() };
 }
 
-function buildMetricFields(work: SessionTasks): RowMetricFields {
+function buildMetricFields(work: SessionTasks, billed: BilledTokens): RowMetricFields {
   const { tasks } = work;
   const { totals, scorer, source } = work.session;
   const sum = (count: (task: TaskSummary) => number): number => sumOf(tasks, count);
-  const billed = totalBilledTokens(tasks.map((task) => task.responses));
   return {
     ...byComponent((component) => round(meanOfKnown(tasks.map((task) => task[component])), 6)),
     pushback_count: SESSION_SORT_VALUES.pushback_count(work),
@@ -81,11 +80,10 @@ function buildMetricFields(work: SessionTasks): RowMetricFields {
   };
 }
 
-function buildSpendAndOwnerFields({ session, tasks }: SessionTasks, prices: Prices): RowSpendAndOwnerFields {
-  const { spend } = billOfTasks(
-    tasks.map((task) => ({ session, task })),
-    prices,
-  );
+function buildSpendPersonAndBranchFields(
+  { session, tasks }: SessionTasks,
+  spend: Spend,
+): RowSpendPersonAndBranchFields {
   return {
     spend_usd: spend.usd,
     spend_is_lower_bound: spend.is_lower_bound,
@@ -101,6 +99,10 @@ export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup, price
   const { session, tasks } = work;
   const countOutcome = (outcome: TaskSummary['outcome']): number =>
     tasks.filter((task) => task.outcome === outcome).length;
+  const { tokens, spend } = billOfTasks(
+    tasks.map((task) => ({ session, task })),
+    prices,
+  );
   return {
     schema_version: ROW_SCHEMA_VERSION,
     id: idOf(session),
@@ -112,8 +114,8 @@ export function buildSessionRow(work: SessionTasks, idOf: SessionIdLookup, price
     verified_tasks: countOutcome('verified'),
     unverified_tasks: countOutcome('unverified'),
     failed_tasks: countOutcome('failed'),
-    ...buildMetricFields(work),
-    ...buildSpendAndOwnerFields(work, prices),
+    ...buildMetricFields(work, tokens),
+    ...buildSpendPersonAndBranchFields(work, spend),
   };
 }
 
@@ -123,6 +125,7 @@ export function buildTaskRow(
   prices: Prices,
 ): TaskRow {
   const work = { session, tasks: [task], time };
+  const { tokens, spend } = billOfTasks([{ session, task }], prices);
   return {
     schema_version: ROW_SCHEMA_VERSION,
     id: task.id,
@@ -133,8 +136,8 @@ export function buildTaskRow(
     outcome: task.outcome,
     outcome_reason: task.outcome_reason,
     problems: describeTaskProblems(task),
-    ...buildMetricFields(work),
+    ...buildMetricFields(work, tokens),
     line: task.line,
-    ...buildSpendAndOwnerFields(work, prices),
+    ...buildSpendPersonAndBranchFields(work, spend),
   };
 }

@@ -1,8 +1,6 @@
-import { distinctSessions, type TaskInSession } from './distinct-tasks.ts';
+import { distinctSessions, type HasSession } from './distinct-tasks.ts';
 
 // Scoring versions give the same work different scores, so a test for a change must use sessions of a single version.
-
-type HasSession = Pick<TaskInSession, 'session'>;
 
 function versionOf({ session }: HasSession): number {
   return session.scorer.version;

@@ -1,6 +1,6 @@
 import { compareNatural } from '../base/order.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import type { HasSession, SessionAndTask, TaskInSession } from './distinct-tasks.ts';
 
 /** The tasks of one session that a report counts. */
 export interface SessionTasks {
@@ -36,13 +36,11 @@ export function createSessionGrouper(entries: TaskInSession[]): typeof groupTask
   return (part) => (part.length === entries.length ? all : groupTasksBySession(part).map(reuse));
 }
 
-type HasSession = Pick<TaskInSession, 'session'>;
-
 /** The ways to group tasks. Each returns null if the log does not record the value. */
 export const GROUP_NAME_GETTERS = {
   project: ({ session }: HasSession): string | null => session.project,
   agent: ({ session }: HasSession): string | null => session.agent,
-  model: ({ task }: Pick<TaskInSession, 'session' | 'task'>): string | null => task.model,
+  model: ({ task }: SessionAndTask): string | null => task.model,
   // Include the agent's name, because two agents can have the same version number.
   version: ({ session }: HasSession): string | null =>
     session.agent_version && `${session.agent} ${session.agent_version}`,

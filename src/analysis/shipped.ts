@@ -5,12 +5,10 @@ import type { Prices } from '../prices/prices.ts';
 import { USD_DIGITS } from '../prices/spend.ts';
 import type { Fate, TaskShipping } from '../shipping/evidence.ts';
 import { billOfTasks } from './billing.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
-
-type Entry = Pick<TaskInSession, 'session' | 'task'>;
+import type { SessionAndTask } from './distinct-tasks.ts';
 
 /** Undefined if the task has nothing to link it to a commit, or git could not be asked. */
-export type ShippingLookup = (entry: Entry) => TaskShipping | undefined;
+export type ShippingLookup = (entry: SessionAndTask) => TaskShipping | undefined;
 
 /** What is applied to metrics on reading, to show spend and what shipped. */
 export interface SpendAndShipping {
@@ -62,9 +60,9 @@ function countCommits(results: TaskShipping[]): FateCounts {
   return counts;
 }
 
-export function countShipped(entries: Entry[], shippingOf: ShippingLookup, prices: Prices): Shipped {
+export function countShipped(entries: SessionAndTask[], shippingOf: ShippingLookup, prices: Prices): Shipped {
   const tasks = noFates();
-  const [results, merged]: [TaskShipping[], Entry[]] = [[], []];
+  const [results, merged]: [TaskShipping[], SessionAndTask[]] = [[], []];
   let [withoutChanges, unaskedCommits] = [0, 0];
   for (const entry of entries) {
     const result = shippingOf(entry);

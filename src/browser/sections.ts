@@ -142,7 +142,7 @@ export function renderSections(view: ReportView, signal: AbortSignal): ElementCh
       view.alerts.map((message) => noteParagraph(message)),
     ),
     element('dl', { class: 'figures' }, view.figures.map(renderStatCard)),
-    view.figureNotes.length > 0 && element('div', { class: 'notes' }, noteParagraph(view.figureNotes.join(' '))),
+    view.figureNote !== '' && element('div', { class: 'notes' }, noteParagraph(view.figureNote)),
     view.groupTable.length > 0 && card('Groups', 'whole groups', renderBlockElements(view.groupTable)),
     element(
       'section',

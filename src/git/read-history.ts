@@ -1,5 +1,6 @@
 import { UserError } from '../base/errors.ts';
 import { withCommas } from '../base/excerpt.ts';
+import { DAY_SECONDS } from '../base/time.ts';
 import type { GitEvidence } from '../shipping/evidence.ts';
 import { hashFileName } from '../shipping/hashes.ts';
 import { type Commit, type GitCommit, History } from '../shipping/history.ts';
@@ -10,7 +11,7 @@ import type { GitRunner } from './run-git.ts';
 
 // Only git's plumbing commands read content here. They run no hook, filter or diff driver, and use no index.
 
-/** Stashes, notes and the snapshots that tools keep under other refs are no branches. */
+/** Stashes, notes and the snapshots that tools keep under other refs are left out, as they are not branches. */
 const REF_FOLDERS = ['heads', 'remotes', 'tags', 'pull', 'merge-requests'].map((name) => `refs/${name}`);
 const COMMIT_FORMAT = '--format=%H %at %ct %P%n%B%x00';
 const DIFF_TREE = ['diff-tree', '--stdin', '-r', '--root', '--no-ext-diff', '--no-textconv'];
@@ -19,8 +20,8 @@ const MAX_FILE_SIZE = '512k';
 const MAX_FILES_IN_PATCH = 1000;
 const MAX_COMMITS = 50_000;
 const COMMITS_PER_BATCH = 200;
-/** Git stops at the first commit before `--since`, and clocks can be wrong. */
-const HISTORY_MARGIN_SECONDS = 86_400;
+/** Git stops at the first commit before `--max-age`, and clocks can be wrong. */
+const HISTORY_MARGIN_SECONDS = DAY_SECONDS;
 
 type Progress = (done: number, total: number) => void;
 
@@ -31,6 +32,15 @@ function listRefs(git: GitRunner): Ref[] {
     const [hash = '', name = '', target = '', head] = line.split('\t');
     return { hash, name, target, isHead: head === '*' };
   });
+}
+
+function findPullRequestTips(refs: Ref[]): Map<string, string> {
+  return new Map(
+    refs.flatMap(({ name, hash }) => {
+      const number = /^refs\/pull\/(\d+)\/head$/.exec(name)?.[1];
+      return number ? [[number, hash]] : [];
+    }),
+  );
 }
 
 function listCommits(git: GitRunner, flags: string[], starts: string[]): GitCommit[] {
@@ -121,7 +131,7 @@ export function readHistory(git: GitRunner, evidence: GitEvidence[], progress: P
     reachable,
     named,
     defaultTips,
-    pullRequestTips: new Map(refs.map(({ name, hash }) => [/^refs\/pull\/(\d+)\/head$/.exec(name)?.[1] ?? name, hash])),
+    pullRequestTips: findPullRequestTips(refs),
   });
 
   // The first commit of a shallow clone appears to add every file.

@@ -11,27 +11,23 @@ export class Repository {
     this.git = createGitRunner(folder, env);
   }
 
-  private runGit(...args: string[]): string {
-    return this.git(args);
-  }
-
   /** Finds a commit's short hash and author time. The author time survives a rebase and is closest to the edit. */
   resolveCommit(name: string): Omit<RulesRevision, 'file'> {
-    const [commit = '', seconds] = this.runGit(
+    const [commit = '', seconds] = this.git([
       'log',
       '-1',
       '--format=%h %at',
       '--end-of-options',
       `${name}^{commit}`,
       '--',
-    ).split(' ');
+    ]).split(' ');
     return { commit, time: Number(seconds) * 1000 };
   }
 
   /** The commits that changed the content of these paths, oldest first. A single path is followed across renames. */
   listRevisions(pathspecs: string[]): RulesRevision[] {
     const follow = pathspecs.length === 1 ? ['--follow'] : [];
-    const log = this.runGit('log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs);
+    const log = this.git(['log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs]);
     const revisions = log.split('\0').flatMap((entry) => {
       const [commit = '', seconds] = entry.split(/\s/, 2);
       return [...entry.matchAll(/^:\d+ \d+ (\w+) (\w+) \w+\t(?:.*\t)?(.+)$/gm)]
@@ -52,7 +48,7 @@ export class Repository {
       '--no-color',
       '--follow',
     ];
-    const entries = this.runGit('log', ...flags, '--', pathspec).split('\0');
+    const entries = this.git(['log', ...flags, '--', pathspec]).split('\0');
     return new Map(
       entries.map((entry) => {
         const [commit = '', ...lines] = entry.split('\n');
@@ -63,10 +59,10 @@ export class Repository {
   }
 
   isShallow(): boolean {
-    return this.runGit('rev-parse', '--is-shallow-repository') === 'true';
+    return this.git(['rev-parse', '--is-shallow-repository']) === 'true';
   }
 
   hasUncommitted(pathspec: string): boolean {
-    return this.runGit('status', '--porcelain', '--', pathspec) !== '';
+    return this.git(['status', '--porcelain', '--', pathspec]) !== '';
   }
 }

@@ -76,40 +76,33 @@ export function mergeResponseCopies(a: BilledResponse, b: BilledResponse): Bille
   };
 }
 
-type TokenList = (number | null)[];
-
-function addTokens(sums: TokenList, tokens: TokenList): void {
-  for (let at = 0; at < tokens.length; at++) if (tokens[at] !== null) sums[at] = (sums[at] ?? 0) + (tokens[at] ?? 0);
-}
-
-/** Sums billed tokens, counting a repeated response once. Where copies differ, the largest of each count is used. */
+/** Sums billed tokens. A count stays null until something records it. */
 export class BilledTotal {
-  private readonly largest: Map<string, BilledResponse> = new Map();
-  private readonly sums: TokenList = [null, null, null, null];
+  private readonly sums: (number | null)[] = [null, null, null, null];
 
-  add(response: BilledResponse): void {
-    const earlier = this.largest.get(response.id);
-    this.largest.set(response.id, earlier ? mergeResponseCopies(earlier, response) : response);
-  }
-
-  /** Adds the tokens of responses that have no copies. */
-  addSum(tokens: TokenList): void {
-    addTokens(this.sums, tokens);
+  add(tokens: (number | null)[]): void {
+    const { sums } = this;
+    for (let at = 0; at < tokens.length; at++) if (tokens[at] !== null) sums[at] = (sums[at] ?? 0) + (tokens[at] ?? 0);
   }
 
   result(): BilledTokens {
-    const sums = [...this.sums];
-    for (const { tokens } of this.largest.values()) addTokens(sums, tokens ?? []);
-    const [input = null, cache_write = null, cache_read = null, output = null] = sums;
+    const [input = null, cache_write = null, cache_read = null, output = null] = this.sums;
     return { input, cache_write, cache_read, output };
   }
 }
 
+/** Counts a repeated response once. Where copies differ, the largest of each count is used. */
 export function totalBilledTokens(parts: BilledResponses[]): BilledTokens {
   const total = new BilledTotal();
+  const merged = new Map<string, BilledResponse>();
   for (const part of parts) {
-    if (part.sum) total.addSum(part.sum.tokens);
-    else for (const response of part) total.add(response);
+    if (part.sum) total.add(part.sum.tokens);
+    else
+      for (const response of part) {
+        const earlier = merged.get(response.id);
+        merged.set(response.id, earlier ? mergeResponseCopies(earlier, response) : response);
+      }
   }
+  for (const { tokens } of merged.values()) total.add(tokens ?? []);
   return total.result();
 }

@@ -4,7 +4,10 @@ import { once } from '../base/once.ts';
 
 /** The day on which the pinned version of `@pydantic/genai-prices` was published. */
 export const PRICE_LIST_DATE = '2026-10-15';
-/** The index prices its sessions again when this changes. Raise the last number if they get other prices for any reason. */
+/**
+ * The library's version, then a number to raise whenever our own code changes a price. The index prices its sessions
+ * again when either changes.
+ */
 export const PRICE_LIST_VERSION = '0.1.13/1';
 
 export const RATE_NAMES = ['input', 'cache_write', 'cache_write_1h', 'cache_read', 'output'] as const;

@@ -26,6 +26,11 @@ export interface ModelUsage extends Pick<BilledResponse, 'cache_write_1h' | 'spe
 
 type PartialRates = (promptTokens: number) => Partial<Rates>;
 
+interface FoundRates {
+  ratesFor: PartialRates;
+  isEstimate: boolean;
+}
+
 const UNNAMED_MODEL = 'unnamed model';
 const PRICED_SERVICE_TIERS = ['priority', 'fast', 'flex', 'batch'];
 const FORMATS_WITH_SUMS = ['copilot', 'codex-stream', 'gemini-stream'];
@@ -69,7 +74,7 @@ export class Prices {
   private readonly own: Map<string, OwnPrice[]>;
   private readonly isOwnByModel: Map<string, boolean> = new Map();
   private readonly listed: Map<string, ListedModel | null> = new Map();
-  private readonly known: Map<string, { ratesFor: PartialRates; isEstimate: boolean } | null> = new Map();
+  private readonly ratesCache: Map<string, FoundRates | null> = new Map();
 
   constructor(own: OwnPrices = {}) {
     const byDate = (a: OwnPrice, b: OwnPrice): number => (a.from ?? '').localeCompare(b.from ?? '');
@@ -88,10 +93,10 @@ export class Prices {
     return this.own.get(withTier(model.toLowerCase(), tier)) ?? this.own.get(withTier(bareModelName(model), tier));
   }
 
-  private findRates(model: string, tier: string | null, time: number): ReturnType<typeof this.known.get> {
+  private findRates(model: string, tier: string | null, time: number): FoundRates | null {
     const listed = getOrCompute(this.listed, model, () => findListedModel(model));
     const period = Math.floor(time / (listed?.variesWithinDay ? HALF_HOUR_MS : DAY_MS));
-    return getOrCompute(this.known, `${period} ${tier} ${model}`, () => {
+    return getOrCompute(this.ratesCache, `${period} ${tier} ${model}`, () => {
       const ownAt = (wanted: string | null): OwnPrice | undefined =>
         this.ownPricesOf(model, wanted)?.findLast(({ from }) => from === undefined || Date.parse(from) <= time);
       const ofTier = listed?.priceAt(time, tier) ?? null;

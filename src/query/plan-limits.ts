@@ -11,7 +11,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 /** Reading every session's details would be slow, and only the latest readings are shown. */
 const MAX_SESSIONS_PER_AGENT = 20;
 
-/** Claude Code gives its limits to the status line, and does not log them. */
+/** Claude Code gives its limits to the status line, and leaves them out of its saved transcripts. */
 export function readLimitsFromHooks({ store }: Workspace): UsageLimit[] {
   const { readings = [] } = new HookFolder(store.folder).rateLimitsFile().read();
   return readings.map((reading) => toUsageLimit(reading, 0));

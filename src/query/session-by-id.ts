@@ -9,7 +9,7 @@ import { withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions } from './collect.ts';
 import { matchSessions } from './find.ts';
 import type { ReportOptions } from './report.ts';
-import { loadSessionContext } from './shipping.ts';
+import { loadSpendAndShipping } from './shipping.ts';
 
 export interface SessionLookupResult {
   /** The row ids of all matching sessions. */
@@ -17,7 +17,8 @@ export interface SessionLookupResult {
   /** Null unless exactly one session matches. */
   session: SessionMetrics | null;
   target: number;
-  context?: SpendAndShipping;
+  /** Loaded only for a receipt, because it may run git. */
+  spendAndShipping?: SpendAndShipping;
 }
 
 /** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
@@ -32,7 +33,11 @@ function blankTextOfOtherTasks(session: SessionMetrics, served: TaskInSession[])
 }
 
 /** Searches the sessions that a report would cover. Unlike in the CLI, the reference is never treated as a path. */
-export function findSessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
+export function findSessionById(
+  reference: string,
+  options: ReportOptions,
+  forReceipt: boolean,
+): Promise<SessionLookupResult> {
   return withWorkspace(options, 'read', async (workspace) => {
     const {
       sessions: all,
@@ -62,7 +67,7 @@ export function findSessionById(reference: string, options: ReportOptions): Prom
             )
           : null,
       target: workspace.settings.target,
-      context: only && !other ? loadSessionContext(only, options.repo, workspace) : undefined,
+      spendAndShipping: forReceipt && only && !other ? loadSpendAndShipping(only, options.repo, workspace) : undefined,
     };
   });
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { type TaskInSession, tasksInSession } from '../analysis/distinct-tasks.ts';
+import { type SessionAndTask, tasksInSession } from '../analysis/distinct-tasks.ts';
 import type { ShippingLookup, SpendAndShipping } from '../analysis/shipped.ts';
 import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
@@ -18,8 +18,6 @@ import type { IndexedSession } from '../store/index/indexed-session.ts';
 import { readCachedShipping, saveShipping } from '../store/shipping-cache.ts';
 import { packageVersion } from '../workspace/package-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-
-type Entry = Pick<TaskInSession, 'session' | 'task'>;
 
 /** The parts of a git folder that hold its refs, or say which of them is the default branch. */
 const REF_FILES = ['HEAD', 'packed-refs', 'refs', 'reftable', 'shallow', 'config'];
@@ -82,7 +80,11 @@ function askRepository(
  * Asks git what became of these tasks, in each session's own repository or else in `repo`. A repository that cannot be
  * read gives a warning, and its tasks stay unknown.
  */
-export function loadShipping(entries: Entry[], repo: string | undefined, workspace: Workspace): ShippingLookup {
+export function loadShipping(
+  entries: SessionAndTask[],
+  repo: string | undefined,
+  workspace: Workspace,
+): ShippingLookup {
   const orWarn = <Result>(subject: string, ask: () => Result): Result | null => {
     try {
       return ask();
@@ -110,8 +112,8 @@ export function loadShipping(entries: Entry[], repo: string | undefined, workspa
   };
 }
 
-/** The prices, and what git says of one session. The result also serves a copy of the session without text or paths. */
-export function loadSessionContext(
+/** The prices, and what git says of one session. The lookup also works for a copy of it without text or paths. */
+export function loadSpendAndShipping(
   session: SessionSummary,
   repo: string | undefined,
   workspace: Workspace,

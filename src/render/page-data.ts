@@ -79,7 +79,7 @@ export interface ReportView {
   alerts: string[];
   figures: HeadlineFigure[];
   /** What the spend and the shipped tasks leave out. */
-  figureNotes: string[];
+  figureNote: string;
   /** Empty unless the report was asked for groups. */
   groupTable: Block[];
   actions: StyledText[][];

@@ -37,8 +37,9 @@ function describePage(total: number, limit: number, offset: number): object {
 export async function requireSession(
   id: string,
   serverOptions: ReportOptions,
-): Promise<{ session: SessionMetrics } & Pick<SessionLookupResult, 'target' | 'context'>> {
-  const { ids, session, ...rest } = await findSessionById(id, serverOptions);
+  { forReceipt = false }: { forReceipt?: boolean } = {},
+): Promise<{ session: SessionMetrics } & Pick<SessionLookupResult, 'target' | 'spendAndShipping'>> {
+  const { ids, session, ...rest } = await findSessionById(id, serverOptions, forReceipt);
   if (session) return { session, ...rest };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
   throw new HTTPException(409, {
@@ -87,10 +88,10 @@ export const ROUTES: Route[] = [
     }),
     responseSchema: 'Receipt',
     async handle({ id, task }, serverOptions) {
-      const { session, context } = await requireSession(id, serverOptions);
+      const { session, spendAndShipping } = await requireSession(id, serverOptions, { forReceipt: true });
       const { length } = session.task_metrics;
       if ((task ?? 0) > length) throw new HTTPException(404, { message: `this session has ${plural(length, 'task')}` });
-      return toReceipt(session, task, context);
+      return toReceipt(session, task, spendAndShipping);
     },
   }),
   defineRoute({

@@ -48,7 +48,7 @@ export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: 
   });
   app.get('/page/session', async (context) => {
     const { id } = parseParameters(context.req, windowParamsSchema.extend(sessionIdParamsSchema.shape));
-    const { session, target, context: extras } = await requireSession(id, serverOptions);
-    return context.json(buildSessionDetails(toReceipt(session, undefined, extras), target, folders));
+    const { session, target, spendAndShipping } = await requireSession(id, serverOptions, { forReceipt: true });
+    return context.json(buildSessionDetails(toReceipt(session, undefined, spendAndShipping), target, folders));
   });
 }

@@ -121,11 +121,11 @@ export class CommitFates {
     return argMax([...later], (other) => countOf(lines, (line) => replaces(other, line)));
   }
 
-  /** The fate of a change that these commits of the default branch hold. Null if there are none. */
-  fateOfHolders(holders: Commit[]): CommitFate | null {
-    const [first] = holders;
+  /** The fate of a change that is in these commits of the default branch. Null if there are none. */
+  fateOfMergedCommits(commits: Commit[]): CommitFate | null {
+    const [first] = commits;
     if (!first) return null;
-    const kept = holders.find((each) => !this.findRevert(each));
+    const kept = commits.find((each) => !this.findRevert(each));
     if (kept) return { fate: 'merged', mergedAs: kept };
     const again = this.laterWithSameLines(first).find(
       (other) => this.shareHeld(first, other) >= MIN_SHARE_HELD && !this.findRevert(other),
@@ -138,14 +138,14 @@ export class CommitFates {
   private findFate(commit: Commit): CommitFate {
     const { history } = this;
     const versions = this.versionsOf(commit);
-    const direct = this.fateOfHolders(isOnDefaultBranch(commit) ? [commit] : versions.filter(isOnDefaultBranch));
+    const direct = this.fateOfMergedCommits(isOnDefaultBranch(commit) ? [commit] : versions.filter(isOnDefaultBranch));
     if (direct) return direct;
 
     const later = this.laterWithSameLines(commit);
     const mentioning = history
       .mentioningSubject(commit.subject)
       .filter((other) => isLaterOnDefaultBranch(other, commit) && sharesFile(commit, other));
-    const byContent = this.fateOfHolders(
+    const byContent = this.fateOfMergedCommits(
       later.filter(
         (other) => this.shareHeld(commit, other) >= (mentioning.includes(other) ? MIN_SHARE_UNCLEAR : MIN_SHARE_HELD),
       ),
@@ -156,11 +156,11 @@ export class CommitFates {
     const replacement = versions.map((each) => this.findReplacement(each)).find(Boolean);
     const inherited = replacement && this.of(replacement);
     const byBranch =
-      this.fateOfHolders(
+      this.fateOfMergedCommits(
         versions.flatMap((each) => [history.squashOf(each) ?? [], history.mentioningHash(each.hash)].flat()),
       ) ??
       (inherited?.mergedAs ? inherited : null) ??
-      (replacement ? this.fateOfHolders(mentioning) : null);
+      (replacement ? this.fateOfMergedCommits(mentioning) : null);
     if (byBranch) {
       const [revert] = versions.flatMap((each) => history.revertsOf(each));
       const revertedBy = revert ?? (replacement && this.undoes(replacement, commit) ? replacement : undefined);

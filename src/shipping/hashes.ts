@@ -17,7 +17,7 @@ export function normaliseLine(line: string): string | null {
   return bare.length >= MIN_LINE_LENGTH && WORD_CHARACTER_REGEX.test(bare) ? bare : null;
 }
 
-/** 23 bits tell the lines of one file apart, and are too few to give a line's text away. */
+/** 23 bits tell the lines of one file apart. A line cannot be read from its hash, but a guess can be checked. */
 export function hashLine(normalised: string): number {
   return (
     (crc32(normalised) & (DISTINCTIVE_BIT - 1)) | (normalised.length >= MIN_DISTINCTIVE_LENGTH ? DISTINCTIVE_BIT : 0)

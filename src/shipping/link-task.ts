@@ -1,5 +1,6 @@
 import { groupBy } from '../base/group.ts';
-import { argMax, countOf } from '../base/numbers.ts';
+import { argMax, countOf, sumOf } from '../base/numbers.ts';
+import { DAY_SECONDS } from '../base/time.ts';
 import { CLOCK_SLACK_SECONDS, type CommitFate, type CommitFates, isOnDefaultBranch } from './commit-fate.ts';
 import {
   type EditHashes,
@@ -15,9 +16,8 @@ import { isDistinctive } from './hashes.ts';
 import type { Commit, History } from './history.ts';
 import type { PatchLine, Side } from './patch.ts';
 
-const DAY_SECONDS = 86_400;
 const MAX_STEP_SECONDS = 600;
-/** So many distinctive lines link a commit even if the task's other files are in none. */
+/** This many lines of one edit link a commit, even if no commit has the task's other files. */
 const MIN_CONVINCING_LINES = 3;
 const SHOWN_HASH_LENGTH = 12;
 
@@ -126,7 +126,7 @@ function linkLostCommit(
     .mentioningSubject(logged.subject)
     .filter(({ commitTime }) => commitTime >= earliestTimeOf(logged.from, evidence))
     .filter(({ files }) => edits.length === 0 || edits.some(({ file }) => files.includes(file)));
-  const found = fates.fateOfHolders([...history.mentioningHash(logged.hash), ...bySubject]);
+  const found = fates.fateOfMergedCommits([...history.mentioningHash(logged.hash), ...bySubject]);
   return found ? toLink('commit', logged.hash, undefined, found) : unknownCommit(logged);
 }
 
@@ -170,9 +170,7 @@ function decideFate(own: LinkedCommit[], byEdits: { link: LinkedCommit; files: n
   const fate = (['merged', 'reverted', 'unmerged'] as const).find((each) => work.some((link) => link.fate === each));
   if (fate) return fate;
   const known = [...groupBy(byEdits, ({ link }) => link.fate)].filter(([each]) => each !== 'unknown');
-  return known.length === 0
-    ? 'unknown'
-    : argMax(known, ([, links]) => links.reduce((sum, { files }) => sum + files, 0))[0];
+  return known.length === 0 ? 'unknown' : argMax(known, ([, links]) => sumOf(links, ({ files }) => files))[0];
 }
 
 /** Links a task to commits by the log's own evidence, and says what became of them. */
@@ -184,15 +182,15 @@ export function linkTask(evidence: GitEvidence, history: History, fates: CommitF
       : linkLostCommit(logged, evidence, history, fates);
     return { commit, link };
   });
-  const holding = made.flatMap(({ commit }) => (commit ? [commit, fates.of(commit).mergedAs ?? commit] : []));
+  const ownAndMerged = made.flatMap(({ commit }) => (commit ? [commit, fates.of(commit).mergedAs ?? commit] : []));
   const known = new Set(made.flatMap(({ link }) => [link.merged_as, link.commit]));
-  const byEdits = findCommitsShowingEdits(evidence, holding, history)
+  const byEdits = findCommitsShowingEdits(evidence, ownAndMerged, history)
     .map(([commit, edits]) => ({
       link: toLink('edits', undefined, commit, fateOfEdits(edits, fates.of(commit))),
       files: countFiles(edits),
     }))
     .filter(({ link }) => !known.has(link.commit));
-  // A commit that left no trace of its own is the one that shows the task's edits.
+  // If a logged commit is gone but another commit has the task's edits, that is taken to be the same work.
   const own = made
     .filter(({ commit, link }) => commit || link.fate !== 'unknown' || byEdits.length === 0)
     .map(({ link }) => link);

@@ -51,7 +51,7 @@ function filterForVitals(window: Window, filters: Filters, now: number, workspac
   return { origin, before: window.end, newest: MAX_NEWEST_SESSIONS, or: { before: window.end, after: now - WEEK_MS } };
 }
 
-function readUsageLimitsFromHooks(workspace: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
+function hookLimitsByAgent(workspace: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
   return new Map([['claude-code', agent.toLowerCase() === 'claude-code' ? readLimitsFromHooks(workspace) : []]]);
 }
 
@@ -89,7 +89,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
           newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
           agents: usageByAgent(
             ofAgent,
-            paths.length > 0 ? new Map() : readUsageLimitsFromHooks(workspace, filters),
+            paths.length > 0 ? new Map() : hookLimitsByAgent(workspace, filters),
             settings.usage_limits,
             now,
           ),

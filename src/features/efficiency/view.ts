@@ -102,6 +102,7 @@ function renderTokensByModel(page: TerminalPage, { by_model }: EfficiencyReport)
   // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
     use.output_is_lower_bound ? 'unknown' : tokenCountText(use.billed_tokens.output);
+  // The 95% column is left out to make room for the spend.
   page.heading('By model', '(tokens per task; the median step; billed output; cache hits)');
   page.table(
     [

@@ -1,6 +1,6 @@
 import { withoutText } from '../../metrics/transcript-text.ts';
 import { loadFullSession, loadSessionUnderPaths } from '../../query/lookup.ts';
-import { loadSessionContext } from '../../query/shipping.ts';
+import { loadSpendAndShipping } from '../../query/shipping.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { type Receipt, toReceipt } from './compute.ts';
 
@@ -27,11 +27,11 @@ export function loadReceipt(reference: string, options: ReceiptOptions = {}): Pr
       ? loadSessionUnderPaths(reference, paths, workspace)
       : loadFullSession(reference, workspace));
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
-    const context = loadSessionContext(session, options.repo, workspace);
+    const spendAndShipping = loadSpendAndShipping(session, options.repo, workspace);
     return toReceipt(
       options.text === false ? withoutText(session, options.keepsPaths) : session,
       options.task,
-      context,
+      spendAndShipping,
     );
   });
 }

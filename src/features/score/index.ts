@@ -208,10 +208,11 @@ async function scoreInWorkspace(
   };
   const batch = last ? await scoreLastSession(inputs, isNamed, options, workspace, problems) : scoreAll();
   const loggedProjects: (SessionProjectRef & { session_key: string })[] = [];
-  for await (const unnamed of batch) {
-    if (storesResults && unnamed.metrics) projects.addSessions([unnamed.metrics]);
-    const isWanted = !unnamed.metrics || (fitsProject(unnamed.metrics) && sessionAccess.allows(unnamed.metrics));
-    const each = isWanted ? attachPerson(unnamed, person) : unnamed;
+  for await (const withoutPerson of batch) {
+    if (storesResults && withoutPerson.metrics) projects.addSessions([withoutPerson.metrics]);
+    const isWanted =
+      !withoutPerson.metrics || (fitsProject(withoutPerson.metrics) && sessionAccess.allows(withoutPerson.metrics));
+    const each = isWanted ? attachPerson(withoutPerson, person) : withoutPerson;
     const judged = isWanted ? attachTestResults(each, results) : each;
     const shouldStore = storesMetrics && (!each.metrics || fitsProject(each.metrics));
     const saved = shouldStore ? await storeScored(storesResults ? judged : each, workspace, problems) : null;

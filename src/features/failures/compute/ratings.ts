@@ -1,4 +1,5 @@
-import { type PeriodUnit, periodStartDate } from '../../../analysis/periods.ts';
+import type { PeriodUnit } from '../../../analysis/groupings.ts';
+import { periodStartDate } from '../../../analysis/periods.ts';
 import { addDays, formatLocalDate, isInWindow, type Window } from '../../../analysis/window.ts';
 import { groupBy } from '../../../base/group.ts';
 import { meanOfKnown, round } from '../../../base/numbers.ts';

@@ -3,9 +3,9 @@ import type { BilledWork } from '../../../analysis/charges.ts';
 import { compareFitness, type SplitBy, toSample } from '../../../analysis/comparison.ts';
 import { MIN_DAYS_PER_SIDE, meanInterval, type TestedDifference } from '../../../analysis/difference.ts';
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { PERIOD_UNITS, type ReportGrouping } from '../../../analysis/groupings.ts';
+import { isPeriod, type PeriodUnit, type ReportGrouping } from '../../../analysis/groupings.ts';
 import { FITNESS_MEASURE, measureSessions } from '../../../analysis/measures.ts';
-import { type PeriodUnit, periodStartDate } from '../../../analysis/periods.ts';
+import { periodStartDate } from '../../../analysis/periods.ts';
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import type { Selection } from '../../../analysis/selection.ts';
 import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../../analysis/session-work.ts';
@@ -51,10 +51,6 @@ interface Group {
   work: SessionTasks[];
 }
 
-function isPeriod(by: ReportGrouping): by is PeriodUnit {
-  return PERIOD_UNITS.some((unit) => unit === by);
-}
-
 function createPeriodNamer(unit: PeriodUnit, window: Window): (time: number) => string {
   const [dayOf, names] = [createDayFinder(), new Map<number, string>()];
   const length = (unit === 'month' ? 'YYYY-MM' : 'YYYY-MM-DD').length;
@@ -92,7 +88,10 @@ function fitnessIntervalOf(work: SessionTasks[]): GroupRow['fitness_interval'] {
   return interval && [round(clamp(interval[0]), 6), round(clamp(interval[1]), 6)];
 }
 
-/** `groups` must be in the order of the rows. The tests of a report share one budget of false alarms, so many groups make each verdict harder to reach. */
+/**
+ * `groups` must be in the order of the rows. The tests share one false alarm rate, so more groups need a larger
+ * difference.
+ */
 function compareGroups(groups: Group[], by: ReportGrouping): Map<Group, GroupComparison> {
   const named = groups.filter(({ name, entries }) => name !== null && entries.length > 0);
   const splitBy: SplitBy = isPeriod(by) ? 'time' : by;

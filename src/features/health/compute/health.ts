@@ -6,12 +6,12 @@ import { MIN_DAYS_PER_SIDE, type TestedDifference } from '../../../analysis/diff
 import { distinctSessions, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type GroupTrend } from '../../../analysis/drift.ts';
 import type { Gate } from '../../../analysis/gate.ts';
-import type { ReportGrouping } from '../../../analysis/groupings.ts';
+import type { PeriodUnit, ReportGrouping } from '../../../analysis/groupings.ts';
 import { CONFORMANCE_MEASURE, computeMeasureTotal } from '../../../analysis/measures.ts';
 import { missingDataNotes, PARTIAL_INPUT_NOTE, undercountedOutputNotes } from '../../../analysis/notes.ts';
 import { findOutdatedScorers, type OutdatedScorerUsage, outdatedScorerNote } from '../../../analysis/other-scorers.ts';
 import { summariseTasks, type TasksOverview } from '../../../analysis/overview.ts';
-import { type PeriodSummary, type PeriodUnit, summariseByPeriod } from '../../../analysis/periods.ts';
+import { type PeriodSummary, summariseByPeriod } from '../../../analysis/periods.ts';
 import type { AgentLimit } from '../../../analysis/plan-limits.ts';
 import { filterByVersion, pickSharedVersion } from '../../../analysis/scoring-versions.ts';
 import type { ReportScope, Selection } from '../../../analysis/selection.ts';

@@ -68,6 +68,7 @@ function renderWithin(page: PageWriter, screen: FirstScreen, commands: Suggested
   }
   renderVerdict(page, screen.verdict);
   renderCounts(page, screen);
+  // On a full screen, the stated cost and the plan's limits are cut together with the first hint.
   const spendNote = spendNoteText({
     ...screen.spend,
     ...(limits.hints < FULL_LIMITS.hints && { stated_usd: null, limits: [] }),

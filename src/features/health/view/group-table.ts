@@ -1,4 +1,4 @@
-import { PERIOD_UNITS, type ReportGrouping } from '../../../analysis/groupings.ts';
+import { isPeriod, type ReportGrouping } from '../../../analysis/groupings.ts';
 import { countKnown } from '../../../analysis/shipped.ts';
 import { spendText, UNKNOWN_VALUE_TEXT, valueText } from '../../../analysis/value-text.ts';
 import { capitalise, formatCountOutOf, withCommas } from '../../../base/excerpt.ts';
@@ -63,7 +63,7 @@ function describeDifferences(groups: GroupRow[], by: ReportGrouping): StyledText
   const untested = countOf(groups, ({ group, total_tasks }) => group !== null && total_tasks > 0) - 1 - compared.length;
   const caveat = untested > 0 ? [[`The ${withCommas(untested)} smallest were not tested.`]] : [];
   if (real.length === compared.length) return [...real, ...caveat];
-  const other = PERIOD_UNITS.some((unit) => unit === by) ? `the ${by} before` : compared[0]?.against;
+  const other = isPeriod(by) ? `the ${by} before` : compared[0]?.against;
   return [
     ...real,
     [`No ${real.length > 0 ? 'other ' : ''}${by} is shown to differ in fitness from ${other}.`],

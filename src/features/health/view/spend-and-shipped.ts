@@ -22,12 +22,12 @@ function shippedNoteText(shipped: Shipped): string {
   return `Of ${plural(countKnown(tasks) + tasks.unknown, 'task')} with changes: ${fateCountsText(tasks)}.${cost}`;
 }
 
-export function spendAndShippedNotes({ spend, shipped }: HealthReport): string[] {
-  return [spendNoteText(spend), shippedNoteText(shipped)].filter(Boolean);
+export function spendAndShippedNote({ spend, shipped }: HealthReport): string {
+  return [spendNoteText(spend), shippedNoteText(shipped)].filter(Boolean).join(' ');
 }
 
 /** These say what the figures above them leave out, so they are never cut to fit. */
 export function renderSpendAndShippedNotes(page: PageWriter, health: HealthReport): void {
-  const text = spendAndShippedNotes(health).join(' ');
+  const text = spendAndShippedNote(health);
   if (text !== '') page.paragraph(withTone('faint', text));
 }

@@ -15,7 +15,7 @@ import { renderCosts, renderRecentFigures } from '../details.ts';
 import { renderGroupTable } from '../group-table.ts';
 import { GROUP_DRIFT_COLUMNS, groupDriftRow } from '../groups.ts';
 import { renderPeriods } from '../periods.ts';
-import { spendAndShippedNotes } from '../spend-and-shipped.ts';
+import { spendAndShippedNote } from '../spend-and-shipped.ts';
 import { buildDriftChart, buildFitnessChart } from './charts.ts';
 import { buildBreakdownBars, headlineFigures } from './summaries.ts';
 
@@ -102,7 +102,7 @@ export function buildReportView(view: HealthPageData, folders: CwdAndHome): Repo
       renderCosts(writer, report);
     }, folders),
     groupTable: captureAsBlocks((writer) => renderGroupTable(writer, report), folders),
-    figureNotes: spendAndShippedNotes(report),
+    figureNote: spendAndShippedNote(report),
     breakdowns: buildBreakdownBars(report),
     patterns: patternListItems(view),
     patternHint:
