@@ -69,9 +69,12 @@ export function httpUrlSchema(keyVariable: string): z.ZodType<string, string> {
 export const endpointUrlSchema: z.ZodType<string, string> = httpUrlSchema('OPENAI_API_KEY');
 
 /**
- * The keys that control whether and where text is sent. A project's file cannot set them, because it may be untrusted.
+ * The keys that control what text is kept, and whether and where it is sent. A project's file cannot set them, because it may be untrusted.
  */
 export const endpointSettingsSchema = z.object({
+  keep_text: z
+    .enum(['conversation', 'excerpts'])
+    .describe('"excerpts" stores only the start of each message, and no replies or errors.'),
   embedder: z.enum(EMBEDDER_NAMES).describe('"openai" sends redacted text to the endpoint at base_url.'),
   base_url: endpointUrlSchema.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),
   embedding_model: nonEmptyStringSchema.describe('The model that the openai embedder asks for.'),

@@ -104,6 +104,7 @@ function mergeEndpointSettings(layers: SettingsLayer[], environment: Environment
   // OPENAI_BASE_URL may be set for other programs, so it is not validated until a request is about to be sent.
   const url = lastDefined(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
   return {
+    keep_text: lastDefined(layers, 'keep_text') ?? 'conversation',
     embedder: lastDefined(layers, 'embedder') ?? 'builtin',
     base_url: url.replace(/\/+$/, ''),
     embedding_model: lastDefined(layers, 'embedding_model') ?? 'text-embedding-3-small',

@@ -3,7 +3,7 @@ import { oneLine, truncateMiddle } from '../base/excerpt.ts';
 import { asObject, asObjects } from '../base/json.ts';
 import type { EndpointSettings } from '../config/schema.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
-import { redactLines } from '../redaction/redact.ts';
+import { redactTexts } from '../redaction/redact.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import { EndpointClient } from './client.ts';
 import { truncateToTokens } from './token-budget.ts';
@@ -18,7 +18,7 @@ export const BATCH_SIZE = 64;
 const MAX_LENGTH_TO_REDACT = 16_000;
 
 export function redactForSending(texts: string[]): Promise<string[]> {
-  return redactLines(texts.map((text) => oneLine(truncateMiddle(text, MAX_LENGTH_TO_REDACT))));
+  return redactTexts(texts.map((text) => oneLine(truncateMiddle(text, MAX_LENGTH_TO_REDACT))));
 }
 
 /** Embeds texts through an OpenAI-compatible endpoint, up to `BATCH_SIZE` texts per request. */

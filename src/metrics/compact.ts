@@ -24,15 +24,15 @@ class CompactResponses implements BilledResponses {
 }
 
 /**
- * A small copy of a session, for a scan that keeps thousands. It has no steps or lesson facts, and its excerpts are new
- * strings, because a slice would keep the whole text in memory.
+ * A small copy of a session, for a scan that keeps thousands. It has no steps, lesson facts or conversation, and its
+ * excerpts are new strings, because a slice would keep the whole text in memory.
  */
 export function toSessionSummary(metrics: SessionMetrics): SessionSummary {
   const { scorer, turns, task_metrics, overhead_responses, ...rest } = metrics;
   const copy = JSON.parse(
     JSON.stringify({
       ...rest,
-      turns: turns?.map(({ lesson_facts: _facts, ...turn }) => turn),
+      turns: turns?.map(({ lesson_facts: _facts, full_text: _text, replies: _replies, ...turn }) => turn),
       task_metrics: task_metrics.map(
         ({ execution_trace: _steps, lesson_facts: _facts, responses: _all, ...task }) => task,
       ),

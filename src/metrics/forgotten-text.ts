@@ -138,6 +138,7 @@ function withoutForgottenTurns(
       ...(quoting.has(turn) && { findings: empty.findings }),
       ...(isMessageForgotten && {
         text: '',
+        full_text: undefined,
         lesson_facts: { ...turn.lesson_facts, messages: empty.lesson_facts.messages },
       }),
     };

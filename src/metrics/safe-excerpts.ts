@@ -2,7 +2,7 @@ import { concatMap } from '../base/concat-map.ts';
 import { firstChars, lastChars, oneLine, truncate } from '../base/excerpt.ts';
 import { type Memo, memoise } from '../base/memo.ts';
 import { getOrCompute } from '../base/once.ts';
-import { redactLines } from '../redaction/redact.ts';
+import { redactTexts } from '../redaction/redact.ts';
 import { findDistinctiveSecrets, isSecretAnswer, redactAllOccurrences } from '../redaction/repeated.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
 import type { SessionMetrics } from './schema.ts';
@@ -15,10 +15,10 @@ import { rewriteSessionText, rewriteStepsText, rewriteTurnText } from './transcr
  */
 const REDACTION_MARGIN_CHARS = 300;
 
-/** A text, cut to one line that is a little longer than what will be stored. */
+/** A text, cut so that it is a little longer than what will be stored. */
 interface Excerpt {
-  line: string;
-  /** The secrets that were taken out of the line, and that must go from every other text too. */
+  text: string;
+  /** The secrets that were taken out of it, and that must go from every other text too. */
   secrets: string[];
 }
 
@@ -40,13 +40,14 @@ async function addExcerpts(parts: TextPart[], excerpts: ExcerptCache['excerpts']
   // File names and commands repeat often, so each distinct text is redacted only once.
   const byLimit = new Map<number, Map<string, Excerpt>>();
   const distinct: Excerpt[] = [];
-  const excerptOf = (text: string, limit: number, keep?: 'end'): Excerpt =>
+  const excerptOf = (...[text, limit, keep]: Parameters<TextRewriter>): Excerpt =>
     getOrCompute(
       getOrCompute(byLimit, limit, () => new Map<string, Excerpt>()),
       text,
       () => {
         const cut = keep === 'end' ? lastChars : firstChars;
-        const excerpt = { line: cut(oneLine(cut(text, 8 * limit)), limit + REDACTION_MARGIN_CHARS), secrets: [] };
+        const kept = keep === 'lines' ? text : cut(oneLine(cut(text, 8 * limit)), limit + REDACTION_MARGIN_CHARS);
+        const excerpt = { text: kept, secrets: [] };
         distinct.push(excerpt);
         return excerpt;
       },
@@ -59,24 +60,28 @@ async function addExcerpts(parts: TextPart[], excerpts: ExcerptCache['excerpts']
     });
     return { key, own };
   });
-  const lines = await redactLines(distinct.map(({ line }) => line));
+  const redacted = await redactTexts(distinct.map(({ text }) => text));
   for (const [at, excerpt] of distinct.entries()) {
-    if (excerpt.line !== lines[at]) excerpt.secrets = findDistinctiveSecrets(excerpt.line);
-    excerpt.line = lines[at] ?? '';
+    if (excerpt.text !== redacted[at]) excerpt.secrets = findDistinctiveSecrets(excerpt.text);
+    excerpt.text = redacted[at] ?? '';
   }
   for (const { key, own } of found) excerpts.set(key, own);
 }
 
 /** Replaces a part's texts, in order, with its excerpts. */
 function createExcerptRewriter(excerpts: Excerpt[], secrets: string[]): TextRewriter {
-  const lines = redactAllOccurrences(
-    excerpts.map(({ line }) => line),
+  const texts = redactAllOccurrences(
+    excerpts.map(({ text }) => text),
     secrets,
   ).values();
   return (_, limit, keep) => {
-    const safe = lines.next().value ?? '';
+    const safe = texts.next().value ?? '';
     return keep === 'end' && safe.length > limit ? `…${lastChars(safe, limit - 1)}` : truncate(safe, limit);
   };
+}
+
+function withoutNeedlessFullText(turn: TurnWithWork): TurnWithWork {
+  return turn.full_text === turn.text ? { ...turn, full_text: undefined } : turn;
 }
 
 function findSecretAnswers(turns: TurnWithWork[]): string[] {
@@ -86,8 +91,7 @@ function findSecretAnswers(turns: TurnWithWork[]): string[] {
 }
 
 /**
- * Cuts all transcript text to one-line excerpts with secrets redacted. Tasks take their text from turns, so `metrics`
- * needs none yet.
+ * Cuts the excerpts, and redacts all transcript text. Tasks take their text from turns, so `metrics` needs none yet.
  */
 export async function withRedactedExcerpts(
   metrics: SessionMetrics,
@@ -117,7 +121,7 @@ export async function withRedactedExcerpts(
     metrics: rewriteSessionText(metrics, rewriterOf(metrics)),
     turns: turns.map((turn) =>
       memoise(cache?.redactedTurns, turn, secrets, () => ({
-        ...rewriteTurnText(turn, rewriterOf(turn)),
+        ...withoutNeedlessFullText(rewriteTurnText(turn, rewriterOf(turn))),
         execution_trace: rewriteStepsText(turn.execution_trace, rewriterOf(turn.execution_trace)),
       })),
     ),

@@ -13,7 +13,7 @@ import { BOUNDARY_LABELS, LABEL_SOURCES, ROLES, SIGNALS, type Signal } from '../
 import { CATEGORIES } from '../tasks/category.ts';
 import { MESSAGE_CUES } from '../tasks/message-cues.ts';
 import { REPLY_CLAIMS } from '../tasks/reply-claims.ts';
-import { CHECK_KINDS, FILE_KINDS, OUTCOMES } from '../tasks/task.ts';
+import { CHECK_KINDS, FILE_KINDS, NO_RESULT_REASONS, OUTCOMES } from '../tasks/task.ts';
 
 export const SCHEMA_VERSION = 2;
 
@@ -70,6 +70,8 @@ const stepMetricsSchema = z.object({
   repeat: z.literal(true).optional(),
   check: checkResultSchema.optional(),
   check_kinds: z.array(z.enum(CHECK_KINDS)).optional(),
+  no_check_result: z.enum(NO_RESULT_REASONS).optional(),
+  error: z.string().optional(),
   changes: z.array(changeSchema).optional(),
   undone: z.literal(true).optional(),
   rework: z.literal(true).optional(),
@@ -209,7 +211,8 @@ const turnMessageSchema = z.object({
 
 /**
  * One prompt and the agent's work until the next. A turn's steps and responses are stored only in its task: they are the
- * next `tool_calls` steps and `response_count` responses of the session.
+ * next `tool_calls` steps and `response_count` responses of the session. `text` is a one-line excerpt of the prompt,
+ * and `full_text` is given only if that is not all of it. `steps_before` leaves out the steps of sub-agents.
  */
 const turnMetricsSchema = z.object({
   id: digestSchema,
@@ -217,6 +220,8 @@ const turnMetricsSchema = z.object({
   started_at: timeSchema,
   origin: z.enum(PROMPT_ORIGINS).nullable(),
   text: z.string(),
+  full_text: z.string().optional(),
+  replies: z.array(z.object({ line: count, steps_before: count, text: z.string() })).optional(),
   start_probability: fractionSchema,
   boundary_label: z.enum(BOUNDARY_LABELS).optional(),
   message: turnMessageSchema.optional(),

@@ -12,6 +12,7 @@ import {
   stepsOf,
 } from '../session/session.ts';
 import { toBilledResponses, totalBilledTokens } from './billing.ts';
+import type { TextDetail } from './conversation-text.ts';
 import { buildTurnAndTaskFields, type TaskMetricsCache } from './derive-tasks.ts';
 import { listLoadedGuidance, toUsageLimit } from './guidance-and-limits.ts';
 import { type ExcerptCache, withRedactedExcerpts } from './safe-excerpts.ts';
@@ -24,6 +25,7 @@ export interface MetricsProvenance {
   /** When the file was last written. Used only if the log has no times. */
   fileTime: number;
   scorer: Scorer;
+  detail: TextDetail;
 }
 
 export type MetricsCache = TurnMetricsCache & ExcerptCache & TaskMetricsCache;
@@ -93,7 +95,7 @@ export async function buildSessionMetrics(
   const overhead = toBilledResponses(session.overhead);
   const { scorer } = provenance;
   const ids = session.hasOwnIds ? {} : { ids_from_content: true as const };
-  const turns = buildTurnMetrics(session, analysed, scorer, start, cache);
+  const turns = buildTurnMetrics(session, analysed, provenance, start, cache);
   const key = sessionKeyOf(session);
   const earlierKeys = session.earlierKeys.filter((each) => each.key !== key);
   const unanswered = findUnansweredScriptPrompt(events);

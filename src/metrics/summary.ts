@@ -77,3 +77,8 @@ export function scoringFactsOf(task: TaskSummary): TaskFacts {
     antipatterns_detected: task.antipatterns_detected,
   } satisfies Record<keyof TaskFacts, unknown>;
 }
+
+/** The first task's request, as whole as it was stored. */
+export function firstRequestOf({ turns, task_metrics: [first] }: SessionSummary): string | undefined {
+  return turns?.find(({ text }) => text === first?.user_intent)?.full_text ?? first?.user_intent;
+}

@@ -14,10 +14,16 @@ import type {
   TurnSummary,
 } from './schema.ts';
 
-export type TextRewriter = (text: string, limit: number, keep?: 'end') => string;
+/** `keep` is what an excerpt keeps: by default the start, as one line. A text that keeps its `lines` is never cut. */
+export type TextRewriter = (text: string, limit: number, keep?: 'end' | 'lines') => string;
 
 const MAX_REPLY_LENGTH = 200;
 const MAX_STORED_DESCRIPTION_LENGTH = 160;
+
+/** Undefined if nothing is left, so that files without text do not have the key. */
+function rewriteLines(text: string | undefined, rewrite: TextRewriter): string | undefined {
+  return (text && rewrite(text, Number.POSITIVE_INFINITY, 'lines')) || undefined;
+}
 
 function rewriteLessonFactsText(
   { messages, corrected_commands, programs }: LessonFacts,
@@ -51,14 +57,25 @@ export function rewriteSignalsText(signals: SignalMetrics[], rewrite: TextRewrit
 }
 
 export function rewriteStepsText(steps: StepMetrics[], rewrite: TextRewriter): StepMetrics[] {
-  return steps.map((step) => ({ ...step, description: rewrite(step.description, MAX_STORED_DESCRIPTION_LENGTH) }));
+  return steps.map((step) => ({
+    ...step,
+    description: rewrite(step.description, MAX_STORED_DESCRIPTION_LENGTH),
+    ...('error' in step && { error: rewriteLines(step.error, rewrite) }),
+  }));
 }
 
 export function rewriteTurnText<Turn extends TurnSummary | TurnMetrics>(turn: Turn, rewrite: TextRewriter): Turn {
   const { message } = turn;
+  const [text, fullText] = [rewrite(turn.text, MAX_STORED_MESSAGE_CHARS), rewriteLines(turn.full_text, rewrite)];
+  const replies = turn.replies?.flatMap((reply) => {
+    const own = rewriteLines(reply.text, rewrite);
+    return own ? { ...reply, text: own } : [];
+  });
   return {
     ...turn,
-    text: rewrite(turn.text, MAX_STORED_MESSAGE_CHARS),
+    text,
+    full_text: fullText,
+    replies: replies?.length ? replies : undefined,
     ...(message && {
       message: { ...message, previous_reply: rewrite(message.previous_reply, MAX_REPLY_LENGTH, 'end') },
     }),

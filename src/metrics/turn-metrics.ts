@@ -13,6 +13,7 @@ import type { TaskStep, Turn } from '../tasks/task.ts';
 import { createStepTokenCounter, tokensAddedByResponse, uncachedTokensByResponse } from '../tasks/tokens.ts';
 import { workingSecondsByTurn } from '../tasks/working-time.ts';
 import { toBilledResponses } from './billing.ts';
+import { buildConversationFields, type TextDetail } from './conversation-text.ts';
 import type { TurnWithWork } from './derive-tasks.ts';
 import { extractGitFacts, findLoggedBranch } from './git-facts.ts';
 import { extractLessonFacts } from './lesson-facts.ts';
@@ -99,17 +100,21 @@ function mainModelOf(responses: ModelResponse[]): string | null {
   return mostCommon(responses.filter((response) => response.thread === null).map((response) => response.model));
 }
 
-function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer): TurnWithWork {
+function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer, detail: TextDetail): TurnWithWork {
   const { turn, claims, ships, undone } = judged;
   const { intent, events, steps, responses, reply } = turn;
   const { outcome, similarity } = context;
   const repeats = repeatedSteps(turn);
   const trace = steps.map((step, at) =>
-    buildStepMetrics(step, {
-      isRepeat: repeats.has(step),
-      isUndone: context.undoneBy[at] !== null,
-      tokens: context.stepTokens[at] ?? null,
-    }),
+    buildStepMetrics(
+      step,
+      {
+        isRepeat: repeats.has(step),
+        isUndone: context.undoneBy[at] !== null,
+        tokens: context.stepTokens[at] ?? null,
+      },
+      detail,
+    ),
   );
   const productive = trace.filter(isProductiveStep);
   const undoer = context.undoneBy.find((id) => id !== null);
@@ -122,6 +127,7 @@ function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer
     started_at: new Date(context.startTime).toISOString(),
     origin: intent?.origin ?? null,
     text: intent?.text ?? '',
+    ...buildConversationFields(turn, detail),
     start_probability: judged.startProbability,
     ...buildMessageField(judged, scorer),
     model: mainModelOf(responses),
@@ -158,11 +164,11 @@ function measureTurn(judged: JudgedTurn, context: SessionContext, scorer: Scorer
   };
 }
 
-/** Measures a session's turns. Their text is not yet cut or redacted. `fallbackTime` replaces a missing timestamp. */
+/** Measures a session's turns. Their text is not yet redacted. `fallbackTime` replaces a missing timestamp. */
 export function buildTurnMetrics(
   session: Session,
   turns: AnalysedTurn[],
-  scorer: Scorer,
+  { scorer, detail }: { scorer: Scorer; detail: TextDetail },
   fallbackTime: number,
   cache?: TurnMetricsCache,
 ): TurnWithWork[] {
@@ -193,6 +199,6 @@ export function buildTurnMetrics(
       stepTokens: steps.map(tokensOfStep),
       undoneBy: steps.map((step) => undoneBy.get(step) ?? null),
     };
-    return memoise(cache?.turnMetrics, judged, context, () => measureTurn(judged, context, scorer));
+    return memoise(cache?.turnMetrics, judged, context, () => measureTurn(judged, context, scorer, detail));
   });
 }

@@ -4,6 +4,7 @@ import type { FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { containsAllWorkOf, sessionKeysOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { firstRequestOf } from '../metrics/summary.ts';
 import { withStoredTestResults } from '../metrics/test-results.ts';
 import { scoreTranscripts } from '../scan/score-many.ts';
 import { attachTestResults, type ScoredTranscript, transcriptKey, tryScanFingerprint } from '../scan/store-scored.ts';
@@ -25,7 +26,7 @@ export function findSurvivingTranscripts(sessions: SessionSummary[]): Transcript
     if (!stored) return [];
     // Carry over what the transcript does not contain: a request given with --intent, and whether it was a trial.
     const isTrial = stored.test_results?.from === 'harness' || undefined;
-    return { ...transcript, intent: stored.task_metrics[0]?.user_intent, isTrial };
+    return { ...transcript, intent: firstRequestOf(stored), isTrial };
   });
 }
 

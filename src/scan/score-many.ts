@@ -4,6 +4,7 @@ import { EndpointError, errorMessageOf, type FileProblem } from '../base/errors.
 import { total } from '../base/numbers.ts';
 import { containsAllWorkOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import { firstRequestOf } from '../metrics/summary.ts';
 import type { Transcript } from '../sources/format.ts';
 import { decodeUtf8, readFileBytes } from '../sources/text-file.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
@@ -95,12 +96,12 @@ async function withStoredIntent(
   const { name, earlier } = found;
   const isSameWork =
     earlier.source === metrics.source && containsAllWorkOf(earlier, metrics) && containsAllWorkOf(metrics, earlier);
-  // The stored request is only an excerpt, so reuse a still valid result that was computed from the full request.
+  // The stored request may be shortened, so reuse a still valid result that was computed from the full request.
   if (isSameWork && !earlier.test_results && matchesEngineOutput(earlier, engines.forSession(earlier, choice))) {
     const bytes = readFileBytes(store.metrics.pathOf(name));
     return { transcript, fingerprint, metrics: JSON.parse(decodeUtf8(bytes)), bytes };
   }
-  const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
+  const withRequest = { ...transcript, intent: firstRequestOf(earlier) };
   return {
     transcript: withRequest,
     fingerprint,

@@ -80,6 +80,7 @@ export async function analyseTranscript(
     format: format.id,
     fileTime: statSync(path).mtimeMs,
     scorer,
+    detail: transcript.keepsAllText ? ('everything' as const) : settings.keep_text,
   };
   const metrics = await buildSessionMetrics(
     session,

@@ -25,6 +25,8 @@ export interface Transcript {
   intent?: string;
   /** A benchmark run, in which no message comes from a user. */
   isTrial?: true;
+  /** Read it to be shown, with more of the conversation than is ever stored. */
+  keepsAllText?: true;
   /** The benchmark's grade. */
   results?: TestResults;
 }

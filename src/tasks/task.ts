@@ -48,7 +48,8 @@ export interface CheckScope {
 /**
  * Why a check has no result: it ran no tests, could not start, never finished, or its output does not show the result.
  */
-export type NoResultReason = 'empty' | 'not_started' | 'unfinished' | 'hidden';
+export const NO_RESULT_REASONS = ['empty', 'not_started', 'unfinished', 'hidden'] as const;
+export type NoResultReason = (typeof NO_RESULT_REASONS)[number];
 
 export interface CheckResult {
   /** Null if the log does not show the result. */

@@ -62,7 +62,7 @@ export function createEngine(settings: Settings, inputs: EngineInputs): ScoringE
     settings,
     scorer,
     builtin,
-    id: digest(JSON.stringify({ ...scorer, weights: null, baselines: null }), ...assertionIds),
+    id: digest(JSON.stringify({ ...scorer, weights: null, baselines: null }), settings.keep_text, ...assertionIds),
     assertions: once(async () =>
       assertionIds.length > 0
         ? (await import('../assertions/judge.ts')).createAssertionJudge(settings.assertions)

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { redactLines } from '../../src/redaction/redact.ts';
+import { redactTexts } from '../../src/redaction/redact.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf, startSession } from '../support/scoring.ts';
 
@@ -27,7 +27,7 @@ describe('redaction', () => {
     ['mysql -u root -p', 'swordfish', ' shop'],
     ['', `-----BEGIN RSA ${'PRIVATE'} KEY----- ${fakeKey(64)}`, ''],
   ])('removes the secret from %s%s%s', async (before, secret, after) => {
-    expect(await redactLines(['first', before + secret + after, 'last'])).toEqual([
+    expect(await redactTexts(['first', before + secret + after, 'last'])).toEqual([
       'first',
       `${before}[redacted]${after}`,
       'last',
@@ -42,7 +42,7 @@ describe('redaction', () => {
     'npm run task-runner-for-everything',
     'git show 3f2a9c1e',
   ])('leaves %j unchanged', async (text) => {
-    expect(await redactLines([text])).toEqual([text]);
+    expect(await redactTexts([text])).toEqual([text]);
   });
 
   it('covers all stored text, even when truncation or a colour code splits a secret', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redactSecrets } from '../../src/redaction/patterns.ts';
-import { redactLines } from '../../src/redaction/redact.ts';
+import { redactTexts } from '../../src/redaction/redact.ts';
 import { fillWithFakeSecrets } from '../support/fake-secrets.ts';
 import { LOOK_ALIKES, SECRETS } from '../support/secret-forms.ts';
 
@@ -12,7 +12,7 @@ describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
     const { text, redacted } = fillWithFakeSecrets(template, 1);
     expect(redactSecrets(text)).toBe(redacted);
     expect(redactSecrets(`Try this: ${text}\nThanks`)).toBe(`Try this: ${redacted}\nThanks`);
-    const [line = ''] = await redactLines([collapseWhitespace(text)]);
+    const [line = ''] = await redactTexts([collapseWhitespace(text)]);
     expect(line).toBe(collapseWhitespace(redacted).replace(/\[redacted\](?: \[redacted\])+/, '[redacted]'));
   });
 });
@@ -20,7 +20,7 @@ describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
 describe.each(Object.entries(LOOK_ALIKES))('text that only looks like a secret: %s', (_, texts) => {
   it.each(texts)('%s', async (text) => {
     expect(redactSecrets(text)).toBe(text);
-    expect(await redactLines([`Look at this: ${collapseWhitespace(text)}`])).toEqual([
+    expect(await redactTexts([`Look at this: ${collapseWhitespace(text)}`])).toEqual([
       `Look at this: ${collapseWhitespace(text)}`,
     ]);
   });
@@ -62,8 +62,8 @@ describe('redacting arbitrary text', () => {
   });
 
   it('is also idempotent with secretlint', async () => {
-    const once = await redactLines(fc.sample(mixed, { seed: 2, numRuns: 500 }).map(collapseWhitespace));
+    const once = await redactTexts(fc.sample(mixed, { seed: 2, numRuns: 500 }).map(collapseWhitespace));
     expect(once).toHaveLength(500);
-    expect(await redactLines(once)).toEqual(once);
+    expect(await redactTexts(once)).toEqual(once);
   });
 });

@@ -3,7 +3,7 @@ import { digest, matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { oneLine, truncate } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
-import { redactLines } from '../../redaction/redact.ts';
+import { redactTexts } from '../../redaction/redact.ts';
 import { MAX_STORED_MESSAGE_CHARS, SIGNALS, type Signal } from '../../signals/signal.ts';
 import { createLabel, LabelTable, type StoredLabel } from '../../store/label-table.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
@@ -35,7 +35,7 @@ export function withLabelWorkspace<Result>(
 }
 
 async function wordingToMessage(wording: string): Promise<{ id: string; text: string; session_key: null }> {
-  const [redacted = ''] = await redactLines([oneLine(wording)]);
+  const [redacted = ''] = await redactTexts([oneLine(wording)]);
   if (redacted === '') throw new UserError('--text: there is nothing in it to label');
   const text = truncate(redacted, MAX_STORED_MESSAGE_CHARS);
   return { id: digest('wording', text), text, session_key: null };

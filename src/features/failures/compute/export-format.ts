@@ -9,7 +9,7 @@ import {
   ratingSchema,
   taskActivitySchema,
 } from '../../../lessons/records.ts';
-import { redactLines } from '../../../redaction/redact.ts';
+import { redactTexts } from '../../../redaction/redact.ts';
 
 export const EXPORT_HEADER = { format: 'obs-failures', version: 1 } as const;
 
@@ -40,7 +40,7 @@ export async function parseExport(value: unknown): Promise<CorpusExport> {
     if (isText(key, each)) texts.add(each);
     return each;
   });
-  const redacted = await redactLines([...texts].map(oneLine));
+  const redacted = await redactTexts([...texts].map(oneLine));
   const safe = new Map([...texts].map((text, at) => [text, redacted[at]]));
   // Drop `insertion`: undo may only remove lines that obs wrote on this machine.
   return JSON.parse(json, (key, each) => (isText(key, each) ? safe.get(each) : key === 'insertion' ? null : each));
