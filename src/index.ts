@@ -84,6 +84,7 @@ export {
 } from './features/labels/index.ts';
 export { type Receipt, toReceipt } from './features/receipt/index.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
+export { type SearchMatch, type SearchOptions, type SearchResult, searchSessions } from './features/search/index.ts';
 export { type SimilarOptions, type SimilarTasks, similarTasks } from './features/similar/index.ts';
 export {
   type ApplyOptions,

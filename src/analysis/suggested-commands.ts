@@ -155,6 +155,12 @@ export class SuggestedCommands {
     return this.withScoring(`receipt ${id}`, holder === undefined ? paths : [holder], { task, repo: this.repoFlag });
   }
 
+  /** The command that labels a message. `label` is a signal or a flag, and is not quoted. */
+  label(messageId: string, label: string): string | null {
+    const from = this.plain('--from', this.choice.paths)?.replace('obs', '');
+    return this.hasPaths && !from ? null : `obs signals label ${messageId} ${label}${this.hasPaths ? from : ''}`;
+  }
+
   /** A command that takes the scoring flags, with these paths and flags only. */
   withScoring(command: string, paths: string[], flags: CommandFlags = {}): string | null {
     const { intent, settings: { profile, embedder, embedding_model, base_url } = {} } = this.choice;

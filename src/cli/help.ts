@@ -12,7 +12,7 @@ export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it g
 /** The help lists the groups and commands in this order. */
 const COMMAND_GROUPS: Record<string, string[]> = {
   'Main commands:': ['score', 'health-report', 'check'],
-  'Look closer:': ['receipt', 'drift', 'compare', 'efficiency'],
+  'Look closer:': ['receipt', 'search', 'drift', 'compare', 'efficiency'],
   'Learn from failures:': ['failures', 'suggest', 'similar', 'rate'],
   'While an agent runs:': ['watch', 'hook', 'agent'],
   'Share:': ['serve', 'export'],

@@ -13,6 +13,7 @@ import { addSignalCommands } from '../features/labels/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { addScoreCommand } from '../features/score/command.ts';
+import { addSearchCommand } from '../features/search/command.ts';
 import { addSimilarCommand } from '../features/similar/command.ts';
 import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
@@ -29,6 +30,7 @@ const COMMAND_REGISTRARS = [
   addEfficiencyCommand,
   addCheckCommand,
   addReceiptCommand,
+  addSearchCommand,
   addFailureCommands,
   addSuggestCommand,
   addSimilarCommand,

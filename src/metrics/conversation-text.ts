@@ -12,9 +12,10 @@ export type TextDetail = 'excerpts' | 'conversation' | 'everything';
 
 /** In characters. */
 const LIMITS = {
-  conversation: { message: 50_000, paste: 4000, reply: 4000 },
-  everything: { message: 200_000, paste: 50_000, reply: 50_000 },
+  conversation: { message: 50_000, reply: 4000 },
+  everything: { message: 200_000, reply: 50_000 },
 };
+const MAX_PASTE_LENGTH = 4000;
 const MAX_ERROR_LINE_LENGTH = 240;
 /** Redaction sees this much more than is kept, so that a cut cannot leave an unrecognisable half of a secret. */
 const REDACTION_MARGIN_CHARS = 1000;
@@ -39,8 +40,8 @@ function shorten(text: string, limit: number): string {
 }
 
 /** Shortens each run of lines that look like a log or code. */
-function shortenPastes(message: string, limit: number): string {
-  if (message.length <= limit) return message;
+function shortenPastes(message: string): string {
+  if (message.length <= MAX_PASTE_LENGTH) return message;
   const runs: { isPaste: boolean; lines: string[] }[] = [];
   for (const { text, place } of markFencedLines(message)) {
     const last = runs.at(-1);
@@ -48,7 +49,9 @@ function shortenPastes(message: string, limit: number): string {
     if (last?.isPaste === isPaste) last.lines.push(text);
     else runs.push({ isPaste, lines: [text] });
   }
-  return runs.map(({ isPaste, lines }) => (isPaste ? shorten(lines.join('\n'), limit) : lines.join('\n'))).join('\n');
+  return runs
+    .map(({ isPaste, lines }) => (isPaste ? shorten(lines.join('\n'), MAX_PASTE_LENGTH) : lines.join('\n')))
+    .join('\n');
 }
 
 /** Keeps line breaks and indentation, and removes every other control code. */
@@ -77,11 +80,11 @@ function listReplies({ events }: Turn): NonNullable<TurnMetrics['replies']> {
 /** A turn's message and replies, shortened but not yet redacted. */
 export function buildConversationFields(turn: Turn, detail: TextDetail): Pick<TurnMetrics, 'full_text' | 'replies'> {
   if (detail === 'excerpts') return {};
-  const { message, paste, reply } = LIMITS[detail];
+  const { message, reply } = LIMITS[detail];
   const replies = listReplies(turn)
     .slice(detail === 'everything' ? 0 : -1)
     .map((each) => ({ ...each, text: shorten(cleanLines(each.text), reply) }));
-  return { full_text: shorten(shortenPastes(cleanLines(turn.intent?.text ?? ''), paste), message), replies };
+  return { full_text: shorten(shortenPastes(cleanLines(turn.intent?.text ?? '')), message), replies };
 }
 
 /** Why a step failed or was not allowed to run. */

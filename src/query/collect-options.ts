@@ -5,6 +5,7 @@ import type { TestResults } from '../session/test-results.ts';
 import type { IndexedSession } from '../store/index/indexed-session.ts';
 import type { SessionFilter } from '../store/index/select.ts';
 import type { SessionAccess, SessionAccessOptions } from '../workspace/session-access.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export interface CollectOptions extends SessionAccessOptions {
   scan?: boolean;
@@ -17,6 +18,8 @@ export interface CollectOptions extends SessionAccessOptions {
   jobResults?: TestResults;
   /** Loads only these stored sessions, without rescoring them. */
   only?: SessionFilter;
+  /** Loads only the stored sessions that this picks. It is called once they are all scanned and indexed. */
+  pick?(workspace: Workspace): SessionFilter;
 }
 
 export interface SessionSearchResult {

@@ -78,7 +78,7 @@ function readIntoMemory(path: string, workspace: Workspace): void {
 
 async function scanAndLoadStored(
   workspace: Workspace,
-  { scan = true, only }: CollectOptions,
+  { scan = true, only, pick }: CollectOptions,
   errors: FileProblem[],
 ): Promise<IndexedSession[]> {
   const { store, storesMetrics, projects, temporary } = workspace;
@@ -105,7 +105,8 @@ async function scanAndLoadStored(
     const unstored = store.withoutForgottenSessions([...temporary.select(names, {}, store.settings()).values()]);
     projects.addSessions(unstored);
     projects.addStored();
-    const stored = store.sessions(only, problems);
+    if (pick) store.stored.update();
+    const stored = store.sessions(pick?.(workspace) ?? only, problems);
     warnIfNoSignals(unstored, workspace);
     markSharedSessions(unstored, stored);
     return [[...unstored, ...stored], problems];

@@ -107,7 +107,7 @@ export function buildReportSelection(
 
 /** Calls `use` with the selected sessions. Without `days`, `recent` is the last 30 days and `all history` has no start. */
 export function withSelection<Result>(
-  options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { useLocalSettings?: boolean },
+  options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate' | 'pick'> & { useLocalSettings?: boolean },
   defaultRange: 'recent' | 'all history',
   use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {

@@ -185,6 +185,16 @@ export class TerminalPage {
     this.lines.push(...wrapped.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line));
   }
 
+  /** Adds text with its own line breaks and indentation. Every line starts with `lead`, so it cannot pass for other output. */
+  quote(text: string, lead: string, tone?: Tone): void {
+    const width = this.terminal.columns - lead.length;
+    for (const line of text.split('\n').map(withoutControlCodes)) {
+      const indent = ' '.repeat(Math.min(line.length - line.trimStart().length, Math.floor(width / 2)));
+      for (const part of wrapToWidth(line.trim(), width - indent.length))
+        this.line([withTone('faint', part === '' ? lead.trimEnd() : lead), indent, tone ? withTone(tone, part) : part]);
+    }
+  }
+
   table(columns: Column[], body: StyledText[][]): void {
     const titles = columns.some(({ title }) => title)
       ? [columns.map(({ title }) => withTone('faint', title ?? ''))]

@@ -100,15 +100,18 @@ export function renderTaskList(
   }
 }
 
-export function renderFinding(page: PageWriter, finding: Finding, prefix: string): void {
+export function findingLinesText(finding: Finding): string {
   const lines =
     finding.lines.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') +
     (finding.lines.length > MAX_LINE_NUMBERS_SHOWN ? ', …' : '');
-  const where = `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
+  return `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
+}
+
+export function renderFinding(page: PageWriter, finding: Finding, prefix: string): void {
   // Settings, guards and the manual know a rule by its id.
   const title = antipatternTitle(finding.id);
   const name = title === finding.id ? '' : ` (${finding.id})`;
-  page.paragraph([withTone('fair', title), withTone('faint', `${name} · ${prefix}${where}`)]);
+  page.paragraph([withTone('fair', title), withTone('faint', `${name} · ${prefix}${findingLinesText(finding)}`)]);
   page.paragraph(finding.message, '    ');
   if (finding.subject !== '')
     page.paragraph(withTone('faint', clipToWidth(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');

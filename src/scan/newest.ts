@@ -18,7 +18,12 @@ import { findUnansweredRuns, lastPromptOutageLine } from './unanswered.ts';
 
 const NEVER_ANSWERED_MESSAGE = '--last: in the newest run the agent never answered';
 
-function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: SessionProjectRef) => boolean {
+export function currentProjectMatcher({
+  cwd,
+  env,
+  projects,
+  folders,
+}: Workspace): (location: SessionProjectRef) => boolean {
   const project = projects.current();
   if (project?.isRepository) return project.owns;
   const here = inferProject(cwd, null)?.path ?? cwd;
@@ -110,12 +115,12 @@ function assertIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, works
 }
 
 /** Returns the newest session. Throws, instead of using an older one, if the newest run is unanswered or unreadable. */
-export async function requireLastSession(
+export async function findLastSession(
   { transcripts, emptyLogs }: Pick<DiscoveredFiles, 'transcripts' | 'emptyLogs'>,
   { anyProject, isGate = false }: { anyProject: boolean; isGate?: boolean },
   workspace: Workspace,
   problems: FileProblem[],
-): Promise<ScoredWithMetrics> {
+): Promise<ScoredWithMetrics | null> {
   const { cwd, env, projects } = workspace;
   const [newest] = await scoreNewestSessions(transcripts, 1, anyProject, workspace, problems);
   const since = newest ? Math.min(sessionEndMs(newest), modifiedTimeMs(newest.transcript)) : 0;
@@ -148,9 +153,20 @@ export async function requireLastSession(
   // A store that cannot be read may hold this project's sessions.
   const unknown = problems.find(({ path }) => logBelongsToProject(path, folders, [], env) !== false);
   if (unknown) throw new UserError(`${unknown.path}: ${unknown.message}`);
-  throw new UserError(
+  return null;
+}
+
+export function noLastSessionError(anyProject: boolean, { cwd }: Workspace): UserError {
+  return new UserError(
     anyProject
       ? '--last: no session with a task under these paths'
       : `--last: no session of the project at ${cwd}; to score every project: obs score`,
   );
+}
+
+export async function requireLastSession(...args: Parameters<typeof findLastSession>): Promise<ScoredWithMetrics> {
+  const [, { anyProject }, workspace] = args;
+  const newest = await findLastSession(...args);
+  if (newest) return newest;
+  throw noLastSessionError(anyProject, workspace);
 }

@@ -37,7 +37,7 @@ export async function analyseTranscript(
   engineOf: EngineLookup,
   live?: LiveCache,
 ): Promise<TranscriptAnalysis | null> {
-  const { path, format, relatedFiles, part, source = path, intent, isTrial } = transcript;
+  const { path, format, relatedFiles, part, source = path, intent, isTrial, keepsAllText } = transcript;
   const searchesText = ({ settings }: ScoringEngine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: ScoringEngine): Session => {
     const options = { keepsWholeText: searchesText(reader), part: part?.id };
@@ -51,7 +51,7 @@ export async function analyseTranscript(
   // An invalid assertion fails commands run in its project, but must not stop its sessions from being stored.
   const assertions = await engine.assertions().catch(() => null);
   const logged = withFallbackIntent(isTrial ? withoutHumanMessages(read) : read, intent);
-  const { classifier, embedder } = await engine.modelsFor(source, logged);
+  const { classifier, embedder } = await (keepsAllText ? engine.localModels() : engine.modelsFor(source, logged));
   const cache = live?.scores?.resultsFor(engine, embedder.id);
   const { builtin } = engine;
   const models = { ...builtin.taskModels, classifier, rarityOf: (word: string) => builtin.embedder.rarityOf(word) };
@@ -80,7 +80,7 @@ export async function analyseTranscript(
     format: format.id,
     fileTime: statSync(path).mtimeMs,
     scorer,
-    detail: transcript.keepsAllText ? ('everything' as const) : settings.keep_text,
+    detail: keepsAllText ? ('everything' as const) : settings.keep_text,
   };
   const metrics = await buildSessionMetrics(
     session,

@@ -25,7 +25,7 @@ export interface Transcript {
   intent?: string;
   /** A benchmark run, in which no message comes from a user. */
   isTrial?: true;
-  /** Read it to be shown, with more of the conversation than is ever stored. */
+  /** Only its text is wanted: more of it than is ever stored, and without asking an endpoint for scores. */
   keepsAllText?: true;
   /** The benchmark's grade. */
   results?: TestResults;

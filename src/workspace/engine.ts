@@ -35,6 +35,8 @@ export interface ScoringEngine {
    * that contains forgotten text gets the built-in models, so that the text is never sent.
    */
   modelsFor(transcript?: string, session?: Session): Promise<TextModels>;
+  /** The built-in models, which send nothing. */
+  localModels(): Promise<TextModels> | TextModels;
   /** True if the session's metrics already contain everything that this engine would extract. */
   hasScored(session: { scorer: Scorer; assertions?: { id: string }[] }): boolean;
 }
@@ -68,6 +70,7 @@ export function createEngine(settings: Settings, inputs: EngineInputs): ScoringE
         ? (await import('../assertions/judge.ts')).createAssertionJudge(settings.assertions)
         : null,
     ),
+    localModels,
     modelsFor: async (transcript, session) =>
       isBuiltin || (session && containsForgotten(session, inputs.forgotten()))
         ? localModels()

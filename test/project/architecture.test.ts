@@ -6,6 +6,7 @@ import { ROOT } from '../support/sandbox.ts';
 const FEATURES = [
   'failures',
   'receipt',
+  'search',
   'efficiency',
   'score',
   'live',
@@ -26,6 +27,7 @@ const FEATURES = [
 const ORDER = [
   'base',
   'redaction',
+  'search',
   'statistics',
   'session',
   'sources',

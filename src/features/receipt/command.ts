@@ -9,11 +9,16 @@ import {
 
 export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))
-    .description('show a session step by step, and how its score adds up')
-    .argument('<session>', "a session's id, the start of one, or a path")
+    .description('show a session as a conversation, with its verdict and why')
+    .argument('[session]', "a session's id, the start of one, or a path")
     .argument('[paths...]', 'transcripts, metrics files or folders to find it in (default: all stored sessions)')
+    .option('--last', "this project's newest session, or the newest under the paths")
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
+    .option('--verbose', 'list every step with its time and tokens')
     .option(...REPO_FLAG)
-    .addHelpText('after', formatHelpExamples('obs receipt 3f2a9c1e --task 2', 'obs receipt 3f2a9c1e metrics'))
+    .addHelpText(
+      'after',
+      formatHelpExamples('obs receipt --last', 'obs receipt 3f2a9c1e --task 2', 'obs receipt 3f2a9c1e metrics'),
+    )
     .action(async (session, paths, flags) => (await import('./run.ts')).run(session, paths, flags));
 }

@@ -7,6 +7,8 @@
  * - `list_usd` and the four columns after it price those responses by the origin's `price_list`, without the settings.
  * - `git_evidence` is a hash of what links a task to commits. Git's answers are cached under it.
  * - `responses.task` is 0 for overhead.
+ * - `passages` holds the conversation, and `words` is its full-text index. Without `secure-delete`, the words of a
+ *   forgotten session would stay in that.
  * - `hashes` finds a session's copies, and the sessions that hold forgotten text. Two hashes that collide only make
  *   a query look at one more session.
  * - `is_unique` turns 0 when another file shares a task, message or response, and `is_only_version` when another shares
@@ -85,6 +87,11 @@ export const INDEX_SCHEMA: string = `
     model TEXT, has_tokens INTEGER NOT NULL, input REAL, cache_write REAL, cache_read REAL, output REAL,
     cache_write_1h REAL, details TEXT, PRIMARY KEY (session, task, position)
   ) WITHOUT ROWID;
+  CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, task INTEGER NOT NULL, line INTEGER NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL
+  );
+  CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii');
+  INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
   CREATE TABLE hashes (hash INTEGER NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (hash, session)) WITHOUT ROWID;
   CREATE INDEX hashes_by_session ON hashes (session);`;
 

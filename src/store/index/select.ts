@@ -30,6 +30,7 @@ export interface SessionFilter {
   /** Sessions that may hold a part with one of these hashes. */
   hashes?: Iterable<string>;
   files?: string[];
+  ids?: number[];
   /** Of the sessions that match, only this many: those that ended last. */
   newest?: number;
   /** Also selects the sessions that match this filter. */
@@ -55,6 +56,7 @@ const CONDITIONS: Record<Exclude<keyof SessionFilter, 'newest' | 'or'>, string> 
   sources: 'source IN (SELECT value FROM json_each(:sources))',
   message: 'id IN (SELECT session FROM messages WHERE instr(id, :message) = 1)',
   hashes: 'id IN (SELECT session FROM hashes WHERE hash IN (SELECT value FROM json_each(:hashes)))',
+  ids: 'id IN (SELECT value FROM json_each(:ids))',
   files: 'file IN (SELECT value FROM json_each(:files))',
 };
 
@@ -62,7 +64,7 @@ const CONDITIONS: Record<Exclude<keyof SessionFilter, 'newest' | 'or'>, string> 
  * The ids of the matching sessions, in the order in which they ended. Reports go through tasks in order of time, which
  * is several times quicker if their rows lie in memory in about that order.
  */
-function selectIds(
+export function selectIds(
   database: Database,
   filter: SessionFilter,
   origins: SessionOrigin[],
@@ -83,6 +85,7 @@ function selectIds(
       origin: origin && JSON.stringify(origins.filter(origin).map(({ id }) => id)),
       hashes: hashes && hashesAsJson(hashes),
       files: JSON.stringify(files),
+      ids: JSON.stringify(filter.ids),
       sources: JSON.stringify(sources),
       others: JSON.stringify(others),
     });

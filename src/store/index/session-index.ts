@@ -1,11 +1,14 @@
 import { errorCode, UserError } from '../../base/errors.ts';
 import type { SessionMetrics, SessionSummary } from '../../metrics/schema.ts';
 import { PRICE_LIST_VERSION } from '../../prices/price-list.ts';
+import { ID_MATCH_RANK } from '../../search/matches.ts';
+import type { SearchQuery } from '../../search/query.ts';
 import type { CacheDatabase } from '../cache-database.ts';
 import { type Database, forEachRow, prepared } from '../database.ts';
 import type { IndexedSession } from './indexed-session.ts';
 import { readOrigins, type SessionOrigin } from './origins.ts';
-import { type FileVisitor, type ReadingSettings, type SessionFilter, selectSessions } from './select.ts';
+import { insertPassages, rankSessions } from './passages.ts';
+import { type FileVisitor, type ReadingSettings, type SessionFilter, selectIds, selectSessions } from './select.ts';
 import {
   buildSessionRows,
   deleteSession,
@@ -58,7 +61,11 @@ export class SessionIndex {
     const isWritten = this.cache.tryWrite((database) => {
       // Delete first, so that a session is not taken for a copy of the version that it replaces.
       for (const file of this.pending.keys()) deleteSession(database, file);
-      for (const rows of this.pending.values()) if (rows) insertSession(database, rows);
+      const added = [...this.pending.values()].flatMap((rows) =>
+        rows ? { rows, id: insertSession(database, rows) } : [],
+      );
+      // Many other statements make the full-text index write a segment, so its rows are added together.
+      for (const { id, rows } of added) insertPassages(database, id, rows.passages);
     });
     for (const file of this.pending.keys()) isWritten ? this.unwritten.delete(file) : this.unwritten.add(file);
     this.pending.clear();
@@ -150,6 +157,16 @@ export class SessionIndex {
 
   select(filter: SessionFilter, settings: ReadingSettings, visitFile?: FileVisitor): IndexedSession[] {
     return this.read((database) => selectSessions(database, this, filter, settings, visitFile));
+  }
+
+  /** The ids of the sessions that have the query's words or that `id` names, best first and then newest first. */
+  search(query: SearchQuery, id: string, filter: SessionFilter): number[] {
+    return this.read((database) => {
+      const [ranks, origins] = [rankSessions(database, query), readOrigins(database)];
+      for (const named of selectIds(database, { reference: id }, origins)) ranks.set(named, ID_MATCH_RANK);
+      const ids = selectIds(database, { ...filter, ids: [...ranks.keys()] }, origins).reverse();
+      return ids.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
+    });
   }
 
   readFileOf(session: IndexedSession): SessionMetrics {

@@ -7,6 +7,7 @@ import { isLocalPath } from '../../config/project-folders.ts';
 import { billedAt, responseIdsOf, sessionResponseLists, totalBilledTokens } from '../../metrics/billing.ts';
 import { captureStampOf } from '../../metrics/capture-stamp.ts';
 import { forgettableHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
+import { listPassages } from '../../metrics/passages.ts';
 import type { BilledResponse, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
 import {
   commitCountOf,
@@ -19,9 +20,11 @@ import {
 import { PRICE_LIST_VERSION } from '../../prices/price-list.ts';
 import { LIST_PRICES, usageByModel } from '../../prices/prices.ts';
 import { SpendTotal } from '../../prices/spend.ts';
+import type { Passage } from '../../search/matches.ts';
 import type { LabelIndex } from '../../signals/labels.ts';
 import { type Database, prepared } from '../database.ts';
 import { TASK_DETAIL_NAMES } from './details.ts';
+import { deletePassages } from './passages.ts';
 import { CHILD_TABLES, type ChildTable } from './schema.ts';
 
 type SqlValue = string | number | boolean | null | undefined;
@@ -44,6 +47,7 @@ export interface SessionRows {
   session: NamedRow;
   tasks: NamedRow[];
   children: Record<Exclude<ChildTable, 'tasks'>, SqlValue[][]>;
+  passages: Passage[];
   /** The session's key, and then those that it had before. */
   keys: string[];
   /** The hashes that a copy of the session would share. */
@@ -250,6 +254,7 @@ export function buildSessionRows(
     },
     tasks: tasks.map((task, at) => taskRow(task, at + 1, metrics)),
     children: childRows(metrics),
+    passages: listPassages(metrics),
     keys: [session_key, ...(metrics.earlier_keys ?? []).map(({ key }) => key)],
     copyHashes: [...[...tasks, ...messages].map(({ id }) => id), ...responseIds],
     otherHashes: forgettableHashes(stored),
@@ -277,7 +282,8 @@ export function hashesAsJson(hashes: Iterable<string>): string {
   return JSON.stringify(Array.from(hashes, toHashNumber));
 }
 
-export function insertSession(database: Database, rows: SessionRows): void {
+/** Returns the new session's id. Its passages are left to `insertPassages`. */
+export function insertSession(database: Database, rows: SessionRows): number {
   const copyHashes = hashesAsJson(rows.copyHashes);
   // If two other sessions have a hash, both are marked already, so finding one is enough.
   const { changes: copies } = prepared(
@@ -303,6 +309,7 @@ export function insertSession(database: Database, rows: SessionRows): void {
   for (const [table, children] of Object.entries(rows.children)) insertRows(database, table, [session], children);
   for (const hashes of [copyHashes, hashesAsJson([...rows.keys, ...rows.otherHashes])])
     prepared(database, 'INSERT OR IGNORE INTO hashes SELECT value, ? FROM json_each(?)').run(session, hashes);
+  return session;
 }
 
 export function deleteSession(database: Database, file: string): void {
@@ -313,6 +320,7 @@ export function deleteSession(database: Database, file: string): void {
   if (!found) return;
   for (const table of [...CHILD_TABLES, 'hashes'])
     prepared(database, `DELETE FROM ${table} WHERE session = ?`).run(found.id);
+  deletePassages(database, found.id);
   // An origin names a project, which must not remain after its sessions are forgotten.
   prepared(
     database,

@@ -5,7 +5,7 @@ import { type CwdAndHome, fitnessText, OUTCOME_TEXTS, shortId } from '../../../.
 import type { SessionDetails } from '../../../../render/page-data.ts';
 import { intentText, sessionSubtitle } from '../../../../render/sections.ts';
 import type { Receipt } from '../../../receipt/index.ts';
-import { renderTask, renderTotals } from '../../../receipt/view.ts';
+import { renderScoreDetails, renderTotals } from '../../../receipt/view.ts';
 
 const MAX_INTENT_LENGTH = 160;
 
@@ -18,7 +18,7 @@ export function buildSessionDetails(receipt: Receipt, target: number, folders: C
       fitness: fitnessText(task.overall_fitness, target),
       intent: intentText(excerpt(task.user_intent, MAX_INTENT_LENGTH)),
       problems: describeTaskProblems({ ...task, responses: [] }).join(', ') || OUTCOME_TEXTS[task.outcome],
-      blocks: captureAsBlocks((writer) => renderTask(writer, task, receipt), folders),
+      blocks: captureAsBlocks((writer) => renderScoreDetails(writer, task, receipt), folders),
     })),
     totals: captureAsBlocks((writer) => renderTotals(writer, receipt), folders),
   };

@@ -1,23 +1,27 @@
-import { billOfTasks } from '../../analysis/billing.ts';
-import { explainBadTask } from '../../analysis/diagnosis.ts';
-import { hasChanges, type ShippingLookup, type SpendAndShipping } from '../../analysis/shipped.ts';
-import { type SpendSummary, spendOfSessions } from '../../analysis/spend-summary.ts';
-import { UserError } from '../../base/errors.ts';
-import { plural } from '../../base/excerpt.ts';
-import { round } from '../../base/numbers.ts';
-import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
-import { LIST_PRICES } from '../../prices/prices.ts';
-import type { Spend } from '../../prices/spend.ts';
-import { byComponent, type Component, type IntentAlignmentParts } from '../../scoring/formulas.ts';
-import type { PassOrStop } from '../../scoring/pass-mark.ts';
-import type { Reactions } from '../../scoring/reactions.ts';
-import { computeScoreBreakdown } from '../../scoring/score-task.ts';
-import { type Fate, type LinkedCommit, unknownCommit, withoutAmended } from '../../shipping/evidence.ts';
+import { billOfTasks } from '../../../analysis/billing.ts';
+import { explainBadTask } from '../../../analysis/diagnosis.ts';
+import { hasChanges, type ShippingLookup, type SpendAndShipping } from '../../../analysis/shipped.ts';
+import { type SpendSummary, spendOfSessions } from '../../../analysis/spend-summary.ts';
+import { UserError } from '../../../base/errors.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { round } from '../../../base/numbers.ts';
+import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../../metrics/schema.ts';
+import { LIST_PRICES } from '../../../prices/prices.ts';
+import type { Spend } from '../../../prices/spend.ts';
+import { byComponent, type Component, type IntentAlignmentParts } from '../../../scoring/formulas.ts';
+import type { PassOrStop } from '../../../scoring/pass-mark.ts';
+import type { Reactions } from '../../../scoring/reactions.ts';
+import { computeScoreBreakdown } from '../../../scoring/score-task.ts';
+import { type Fate, type LinkedCommit, unknownCommit, withoutAmended } from '../../../shipping/evidence.ts';
+import { buildConversations, type ConversationEntry } from './conversation.ts';
+import { buildSessionVerdict, buildTaskVerdict, type WorkVerdict } from './verdict.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses' | 'commits' | 'edit_hashes'> {
   number: number;
   /** One sentence on why the task went badly. Null if it did not. */
   why: string | null;
+  verdict: WorkVerdict;
+  conversation: ConversationEntry[];
   billed_tokens: BilledTokens;
   spend: Spend;
   /** Null if the task changed nothing. */
@@ -40,6 +44,7 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses' | 'commits' |
 }
 
 export interface Receipt extends Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses'> {
+  verdict: WorkVerdict;
   spend: SpendSummary;
   total_tasks: number;
   tasks: ReceiptTask[];
@@ -56,7 +61,7 @@ function describeShipping(
   return { fate, commits: commits.map(({ key: _, ...commit }) => commit) };
 }
 
-/** A session step by step, with the arithmetic of each score. `task` picks one task, counting from 1. */
+/** A session as a conversation, with the arithmetic of each score. `task` picks one task, counting from 1. */
 export function toReceipt(
   metrics: SessionMetrics,
   task?: number,
@@ -66,6 +71,7 @@ export function toReceipt(
   if (task !== undefined && task_metrics[task - 1] === undefined) {
     throw new UserError(`--task ${task}: this session has ${plural(task_metrics.length, 'task')}`);
   }
+  const conversations = buildConversations(metrics);
   const tasks = task_metrics.map((whole, at): ReceiptTask => {
     const { responses: _responses, commits: _commits, edit_hashes: _edits, ...each } = whole;
     const bill = billOfTasks([{ session: metrics, task: whole }], prices);
@@ -82,7 +88,9 @@ export function toReceipt(
     return {
       number: at + 1,
       why: explainBadTask(whole, metrics),
+      verdict: buildTaskVerdict(whole, metrics),
       ...each,
+      conversation: conversations[at] ?? [],
       billed_tokens: bill.tokens,
       spend: bill.spend,
       shipped: describeShipping(metrics, whole, shippingOf),
@@ -102,6 +110,7 @@ export function toReceipt(
     };
   });
   return {
+    verdict: buildSessionVerdict(metrics),
     ...session,
     spend: spendOfSessions([metrics], prices),
     total_tasks: tasks.length,

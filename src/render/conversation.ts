@@ -1,0 +1,67 @@
+import type { BoundaryLabel, Signal } from '../signals/signal.ts';
+import type { StyledText } from './page.ts';
+
+// A task's conversation, worded and folded, as both the terminal and the page show it.
+
+/** What a person can correct about a message. */
+export interface MessageLabels {
+  id: string;
+  signal: Signal;
+  hasSignalLabel: boolean;
+  /** Null if the session's tasks cannot be split again. */
+  boundary: BoundaryLabel | null;
+  hasBoundaryLabel: boolean;
+}
+
+export interface ShownMessage {
+  kind: 'message';
+  line: number;
+  speaker: string;
+  text: string;
+  /** Says why there is no text. */
+  missing?: string;
+  /** How it was read, and what it counts for. */
+  reading: StyledText[];
+  labels?: MessageLabels;
+  inTask?: number;
+}
+
+export interface ShownReply {
+  kind: 'reply';
+  line: number;
+  text: string;
+}
+
+export interface ShownStep {
+  kind: 'step';
+  line: number;
+  tool: string;
+  description: string;
+  status: StyledText;
+  cost: string;
+  error?: string;
+  /** For a sub-agent's step, where it is in that agent's log. */
+  place?: string;
+}
+
+export interface ShownFinding {
+  kind: 'finding';
+  line: number;
+  title: string;
+  /** Its id and the lines of its evidence. */
+  aside: string;
+  text: string;
+  subject: string;
+  advice: string;
+}
+
+/** Routine steps in a row, with what the agent said between them. */
+export interface FoldedSteps {
+  kind: 'folded';
+  line: number;
+  summary: string;
+  entries: (ShownStep | ShownReply)[];
+}
+
+export type ShownEntry =
+  ShownMessage | ShownReply | ShownStep | ShownFinding | FoldedSteps | { kind: 'note'; line: number; text: string };
