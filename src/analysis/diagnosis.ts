@@ -92,25 +92,48 @@ function describeComplaint({ signal, line }: SignalMetrics): string {
   return signal === 'frustration' ? `It frustrated you at line ${line}.` : `You had to correct it at line ${line}.`;
 }
 
+/** A sentence, and the line of its evidence. `log` names a sub-agent's file if the line is in that. */
+export interface ReasonWithPlace {
+  why: string;
+  line?: number;
+  log?: string;
+}
+
 /**
  * One sentence on why a task went badly, which never quotes the transcript. Null if it is not under the pass mark, did
  * not fail and has no fault.
  */
+export function findWhyTaskWentBadly(
+  task: TaskSummary,
+  session: Pick<SessionSummary, 'source' | 'test_results'>,
+): ReasonWithPlace | null {
+  const ending = isSuccess(task.outcome)
+    ? null
+    : {
+        ...task.log_outcome,
+        why: explainUnsuccessfulTask(task, session)?.why ?? `${capitalise(outcomeReasonText(task))}.`,
+      };
+  if (task.outcome === 'failed') return ending;
+  const fault = task.findings.find(({ id }) => isFault(id));
+  if (fault) {
+    const line = fault.lines.at(-1) ?? task.line;
+    return { why: `${capitalise(fault.message)} (line ${line}).`, line, log: fault.log };
+  }
+  if (task.overall_fitness >= PASS_MARK) return null;
+  const complaints = task.user_signals.filter((signal) => complaintWeightOf(signal) > 0);
+  if (complaints.length > 0) {
+    const worst = argMax(complaints, complaintWeightOf);
+    return { why: describeComplaint(worst), line: worst.line };
+  }
+  const problems = describeTaskProblems(task);
+  return ending ?? (problems.length > 0 ? { why: `${capitalise(problems.join(', '))}.` } : null);
+}
+
 export function explainBadTask(
   task: TaskSummary,
   session: Pick<SessionSummary, 'source' | 'test_results'>,
 ): string | null {
-  const ending = isSuccess(task.outcome)
-    ? null
-    : (explainUnsuccessfulTask(task, session)?.why ?? `${capitalise(outcomeReasonText(task))}.`);
-  if (task.outcome === 'failed') return ending;
-  const fault = task.findings.find(({ id }) => isFault(id));
-  if (fault) return `${capitalise(fault.message)} (line ${fault.lines.at(-1) ?? task.line}).`;
-  if (task.overall_fitness >= PASS_MARK) return null;
-  const complaints = task.user_signals.filter((signal) => complaintWeightOf(signal) > 0);
-  if (complaints.length > 0) return describeComplaint(argMax(complaints, complaintWeightOf));
-  const problems = describeTaskProblems(task);
-  return ending ?? (problems.length > 0 ? `${capitalise(problems.join(', '))}.` : null);
+  return findWhyTaskWentBadly(task, session)?.why ?? null;
 }
 
 /**

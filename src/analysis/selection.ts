@@ -101,7 +101,9 @@ export function selectTasks(
 /** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
   const sessions = selection.sessions.filter((session) => sessionMatchesFilters(session, filters));
-  const history = filterTasks(selection.history, filters, selection.knownModels);
+  const kept = new Set(sessions);
+  const ofSessions = selection.history.filter(({ session }) => kept.has(session));
+  const history = filterTasks(ofSessions, { model: filters.model }, selection.knownModels);
   const current = tasksFrom(history, selection.window.start);
   const scope = {
     ...selection.scope,

@@ -1,6 +1,7 @@
 import { compareNatural } from '../base/order.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { HasSession, SessionAndTask, TaskInSession } from './distinct-tasks.ts';
+import { FILTER_NAMES, type Filters } from './window.ts';
 
 /** The tasks of one session that a report counts. */
 export interface SessionTasks {
@@ -50,4 +51,13 @@ export type Grouping = keyof typeof GROUP_NAME_GETTERS;
 
 export function distinctGroupNames(entries: TaskInSession[], by: Grouping): string[] {
   return [...new Set(entries.map(GROUP_NAME_GETTERS[by]))].filter((name) => name !== null).sort(compareNatural);
+}
+
+/** The combinations of project, agent and model in these tasks. Names that a log lacks are left out. */
+export function listFilterCombinations(entries: TaskInSession[]): Filters[] {
+  const toJson = (entry: TaskInSession): string =>
+    JSON.stringify(
+      Object.fromEntries(FILTER_NAMES.map((name) => [name, GROUP_NAME_GETTERS[name](entry) || undefined])),
+    );
+  return Array.from(new Set(entries.map(toJson)), (json) => JSON.parse(json));
 }

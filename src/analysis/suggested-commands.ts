@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { shortenDigest } from '../base/digest.ts';
-import { withoutControlCodes } from '../base/excerpt.ts';
+import { withoutControlCodes } from '../base/one-line.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { versionIdOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';

@@ -1,4 +1,5 @@
 import { clamp, round } from '../base/numbers.ts';
+import { getOrCompute } from '../base/once.ts';
 import type { Spend } from '../prices/spend.ts';
 import type { Unit } from './units.ts';
 
@@ -30,10 +31,15 @@ export function percentText(share: number): string {
   return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }
 
+/** Creating a format takes far longer than using one. */
+const formatsByDigits: Map<number, Intl.NumberFormat> = new Map();
+
 /** A small amount gets more digits, so that it never reads as nothing. */
 function dollarText(usd: number): string {
   const digits = usd > 0 && usd < 0.00995 ? Math.min(6, 1 - Math.floor(Math.log10(usd))) : 2;
-  return `$${usd.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
+  const create = (): Intl.NumberFormat =>
+    new Intl.NumberFormat('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return `$${getOrCompute(formatsByDigits, digits, create).format(usd)}`;
 }
 
 /** `≥` marks an amount that leaves something out, and `~` one that is mostly an estimate. */

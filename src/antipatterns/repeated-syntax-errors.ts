@@ -1,4 +1,4 @@
-import { excerpt } from '../base/excerpt.ts';
+import { excerpt } from '../base/one-line.ts';
 import type { Task, TaskStep, TaskWithTurns } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { failedFromToolMisuse } from './misuse.ts';

@@ -1,15 +1,10 @@
 import { hash, randomUUID } from 'node:crypto';
 
-export const MIN_ID_PREFIX_LENGTH = 4;
 export const SHORT_ID_LENGTH = 8;
 
 /** A 64-bit hash, for ids that must not reveal the text they come from. */
 export function digest(...parts: (string | number | null)[]): string {
   return hash('sha256', parts.join('\u0000')).slice(0, 16);
-}
-
-export function matchesIdOrPrefix(id: string, reference: string): boolean {
-  return id === reference || (reference.length >= MIN_ID_PREFIX_LENGTH && id.startsWith(reference));
 }
 
 export function isUuid(id: string): boolean {

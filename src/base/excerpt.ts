@@ -1,5 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
-
 /** A rough average, used only for estimates. */
 export const CHARACTERS_PER_TOKEN = 4;
 
@@ -28,32 +26,8 @@ export function isMiddleTruncated(text: string): boolean {
   return text.includes('\n…\n');
 }
 
-/** Control codes and bidirectional overrides can make a terminal show something other than what was written. */
-const CONTROL_OR_BIDI_CHAR_REGEX = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
-
-export function withoutEscapeSequences(text: string): string {
-  return text.includes('\u001b') || text.includes('\u009b') ? stripVTControlCharacters(text) : text;
-}
-
-export function withoutControlCodes(text: string): string {
-  return withoutEscapeSequences(text).replace(CONTROL_OR_BIDI_CHAR_REGEX, (character) =>
-    /\s/.test(character) ? ' ' : '',
-  );
-}
-
-export function oneLine(text: string): string {
-  // The pattern skips single spaces, because replacing each with itself would take most of the time.
-  return withoutControlCodes(text)
-    .replace(/\s{2,}|[^\S ]/g, ' ')
-    .trim();
-}
-
 export function truncate(text: string, limit: number): string {
   return text.length <= limit ? text : `${firstChars(text, limit - 1)}…`;
-}
-
-export function excerpt(text: string, limit: number): string {
-  return truncate(oneLine(text), limit);
 }
 
 export function countLines(text: string): number {

@@ -15,13 +15,21 @@ function pointText({ dates, values, sessions, unit, isByPeriod }: TrendChart, at
   return `${dates[at]}: ${valueText(values[at] ?? null, unit)}${basis}`;
 }
 
+/** The link to a point's sessions. */
+type PointLinker = (span: TrendChart['spans'][number]) => string;
+
+export interface ChartContext {
+  changes: ReportView['changes'];
+  linkOfPoint: PointLinker;
+  signal: AbortSignal;
+}
+
 /** Draws an interactive chart in `container`. Aborting `signal`, as replacing the view does, destroys it. */
 function mountChart(
   container: HTMLElement,
   readout: HTMLElement,
   chart: TrendChart,
-  changes: ReportView['changes'],
-  signal: AbortSignal,
+  { changes, linkOfPoint, signal }: ChartContext,
 ): void {
   const { options, data } = buildPlotConfig(chart);
   const marks = element('div', { class: 'marks' });
@@ -34,7 +42,16 @@ function mountChart(
   const hooks = { setCursor: [updateReadout], draw: [(drawn: uPlot) => drawChangeMarks(drawn, marks, chart, changes)] };
   const plot = new uPlot({ ...options, ...size(), hooks }, data, container);
   plot.over.append(marks);
+  const openPoint = (at: number | null | undefined): void => {
+    const span = chart.spans[at ?? -1];
+    if (span && chart.sessions[at as number]) location.assign(linkOfPoint(span));
+  };
+  // A tap moves no cursor first, so the point is found from the click itself.
+  plot.over.addEventListener('click', ({ clientX }) =>
+    openPoint(plot.posToIdx(clientX - plot.over.getBoundingClientRect().left)),
+  );
   container.addEventListener('keydown', (event) => {
+    if (event.key === 'Enter') openPoint(plot.cursor.idx);
     const step = CURSOR_MOVES_BY_KEY[event.key];
     if (!step) return;
     event.preventDefault();
@@ -50,23 +67,18 @@ function mountChart(
   });
 }
 
-export function renderChartFigure(
-  chart: TrendChart,
-  changes: ReportView['changes'],
-  level: 'h2' | 'h3',
-  signal: AbortSignal,
-): HTMLElement {
-  const label = `${chart.title}, a chart. The left and right arrow keys read out its points.`;
+export function renderChartFigure(chart: TrendChart, level: 'h2' | 'h3', context: ChartContext): HTMLElement {
+  const label = `${chart.title}, a chart. The left and right arrow keys read out its points, and Enter opens a point's sessions.`;
   const container =
     chart.dates.length > 0 && element('div', { class: 'plot', tabindex: '0', role: 'group', 'aria-label': label });
   const readout = element('p', { class: 'readout', 'aria-live': 'polite' });
   // The container has no size until it is attached to the page.
-  if (container) queueMicrotask(() => mountChart(container, readout, chart, changes, signal));
+  if (container) queueMicrotask(() => mountChart(container, readout, chart, context));
   const caption = element(
     'div',
     { class: 'caption' },
     element(level, {}, chart.title),
-    element('span', { class: 'pill' }, chart.status),
+    chart.status !== '' && element('span', { class: 'pill' }, chart.status),
   );
   return element('div', { class: 'chart' }, caption, noteParagraph(chart.summary), container, readout);
 }

@@ -1,5 +1,9 @@
+import { once } from '../base/once.ts';
 import type { Block } from '../render/blocks.ts';
+import { splitAtMatches } from '../render/matches.ts';
 import type { Column, StyledText } from '../render/page.ts';
+import type { SearchQuery } from '../search/query.ts';
+import { currentUrlState, replaceUrlState } from './url-state.ts';
 
 export type ElementChild = Node | StyledText | null | false;
 
@@ -47,8 +51,47 @@ export function noteParagraph(...children: (ElementChild | ElementChild[])[]): H
   return element('p', { class: 'faint remark' }, ...children);
 }
 
-export function collapsible(summary: string, ...children: (ElementChild | ElementChild[])[]): HTMLElement {
-  return element('details', {}, element('summary', {}, summary), ...children);
+export function link(
+  href: string,
+  label: ElementChild | ElementChild[],
+  attributes: Record<string, string> = {},
+): HTMLAnchorElement {
+  return element('a', { href, ...attributes }, label);
+}
+
+/** The title of a view. It takes the focus when the view opens. */
+export function viewHeading(title: string, kind: string = ''): HTMLElement {
+  return element('h1', { class: kind, tabindex: '-1' }, title);
+}
+
+function openKeys(): string[] {
+  return currentUrlState().open?.split('.') ?? [];
+}
+
+/** `key` keeps it open in the address. The content is drawn only once it is opened, because there can be a lot. */
+export function collapsible(
+  key: string,
+  summary: ElementChild | ElementChild[],
+  content: () => ElementChild | ElementChild[],
+  isOpen: boolean = false,
+): HTMLDetailsElement {
+  const details = element('details', {}, element('summary', { id: `open-${key}` }, summary));
+  const fill = once(() => details.append(element('div', { class: 'content' }, content())));
+  details.open = isOpen || openKeys().includes(key);
+  if (details.open) fill();
+  // The toggle event would also fire for one that starts open, so the address follows the click.
+  details.firstElementChild?.addEventListener('click', () => {
+    fill();
+    const others = openKeys().filter((each) => each !== key);
+    replaceUrlState({ open: (details.open ? others : [...others, key]).join('.') });
+  });
+  return details;
+}
+
+/** Marks the words of a search. */
+export function withMatchesMarked(text: string, query: SearchQuery | null): ElementChild[] {
+  if (!query) return [text];
+  return splitAtMatches(text, query).map((part, at) => (at % 2 === 1 ? element('mark', {}, part) : part));
 }
 
 /** A wide table gets its own scrollbar, so that the page does not scroll sideways. */
@@ -74,17 +117,23 @@ export function renderTableElement(columns: Column[], rows: ElementChild[][]): H
       row.map((cell, at) => element('td', styleOf(columns[at]), cell)),
     ),
   );
-  return element(
-    'div',
-    { class: 'scrolls' },
-    element('table', { class: columns.length > 2 ? 'many' : '' }, head, element('tbody', {}, body)),
-  );
+  const box = element('div', { class: 'scrolls' }, element('table', {}, head, element('tbody', {}, body)));
+  // The keyboard can scroll only what it can reach. The box has no size until it is attached to the page.
+  queueMicrotask(() => box.scrollWidth > box.clientWidth && box.setAttribute('tabindex', '0'));
+  return box;
 }
 
-export function renderBlockElements(blocks: Block[]): HTMLElement[] {
+/** `linkOf` gives the link for a table's row, from its first cell. */
+export function renderBlockElements(
+  blocks: Block[],
+  linkOf?: (firstCell: string) => string | undefined,
+): HTMLElement[] {
+  const withLink = ([first = '', ...rest]: StyledText[]): ElementChild[] => {
+    const href = linkOf?.(typeof first === 'string' ? first : first.text);
+    return [href ? link(href, first) : first, ...rest];
+  };
   return blocks.map((block) => {
-    if (block.kind === 'table') return renderTableElement(block.columns, block.rows);
-    if (block.kind === 'heading') return element('h3', {}, block.title);
-    return element(block.lead === '>' ? 'blockquote' : 'p', {}, block.parts);
+    if (block.kind === 'table') return renderTableElement(block.columns, block.rows.map(withLink));
+    return block.kind === 'heading' ? element('h3', {}, block.title) : element('p', {}, block.parts);
   });
 }

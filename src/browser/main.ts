@@ -1,94 +1,134 @@
-import type { InitialData, ReportView, SessionDetails } from '../render/page-data.ts';
-import { sessionPartName, viewPartName } from '../render/part-names.ts';
-import { button, card, type ElementChild, element, noteParagraph, renderBlockElements } from './dom.ts';
-import { loadReportPart } from './load-part.ts';
-import { renderSections } from './sections.ts';
-import { createSessionDialog, showSession } from './session-dialog.ts';
-import { createToolbar } from './toolbar.ts';
-import { currentUrlState, hashLinkWith } from './url-state.ts';
+import { plural } from '../base/excerpt.ts';
+import type { InitialData, SessionDetails } from '../render/page-data.ts';
+import { button, type ElementChild, element, link, noteParagraph, viewHeading } from './dom.ts';
+import { createHeader } from './header.ts';
+import type { LabelChange, Labeller } from './label-controls.ts';
+import { Positions } from './position.ts';
+import { renderReportPage } from './report-page.ts';
+import { createSavedSource } from './saved-source.ts';
+import { SERVED_SOURCE } from './served-source.ts';
+import { listFoundSessions, listSessions, renderSessionList } from './session-list.ts';
+import { renderSessionPage } from './session-page.ts';
+import { renderToolbar } from './toolbar.ts';
+import {
+  currentUrlState,
+  isListState,
+  linkTo,
+  moveQueryToFragment,
+  reportStateOf,
+  type UrlState,
+} from './url-state.ts';
 
-const initialData: InitialData = JSON.parse(document.getElementById('opening')?.textContent ?? '');
-const filterBar = createToolbar(initialData);
+const WAITING_POLL_MS = 2000;
+
+const { hasText, canLabel, saved }: InitialData = JSON.parse(document.getElementById('opening')?.textContent ?? '');
+const source = saved ? createSavedSource(saved) : SERVED_SOURCE;
+const header = createHeader(hasText);
 const main = element('main');
-const errorBox = element('div', { role: 'alert' });
-const dialog = createSessionDialog();
-let shownView: { part: string; controller: AbortController } | undefined;
+const announcement = element('p', { class: 'unseen', role: 'status' });
+const positions = new Positions();
+/** The last part of each kind, so that Back, a sort or a link within a session loads nothing. */
+const loaded: Map<string, { key: string; part: unknown }> = new Map();
+let shown = new AbortController();
 let navigationCount = 0;
 
-function renderEmptyCard({ live, whyEmpty }: InitialData): ElementChild {
-  const link =
-    live?.newest_task &&
-    element(
-      'a',
-      {
-        href: `?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), days: `${live.days}`, until: live.newest_task })}`,
-      },
-      `See the ${live.days} days up to ${live.newest_task}`,
-    );
-  return card(
-    'Nothing to show',
-    'whole',
-    link ? element('p', {}, 'No tasks in this window. ', link) : renderBlockElements(whyEmpty),
-  );
+async function loadPart<Part>(kind: string, from: unknown, load: () => Promise<Part>): Promise<Part> {
+  const [key, last] = [JSON.stringify(from), loaded.get(kind)];
+  if (last?.key === key) return last.part as Part;
+  const part = await load();
+  loaded.set(kind, { key, part });
+  return part;
 }
 
-function clearView(): void {
-  shownView?.controller.abort();
-  shownView = undefined;
-  main.replaceChildren();
+/** Draws the session again with its new scores, and keeps the message where it is on the screen. */
+async function saveLabel(before: SessionDetails, message: string, change: LabelChange): Promise<void> {
+  const others = (await source.label?.({ session: before.id, message, ...change })) ?? 0;
+  const after = await source.session(before.id);
+  const state = currentUrlState();
+  loaded.clear();
+  const summary = (): HTMLElement | null => document.getElementById(`open-${message}`);
+  if (!summary()) return;
+  const [top, { focus }] = [summary()?.getBoundingClientRect().top ?? 0, positions.leave()];
+  loaded.set('session', { key: JSON.stringify(state.session), part: after });
+  main.replaceChildren(renderSession(after));
+  scrollBy(0, (summary()?.getBoundingClientRect().top ?? top) - top);
+  (document.getElementById(focus) ?? summary())?.focus({ preventScroll: true });
+  const fitness = `The session’s fitness ${after.fitness === before.fitness ? 'is still' : `went from ${before.fitness} to`} ${after.fitness}.`;
+  const also = others > 0 ? ` ${plural(others, 'other message')} in nearly the same words changed too.` : '';
+  document.getElementById(`result-${message}`)?.replaceChildren(`Saved. ${fitness}${also}`);
 }
 
-function showView(part: string, view: ReportView | null): void {
-  clearView();
-  shownView = { part, controller: new AbortController() };
-  main.append(
-    element(
-      'div',
-      { class: 'grid' },
-      view ? renderSections(view, shownView.controller.signal) : renderEmptyCard(initialData),
-    ),
-  );
+function renderSession(details: SessionDetails): HTMLElement {
+  const labeller: Labeller | null = saved
+    ? saved.labelCommand === null
+      ? null
+      : { command: saved.labelCommand }
+    : { save: (message, change) => saveLabel(details, message, change) };
+  return element('div', { class: 'session' }, renderSessionPage(details, canLabel ? labeller : null));
 }
 
-/** Updates the page to match the URL. A response is ignored if a newer navigation has started. */
-async function syncPageWithUrl(): Promise<void> {
-  const [navigationId, state] = [++navigationCount, currentUrlState()];
-  const part = viewPartName(state);
-  filterBar.show(state);
-  errorBox.replaceChildren();
-  main.ariaBusy = 'true';
-  try {
-    if (part !== shownView?.part) {
-      const view = part === viewPartName({}) ? initialData.view : await loadReportPart<ReportView>(part, initialData);
-      if (navigationId === navigationCount) showView(part, view);
-    }
-    const details =
-      state.session && (await loadReportPart<SessionDetails>(sessionPartName(state.session), initialData));
-    if (navigationId !== navigationCount) return;
-    if (details) showSession(dialog, details, state.task);
-    else dialog.close();
-  } catch (error) {
-    if (navigationId !== navigationCount) return;
-    // Loading failed, so clear the old view. It would otherwise look like the result for the new filters.
-    if (part !== shownView?.part) clearView();
-    const back = element('a', { href: '#?' }, 'Show everything');
-    errorBox.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));
-    errorBox.scrollIntoView({ block: 'nearest' });
+/** Loads what the address asks for, and returns a function that draws it. */
+async function loadView(state: UrlState): Promise<(signal: AbortSignal) => ElementChild[] | HTMLElement> {
+  const { session, q } = state;
+  if (session) {
+    const details = await loadPart('session', session, () => source.session(session));
+    return () => renderSession(details);
   }
-  main.ariaBusy = null;
+  const scope = reportStateOf(state);
+  if (q?.trim()) {
+    const found = await loadPart('search', [q, scope], () => source.search(q.trim(), scope));
+    return () => [renderToolbar(found, null), renderSessionList(listFoundSessions(q, found, hasText))];
+  }
+  const report = await loadPart('report', scope, () => source.report(scope));
+  if (!saved && report.newestTask === null) waitForFirstSession(scope);
+  if (isListState(state))
+    return () => [renderToolbar(report, saved ? null : report.window), renderSessionList(listSessions(report, state))];
+  return (signal) => renderReportPage(report, !saved, signal);
 }
 
-const titleBlock = element(
-  'div',
-  {},
-  element('h1', {}, element('span', { class: 'brand' }, 'obs'), ' Health report'),
-  noteParagraph(initialData.facts.join(' · ')),
-);
-const privacyNote = initialData.hasText ? 'This page quotes transcripts.' : 'This page holds no transcript text.';
+function waitForFirstSession(scope: UrlState): void {
+  const navigation = navigationCount;
+  loaded.clear();
+  setTimeout(async () => {
+    const report = navigation === navigationCount ? await source.report(scope).catch(() => null) : null;
+    if (navigation !== navigationCount) return;
+    if (report?.newestTask) await showAddress();
+    else waitForFirstSession(scope);
+  }, WAITING_POLL_MS);
+}
+
+function renderError({ message }: Error): ElementChild[] {
+  const { session } = currentUrlState();
+  const back = session ? link(linkTo(), 'Go to the overview') : link('#?', 'Show everything');
+  const text = `Could not load ${session ? `session ${session}` : 'that'}: ${message.replace(/[^.?]$/, '$&.')} `;
+  return [viewHeading('Not found', 'unseen'), element('p', { class: 'alert', role: 'alert' }, text, back)];
+}
+
+/** Makes the page match the address. A response is ignored if a newer navigation has started. */
+async function showAddress(): Promise<void> {
+  const [navigation, state] = [++navigationCount, currentUrlState()];
+  header.show(state);
+  main.setAttribute('aria-busy', 'true');
+  const draw = await loadView(state).catch((error) => () => renderError(error));
+  if (navigation !== navigationCount) return;
+  const left = positions.leave();
+  shown.abort();
+  shown = new AbortController();
+  const view = draw(shown.signal);
+  main.replaceChildren(Array.isArray(view) ? element('div', { class: 'grid' }, view) : view);
+  main.removeAttribute('aria-busy');
+  const title = main.querySelector('h1')?.textContent ?? '';
+  // Browsers keep and sync titles, so a session's has none of its text.
+  document.title = `${state.session ? `Session ${state.session}` : state.q ? 'Search' : isListState(state) ? 'Sessions' : title} · obs`;
+  announcement.textContent = main.querySelector('.count')?.firstChild?.textContent ?? '';
+  positions.arrive(main, left);
+}
+
+const privacyNote = hasText ? 'This page quotes transcripts.' : 'This page holds no transcript text.';
+main.append(noteParagraph('Loading…'));
 document.body.prepend(
-  button('Skip to the sessions', () => main.querySelector<HTMLElement>('.sessions input')?.focus(), { class: 'skip' }),
-  element('header', {}, titleBlock, filterBar.node),
-  errorBox,
+  button('Skip to the content', () => main.querySelector('h1')?.focus(), { class: 'skip' }),
+  header.node,
   main,
   element(
     'footer',
@@ -96,9 +136,9 @@ document.body.prepend(
     noteParagraph(
       `Fitness judges what the log shows: reactions, checks and waste. It does not judge the code. ${privacyNote}`,
     ),
+    announcement,
   ),
-  dialog,
 );
-dialog.addEventListener('close', () => currentUrlState().session && location.replace(hashLinkWith({})));
-addEventListener('hashchange', syncPageWithUrl);
-void syncPageWithUrl();
+moveQueryToFragment();
+addEventListener('hashchange', showAddress);
+void showAddress();

@@ -1,28 +1,64 @@
 import { durationText, tokenCountText, UNKNOWN_VALUE_TEXT } from '../analysis/value-text.ts';
 import { nullsLastComparator } from '../base/order.ts';
-import type { SessionListItem } from '../render/page-data.ts';
-import { button, card, type ElementChild, element } from './dom.ts';
-import { hashLinkWith } from './url-state.ts';
+import { MATCH_KIND_TEXTS } from '../render/matches.ts';
+import type { FoundSessionItem, SessionListItem } from '../render/page-data.ts';
+import type { SearchQuery } from '../search/query.ts';
+import { type ElementChild, element, link, withMatchesMarked } from './dom.ts';
+import { linkWithList } from './url-state.ts';
 
-/** Only one page of rows is in the DOM at a time, so the table stays fast with many sessions. */
-const ROWS_PER_PAGE = 25;
+/** A session, and the place in it that the list is about. */
+export interface SessionRow extends SessionListItem, Partial<Pick<FoundSessionItem, 'matches'>> {
+  task?: number;
+  line?: number;
+}
 
 interface SessionColumn {
   title: string;
-  key: keyof SessionListItem;
-  /** CSS classes. `minor` columns are hidden on a phone. */
+  key:
+    | 'time'
+    | 'title'
+    | 'project'
+    | 'agent'
+    | 'model'
+    | 'tasks'
+    | 'pushback'
+    | 'tokens'
+    | 'spend'
+    | 'seconds'
+    | 'fitness';
+  /** CSS classes. `minor` columns are hidden on a narrow screen. */
   kind: string;
-  cell(row: SessionListItem): ElementChild | ElementChild[];
+  cell(row: SessionRow): ElementChild | ElementChild[];
+}
+
+function renderRequest(row: SessionRow): ElementChild[] {
+  const { id: session, title, name, task, line, matches = [] } = row;
+  const place = matches[0] ?? { task, line };
+  return [
+    link(linkWithList({ session, task: place.task, line: place.line }), title || `Session ${name}`, {
+      class: 'title',
+      id: `row-${session}`,
+    }),
+    element(
+      'span',
+      { class: 'faint when' },
+      [row.started, row.project, row.spend !== null && row.spendText].filter(Boolean).join(' · '),
+    ),
+  ];
+}
+
+function renderMatches({ id: session, matches = [] }: SessionRow, query: SearchQuery | null): HTMLElement[] {
+  return matches.map(({ task, line, kind, text }) => {
+    const speaker = element('span', { class: 'faint' }, `${MATCH_KIND_TEXTS[kind]}: `);
+    return link(linkWithList({ session, task, line }), [speaker, ...withMatchesMarked(text, query)], {
+      class: 'match',
+    });
+  });
 }
 
 const COLUMNS: SessionColumn[] = [
-  { title: 'Started', key: 'time', kind: 'started', cell: ({ started }) => started },
-  {
-    title: 'Session',
-    key: 'intent',
-    kind: 'request',
-    cell: ({ id, intent, name }) => element('a', { href: hashLinkWith({ session: id }), title: name }, intent || name),
-  },
+  { title: 'Started', key: 'time', kind: 'started minor', cell: ({ started }) => started },
+  { title: 'Session', key: 'title', kind: 'request', cell: renderRequest },
   { title: 'Project', key: 'project', kind: 'name minor', cell: ({ project }) => project ?? UNKNOWN_VALUE_TEXT },
   { title: 'Agent', key: 'agent', kind: 'name minor', cell: ({ agent }) => agent },
   { title: 'Model', key: 'model', kind: 'name minor', cell: ({ model }) => model ?? UNKNOWN_VALUE_TEXT },
@@ -34,7 +70,7 @@ const COLUMNS: SessionColumn[] = [
     cell: ({ pushback }) => ({ text: String(pushback), tone: pushback > 0 ? 'strong' : 'faint' }),
   },
   { title: 'Tokens', key: 'tokens', kind: 'number minor', cell: ({ tokens }) => tokenCountText(tokens) },
-  { title: 'Spend', key: 'spend', kind: 'number minor', cell: ({ spendText }) => spendText },
+  { title: 'Spend', key: 'spend', kind: 'number dollars minor', cell: ({ spendText }) => spendText },
   { title: 'Time', key: 'seconds', kind: 'number minor', cell: ({ seconds }) => durationText(seconds) },
   {
     title: 'Fitness',
@@ -44,92 +80,64 @@ const COLUMNS: SessionColumn[] = [
   },
 ];
 
-/** Kept at module level, so that the sort order survives a filter change. */
-const sortOrder: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
-
-function filterRows(rows: SessionListItem[], query: string): SessionListItem[] {
-  const words = query.toLowerCase().split(/\s+/);
-  return rows.filter(({ name, intent, project, agent, model, started }) => {
-    const text = [name, intent, project, agent, model, started].join(' ').toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+/** `sort` is a column's key, after a minus for the largest first. Any other value leaves the order as it is. */
+export function sortRows(rows: SessionRow[], sort: string): SessionRow[] {
+  const key = COLUMNS.find((column) => column.key === sort.replace(/^-/, ''))?.key;
+  return key ? rows.toSorted(nullsLastComparator((row) => row[key], sort.startsWith('-') ? -1 : 1)) : rows;
 }
 
-export function renderSessionTable(rows: SessionListItem[]): HTMLElement {
-  const columns = COLUMNS.filter(({ key }) => key !== 'agent' || rows.some(({ agent }) => agent !== rows[0]?.agent));
-  let [shown, first] = [rows, 0];
-  const body = element('tbody');
-  const count = element('span', { class: 'faint', role: 'status' });
-  const search = element('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search the sessions' });
-  const movePage = (by: number): void => {
-    if (first + by >= 0 && first + by < shown.length) draw(first + by);
-  };
-  const [previous, next] = [
-    button('Previous', () => movePage(-ROWS_PER_PAGE)),
-    button('Next', () => movePage(ROWS_PER_PAGE)),
-  ];
-  const headers = columns.map(({ title, key, kind }) => {
-    const sort = (): void => {
-      // The first click puts the lowest fitness, the largest number or the newest date first, and sorts text from A.
-      const defaultDirection = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
-      sortOrder.direction = sortOrder.key === key ? -sortOrder.direction : defaultDirection;
-      sortOrder.key = key;
-      refresh();
-    };
-    return { key, cell: element('th', { class: kind }, button(title, sort)) };
-  });
+/** The first click puts the lowest fitness, the largest number or the newest date first, and sorts text from A. */
+function renderHeader({ title, key, kind }: SessionColumn, sort: string): HTMLElement {
+  const direction = sort === key ? 'ascending' : sort === `-${key}` ? 'descending' : null;
+  const isDescendingNext = direction
+    ? direction === 'ascending'
+    : key === 'time' || (kind.includes('number') && key !== 'fitness');
+  const href = linkWithList({ view: 'sessions', sort: isDescendingNext ? `-${key}` : key, page: '' });
+  return element(
+    'th',
+    { class: kind, ...(direction && { 'aria-sort': direction }) },
+    link(href, title, { id: `sort-${key}` }),
+  );
+}
 
-  function draw(from: number): void {
-    first = from;
-    const page = shown.slice(first, first + ROWS_PER_PAGE);
-    body.replaceChildren(
-      ...page.map((row) =>
-        element(
-          'tr',
-          {},
-          columns.map(({ kind, cell }) => element('td', { class: kind }, cell(row))),
-        ),
-      ),
-    );
-    const [start, end, all] = [first + 1, first + page.length, shown.length].map((each) =>
-      each.toLocaleString('en-US'),
-    );
-    count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No matching sessions';
-    // Use aria-disabled, because a disabled button loses keyboard focus.
-    previous.ariaDisabled = String(first === 0);
-    next.ariaDisabled = String(first + ROWS_PER_PAGE >= shown.length);
-  }
-
-  function refresh(): void {
-    shown = filterRows(rows, search.value).sort(
-      nullsLastComparator(
-        (row) => (sortOrder.key === 'intent' ? row.intent || row.name : row[sortOrder.key]),
-        sortOrder.direction,
-      ),
-    );
-    for (const { key, cell } of headers)
-      cell.ariaSort = key !== sortOrder.key ? null : sortOrder.direction === 1 ? 'ascending' : 'descending';
-    draw(0);
-  }
-
-  search.addEventListener('input', refresh);
-  body.addEventListener('click', ({ target }) => {
-    if (!(target as Element).closest('a')) (target as Element).closest('tr')?.querySelector('a')?.click();
-  });
-  refresh();
-  const grid = element(
-    'table',
-    {},
-    element(
-      'thead',
+export function renderSessionTable(
+  rows: SessionRow[],
+  sort: string,
+  showsAgent: boolean,
+  query: SearchQuery | null = null,
+): HTMLElement {
+  const columns = COLUMNS.filter(({ key }) => key !== 'agent' || showsAgent);
+  const bodies = rows.map((row) => {
+    const matches = renderMatches(row, query);
+    const body = element(
+      'tbody',
       {},
       element(
         'tr',
         {},
-        headers.map(({ cell }) => cell),
+        columns.map(({ kind, cell }) => element('td', { class: kind }, cell(row))),
       ),
+      matches.length > 0 &&
+        element('tr', { class: 'matches' }, element('td', { colspan: String(columns.length) }, matches)),
+    );
+    body.addEventListener('click', ({ target }) => {
+      const isSelecting = getSelection()?.isCollapsed === false;
+      if (!(target as Element).closest('a') && !isSelecting) body.querySelector('a')?.click();
+    });
+    return body;
+  });
+  const head = element(
+    'thead',
+    {},
+    element(
+      'tr',
+      {},
+      columns.map((column) => renderHeader(column, sort)),
     ),
-    body,
   );
-  return card('Sessions', 'sessions', search, grid, element('div', { class: 'pager' }, count, previous, next));
+  return element('table', { class: 'sessions' }, head, bodies);
+}
+
+export function hasSeveralAgents(rows: SessionRow[]): boolean {
+  return rows.some(({ agent }) => agent !== rows[0]?.agent);
 }

@@ -1,80 +1,78 @@
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { compareNatural } from '../base/order.ts';
-import type { InitialData } from '../render/page-data.ts';
-import { offeredFilters } from '../render/part-names.ts';
-import { button, element } from './dom.ts';
-import { hashLinkWith } from './url-state.ts';
+import type { ReportPartWithChoices } from '../render/page-data.ts';
+import { button, type ElementChild, element, link, noteParagraph } from './dom.ts';
+import { currentUrlState, linkWithList, reportStateOf, type UrlChanges, type UrlState } from './url-state.ts';
 
 const FILTER_LABELS: Required<Filters> = { project: 'Project', agent: 'Agent', model: 'Model' };
 const WINDOW_DAY_CHOICES = [7, 30, 90, 365];
 
-export interface Toolbar {
-  node: HTMLElement;
-  show(filters: Filters): void;
+/** On a phone the fields are hidden until asked for, so that the verdict is on the first screen. */
+let isExpanded = false;
+
+function linkWithChange(changes: UrlChanges): string {
+  return linkWithList({ ...changes, page: '' });
 }
 
-function renderLabelledSelect(title: string, control: HTMLSelectElement): HTMLElement {
-  control.id = title.toLowerCase();
-  return element('div', { class: 'field' }, element('label', { for: control.id }, title), control);
+function renderField(key: keyof UrlState, title: string, control: HTMLSelectElement | HTMLInputElement): HTMLElement {
+  control.id = key;
+  control.addEventListener('change', () => {
+    // A date field also reports a year that is still being typed.
+    if (control.checkValidity()) location.assign(linkWithChange({ [key]: control.value }));
+  });
+  return element('div', { class: 'field' }, element('label', { for: key }, title), control);
 }
 
-function renderWindowSelect(days: number): HTMLElement {
+function renderWindowFields({ days, until }: ReportPartWithChoices['window']): ElementChild[] {
   const lengths = [...new Set([...WINDOW_DAY_CHOICES, days])].sort((a, b) => a - b);
-  const select = element(
-    'select',
-    {},
-    lengths.map((each) => new Option(`${each} days`, String(each), false, each === days)),
+  const options = lengths.map(
+    (each) => new Option(`${each} ${each === 1 ? 'day' : 'days'}`, String(each), false, each === days),
   );
-  select.addEventListener('change', () => {
-    const query = new URLSearchParams(location.search);
-    query.set('days', select.value);
-    location.assign(`?${query}`);
-  });
-  return renderLabelledSelect('Window', select);
+  return [
+    renderField('days', 'Window', element('select', {}, options)),
+    renderField(
+      'until',
+      'Up to',
+      element('input', { type: 'date', value: until, min: '1000-01-01', max: '9999-12-31' }),
+    ),
+    currentUrlState().until !== undefined && link(linkWithChange({ until: '' }), 'Clear the date', { class: 'clear' }),
+  ];
 }
 
-function createThemeButton(): HTMLElement {
-  const { dataset } = document.documentElement;
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const apply = (isDark: boolean): void => {
-    dataset.theme = isDark ? 'dark' : 'light';
-    toggle.setAttribute('aria-pressed', String(isDark));
-    dispatchEvent(new Event('themechange'));
-  };
-  const toggle = button('Dark', () => apply(dataset.theme !== 'dark'), { class: 'theme' });
-  system.addEventListener('change', () => apply(system.matches));
-  apply(system.matches);
-  return toggle;
+/** Offers the values that have work, given the other filters. A chosen one stays, so that it can be seen and cleared. */
+function renderFilterField(name: keyof Filters, combinations: Filters[]): HTMLElement {
+  const filters = currentUrlState();
+  const matching = combinations.filter((each) =>
+    FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
+  );
+  const choices = [...new Set([filters, ...matching].flatMap((each) => each[name] ?? []))].sort(compareNatural);
+  const options = choices.map((choice) => new Option(choice, choice, false, choice === filters[name]));
+  return renderField(name, FILTER_LABELS[name], element('select', {}, new Option(`All ${name}s`, ''), options));
 }
 
-export function createToolbar({ combinations, live }: InitialData): Toolbar {
-  const offered = offeredFilters(combinations);
-  const selects = FILTER_NAMES.map((name) => {
-    const select = element('select');
-    select.disabled = !offered.includes(name);
-    select.addEventListener('change', () => location.assign(hashLinkWith({ [name]: select.value })));
-    return { name, select };
-  });
-  const show = (filters: Filters): void => {
-    for (const { name, select } of selects) {
-      // Offer only values that match at least one session, given the other filters.
-      const matching = combinations.filter((each) =>
-        FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
-      );
-      const choices = [...new Set(matching.flatMap((each) => each[name] ?? []))].sort(compareNatural);
-      const options = select.disabled
-        ? [new Option(choices[0] ?? 'None', '')]
-        : [
-            new Option(`All ${name}s`, ''),
-            ...choices.map((choice) => new Option(choice, choice, false, choice === filters[name])),
-          ];
-      select.replaceChildren(...options);
-    }
+/** `window` is null where the dates cannot be changed, or do not apply. */
+export function renderToolbar(
+  { facts, combinations }: Pick<ReportPartWithChoices, 'facts' | 'combinations'>,
+  window: ReportPartWithChoices['window'] | null,
+): HTMLElement {
+  const state = reportStateOf(currentUrlState());
+  const chosen = FILTER_NAMES.flatMap((name) => (state[name] ? `${name} ${state[name]}` : []));
+  const toggle = button('Filters', () => expand(!isExpanded), { class: 'expand', id: 'filters' });
+  const expand = (value: boolean): void => {
+    isExpanded = value;
+    toggle.setAttribute('aria-expanded', String(value));
   };
-  const fields =
-    combinations.length > 0 ? selects.map(({ name, select }) => renderLabelledSelect(FILTER_LABELS[name], select)) : [];
-  return {
-    node: element('div', { class: 'toolbar' }, live && renderWindowSelect(live.days), fields, createThemeButton()),
-    show,
-  };
+  expand(isExpanded);
+  return element(
+    'div',
+    { class: 'toolbar' },
+    noteParagraph([...facts, ...chosen].join(' · ')),
+    toggle,
+    element(
+      'div',
+      { class: 'fields' },
+      window && renderWindowFields(window),
+      FILTER_NAMES.map((name) => renderFilterField(name, combinations)),
+    ),
+  );
 }

@@ -1,6 +1,6 @@
 import type { OpenAI } from 'openai';
 import { EndpointError, errorCode, errorMessageOf } from '../base/errors.ts';
-import { excerpt } from '../base/excerpt.ts';
+import { excerpt } from '../base/one-line.ts';
 import { endpointUrlSchema } from '../config/schema.ts';
 import { OPENAI_URL } from '../config/settings.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';

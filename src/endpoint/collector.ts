@@ -1,8 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { setTimeout as pause } from 'node:timers/promises';
 import { UserError } from '../base/errors.ts';
-import { excerpt, plural } from '../base/excerpt.ts';
+import { plural } from '../base/excerpt.ts';
 import { asObject, asText, parseJson } from '../base/json.ts';
+import { excerpt } from '../base/one-line.ts';
 import { httpUrlSchema } from '../config/schema.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 import { MAX_RETRIES, MAX_RETRY_WAIT_SECONDS, MAX_SERVER_MESSAGE_LENGTH, retryAfterSeconds } from './client.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { excerpt } from '../base/excerpt.ts';
 import { inclusiveRange } from '../base/numbers.ts';
+import { excerpt } from '../base/one-line.ts';
 import {
   byDimension,
   type DimensionAssessment,

@@ -1,6 +1,7 @@
 import { digest } from '../base/digest.ts';
-import { oneLine, truncateMiddle } from '../base/excerpt.ts';
+import { truncateMiddle } from '../base/excerpt.ts';
 import { asObject, asObjects } from '../base/json.ts';
+import { oneLine } from '../base/one-line.ts';
 import type { EndpointSettings } from '../config/schema.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { redactTexts } from '../redaction/redact.ts';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { errorCode, UserError } from '../base/errors.ts';
-import { oneLine } from '../base/excerpt.ts';
+import { oneLine } from '../base/one-line.ts';
 import type { EnvironmentVariables } from '../sources/format.ts';
 
 /** The folder comes from a transcript and is untrusted, so git must not run programs that it configures. */

@@ -1,5 +1,6 @@
-import { firstChars, oneLine } from '../base/excerpt.ts';
+import { firstChars } from '../base/excerpt.ts';
 import { findAllMatches } from '../base/matches.ts';
+import { oneLine } from '../base/one-line.ts';
 import { looksLikePastedLine } from '../signals/message-parts.ts';
 
 export const MAX_SENTENCE_LENGTH = 240;

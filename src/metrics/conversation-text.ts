@@ -1,4 +1,5 @@
-import { firstChars, lastChars, plural, withoutControlCodes } from '../base/excerpt.ts';
+import { firstChars, lastChars, plural } from '../base/excerpt.ts';
+import { withoutControlCodes } from '../base/one-line.ts';
 import { redactSecrets } from '../redaction/patterns.ts';
 import { markFencedLines } from '../signals/fenced-blocks.ts';
 import { looksLikePastedLine } from '../signals/message-parts.ts';

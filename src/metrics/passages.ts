@@ -1,4 +1,4 @@
-import type { Passage } from '../search/matches.ts';
+import { type Passage, promptKindOf } from '../search/matches.ts';
 import { listExchangesByTask } from './exchanges.ts';
 import type { SessionMetrics } from './schema.ts';
 
@@ -11,7 +11,7 @@ export function listPassages(metrics: SessionMetrics): Passage[] {
     };
     for (const exchange of exchanges) {
       let { line } = exchange;
-      add('message', line, exchange.text);
+      add(promptKindOf(exchange.origin), line, exchange.text);
       for (const step of exchange.steps) {
         if (step.log === undefined) line = step.line;
         add('error', line, step.error);

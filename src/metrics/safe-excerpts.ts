@@ -1,7 +1,8 @@
 import { concatMap } from '../base/concat-map.ts';
-import { firstChars, lastChars, oneLine, truncate } from '../base/excerpt.ts';
+import { firstChars, lastChars, truncate } from '../base/excerpt.ts';
 import { type Memo, memoise } from '../base/memo.ts';
 import { getOrCompute } from '../base/once.ts';
+import { oneLine } from '../base/one-line.ts';
 import { redactTexts } from '../redaction/redact.ts';
 import { findDistinctiveSecrets, isSecretAnswer, redactAllOccurrences } from '../redaction/repeated.ts';
 import type { TurnWithWork } from './derive-tasks.ts';

@@ -1,5 +1,6 @@
-import { isUuid, matchesIdOrPrefix } from '../base/digest.ts';
+import { isUuid } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
+import { matchesIdOrPrefix } from '../base/id-prefix.ts';
 import type { Grade } from '../scoring/grade.ts';
 import { responseIdsOf, sessionResponseLists } from './billing.ts';
 import type { SessionSummary } from './schema.ts';

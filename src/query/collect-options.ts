@@ -32,3 +32,6 @@ export interface SessionSearchResult {
   /** Runs in which the agent never answered. Calling this rereads their logs. */
   unanswered(filters: Filters, isInWindow: (time: number) => boolean, allows: SessionAccess['allows']): UnansweredRun[];
 }
+
+/** The error for a path that can be read, but holds nothing to report on. */
+export const NO_SESSION_YET_MESSAGE = 'no transcript with a task, and no metrics file';

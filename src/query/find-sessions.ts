@@ -23,6 +23,7 @@ import { compressMetrics } from '../store/temporary-sessions.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
+import { NO_SESSION_YET_MESSAGE } from './collect-options.ts';
 import { rescoreOutdated } from './rescore-stored.ts';
 
 /** Includes the number of forgotten ids, so that a running server stops showing newly forgotten text. */
@@ -140,9 +141,7 @@ async function loadSessionsFromPaths(
     workspace,
   );
   if (sessions.length === 0 && errors.length === 0)
-    errors.push(
-      ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
-    );
+    errors.push(...[...inputs.named].map((path) => ({ path, message: NO_SESSION_YET_MESSAGE })));
   workspace.projects.addSessions(sessions);
   const byPath = groupByGivenPath(
     inputs,

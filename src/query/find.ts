@@ -1,8 +1,8 @@
 import { withoutStreamCopies } from '../analysis/versions.ts';
-import { matchesIdOrPrefix } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { matchesIdOrPrefix } from '../base/id-prefix.ts';
 import { versionIdOf } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { sessionNameOf } from '../sources/folders.ts';

@@ -1,9 +1,9 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { buildWindow, createModelMatcher, DEFAULT_WINDOW_DAYS, sessionMatchesFilters } from '../analysis/window.ts';
-import { matchesIdOrPrefix } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { withCommas } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { matchesIdOrPrefix } from '../base/id-prefix.ts';
 import { getOrCompute } from '../base/once.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { ID_MATCH_RANK, matchPassages, type PassageMatch } from '../search/matches.ts';

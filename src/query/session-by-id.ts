@@ -2,14 +2,17 @@ import { distinctSessions, type TaskInSession, tasksInSession } from '../analysi
 import { createSessionIdLookup } from '../analysis/rows.ts';
 import type { SpendAndShipping } from '../analysis/shipped.ts';
 import { filterTasks } from '../analysis/window.ts';
+import { listExchangesByTask } from '../metrics/exchanges.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
-import { rewriteTaskText } from '../metrics/transcript-text.ts';
+import { loadTurnsWithWork, withTurns } from '../metrics/stored-turns.ts';
+import { rewriteStepsText, rewriteTaskText, rewriteTurnText } from '../metrics/transcript-text.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
 import { withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions } from './collect.ts';
 import { matchSessions } from './find.ts';
 import type { ReportOptions } from './report.ts';
 import { loadSpendAndShipping } from './shipping.ts';
+import { withTranscriptText } from './transcript-text.ts';
 
 export interface SessionLookupResult {
   /** The row ids of all matching sessions. */
@@ -21,15 +24,31 @@ export interface SessionLookupResult {
   spendAndShipping?: SpendAndShipping;
 }
 
+const blank = (): string => '';
+
 /** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
 function blankTextOfOtherTasks(session: SessionMetrics, served: TaskInSession[]): SessionMetrics {
   const numbers = new Set(served.map(({ number }) => number));
-  return {
-    ...session,
-    task_metrics: session.task_metrics.map((task, at) =>
-      numbers.has(at + 1) ? task : rewriteTaskText(task, () => ''),
-    ),
-  };
+  if (numbers.size === session.task_metrics.length) return session;
+  if (!session.turns) {
+    const task_metrics = session.task_metrics.map((task, at) =>
+      numbers.has(at + 1) ? task : rewriteTaskText(task, blank),
+    );
+    return { ...session, task_metrics };
+  }
+  const shown = new Set(
+    listExchangesByTask(session).flatMap((own, at) => (numbers.has(at + 1) ? own.map(({ id }) => id) : [])),
+  );
+  const turns = loadTurnsWithWork(session).map((turn, at, all) => {
+    const empty = { ...rewriteTurnText(turn, blank), execution_trace: rewriteStepsText(turn.execution_trace, blank) };
+    // A message quotes the end of the reply before it.
+    return shown.has(turn.id)
+      ? shown.has(all[at - 1]?.id ?? turn.id)
+        ? turn
+        : { ...turn, message: empty.message }
+      : empty;
+  });
+  return withTurns(session, turns);
 }
 
 /** Searches the sessions that a report would cover. Unlike in the CLI, the reference is never treated as a path. */
@@ -57,17 +76,15 @@ export function findSessionById(
       options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? distinctSessions(served) : all;
     const matching = matchSessions(reference, sessions);
     const [only, other] = matching;
+    const [ids, { target }] = [matching.map(idOf), workspace.settings];
+    if (!only || other) return { ids, session: null, target };
+    const stored = loadMetrics(only);
+    const whole = forReceipt && options.text !== false ? await withTranscriptText(stored, workspace) : stored;
+    const own = served.filter(({ session }) => session === only);
     return {
-      ids: matching.map(idOf),
-      session:
-        only && !other
-          ? blankTextOfOtherTasks(
-              loadMetrics(only),
-              served.filter(({ session }) => session === only),
-            )
-          : null,
-      target: workspace.settings.target,
-      spendAndShipping: forReceipt && only && !other ? loadSpendAndShipping(only, options.repo, workspace) : undefined,
+      ...{ ids, target },
+      session: blankTextOfOtherTasks(whole, own),
+      spendAndShipping: forReceipt ? loadSpendAndShipping(only, options.repo, workspace) : undefined,
     };
   });
 }

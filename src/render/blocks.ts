@@ -1,4 +1,4 @@
-import { withoutControlCodes } from '../base/excerpt.ts';
+import { withoutControlCodes } from '../base/one-line.ts';
 import type { CwdAndHome } from './figures.ts';
 import type { Column, PageWriter, StyledText, TerminalInfo } from './page.ts';
 

@@ -1,3 +1,4 @@
+import type { PromptOrigin } from '../session/session.ts';
 import type { BoundaryLabel, Signal } from '../signals/signal.ts';
 import type { StyledText } from './page.ts';
 
@@ -16,6 +17,7 @@ export interface MessageLabels {
 export interface ShownMessage {
   kind: 'message';
   line: number;
+  origin: PromptOrigin | null;
   speaker: string;
   text: string;
   /** Says why there is no text. */
@@ -59,6 +61,8 @@ export interface ShownFinding {
 export interface FoldedSteps {
   kind: 'folded';
   line: number;
+  /** Its place among the task's entries, because several can have one line. */
+  position: number;
   summary: string;
   entries: (ShownStep | ShownReply)[];
 }

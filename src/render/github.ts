@@ -1,5 +1,5 @@
 import type { Gate } from '../analysis/gate.ts';
-import { oneLine } from '../base/excerpt.ts';
+import { oneLine } from '../base/one-line.ts';
 import { type CwdAndHome, fileAndLine } from './figures.ts';
 import { listGateFailureReasons } from './gate.ts';
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../base/excerpt.ts';
+import { oneLine } from '../base/one-line.ts';
 import type { Block } from './blocks.ts';
 import { type Column, isCommand, rawText, type StyledText } from './page.ts';
 

@@ -2,8 +2,9 @@ import { Chalk, type ChalkInstance } from 'chalk';
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { firstChars, lastChars, withoutControlCodes } from '../base/excerpt.ts';
+import { firstChars, lastChars } from '../base/excerpt.ts';
 import { once } from '../base/once.ts';
+import { withoutControlCodes } from '../base/one-line.ts';
 
 export interface TerminalInfo {
   columns: number;

@@ -1,4 +1,4 @@
-import { excerpt } from '../base/excerpt.ts';
+import { excerpt } from '../base/one-line.ts';
 import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import {
   isPushback,

@@ -1,11 +1,15 @@
-import { firstChars, lastChars, oneLine } from '../base/excerpt.ts';
+import { firstChars, lastChars } from '../base/excerpt.ts';
 import { hasTerm, type SearchQuery } from './query.ts';
 import { foldText, unfoldPosition } from './words.ts';
 
 const CONTEXT_BEFORE = 60;
 const CONTEXT_AFTER = 140;
 
-export const PASSAGE_KINDS = ['message', 'reply', 'error'] as const;
+/** The most sessions that a search gives, unless it is asked for another number. */
+export const DEFAULT_SEARCH_LIMIT = 1000;
+
+/** A `prompt` is one that no person typed, such as an approved plan or a script's request. */
+export const PASSAGE_KINDS = ['message', 'prompt', 'reply', 'error'] as const;
 
 /** One text of a conversation that can be found. */
 export interface Passage {
@@ -15,11 +19,15 @@ export interface Passage {
   text: string;
 }
 
+export function promptKindOf(origin: string | null): Passage['kind'] {
+  return origin === 'generated' || origin === 'scheduled' ? 'prompt' : 'message';
+}
+
 export interface PassageMatch extends Passage {
   rank: number;
 }
 
-/** Lower is better: the words in a row come first, and then what the person wrote. */
+/** Lower is better: the exact words come first, and then what the person wrote. */
 export function rankOfMatch(isPhrase: boolean, isMessage: boolean): number {
   return (isPhrase ? 0 : 2) + (isMessage ? 0 : 1);
 }
@@ -33,7 +41,7 @@ function contextAround(text: string, position: number): string {
   const start =
     before.length > CONTEXT_BEFORE ? `…${lastChars(before, CONTEXT_BEFORE).replace(/^\S{0,20}\s+/, '')}` : before;
   const end = after.length > CONTEXT_AFTER ? `${firstChars(after, CONTEXT_AFTER).replace(/\s+\S{0,20}$/, '')}…` : after;
-  return oneLine(start + end);
+  return (start + end).replace(/\s+/g, ' ').trim();
 }
 
 /** The passages that have all the terms, best first. Each is cut to the context of its match. */

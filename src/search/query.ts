@@ -16,7 +16,7 @@ export interface SearchTerm {
 export interface SearchQuery {
   /** A text matches if it has them all. */
   terms: SearchTerm[];
-  /** All the words in a row, which ranks higher. Null if there is only one term. */
+  /** All the words, whole and in a row, which ranks higher. Null if the terms ask for just that. */
   phrase: SearchTerm | null;
 }
 
@@ -39,9 +39,8 @@ export function parseQuery(text: string): SearchQuery {
     if (!last) return [];
     return createTerm(words, whole.endsWith('*') || (quoted === undefined && last.length >= MIN_PREFIX_LENGTH));
   });
-  const last = terms.at(-1);
   const words = terms.flatMap((term) => term.words);
-  return { terms, phrase: last && terms.length > 1 ? createTerm(words, last.isPrefix) : null };
+  return { terms, phrase: terms.length > 1 || terms[0]?.isPrefix ? createTerm(words, false) : null };
 }
 
 /** `folded` comes from `foldText`. */

@@ -15,6 +15,8 @@ export interface AccessConfig {
   temporaryToken: string;
 }
 
+export const LABEL_PATH = '/page/label';
+
 const LOOPBACK_ADDRESSES = new BlockList();
 LOOPBACK_ADDRESSES.addSubnet('127.0.0.0', 8);
 LOOPBACK_ADDRESSES.addAddress('::1', 'ipv6');
@@ -56,6 +58,19 @@ function isFromAnotherSite(request: HonoRequest): boolean {
   return !['none', 'same-origin'].includes(site) && request.header('sec-fetch-dest') !== 'document';
 }
 
+/**
+ * A browser sends the cookie or password with another site's request too. It sends no `Sec-Fetch-Site` to a plain HTTP
+ * address beyond loopback, but always an `Origin`. Nor can another site send JSON without asking first.
+ */
+function isWriteFromOwnPage(request: HonoRequest): boolean {
+  const [site, origin] = [request.header('sec-fetch-site'), request.header('origin')];
+  const isOwnOrigin = origin === undefined || origin.replace(/^https?:\/\//, '') === request.header('host');
+  return (
+    (site ? site === 'same-origin' : isOwnOrigin) &&
+    /^application\/json(?:;|$)/i.test(request.header('content-type') ?? '')
+  );
+}
+
 export function accessControlMiddleware(access: AccessConfig): MiddlewareHandler {
   return async (context, next) => {
     const { req: request } = context;
@@ -66,6 +81,10 @@ export function accessControlMiddleware(access: AccessConfig): MiddlewareHandler
       const error = 'open the address that the server printed, or give its token as "Authorization: Bearer TOKEN"';
       return context.json({ error }, 401, { 'WWW-Authenticate': 'Basic realm="obs", charset="UTF-8"' });
     }
+    if (request.method === 'POST' && request.path === LABEL_PATH)
+      return isWriteFromOwnPage(request)
+        ? next()
+        : context.json({ error: "only this server's own page can label a message" }, 403);
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return context.json({ error: 'this API only reads' }, 405, { Allow: 'GET, HEAD' });
     if (request.query('token') !== undefined)

@@ -10,11 +10,19 @@ import { listSessionPage, type SessionPage } from '../features/export/index.ts';
 import { listFailures, PATTERN_STATES } from '../features/failures/index.ts';
 import { healthReport } from '../features/health/index.ts';
 import { toReceipt } from '../features/receipt/index.ts';
+import { searchSessions } from '../features/search/index.ts';
 import { detectDrift } from '../features/trends/index.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import type { ReportOptions } from '../query/report.ts';
 import { findSessionById, type SessionLookupResult } from '../query/session-by-id.ts';
-import { filterParamsSchema, pagedParamsSchema, sessionIdParamsSchema, wholeNumberSchema } from './parameters.ts';
+import { DEFAULT_SEARCH_LIMIT } from '../search/matches.ts';
+import {
+  filterParamsSchema,
+  pagedParamsSchema,
+  searchParamsSchema,
+  sessionIdParamsSchema,
+  wholeNumberSchema,
+} from './parameters.ts';
 import type { RESPONSE_SCHEMAS } from './response-schemas.ts';
 
 export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
@@ -38,9 +46,9 @@ export async function requireSession(
   id: string,
   serverOptions: ReportOptions,
   { forReceipt = false }: { forReceipt?: boolean } = {},
-): Promise<{ session: SessionMetrics } & Pick<SessionLookupResult, 'target' | 'spendAndShipping'>> {
+): Promise<{ id: string; session: SessionMetrics } & Pick<SessionLookupResult, 'target' | 'spendAndShipping'>> {
   const { ids, session, ...rest } = await findSessionById(id, serverOptions, forReceipt);
-  if (session) return { session, ...rest };
+  if (session) return { id: ids[0] as string, session, ...rest };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
   throw new HTTPException(409, {
     message: `the id matches ${plural(ids.length, 'session')}; give one of ${formatNames(ids)}`,
@@ -93,6 +101,15 @@ export const ROUTES: Route[] = [
       if ((task ?? 0) > length) throw new HTTPException(404, { message: `this session has ${plural(length, 'task')}` });
       return toReceipt(session, task, spendAndShipping);
     },
+  }),
+  defineRoute({
+    path: '/api/search',
+    summary: 'What "obs search --json" prints. All history by default.',
+    parameters: searchParamsSchema.extend({
+      limit: wholeNumberSchema(1, DEFAULT_SEARCH_LIMIT).optional().describe('The most sessions in the answer.'),
+    }),
+    responseSchema: 'Search',
+    handle: ({ q, ...parameters }, serverOptions) => searchSessions(q, { ...serverOptions, ...parameters }),
   }),
   defineRoute({
     path: '/api/efficiency',

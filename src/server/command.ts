@@ -3,6 +3,7 @@ import {
   collectRepeatedFlag,
   formatHelpExamples,
   nonEmptyText,
+  REPO_FLAG,
   withCommonFlags,
   withReportFlags,
 } from '../terminal/flags.ts';
@@ -25,6 +26,7 @@ export function addServeCommand(program: Command): void {
         'OBS_SERVE_TOKEN',
       ),
     )
+    .option(...REPO_FLAG)
     .option('--allow-host <name>', 'another host name to accept in requests; can be repeated', collectRepeatedFlag);
   withReportFlags(withCommonFlags(serve), "30, or the route's own default")
     .addHelpText(

@@ -1,54 +1,55 @@
 import type { Hono } from 'hono';
-import { HTTPException } from 'hono/http-exception';
-import { type FilterableHealthData, withFilterableHealthData } from '../features/health/index.ts';
-import { buildHtmlChunks, buildReportView, buildSessionDetails } from '../features/health/view.ts';
+import { withFilterableHealthData } from '../features/health/index.ts';
+import {
+  buildSearchPart,
+  buildServedPage,
+  buildSessionDetails,
+  createReportPartBuilder,
+} from '../features/health/view.ts';
 import { toReceipt } from '../features/receipt/index.ts';
 import type { ReportOptions } from '../query/report.ts';
+import { withFoundSessions } from '../query/search.ts';
 import type { CwdAndHome } from '../render/figures.ts';
+import type { ReportPartWithChoices } from '../render/page-data.ts';
+import { DEFAULT_SEARCH_LIMIT } from '../search/matches.ts';
 import { readPageAssets } from '../workspace/package-files.ts';
 import { requireSession } from './api.ts';
-import { filterParamsSchema, parseParameters, sessionIdParamsSchema, windowParamsSchema } from './parameters.ts';
-
-type DateWindow = Pick<ReportOptions, 'days' | 'until'>;
+import { addLabelRoute, canLabel } from './label.ts';
+import { filterParamsSchema, parseParameters, searchParamsSchema, sessionIdParamsSchema } from './parameters.ts';
 
 /** The routes under `/page/` are internal to the report page, and not part of the public API. */
 export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: CwdAndHome): void {
-  // Filters apply to the data that the page last loaded. That is fast, and consistent with the figures on screen.
-  let cached: (DateWindow & { views: FilterableHealthData }) | undefined;
-  const load = async ({ days, until }: DateWindow): Promise<FilterableHealthData> => {
-    const views = await withFilterableHealthData(
-      { ...serverOptions, days: days ?? serverOptions.days, until: until ?? serverOptions.until },
-      (all) => all,
-    );
-    cached = { days, until, views };
-    return views;
-  };
-
-  app.get('/', async (context) => {
-    const views = await load(parseParameters(context.req, windowParamsSchema));
-    return context.html(
-      (
-        await buildHtmlChunks(views, {
-          assets: readPageAssets(),
-          folders,
-          hasText: serverOptions.text !== false,
-          isLive: true,
-        })
-      ).join(''),
-    );
-  });
+  // The page reads its own address, so a parameter that a mail program added does no harm.
+  app.get('/', (context) =>
+    context.html(
+      buildServedPage(readPageAssets(), { hasText: serverOptions.text !== false, canLabel: canLabel(serverOptions) }),
+    ),
+  );
   app.get('/page/view', async (context) => {
-    const { days, until, ...filters } = parseParameters(context.req, filterParamsSchema);
-    const view = (
-      cached && cached.days === days && cached.until === until ? cached.views : await load({ days, until })
-    ).filteredBy(filters);
-    if (view.report.total_tasks === 0)
-      throw new HTTPException(404, { message: 'No task in this window matches these filters.' });
-    return context.json(buildReportView(view, folders));
+    const { project, agent, model, ...window } = parseParameters(context.req, filterParamsSchema);
+    const part = await withFilterableHealthData(
+      { ...serverOptions, ...window },
+      (views): ReportPartWithChoices => ({
+        ...createReportPartBuilder(views, folders)({ project, agent, model }),
+        combinations: views.combinations,
+      }),
+    );
+    return context.json(part);
+  });
+  app.get('/page/search', async (context) => {
+    const { q, ...filters } = parseParameters(context.req, searchParamsSchema);
+    const hasDates = (serverOptions.days ?? serverOptions.until) !== undefined;
+    const options = { ...serverOptions, ...filters };
+    return context.json(
+      await withFoundSessions(q, DEFAULT_SEARCH_LIMIT, options, (found) => buildSearchPart(found, hasDates)),
+    );
   });
   app.get('/page/session', async (context) => {
-    const { id } = parseParameters(context.req, windowParamsSchema.extend(sessionIdParamsSchema.shape));
-    const { session, target, spendAndShipping } = await requireSession(id, serverOptions, { forReceipt: true });
-    return context.json(buildSessionDetails(toReceipt(session, undefined, spendAndShipping), target, folders));
+    const reference = parseParameters(context.req, sessionIdParamsSchema).id;
+    const { id, session, target, spendAndShipping } = await requireSession(reference, serverOptions, {
+      forReceipt: true,
+    });
+    return context.json(buildSessionDetails(id, toReceipt(session, undefined, spendAndShipping), target, folders));
   });
+  addLabelRoute(app, serverOptions);
 }

@@ -2,6 +2,7 @@ import type { HonoRequest } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import { MAX_WINDOW_DAYS } from '../analysis/window.ts';
+import { MAX_QUERY_LENGTH } from '../search/query.ts';
 
 const MAX_PAGE_SIZE = 1000;
 const DEFAULT_PAGE_SIZE = 100;
@@ -17,7 +18,7 @@ export function wholeNumberSchema(min: number, max: number): z.ZodType<number> {
 
 const nameSchema = z.string().min(1, 'it cannot be empty').max(1000);
 
-export const windowParamsSchema = z.strictObject({
+const windowParamsSchema = z.strictObject({
   days: wholeNumberSchema(1, MAX_WINDOW_DAYS).optional().describe("The window's length."),
   until: z.iso
     .date('give a date like 2026-01-31')
@@ -35,6 +36,15 @@ export const filterParamsSchema = windowParamsSchema.extend({
 export const pagedParamsSchema = filterParamsSchema.extend({
   limit: wholeNumberSchema(1, MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE).describe('The most items in the answer.'),
   offset: wholeNumberSchema(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to skip.'),
+});
+
+export const searchParamsSchema = filterParamsSchema.extend({
+  q: z
+    .string()
+    .trim()
+    .min(1, 'it cannot be empty')
+    .max(MAX_QUERY_LENGTH, `give at most ${MAX_QUERY_LENGTH} characters`)
+    .describe('The words to search for, or an id.'),
 });
 
 export const sessionIdParamsSchema = z.strictObject({

@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { sessionRowSchema } from '../analysis/row-schema.ts';
 import { VERDICT_STATUSES } from '../analysis/verdict.ts';
 import { PATTERN_STATES } from '../features/failures/index.ts';
+import { WORK_STATUSES } from '../features/receipt/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
+import { PASSAGE_KINDS } from '../search/matches.ts';
 import { FATES } from '../shipping/evidence.ts';
 
 // Schemas for the OpenAPI document. They list only the most used keys; the docs cover the rest, and releases may add
@@ -80,11 +82,14 @@ const spendSchema = z.looseObject({
   is_lower_bound: z.boolean(),
 });
 const fateCountsSchema = z.record(z.enum(FATES), countSchema);
+const workVerdictSchema = z.looseObject({ status: z.enum(WORK_STATUSES), text: z.string() });
 const receiptTaskSchema = metricsSchema.shape.task_metrics.element
   .omit({ responses: true, commits: true, edit_hashes: true })
   .extend({
     number: countSchema,
     why: z.string().nullable(),
+    verdict: workVerdictSchema,
+    conversation: z.array(z.looseObject({ type: z.string(), line: countSchema })),
     billed_tokens: billedTokensSchema,
     spend: spendSchema,
     shipped: z.looseObject({ fate: z.enum(FATES), commits: z.array(anyObjectSchema) }).nullable(),
@@ -124,9 +129,25 @@ export const RESPONSE_SCHEMAS = {
   }),
   Sessions: pagedReportSchema.extend({ sessions: z.array(sessionRowSchema) }),
   Session: metricsSchema,
-  Receipt: metricsSchema
-    .omit({ turns: true, task_metrics: true, overhead_responses: true })
-    .extend({ spend: spendSchema, total_tasks: countSchema, tasks: z.array(receiptTaskSchema) }),
+  Receipt: metricsSchema.omit({ turns: true, task_metrics: true, overhead_responses: true }).extend({
+    verdict: workVerdictSchema,
+    spend: spendSchema,
+    total_tasks: countSchema,
+    tasks: z.array(receiptTaskSchema),
+  }),
+  Search: z.looseObject({
+    matches: z.array(
+      z.looseObject({
+        session_id: z.string(),
+        task: countSchema,
+        line: countSchema,
+        kind: z.enum([...PASSAGE_KINDS, 'id']),
+        text: z.string(),
+        command: nullableStringSchema,
+      }),
+    ),
+    has_more: z.boolean(),
+  }),
   Efficiency: baseReportSchema.extend({
     tokens_per_run: distributionSchema,
     tokens_per_task: distributionSchema,

@@ -2,6 +2,7 @@ import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
 import { listFailures } from '../features/failures/index.ts';
+import { NO_SESSION_YET_MESSAGE } from '../query/collect-options.ts';
 import type { ReportOptions } from '../query/report.ts';
 import { loadOrCreateToken, newToken } from '../store/serve-token.ts';
 import { TemporarySessions } from '../store/temporary-sessions.ts';
@@ -32,7 +33,7 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   if (!isLoopback(host) && (token?.length ?? 0) < MIN_SAFE_TOKEN_LENGTH)
     printWarning(`a token of under ${MIN_SAFE_TOKEN_LENGTH} characters can be guessed`);
 
-  // Store new sessions once at startup, as any report does. Requests never store anything.
+  // Store new sessions once at startup, as any report does. Requests never store a session.
   const [first, serverOptions] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
     const options = {
       ...flags,
@@ -44,8 +45,9 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
     };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
-  finishCommand(first, false, hasReportToPrint(first));
-  if (!first.complete || !hasReportToPrint(first)) return;
+  const isWaiting = first.errors.length > 0 && first.errors.every(({ message }) => message === NO_SESSION_YET_MESSAGE);
+  if (!isWaiting) finishCommand(first, false, hasReportToPrint(first));
+  if (!isWaiting && (!first.complete || !hasReportToPrint(first))) return;
 
   const access = {
     host,
@@ -64,6 +66,6 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   process.stdout.write(
     flags.json
       ? formatSafeJson({ url }, 0)
-      : `Serving ${plural(first.total_sessions, 'session')} at ${url}\nThe API is described at ${base}api/openapi.json${query}\nCtrl-C stops it.\n`,
+      : `${first.known.agents.length > 0 ? `Serving ${plural(first.total_sessions, 'session')}` : 'Waiting for the first session'} at ${url}\nThe API is described at ${base}api/openapi.json${query}\nCtrl-C stops it.\n`,
   );
 }

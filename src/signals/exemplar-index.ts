@@ -1,5 +1,5 @@
-import { excerpt } from '../base/excerpt.ts';
 import { round } from '../base/numbers.ts';
+import { excerpt } from '../base/one-line.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { Vector } from '../embedding/embedder.ts';
 import { VectorIndex } from '../embedding/vector-index.ts';

@@ -1,4 +1,4 @@
-import { excerpt } from '../base/excerpt.ts';
+import { excerpt } from '../base/one-line.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { splitNormalisedWords } from '../embedding/ngrams.ts';
 import { VectorIndex } from '../embedding/vector-index.ts';

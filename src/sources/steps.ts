@@ -1,5 +1,6 @@
-import { countLines, truncateMiddle, withoutEscapeSequences } from '../base/excerpt.ts';
+import { countLines, truncateMiddle } from '../base/excerpt.ts';
 import type { JsonObject } from '../base/json.ts';
+import { withoutEscapeSequences } from '../base/one-line.ts';
 import type { EventLocation, Step, StepStatus, ToolCall } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
 import { correctedStatus } from './step-results.ts';

@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, statSync,
 import { dirname, join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { errorCode } from '../base/errors.ts';
-import { excerpt } from '../base/excerpt.ts';
 import { asNonEmptyString, asNumber, asObject, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
+import { excerpt } from '../base/one-line.ts';
 import { DAY_MS } from '../base/time.ts';
 import { makePrivateFolder, PRIVATE_FILE_MODE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
 import type { RateLimitReading } from '../session/metadata.ts';

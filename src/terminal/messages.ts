@@ -1,5 +1,5 @@
 import { errorCode, errorMessageOf, UserError } from '../base/errors.ts';
-import { oneLine } from '../base/excerpt.ts';
+import { oneLine } from '../base/one-line.ts';
 
 export const EXIT_CODES = { ok: 0, gateFailed: 1, error: 2 } as const;
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { excerpt } from '../../src/base/excerpt.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
+import { excerpt } from '../../src/base/one-line.ts';
 import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../../src/lessons/decision-history.ts';
 import { commonPatternId, groupIntoPatterns } from '../../src/lessons/grouping.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { shuffle } from 'simple-statistics';
 import { outcomeReasonText } from '../../src/analysis/diagnosis.ts';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
-import { excerpt } from '../../src/base/excerpt.ts';
+import { excerpt } from '../../src/base/one-line.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';

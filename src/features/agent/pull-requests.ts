@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { errorCode, errorMessageOf } from '../../base/errors.ts';
-import { excerpt } from '../../base/excerpt.ts';
 import { asObject, asObjects, asText, parseJson } from '../../base/json.ts';
+import { excerpt } from '../../base/one-line.ts';
 import type { PullRequestChoice } from '../../config/pull-request-choices.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import {

@@ -1,6 +1,7 @@
 import { undoForgetText } from '../../analysis/suggested-commands.ts';
-import { matchesIdOrPrefix, newIdAndTime } from '../../base/digest.ts';
+import { newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
+import { matchesIdOrPrefix } from '../../base/id-prefix.ts';
 import { categoryNameSchema } from '../../config/agent-schema.ts';
 import { type CategoryTagNote, sessionNoteIdFields } from '../../metrics/session-notes.ts';
 import { findSession } from '../../query/lookup.ts';

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { digest, newIdAndTime } from '../../base/digest.ts';
 import { errorMessageOf, UserError } from '../../base/errors.ts';
-import { excerpt, truncate } from '../../base/excerpt.ts';
+import { truncate } from '../../base/excerpt.ts';
+import { excerpt } from '../../base/one-line.ts';
 import { looksLikePath } from '../../base/path.ts';
 import { dataFolder, nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';

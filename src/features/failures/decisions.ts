@@ -1,6 +1,6 @@
 import { addDays, parseDayStart, sessionMatchesFilters } from '../../analysis/window.ts';
-import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
+import { matchesIdOrPrefix } from '../../base/id-prefix.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { Repository } from '../../git/repository.ts';

@@ -1,8 +1,8 @@
 import type { ReportScope } from '../../analysis/selection.ts';
-import { matchesIdOrPrefix } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { addToGroup } from '../../base/group.ts';
+import { matchesIdOrPrefix } from '../../base/id-prefix.ts';
 import { stripText } from '../../base/strip-text.ts';
 import { FAILURE_SOURCES, type FailureEntry, type FailureSource, type PatternDecision } from '../../lessons/records.ts';
 import {

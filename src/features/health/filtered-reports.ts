@@ -1,12 +1,11 @@
-import type { TaskDiagnosis } from '../../analysis/diagnosis.ts';
-import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../analysis/drift.ts';
-import type { SessionRow } from '../../analysis/row-schema.ts';
-import { buildSessionRow, createSessionIdLookup, type SessionIdLookup } from '../../analysis/rows.ts';
-import { createFeedbackFilter, narrowSelection } from '../../analysis/selection.ts';
-import { GROUP_NAME_GETTERS, groupTasksBySession, type SessionTasks } from '../../analysis/session-work.ts';
+import { createSessionIdLookup } from '../../analysis/rows.ts';
+import { createFeedbackFilter, narrowSelection, type Selection } from '../../analysis/selection.ts';
+import { groupTasksBySession, listFilterCombinations } from '../../analysis/session-work.ts';
+import type { ShippingLookup } from '../../analysis/shipped.ts';
 import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
+import { once } from '../../base/once.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportSelection, withSelection } from '../../query/report.ts';
 import type { TimelineChange } from '../../render/page-data.ts';
@@ -31,24 +30,27 @@ import {
   validateHealthOptions,
 } from './report.ts';
 
-/** A health report, plus the data for its charts and session table. */
+/** A health report, plus the data for its charts and lists of sessions. */
 export interface HealthPageData {
   report: HealthReport;
   commands: SuggestedCommands;
   overall: TrendWithSeries[];
   changes: TimelineChange[];
-  sessions: SessionRow[];
-  /** The id of the session row that contains a task. */
-  rowOf(pointer: TaskDiagnosis): string;
-  /** The quote of each failure pattern's newest occurrence, by pattern id. Empty when text is off. */
-  quotes: Map<string, string>;
+  selection: Selection;
+  /** The listed failure patterns, with the entries that fit the filters. */
+  patterns: PatternWithEntries[];
+  shippingOf: ShippingLookup;
+  hasText: boolean;
 }
 
 export interface FilterableHealthData {
-  unfiltered: HealthPageData;
+  /** Without the page's filters. */
+  selection: Selection;
+  target: number;
+  hasText: boolean;
   /** The combinations of project, agent and model in the window. Names missing from the log are omitted. */
   combinations: Filters[];
-  /** The `obs health-report` result with these extra filters. It still works after the store is closed. */
+  /** The `obs health-report` result with these extra filters. */
   filteredBy(filters: Filters): HealthPageData;
   /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
@@ -93,31 +95,6 @@ function createCachedInputFilter(
   };
 }
 
-/** Most filters keep all of a session's tasks, so its row can be reused. */
-function createCachedRowBuilder(
-  { current, prices }: ReportSelection,
-  idOf: SessionIdLookup,
-): (work: SessionTasks) => SessionRow {
-  const fullRows = new Map(
-    groupTasksBySession(current).map((work) => [work.session, buildSessionRow(work, idOf, prices)]),
-  );
-  return (work) => {
-    const row = fullRows.get(work.session);
-    return row?.tasks === work.tasks.length ? row : buildSessionRow(work, idOf, prices);
-  };
-}
-
-function listFilterCombinations({ selection }: FilterableInputs): Filters[] {
-  const distinct = new Set(
-    selection.current.map((entry) =>
-      JSON.stringify(
-        Object.fromEntries(FILTER_NAMES.map((name) => [name, GROUP_NAME_GETTERS[name](entry) || undefined])),
-      ),
-    ),
-  );
-  return Array.from(distinct, (text) => JSON.parse(text));
-}
-
 /** Calls `use` with the health report for any filters. Loads all history, as a filtered trend may need old sessions. */
 export async function withFilterableHealthData<Result>(
   options: HealthReportOptions,
@@ -130,7 +107,7 @@ export async function withFilterableHealthData<Result>(
     async (selection, workspace) => {
       const driftContext = createDriftContext(selection, workspace);
       const idOf = createSessionIdLookup(selection.sessions);
-      const rowFor = createCachedRowBuilder(selection, idOf);
+      const hasText = options.text !== false;
       const shippingOf = loadHealthShipping(selection, options, workspace);
       const allTrends = computeHealthTrends(selection, driftContext);
       const {
@@ -163,27 +140,16 @@ export async function withFilterableHealthData<Result>(
         commands: suggestedCommandsForReport(inputs.selection, options, workspace),
         overall: trends.overall,
         changes: findTimelineChanges(trends.overall[0].series(), driftContext, fixes),
-        sessions: groupTasksBySession(inputs.selection.current).map(rowFor),
-        rowOf: ({ session_id, task: number, overall_fitness }) => {
-          const isSameTask = (each: TaskInSession): boolean =>
-            each.session.session_id === session_id &&
-            each.number === number &&
-            each.task.overall_fitness === overall_fitness;
-          return idOf((inputs.selection.current.find(isSameTask) as TaskInSession).session);
-        },
-        quotes: new Map(
-          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern, latestQuote }) => [
-            pattern.id,
-            latestQuote(),
-          ]),
-        ),
+        ...{ selection: inputs.selection, patterns: inputs.corpus.patterns, shippingOf, hasText },
       });
       const allInputs = { selection, corpus: { patterns: listed, ratings } };
       const inputsFor = createCachedInputFilter(allInputs, workspace);
+      const unfiltered = once(() => viewOf(allInputs, allTrends));
       return use({
-        unfiltered: viewOf(allInputs, allTrends),
-        combinations: listFilterCombinations(allInputs),
-        filteredBy: (filters) => viewOf(inputsFor(filters)),
+        ...{ selection, target: workspace.settings.target, hasText },
+        combinations: listFilterCombinations(selection.current),
+        filteredBy: (filters) =>
+          FILTER_NAMES.some((name) => filters[name]) ? viewOf(inputsFor(filters)) : unfiltered(),
         *receipts() {
           for (const { session } of groupTasksBySession(selection.current))
             yield [

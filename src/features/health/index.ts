@@ -1,5 +1,2 @@
-export {
-  type FilterableHealthData,
-  withFilterableHealthData,
-} from './filtered-reports.ts';
+export { withFilterableHealthData } from './filtered-reports.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './report.ts';

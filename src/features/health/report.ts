@@ -93,7 +93,9 @@ export function suggestedCommandsForReport(
   { cwd }: Workspace,
 ): SuggestedCommands {
   const filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, scope.filters[name] ?? options.limits?.[name]]));
-  return new SuggestedCommands({ ...options, ...filters }, cwd, scope.repository);
+  // A server's requests store nothing, but that is no reason for the user's own command not to.
+  const store = options.limits ? undefined : options.store;
+  return new SuggestedCommands({ ...options, ...filters, store }, cwd, scope.repository);
 }
 
 /** Builds the report from loaded data. It lists active patterns seen in the window, and those with a watched fix. */

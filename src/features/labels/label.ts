@@ -1,7 +1,9 @@
 import { actionLine, SuggestedCommands, undoForgetText } from '../../analysis/suggested-commands.ts';
-import { digest, matchesIdOrPrefix } from '../../base/digest.ts';
+import { digest } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
-import { oneLine, truncate } from '../../base/excerpt.ts';
+import { truncate } from '../../base/excerpt.ts';
+import { matchesIdOrPrefix } from '../../base/id-prefix.ts';
+import { oneLine } from '../../base/one-line.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { redactTexts } from '../../redaction/redact.ts';
 import { MAX_STORED_MESSAGE_CHARS, SIGNALS, type Signal } from '../../signals/signal.ts';

@@ -1,3 +1,3 @@
 export { foldConversation } from './view/conversation.ts';
-export { renderScoreDetails, renderTotals } from './view/score-details.ts';
+export { renderScoreDetails } from './view/score-details.ts';
 export { workVerdictText } from './view/text.ts';

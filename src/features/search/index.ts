@@ -3,7 +3,7 @@ import type { ReportScope } from '../../analysis/selection.ts';
 import { SuggestedCommands, versionIfShared } from '../../analysis/suggested-commands.ts';
 import { formatLocalDate } from '../../analysis/window.ts';
 import { UserError } from '../../base/errors.ts';
-import { excerpt } from '../../base/excerpt.ts';
+import { excerpt } from '../../base/one-line.ts';
 import { lastPathSegment } from '../../base/path.ts';
 import { stripText, type TextFields } from '../../base/strip-text.ts';
 import {
@@ -13,10 +13,9 @@ import {
   withTextEnabled,
 } from '../../query/report.ts';
 import { type FoundSession, withFoundSessions } from '../../query/search.ts';
-import type { Passage } from '../../search/matches.ts';
+import { DEFAULT_SEARCH_LIMIT, type Passage } from '../../search/matches.ts';
 import { parseQuery } from '../../search/query.ts';
 
-const DEFAULT_LIMIT = 1000;
 const MAX_REQUEST_LENGTH = 200;
 
 export interface SearchOptions extends ReportOptions {
@@ -82,13 +81,14 @@ function listMatches(found: FoundSession, commands: SuggestedCommands, all: Foun
 
 /** Finds the messages, replies and errors that have all the words, and the sessions whose id they are. */
 export async function searchSessions(words: string, options: SearchOptions = {}): Promise<SearchResult> {
-  const { limit = DEFAULT_LIMIT } = options;
+  const { limit = DEFAULT_SEARCH_LIMIT } = options;
   if (!Number.isInteger(limit) || limit < 1)
     throw new UserError(`--limit must be a whole number from 1 up, not ${limit}`);
+  // A server without text must not let its clients find out which words a session has.
   const result = await withFoundSessions(
     words,
     limit,
-    withTextEnabled(options),
+    options.limits ? options : withTextEnabled(options),
     ({ found, hasMore, selection, workspace }): SearchResult => {
       const commands = new SuggestedCommands(options, workspace.cwd);
       const notes = parseQuery(words).terms.length === 0 ? ['Search looks for words, and ignores punctuation.'] : [];

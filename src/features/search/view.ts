@@ -1,13 +1,11 @@
 import { plural } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { formatDecimal, shortId } from '../../render/figures.ts';
-import { MATCH_KIND_TEXTS, splitAtMatches } from '../../render/matches.ts';
+import { MATCH_KIND_TEXTS, MAX_MATCHES_PER_SESSION, splitAtMatches } from '../../render/matches.ts';
 import { commandText, type PageWriter, withTone } from '../../render/page.ts';
 import { renderFootnotes } from '../../render/sections.ts';
 import { parseQuery } from '../../search/query.ts';
 import type { SearchMatch, SearchResult } from './index.ts';
-
-const MAX_MATCHES_PER_SESSION = 3;
 
 function renderSession(page: PageWriter, matches: [SearchMatch, ...SearchMatch[]], words: string): void {
   const [{ session_id, project, agent, date }] = matches;

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { digest } from '../../base/digest.ts';
-import { excerpt } from '../../base/excerpt.ts';
+import { excerpt } from '../../base/one-line.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { readSettingsOrRulesFile } from '../../config/user-file.ts';
 import { rejectEscapingSymlinks } from '../../config/write-guard.ts';

@@ -1,6 +1,6 @@
 import { digest } from '../../base/digest.ts';
-import { oneLine } from '../../base/excerpt.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { oneLine } from '../../base/one-line.ts';
 import type { EventLocation, Prompt } from '../../session/session.ts';
 import { contentToText } from '../fields.ts';
 import { extractMidTurnText } from './user-text.ts';

@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { currentScorerFor } from '../../analysis/current-scores.ts';
-import { MIN_ID_PREFIX_LENGTH } from '../../base/digest.ts';
+import { MIN_ID_PREFIX_LENGTH } from '../../base/id-prefix.ts';
 import { getOrCompute } from '../../base/once.ts';
 import type { Scorer } from '../../metrics/schema.ts';
 import { scoringFactsOf } from '../../metrics/summary.ts';

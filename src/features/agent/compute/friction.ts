@@ -1,6 +1,7 @@
 import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
-import { isUuid, MIN_ID_PREFIX_LENGTH } from '../../../base/digest.ts';
+import { isUuid } from '../../../base/digest.ts';
 import { addToGroup, groupBy, mostCommon } from '../../../base/group.ts';
+import { MIN_ID_PREFIX_LENGTH } from '../../../base/id-prefix.ts';
 import { round, shareOf, totalOfKnown } from '../../../base/numbers.ts';
 import { FRICTION_OWNERS, type FrictionOwner } from '../../../lessons/owners.ts';
 import type { FailureEntry } from '../../../lessons/records.ts';

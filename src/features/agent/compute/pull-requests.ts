@@ -1,6 +1,6 @@
-import { excerpt } from '../../../base/excerpt.ts';
 import { asNumber, asObjects, asText, type JsonObject } from '../../../base/json.ts';
 import { round } from '../../../base/numbers.ts';
+import { excerpt } from '../../../base/one-line.ts';
 import { DAY_MS } from '../../../base/time.ts';
 
 /** The fields to request from `gh pr list --json`. */

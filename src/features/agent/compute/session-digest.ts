@@ -1,6 +1,7 @@
-import { firstChars, lastChars, oneLine, truncate } from '../../../base/excerpt.ts';
+import { firstChars, lastChars, truncate } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
 import { round, total, totalOfKnown } from '../../../base/numbers.ts';
+import { oneLine } from '../../../base/one-line.ts';
 import type { SessionMetrics } from '../../../metrics/schema.ts';
 import type { SessionEvent } from '../../../session/session.ts';
 import {

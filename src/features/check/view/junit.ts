@@ -1,5 +1,5 @@
 import xmlbuilder from 'xmlbuilder';
-import { oneLine } from '../../../base/excerpt.ts';
+import { oneLine } from '../../../base/one-line.ts';
 import type { CwdAndHome } from '../../../render/figures.ts';
 import type { CheckReport } from '../index.ts';
 import { describeInputProblems, explainVerdict, formatLocationLines, statusLabel, verdictTitle } from './text.ts';

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { oneLine } from '../../../base/excerpt.ts';
+import { oneLine } from '../../../base/one-line.ts';
 
 /**
  * In decimal-comma locales, spreadsheets split at semicolons even inside quotes, so a formula after a semicolon needs

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { excerpt, oneLine } from '../../../base/excerpt.ts';
+import { excerpt, oneLine } from '../../../base/one-line.ts';
 import { splitNormalisedWords } from '../../../embedding/ngrams.ts';
 import { type DecisionHistory, newDecision } from '../../../lessons/decision-history.ts';
 import { COMMON_LESSON_BY_PATTERN_ID, derivePatternId } from '../../../lessons/grouping.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../../base/errors.ts';
-import { oneLine } from '../../../base/excerpt.ts';
 import { asNumber, asObject } from '../../../base/json.ts';
+import { oneLine } from '../../../base/one-line.ts';
 import {
   type FailureEntry,
   failureEntrySchema,

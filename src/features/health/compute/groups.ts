@@ -63,24 +63,21 @@ function nameOfWork(by: Exclude<ReportGrouping, PeriodUnit>, { session, task }: 
   return GROUP_NAME_GETTERS[by]({ session });
 }
 
-/** Tasks go by their start and their main model, but each response is billed to its own day and model. */
-function splitWindow(
-  by: ReportGrouping,
-  { current, window }: Selection,
-  bill: Bill,
-): [Map<string | null, TaskInSession[]>, Map<string | null, BillPart>] {
-  if (!isPeriod(by)) {
-    const nameOf = (work: BilledWork): string | null => nameOfWork(by, work);
-    return [groupBy(current, nameOf), by === 'model' ? splitByModel(bill) : bill.split(nameOf)];
-  }
+/** Tasks go by their start and their main model. */
+export function groupTasks(by: ReportGrouping, { current, window }: Selection): Map<string | null, TaskInSession[]> {
+  if (!isPeriod(by)) return groupBy(current, (entry) => nameOfWork(by, entry));
   const periodOf = createPeriodNamer(by, window);
-  return [
-    groupBy(current, ({ time }) => periodOf(time)),
-    bill.split(
-      ({ time }) => periodOf(time),
-      ({ from, until }) => periodOf(from) === periodOf(until),
-    ),
-  ];
+  return groupBy(current, ({ time }) => periodOf(time));
+}
+
+/** Unlike its task, each response is billed to its own day and model. */
+function splitBill(by: ReportGrouping, window: Window, bill: Bill): Map<string | null, BillPart> {
+  if (!isPeriod(by)) return by === 'model' ? splitByModel(bill) : bill.split((work) => nameOfWork(by, work));
+  const periodOf = createPeriodNamer(by, window);
+  return bill.split(
+    ({ time }) => periodOf(time),
+    ({ from, until }) => periodOf(from) === periodOf(until),
+  );
 }
 
 function fitnessIntervalOf(work: SessionTasks[]): GroupRow['fitness_interval'] {
@@ -135,7 +132,7 @@ export function computeGroups(
   bill: Bill,
   shippingOf: ShippingLookup,
 ): GroupRow[] {
-  const [tasks, bills] = splitWindow(by, selection, bill);
+  const [tasks, bills] = [groupTasks(by, selection), splitBill(by, selection.window, bill)];
   const groups = Array.from(new Set([...tasks.keys(), ...bills.keys()]), (name): Group => {
     const entries = tasks.get(name) ?? [];
     return { name, entries, work: groupTasksBySession(entries) };

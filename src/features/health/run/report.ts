@@ -18,18 +18,12 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 async function writeHtmlReport(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../../../terminal/output-file.ts');
   const { withFilterableHealthData } = await import('../filtered-reports.ts');
-  const { buildHtmlChunks } = await import('../view/html/document.ts');
+  const { buildSavedPage } = await import('../view/html/document.ts');
   checkOutputFile(file);
   const { report, chunks } = await withRunOptions(flags, (options) =>
     withFilterableHealthData({ ...flags, ...options, paths }, async (views) => ({
-      report: views.unfiltered.report,
-      chunks: await buildHtmlChunks(views, {
-        assets: readPageAssets(),
-        folders: cwdAndHome(),
-        hasText: flags.text !== false,
-        isLive: false,
-        onProgress: options.onProgress,
-      }),
+      report: views.filteredBy({}).report,
+      chunks: await buildSavedPage(views, readPageAssets(), cwdAndHome(), options.onProgress),
     })),
   );
   // A mistyped path must not overwrite a good report with an empty one.

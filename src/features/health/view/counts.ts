@@ -30,17 +30,28 @@ export function countText([value, outOf]: Count): StyledText {
   return outOf === undefined ? value : `${rawText(value)} ${outOf}`;
 }
 
+export interface CountRow {
+  id: 'fitness' | 'pushback' | 'failed' | 'unchecked' | 'steps' | 'tokens' | 'spend' | 'shipped';
+  title: string;
+  count(counts: HealthCounts): Count;
+}
+
 /** The figures that the terminal and the page give for a window. */
-export function countRows(target: number): { title: string; count(counts: HealthCounts): Count }[] {
+export function countRows(target: number): CountRow[] {
   return [
-    { title: 'Fitness score, 0 to 1', count: ({ avg_fitness }) => [fitnessText(avg_fitness, target)] },
-    { title: 'You pushed back', count: (each) => countTasks(each.tasks_with_pushback, each.tasks) },
-    { title: 'Ended in failure', count: (each) => countTasks(each.tasks_failed, each.tasks) },
-    { title: 'Edits it left unchecked', count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits) },
-    { title: 'Tool calls that worked', count: countSteps },
-    { title: 'Tokens per task', count: countTokens },
-    { title: 'Spend at API prices', count: ({ spend }) => [spendText(spend)] },
+    { id: 'fitness', title: 'Fitness score, 0 to 1', count: ({ avg_fitness }) => [fitnessText(avg_fitness, target)] },
+    { id: 'pushback', title: 'You pushed back', count: (each) => countTasks(each.tasks_with_pushback, each.tasks) },
+    { id: 'failed', title: 'Ended in failure', count: (each) => countTasks(each.tasks_failed, each.tasks) },
     {
+      id: 'unchecked',
+      title: 'Edits it left unchecked',
+      count: (each) => countTasks(each.tasks_unchecked, each.tasks_with_edits),
+    },
+    { id: 'steps', title: 'Tool calls that worked', count: countSteps },
+    { id: 'tokens', title: 'Tokens per task', count: countTokens },
+    { id: 'spend', title: 'Spend at API prices', count: ({ spend }) => [spendText(spend)] },
+    {
+      id: 'shipped',
       title: 'Shipped, where git knows',
       count: ({ shipped: { tasks } }) => countTasks(tasks.merged, countKnown(tasks)),
     },

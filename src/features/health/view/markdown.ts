@@ -1,6 +1,7 @@
 import type { TaskDiagnosis } from '../../../analysis/diagnosis.ts';
 import type { SuggestedCommands } from '../../../analysis/suggested-commands.ts';
-import { countLines, excerpt } from '../../../base/excerpt.ts';
+import { countLines } from '../../../base/excerpt.ts';
+import { excerpt } from '../../../base/one-line.ts';
 import { captureAsBlocks } from '../../../render/blocks.ts';
 import { type CwdAndHome, fitnessText, shortId } from '../../../render/figures.ts';
 import { renderGate } from '../../../render/gate.ts';

@@ -1,5 +1,6 @@
 import { findRetryLoops } from '../../../antipatterns/retry-loop.ts';
-import { firstChars, oneLine, truncate } from '../../../base/excerpt.ts';
+import { firstChars, truncate } from '../../../base/excerpt.ts';
+import { oneLine } from '../../../base/one-line.ts';
 import { redactSecrets } from '../../../redaction/patterns.ts';
 import { findUnbackedPassClaim } from '../../../tasks/claims.ts';
 import type { Task, TaskStep } from '../../../tasks/task.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { excerpt } from '../../../base/excerpt.ts';
+import { excerpt } from '../../../base/one-line.ts';
 import { BuiltinEmbedder } from '../../../embedding/builtin.ts';
 import { COMMON_LESSONS } from '../../../lessons/common-lessons.ts';
 import {

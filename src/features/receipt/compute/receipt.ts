@@ -88,7 +88,7 @@ export function toReceipt(
     return {
       number: at + 1,
       why: explainBadTask(whole, metrics),
-      verdict: buildTaskVerdict(whole, metrics),
+      verdict: buildTaskVerdict(whole, at + 1, metrics),
       ...each,
       conversation: conversations[at] ?? [],
       billed_tokens: bill.tokens,

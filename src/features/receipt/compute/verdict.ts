@@ -1,4 +1,4 @@
-import { explainBadTask, outcomeReasonText } from '../../../analysis/diagnosis.ts';
+import { findWhyTaskWentBadly, outcomeReasonText, type ReasonWithPlace } from '../../../analysis/diagnosis.ts';
 import { capitalise, formatCountOutOf } from '../../../base/excerpt.ts';
 import { argMax, countOf } from '../../../base/numbers.ts';
 import type { SessionMetrics, TaskMetrics } from '../../../metrics/schema.ts';
@@ -12,6 +12,8 @@ export const WORK_STATUSES = ['good', 'unconfirmed', 'fault', 'bad'] as const;
 export interface WorkVerdict {
   status: (typeof WORK_STATUSES)[number];
   text: string;
+  /** Where the evidence is, in the main transcript. Null if no one line shows it. */
+  evidence: { task: number; line: number } | null;
 }
 
 const STATUS_TEXTS: Record<WorkVerdict['status'], string> = {
@@ -21,28 +23,46 @@ const STATUS_TEXTS: Record<WorkVerdict['status'], string> = {
   bad: 'Went badly',
 };
 
-function judgeTask(task: TaskMetrics, session: SessionMetrics): { status: WorkVerdict['status']; reason: string } {
-  const why = explainBadTask(task, session);
-  const reason = why ?? `${capitalise(outcomeReasonText(task))}.`;
-  if (task.outcome === 'failed' || task.overall_fitness < PASS_MARK) return { status: 'bad', reason };
-  return { status: why ? 'fault' : isSuccess(task.outcome) ? 'good' : 'unconfirmed', reason };
+type JudgedTask = Omit<WorkVerdict, 'text'> & { reason: string };
+
+/** For a line in a sub-agent's log, this is the step that started the sub-agent. */
+function mainLineOf(
+  { line, log }: Omit<ReasonWithPlace, 'why'>,
+  { execution_trace: steps }: TaskMetrics,
+): number | undefined {
+  if (log === undefined) return line;
+  const first = steps.findIndex((step) => step.log === log);
+  return steps.findLast((step, at) => at < first && step.log === undefined)?.line;
 }
 
-export function buildTaskVerdict(task: TaskMetrics, session: SessionMetrics): WorkVerdict {
-  const { status, reason } = judgeTask(task, session);
-  return { status, text: `${STATUS_TEXTS[status]}: fitness ${task.overall_fitness.toFixed(2)}. ${reason}` };
+function judgeTask(task: TaskMetrics, number: number, session: SessionMetrics): JudgedTask {
+  const bad = findWhyTaskWentBadly(task, session);
+  const line = mainLineOf(bad ?? (task.outcome === 'completed' ? {} : (task.log_outcome ?? {})), task);
+  const isBad = task.outcome === 'failed' || task.overall_fitness < PASS_MARK;
+  return {
+    status: isBad ? 'bad' : bad ? 'fault' : isSuccess(task.outcome) ? 'good' : 'unconfirmed',
+    reason: bad?.why ?? `${capitalise(outcomeReasonText(task))}.`,
+    evidence: line === undefined ? null : { task: number, line },
+  };
+}
+
+export function buildTaskVerdict(task: TaskMetrics, number: number, session: SessionMetrics): WorkVerdict {
+  const { status, reason, evidence } = judgeTask(task, number, session);
+  return { status, text: `${STATUS_TEXTS[status]}: fitness ${task.overall_fitness.toFixed(2)}. ${reason}`, evidence };
 }
 
 /** Goes by the worst task, because a mean would hide it among good ones. */
 export function buildSessionVerdict(session: SessionMetrics): WorkVerdict {
   const { task_metrics: tasks, session_average_fitness: fitness } = session;
-  if (!tasks[0]) return { status: 'unconfirmed', text: `${STATUS_TEXTS.unconfirmed}: the session has no task.` };
-  if (tasks.length === 1) return buildTaskVerdict(tasks[0], session);
-  const judged = tasks.map((task, at) => ({ ...judgeTask(task, session), number: at + 1, task }));
+  if (!tasks[0])
+    return { status: 'unconfirmed', text: `${STATUS_TEXTS.unconfirmed}: the session has no task.`, evidence: null };
+  if (tasks.length === 1) return buildTaskVerdict(tasks[0], 1, session);
+  const judged = tasks.map((task, at) => ({ ...judgeTask(task, at + 1, session), number: at + 1, task }));
   const worst = argMax(judged, ({ status, task }) => 2 * WORK_STATUSES.indexOf(status) - task.overall_fitness);
-  const { status, number, reason } = worst;
+  const { status, number, reason, evidence } = worst;
   const count = countOf(judged, (each) => each.status === status);
-  const share = count === tasks.length ? `all ${count}` : formatCountOutOf(count, tasks.length);
-  const opening = `${STATUS_TEXTS[status]} in ${share} tasks: fitness ${fitness?.toFixed(2)} on average.`;
-  return { status, text: status === 'good' ? opening : `${opening} Task ${number}: ${reason}` };
+  const share = count < tasks.length ? formatCountOutOf(count, tasks.length) : count === 2 ? 'both' : `all ${count}`;
+  const opening = `${STATUS_TEXTS[status]} in ${share} tasks: the session's fitness is ${fitness?.toFixed(2)}.`;
+  if (status === 'good') return { status, text: opening, evidence: null };
+  return { status, text: `${opening} Task ${number}: ${reason}`, evidence };
 }

@@ -45,6 +45,7 @@ function toShownMessage(entry: MessageEntry, task: number): ShownMessage {
   return {
     kind: 'message',
     line,
+    origin,
     speaker: in_task ? `You, in task ${in_task}` : origin ? SPEAKERS[origin] : 'Request',
     text,
     ...(text === '' && { missing: origin ? 'Hidden' : 'Not in the log' }),
@@ -110,7 +111,13 @@ export function foldConversation(task: ReceiptTask, receipt: Receipt): ShownEntr
   const add = (...entries: ShownEntry[]): void => {
     const [first] = run.entries;
     if (first && run.steps.length > 1)
-      shown.push({ kind: 'folded', line: first.line, summary: summariseSteps(run.steps), entries: run.entries });
+      shown.push({
+        kind: 'folded',
+        line: first.line,
+        position: shown.length,
+        summary: summariseSteps(run.steps),
+        entries: run.entries,
+      });
     else for (const entry of run.entries) shown.push(entry);
     shown.push(...entries);
     run = { entries: [], steps: [] };

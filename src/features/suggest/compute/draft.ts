@@ -1,4 +1,4 @@
-import { oneLine } from '../../../base/excerpt.ts';
+import { oneLine } from '../../../base/one-line.ts';
 import { RUN_CHECKS_LESSON_ID } from '../../../lessons/common-lessons.ts';
 import { RULES_FILE_SECTIONS, type RulesFileSection } from '../../../lessons/kinds.ts';
 import { extractInstructionTerms, type WordRarityLookup } from '../../../lessons/terms.ts';

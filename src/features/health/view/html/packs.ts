@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import type { Filters } from '../../../../analysis/window.ts';
+import { FILTER_NAMES, type Filters } from '../../../../analysis/window.ts';
 import type { CwdAndHome } from '../../../../render/figures.ts';
-import { offeredFilters, sessionPartName, viewPartName } from '../../../../render/part-names.ts';
+import type { ReportPart } from '../../../../render/page-data.ts';
+import { sessionPartName, viewPartName } from '../../../../render/part-names.ts';
 import type { ProgressCallback } from '../../../../workspace/engine.ts';
 import type { FilterableHealthData } from '../../filtered-reports.ts';
 import { buildSessionDetails } from './session-details.ts';
-import { buildReportView } from './view.ts';
 
 /** Large enough to compress well, and small enough to decompress quickly. */
 const CHARACTERS_PER_PACK = 500_000;
@@ -20,9 +20,8 @@ export interface CompressedPack {
 
 /** Every combination of filters that matches at least one session. */
 function filterChoices(combinations: Filters[]): Filters[] {
-  const offered = offeredFilters(combinations);
-  let choices = combinations.map((each): Filters => Object.fromEntries(offered.map((name) => [name, each[name]])));
-  for (const name of offered) choices = choices.flatMap((filters) => [filters, { ...filters, [name]: undefined }]);
+  let choices = combinations;
+  for (const name of FILTER_NAMES) choices = choices.flatMap((filters) => [filters, { ...filters, [name]: undefined }]);
   const distinct = new Map(choices.map((filters) => [viewPartName(filters), filters]));
   distinct.delete(viewPartName({}));
   return [...distinct.values()];
@@ -31,11 +30,12 @@ function filterChoices(combinations: Filters[]): Filters[] {
 function* generatePageParts(
   choices: Filters[],
   views: FilterableHealthData,
+  reportFor: (filters: Filters) => ReportPart,
   folders: CwdAndHome,
 ): Generator<[name: string, part: object]> {
-  for (const filters of choices) yield [viewPartName(filters), buildReportView(views.filteredBy(filters), folders)];
+  for (const filters of choices) yield [viewPartName(filters), reportFor(filters)];
   for (const [id, receipt] of views.receipts())
-    yield [sessionPartName(id), buildSessionDetails(receipt, views.unfiltered.report.target, folders)];
+    yield [sessionPartName(id), buildSessionDetails(id, receipt, views.target, folders)];
 }
 
 async function compressPack(parts: Map<string, string>): Promise<CompressedPack> {
@@ -46,17 +46,18 @@ async function compressPack(parts: Map<string, string>): Promise<CompressedPack>
 /** Compresses the filtered views and the receipts. They would be most of the file, and few are ever opened. */
 export async function buildPacks(
   views: FilterableHealthData,
+  reportFor: (filters: Filters) => ReportPart,
   folders: CwdAndHome,
   progress?: ProgressCallback,
 ): Promise<CompressedPack[]> {
   const choices = filterChoices(views.combinations);
   const packs: Promise<CompressedPack>[] = [];
   let [pending, characters, done] = [new Map<string, string>(), 0, 0];
-  for (const [name, part] of generatePageParts(choices, views, folders)) {
+  for (const [name, part] of generatePageParts(choices, views, reportFor, folders)) {
     const json = JSON.stringify(part);
     pending.set(name, json);
     characters += json.length;
-    progress?.(++done, choices.length + views.unfiltered.sessions.length, 'Writing the page');
+    progress?.(++done, choices.length + views.selection.scope.total_sessions, 'Writing the page');
     if (characters < CHARACTERS_PER_PACK) continue;
     packs.push(compressPack(pending));
     [pending, characters] = [new Map(), 0];
