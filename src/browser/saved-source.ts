@@ -62,14 +62,14 @@ function searchRows(
   return { sessions: found.slice(0, DEFAULT_SEARCH_LIMIT), hasMore: found.length > DEFAULT_SEARCH_LIMIT };
 }
 
-export function createSavedSource({ report: whole, packs }: NonNullable<InitialData['saved']>): DataSource {
+export function createSavedSource({ report: whole, packs, sameViews }: NonNullable<InitialData['saved']>): DataSource {
   const readPart = async <Part>(name: string): Promise<Part | undefined> => {
     const at = packs.findIndex((names) => names.includes(name));
     return at < 0 ? undefined : ((await readPack(at))[packs[at]?.indexOf(name) ?? 0] as Part);
   };
   const allPassages = once(() => readAllPassages(packs));
   const report: DataSource['report'] = async (filters) => {
-    const name = viewPartName(filters);
+    const name = sameViews[viewPartName(filters)] ?? viewPartName(filters);
     return name === viewPartName({}) ? whole : { ...whole, view: null, ...(await readPart<ReportPart>(name)) };
   };
   return {

@@ -40,12 +40,15 @@ function withCurrentRedaction(metrics: SessionMetrics): SessionMetrics {
   return metrics.scorer.version > 5 ? metrics : rewriteSessionText(metrics, (text) => redactSecrets(text));
 }
 
-export function parseMetrics(text: string): SessionMetrics {
+/** `isKnownValid` skips the check of every field, which takes longer than the parsing. Unknown keys then stay. */
+export function parseMetrics(text: string, isKnownValid: boolean = false): SessionMetrics {
   const value = parseJson(text);
   if (value === undefined) throw new UserError('a metrics file that is not valid JSON');
   const version = asNumber(asObject(value).schema_version) ?? 0;
   if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
-  const parsed = metricsSchema.safeParse(value);
+  const parsed = isKnownValid
+    ? { success: true as const, data: value as SessionMetrics }
+    : metricsSchema.safeParse(value);
   // Recompute the scores from the stored facts, so that reports can trust them while the scorer is unchanged.
   if (parsed.success) return withRecomputedScores(withCurrentRedaction(parsed.data), parsed.data.scorer);
   const [issue] = parsed.error.issues;

@@ -212,6 +212,8 @@ export interface InitialData {
     report: ReportPartWithChoices;
     /** The names of the parts in each pack. */
     packs: string[][];
+    /** The views that are left out, each with the name of one that is the same. */
+    sameViews: Record<string, string>;
     /** The command that labels a message, with `ID` and `LABEL` to replace. Null if it cannot be printed. */
     labelCommand: string | null;
   } | null;

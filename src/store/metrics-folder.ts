@@ -39,8 +39,8 @@ export interface SaveResult {
   metrics: SessionMetrics;
 }
 
-export function readMetricsFile(path: string): SessionMetrics {
-  return parseMetrics(decodeUtf8(readFileBytes(path, MAX_METRICS_FILE_BYTES)));
+export function readMetricsFile(path: string, isKnownValid?: boolean): SessionMetrics {
+  return parseMetrics(decodeUtf8(readFileBytes(path, MAX_METRICS_FILE_BYTES)), isKnownValid);
 }
 
 /** Null if the file is missing or corrupt. Throws for a file from a newer obs, so that it is never overwritten. */

@@ -48,7 +48,7 @@ export class StoredSessions {
     this.scans = scans;
     this.inputs = inputs;
     this.index = new SessionIndex(cache, {
-      read: (file) => readMetricsFile(folder.pathOf(file)),
+      read: (file, isKnownValid) => readMetricsFile(folder.pathOf(file), isKnownValid),
       versionsOf: (key) => folder.list().filter((file) => basename(file).startsWith(key)),
     });
   }

@@ -5,6 +5,7 @@ import { groupTasksBySession, listFilterCombinations } from '../../analysis/sess
 import type { ShippingLookup } from '../../analysis/shipped.ts';
 import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
+import { sumOf } from '../../base/numbers.ts';
 import { once } from '../../base/once.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportSelection, withSelection } from '../../query/report.ts';
@@ -52,6 +53,8 @@ export interface FilterableHealthData {
   combinations: Filters[];
   /** The `obs health-report` result with these extra filters. */
   filteredBy(filters: Filters): HealthPageData;
+  /** These filters without the agent, if all the work that the others leave is that agent's. */
+  withoutNeedlessAgent(filters: Filters): Filters;
   /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
@@ -76,6 +79,10 @@ function filterHealthInputs(
     selection,
     corpus: { ...corpus, patterns: filterListedPatterns(corpus.patterns, fits), ratings: corpus.ratings.filter(fits) },
   };
+}
+
+function sizeOf({ selection, corpus: { patterns, ratings } }: FilterableInputs): number {
+  return selection.sessions.length + ratings.length + sumOf(patterns, ({ entries }) => entries.length);
 }
 
 /** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
@@ -150,11 +157,15 @@ export async function withFilterableHealthData<Result>(
         combinations: listFilterCombinations(selection.current),
         filteredBy: (filters) =>
           FILTER_NAMES.some((name) => filters[name]) ? viewOf(inputsFor(filters)) : unfiltered(),
+        withoutNeedlessAgent({ project, agent, model }) {
+          const isNeedless = sizeOf(inputsFor({ project, agent })) === sizeOf(inputsFor({ project }));
+          return { project, agent: isNeedless ? undefined : agent, model };
+        },
         *receipts() {
           for (const { session } of groupTasksBySession(selection.current))
             yield [
               idOf(session),
-              toReceipt(selection.loadMetrics(session), undefined, {
+              toReceipt(selection.loadMetrics(session, true), undefined, {
                 prices: selection.prices,
                 shippingOf: ({ task }) => shippingOf({ session, task }),
               }),

@@ -25,7 +25,7 @@ const ROWS_PER_BATCH = 30_000;
 
 /** Where an index finds the sessions that it lists. */
 export interface IndexedFiles {
-  read(file: string): SessionMetrics;
+  read(file: string, isKnownValid?: boolean): SessionMetrics;
   /** The files that may hold a version of the session with this key. */
   versionsOf(key: string): string[];
 }
@@ -169,12 +169,12 @@ export class SessionIndex {
     });
   }
 
-  readFileOf(session: IndexedSession): SessionMetrics {
+  readFileOf(session: IndexedSession, isKnownValid?: boolean): SessionMetrics {
     const isSameSession = ({ task_metrics: [first] }: SessionSummary): boolean =>
       session.task_count === 0 || first?.id === session.task_metrics[0]?.id;
     const tryRead = (file: string | null): SessionMetrics[] => {
       try {
-        return file === null ? [] : [this.files.read(file)];
+        return file === null ? [] : [this.files.read(file, isKnownValid)];
       } catch (error) {
         if (errorCode(error) === 'ENOENT') return [];
         throw error;

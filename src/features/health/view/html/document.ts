@@ -58,11 +58,12 @@ export async function buildSavedPage(
   const { report, commands } = views.filteredBy({});
   const { window, total_sessions, total_tasks } = report;
   const reportFor = createReportPartBuilder(views, folders);
-  const packs = await buildPacks(views, reportFor, folders, onProgress);
+  const { packs, sameViews } = await buildPacks(views, reportFor, folders, onProgress);
   const canLabel = hasText && report.scorer.profile === 'calibrated';
   const saved = {
     report: { ...reportFor({}), combinations },
     packs: packs.map(({ names }) => names),
+    sameViews,
     labelCommand: canLabel ? commands.label('ID', 'LABEL') : null,
   };
   const noScript = `Fitness ${formatDecimal(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; the --markdown flag gives one that does not.`;

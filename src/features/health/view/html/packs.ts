@@ -12,19 +12,20 @@ import { buildSessionDetails } from './session-details.ts';
 /** Large enough to compress well, and small enough to decompress quickly. */
 const CHARACTERS_PER_PACK = 500_000;
 
+/** The default level takes twice as long, for a file that is a tenth smaller. */
+const COMPRESSION_LEVEL = 3;
+
 export interface CompressedPack {
   names: string[];
   /** A JSON array of the parts, gzipped and base64-encoded. */
   text: string;
 }
 
-/** Every combination of filters that matches at least one session. */
-function filterChoices(combinations: Filters[]): Filters[] {
+/** Every combination of filters that matches at least one session, by its name. */
+function listFilterChoices(combinations: Filters[]): Map<string, Filters> {
   let choices = combinations;
   for (const name of FILTER_NAMES) choices = choices.flatMap((filters) => [filters, { ...filters, [name]: undefined }]);
-  const distinct = new Map(choices.map((filters) => [viewPartName(filters), filters]));
-  distinct.delete(viewPartName({}));
-  return [...distinct.values()];
+  return new Map(choices.map((filters) => [viewPartName(filters), filters]));
 }
 
 function* generatePageParts(
@@ -39,7 +40,10 @@ function* generatePageParts(
 }
 
 async function compressPack(parts: Map<string, string>): Promise<CompressedPack> {
-  const packed = await promisify(gzip)(`[${[...parts.values()].join()}]`, { chunkSize: CHARACTERS_PER_PACK });
+  const packed = await promisify(gzip)(`[${[...parts.values()].join()}]`, {
+    chunkSize: CHARACTERS_PER_PACK,
+    level: COMPRESSION_LEVEL,
+  });
   return { names: [...parts.keys()], text: packed.toString('base64') };
 }
 
@@ -49,8 +53,14 @@ export async function buildPacks(
   reportFor: (filters: Filters) => ReportPart,
   folders: CwdAndHome,
   progress?: ProgressCallback,
-): Promise<CompressedPack[]> {
-  const choices = filterChoices(views.combinations);
+): Promise<{ packs: CompressedPack[]; sameViews: Record<string, string> }> {
+  const choices: Filters[] = [];
+  const sameViews: Record<string, string> = {};
+  for (const [name, filters] of listFilterChoices(views.combinations)) {
+    const simplest = viewPartName(views.withoutNeedlessAgent(filters));
+    if (simplest !== name) sameViews[name] = simplest;
+    else if (name !== viewPartName({})) choices.push(filters);
+  }
   const packs: Promise<CompressedPack>[] = [];
   let [pending, characters, done] = [new Map<string, string>(), 0, 0];
   for (const [name, part] of generatePageParts(choices, views, reportFor, folders)) {
@@ -64,5 +74,5 @@ export async function buildPacks(
     // Compression runs on another thread. Yield to the event loop to collect its results and update the spinner.
     await nextTurn();
   }
-  return Promise.all(pending.size > 0 ? [...packs, compressPack(pending)] : packs);
+  return { packs: await Promise.all(pending.size > 0 ? [...packs, compressPack(pending)] : packs), sameViews };
 }
