@@ -14,7 +14,11 @@ const common = {
 };
 await build({
   ...common,
-  entryPoints: { 'background-jobs': 'src/cli/background-jobs-main.ts', worker: 'src/scan/worker.ts' },
+  entryPoints: {
+    'background-jobs': 'src/cli/background-jobs-main.ts',
+    worker: 'src/scan/worker.ts',
+    'page-worker': 'src/features/health/run/page-worker.ts',
+  },
   splitting: true,
   format: 'esm',
   banner: {

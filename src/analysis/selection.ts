@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group.ts';
 import type { TaskRef } from '../lessons/records.ts';
 import type { Scorer, SessionSummary } from '../metrics/schema.ts';
 import type { Prices } from '../prices/prices.ts';
@@ -98,10 +99,25 @@ export function selectTasks(
   return { ...context, scope, window, sessions, everything, history, current };
 }
 
+const originGroups: WeakMap<SessionSummary[], SessionSummary[][]> = new WeakMap();
+
+/** A page narrows one list to every project in turn, and the sessions of one project and agent all get one answer. */
+function groupByOrigin(sessions: SessionSummary[]): SessionSummary[][] {
+  const keyOf = ({ project, project_path, project_remote, agent }: SessionSummary): string =>
+    JSON.stringify([project, project_path, project_remote, agent]);
+  const groups = originGroups.get(sessions) ?? [...groupBy(sessions, keyOf).values()];
+  originGroups.set(sessions, groups);
+  return groups;
+}
+
 /** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
-  const sessions = selection.sessions.filter((session) => sessionMatchesFilters(session, filters));
-  const kept = new Set(sessions);
+  const kept = new Set(
+    groupByOrigin(selection.sessions).flatMap((own) =>
+      sessionMatchesFilters(own[0] as SessionSummary, filters) ? own : [],
+    ),
+  );
+  const sessions = selection.sessions.filter((session) => kept.has(session));
   const ofSessions = selection.history.filter(({ session }) => kept.has(session));
   const history = filterTasks(ofSessions, { model: filters.model }, selection.knownModels);
   const current = tasksFrom(history, selection.window.start);
@@ -124,7 +140,7 @@ export function createFeedbackFilter({
 }: Selection): (record: FeedbackFilterFields) => boolean {
   const matchesModel = createModelMatcher([filters.model, onlyModel], knownModels);
   return (record) =>
-    allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
     sessionMatchesFilters(record, filters) &&
+    allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
     matchesModel(record.model);
 }

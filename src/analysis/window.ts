@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.ts';
+import { getOrCompute } from '../base/once.ts';
 import { lastPathSegment } from '../base/path.ts';
 import { DAY_MS } from '../base/time.ts';
 import { isExplicitPath } from '../session/folder-spelling.ts';
@@ -44,9 +45,14 @@ export function portableProjectFilter(project: string): string {
 
 export const FILTER_NAMES = ['project', 'agent', 'model'] as const;
 
+/** A page formats a date for every task and point, and few of them differ. */
+const formattedDays: Map<number, string> = new Map();
+
 export function formatLocalDate(time: number): string {
   const date = new Date(time);
-  return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
+  const [year, month, day] = [date.getFullYear(), date.getMonth(), date.getDate()];
+  const format = (): string => new Date(Date.UTC(year, month, day)).toISOString().slice(0, 10);
+  return getOrCompute(formattedDays, (year * 12 + month) * 32 + day, format);
 }
 
 /**

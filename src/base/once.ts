@@ -1,7 +1,10 @@
 /** Returns the key's value, calling `compute` and storing its result if there is none yet. */
 export function getOrCompute<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute();
+  cache.set(key, value);
+  return value;
 }
 
 /** Calls `make` on first use and caches the result. */

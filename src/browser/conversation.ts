@@ -1,4 +1,4 @@
-import type { ShownEntry, ShownMessage } from '../render/conversation.ts';
+import { type ShownEntry, type ShownMessage, stepCostText } from '../render/conversation.ts';
 import type { SearchQuery } from '../search/query.ts';
 import { collapsible, type ElementChild, element, link, noteParagraph, withMatchesMarked } from './dom.ts';
 import { type Labeller, renderLabelControls } from './label-controls.ts';
@@ -54,7 +54,7 @@ export function renderEntry(entry: ShownEntry, context: ConversationContext): HT
         renderMessageText(entry.text, query),
       );
     case 'step': {
-      const aside = [entry.place, entry.cost].filter(Boolean).join(' · ');
+      const aside = [entry.place, stepCostText(entry)].filter(Boolean).join(' · ');
       return renderFrame(
         entry,
         context,

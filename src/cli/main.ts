@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
 import { EXIT_CODES, printCaughtError } from '../terminal/messages.ts';
-import { optimiseLessWhenScoring } from './optimiser-flags.ts';
+import { optimiseLessWithThreads } from './optimiser-flags.ts';
 import { buildProgramFor } from './program.ts';
 import { defaultToNoTextIfShared } from './text-default.ts';
 
@@ -38,7 +38,7 @@ export async function main(argv: string[]): Promise<void> {
     if (argv[2] === 'complete') (await import('./completion.ts')).addCompleteCommand(program);
     await program
       .hook('preAction', limitHeapGrowth)
-      .hook('preAction', optimiseLessWhenScoring)
+      .hook('preAction', optimiseLessWithThreads)
       .hook('preAction', defaultToNoTextIfShared)
       .parseAsync(argv);
   } catch (error) {

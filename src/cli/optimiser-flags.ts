@@ -9,11 +9,11 @@ function optimiserFlagsFor(v8Major: number): string[] {
 }
 
 /**
- * Makes V8 wait seven times as long before it optimises a function, and inline less. Scoring spreads its time over more
- * than a thousand functions, and by default every thread spends seconds on compiling them all.
+ * Makes V8 wait seven times as long before it optimises a function, and inline less. Scoring and writing the page spread
+ * their time over more than a thousand functions, and by default every thread spends seconds on compiling them all.
  */
-export async function optimiseLessWhenScoring(_: Command, action: Command): Promise<void> {
-  if (action.name() !== 'score') return;
+export async function optimiseLessWithThreads(_: Command, action: Command): Promise<void> {
+  if (action.name() !== 'score' && action.opts().html === undefined) return;
   const { setFlagsFromString } = await import('node:v8');
   for (const flag of optimiserFlagsFor(Number.parseInt(process.versions.v8, 10))) setFlagsFromString(flag);
 }

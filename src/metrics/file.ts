@@ -40,7 +40,7 @@ function withCurrentRedaction(metrics: SessionMetrics): SessionMetrics {
   return metrics.scorer.version > 5 ? metrics : rewriteSessionText(metrics, (text) => redactSecrets(text));
 }
 
-/** `isKnownValid` skips the check of every field, which takes longer than the parsing. Unknown keys then stay. */
+/** `isKnownValid` is for a file that was checked when it was indexed. The check takes longer than the parsing. */
 export function parseMetrics(text: string, isKnownValid: boolean = false): SessionMetrics {
   const value = parseJson(text);
   if (value === undefined) throw new UserError('a metrics file that is not valid JSON');

@@ -23,11 +23,8 @@ export interface SessionCollection {
   sessions: SessionSummary[];
   /** Sessions scored with another profile or embedder. They are excluded from all figures. */
   incomparable: SessionSummary[];
-  /**
-   * Loads a whole session from its file. The file was checked when it was indexed, so a caller that reads thousands and
-   * passes none of them on whole can set `isKnownValid`.
-   */
-  loadMetrics(session: SessionSummary, isKnownValid?: boolean): SessionMetrics;
+  /** Loads a whole session from its file. */
+  loadMetrics(session: SessionSummary): SessionMetrics;
   /** Like `loadMetrics`, but keeps the text even with --no-text. */
   loadWithText(session: SessionSummary): SessionMetrics;
   /** Like `loadWithText`, but as it is stored: without labels, aliases or new weights. */
@@ -158,8 +155,8 @@ export async function collectSessions(
   return {
     sessions: distinct.map((session) => withTestResults(rebilled.get(session) ?? session, results)),
     incomparable: incomparable.map(show),
-    loadMetrics(session, isKnownValid) {
-      const judged = withTestResults(workspace.view((session as IndexedSession).loadStored(isKnownValid)), jobResults);
+    loadMetrics(session) {
+      const judged = withTestResults(loadWithText(session), jobResults);
       return text ? judged : withoutText(judged, keepsPaths);
     },
     loadWithText,

@@ -1,3 +1,4 @@
+import { durationText, tokenCountText } from '../analysis/value-text.ts';
 import type { PromptOrigin } from '../session/session.ts';
 import type { BoundaryLabel, Signal } from '../signals/signal.ts';
 import type { StyledText } from './page.ts';
@@ -40,7 +41,8 @@ export interface ShownStep {
   tool: string;
   description: string;
   status: StyledText;
-  cost: string;
+  seconds: number | null;
+  tokens: number | null;
   error?: string;
   /** For a sub-agent's step, where it is in that agent's log. */
   place?: string;
@@ -69,3 +71,9 @@ export interface FoldedSteps {
 
 export type ShownEntry =
   ShownMessage | ShownReply | ShownStep | ShownFinding | FoldedSteps | { kind: 'note'; line: number; text: string };
+
+/** Worded only when a step is shown, because a page can hold half a million steps. */
+export function stepCostText({ seconds, tokens }: ShownStep): string {
+  const costs = [seconds !== null && durationText(seconds), tokens !== null && `${tokenCountText(tokens)} tokens`];
+  return costs.filter(Boolean).join(', ');
+}

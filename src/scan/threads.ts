@@ -9,7 +9,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { transcriptSizes } from './transcript-sizes.ts';
 
 /** Each thread holds its own copy of the program and the models. */
-const MAX_THREADS = 4;
+export const MAX_THREADS = 4;
 /** V8's default size costs 30 MiB more per thread, and is barely faster. */
 const YOUNG_HEAP_MIB = 12;
 /** Starting and warming up a thread takes about as long as scoring this many bytes. */

@@ -34,8 +34,9 @@ export function folderKeyOnWindows(folder: string): string {
 
 /** Whether `path` is `folder` or is inside it, however either is spelled. */
 export function isInFolder(path: string, folder: string): boolean {
-  const keyOf = isWindowsFolder(path) || isWindowsFolder(folder) ? folderKeyOnWindows : folderKey;
-  return `${keyOf(path)}/`.startsWith(`${keyOf(folder)}/`);
+  const keys = [folderKey(path), folderKey(folder)];
+  const [own, parent] = keys.some(isWindowsKey) ? [path, folder].map(folderKeyOnWindows) : keys;
+  return `${own}/`.startsWith(`${parent}/`);
 }
 
 /** True if the text can only be a path. `shop` and `town/api` can also be the names of projects. */

@@ -48,7 +48,7 @@ export class StoredSessions {
     this.scans = scans;
     this.inputs = inputs;
     this.index = new SessionIndex(cache, {
-      read: (file, isKnownValid) => readMetricsFile(folder.pathOf(file), isKnownValid),
+      read: (file) => readMetricsFile(folder.pathOf(file)),
       versionsOf: (key) => folder.list().filter((file) => basename(file).startsWith(key)),
     });
   }

@@ -21,6 +21,7 @@ import {
 } from '../failures/index.ts';
 import { type Receipt, toReceipt } from '../receipt/index.ts';
 import { findTimelineChanges } from './compute/changes.ts';
+import { createReceiptFileLookup, type ReceiptFile, type ReceiptSettings } from './receipt-files.ts';
 import {
   buildHealthReport,
   computeHealthTrends,
@@ -44,6 +45,14 @@ export interface HealthPageData {
   hasText: boolean;
 }
 
+export interface ReceiptSource {
+  /** The id of the session's row. */
+  id: string;
+  load(): Receipt;
+  /** Null if only `load` can give the receipt. */
+  file: ReceiptFile | null;
+}
+
 export interface FilterableHealthData {
   /** Without the page's filters. */
   selection: Selection;
@@ -55,8 +64,11 @@ export interface FilterableHealthData {
   filteredBy(filters: Filters): HealthPageData;
   /** These filters without the agent, if all the work that the others leave is that agent's. */
   withoutNeedlessAgent(filters: Filters): Filters;
-  /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
-  receipts(): Iterable<[id: string, receipt: Receipt]>;
+  /** One for each session in the window. */
+  listReceipts(): ReceiptSource[];
+  receiptSettings: ReceiptSettings;
+  /** The user's setting. */
+  threads: number | undefined;
 }
 
 interface FilterableInputs {
@@ -161,16 +173,20 @@ export async function withFilterableHealthData<Result>(
           const isNeedless = sizeOf(inputsFor({ project, agent })) === sizeOf(inputsFor({ project }));
           return { project, agent: isNeedless ? undefined : agent, model };
         },
-        *receipts() {
-          for (const { session } of groupTasksBySession(selection.current))
-            yield [
-              idOf(session),
-              toReceipt(selection.loadMetrics(session, true), undefined, {
+        listReceipts() {
+          const fileOf = createReceiptFileLookup(workspace, shippingOf);
+          return groupTasksBySession(selection.current).map(({ session }) => ({
+            id: idOf(session),
+            file: fileOf(session),
+            load: () =>
+              toReceipt(selection.loadMetrics(session), undefined, {
                 prices: selection.prices,
                 shippingOf: ({ task }) => shippingOf({ session, task }),
               }),
-            ];
+          }));
         },
+        receiptSettings: { scorer: workspace.engine.scorer, prices: workspace.settings.prices, hasText },
+        threads: workspace.settings.threads,
       });
     },
   );

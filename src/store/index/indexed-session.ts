@@ -152,8 +152,8 @@ export class IndexedSession
   }
 
   /** The content of the session's file, or else of the longer version that has replaced it. */
-  loadStored(isKnownValid?: boolean): SessionMetrics {
-    return this.view.rows.index.readFileOf(this, isKnownValid);
+  loadStored(): SessionMetrics {
+    return this.view.rows.index.readFileOf(this);
   }
 
   /** The session's file, with the user's changes applied. */

@@ -25,7 +25,7 @@ const ROWS_PER_BATCH = 30_000;
 
 /** Where an index finds the sessions that it lists. */
 export interface IndexedFiles {
-  read(file: string, isKnownValid?: boolean): SessionMetrics;
+  read(file: string): SessionMetrics;
   /** The files that may hold a version of the session with this key. */
   versionsOf(key: string): string[];
 }
@@ -104,6 +104,12 @@ export class SessionIndex {
     );
   }
 
+  /** The files of the sessions that no label changes, by id. */
+  listUnlabelledFiles(): Map<number, string> {
+    const sql = "SELECT id, file FROM sessions WHERE labels_effect = ''";
+    return new Map(this.read((database) => prepared<[number, string]>(database, sql).raw().all()));
+  }
+
   origins(): SessionOrigin[] {
     return this.read(readOrigins);
   }
@@ -169,12 +175,12 @@ export class SessionIndex {
     });
   }
 
-  readFileOf(session: IndexedSession, isKnownValid?: boolean): SessionMetrics {
+  readFileOf(session: IndexedSession): SessionMetrics {
     const isSameSession = ({ task_metrics: [first] }: SessionSummary): boolean =>
       session.task_count === 0 || first?.id === session.task_metrics[0]?.id;
     const tryRead = (file: string | null): SessionMetrics[] => {
       try {
-        return file === null ? [] : [this.files.read(file, isKnownValid)];
+        return file === null ? [] : [this.files.read(file)];
       } catch (error) {
         if (errorCode(error) === 'ENOENT') return [];
         throw error;

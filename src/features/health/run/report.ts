@@ -19,12 +19,19 @@ async function writeHtmlReport(file: string, paths: string[], flags: HealthFlags
   const { checkOutputFile, writeOutput } = await import('../../../terminal/output-file.ts');
   const { withFilterableHealthData } = await import('../filtered-reports.ts');
   const { buildSavedPage } = await import('../view/html/document.ts');
+  const { buildSessionPacks } = await import('./session-packs.ts');
   checkOutputFile(file);
   const { report, chunks } = await withRunOptions(flags, (options) =>
-    withFilterableHealthData({ ...flags, ...options, paths }, async (views) => ({
-      report: views.filteredBy({}).report,
-      chunks: await buildSavedPage(views, readPageAssets(), cwdAndHome(), options.onProgress),
-    })),
+    withFilterableHealthData({ ...flags, ...options, paths }, async (views) => {
+      const [assets, folders] = [readPageAssets(), cwdAndHome()];
+      const chunks = await buildSavedPage(
+        views,
+        assets,
+        folders,
+        buildSessionPacks(views, folders, options.onProgress),
+      );
+      return { report: views.filteredBy({}).report, chunks };
+    }),
   );
   // A mistyped path must not overwrite a good report with an empty one.
   if (hasReportToPrint(report)) writeOutput(file, chunks, flags.text !== false);

@@ -1,4 +1,3 @@
-import { durationText, tokenCountText } from '../../../analysis/value-text.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { groupBy } from '../../../base/group.ts';
 import { countOf } from '../../../base/numbers.ts';
@@ -6,7 +5,7 @@ import { lastPathSegment } from '../../../base/path.ts';
 import type { StepMetrics } from '../../../metrics/schema.ts';
 import type { ShownStep } from '../../../render/conversation.ts';
 import { type StyledText, withTone } from '../../../render/page.ts';
-import { isWithin, normaliseFolder } from '../../../session/project.ts';
+import { normaliseFolder } from '../../../session/project.ts';
 import type { NoResultReason } from '../../../tasks/task.ts';
 
 const MAX_FILES_NAMED = 3;
@@ -37,20 +36,21 @@ export function wentAsPlanned({ status, status_unrecorded, check, no_check_resul
 
 function relativeToProject(text: string, projectPath: string | null): string {
   if (!projectPath) return text;
-  const path = normaliseFolder(text);
-  return isWithin(path, projectPath) ? path.slice(projectPath.length + 1) : text.replace(`cd ${projectPath} && `, '');
+  if (text.startsWith('cd ')) return text.replace(`cd ${projectPath} && `, '');
+  const start = normaliseFolder(text.slice(0, projectPath.length + 1));
+  return start === projectPath ? text.slice(projectPath.length + 1).replaceAll('\\', '/') || '.' : text;
 }
 
 export function toShownStep(step: StepMetrics, line: number, projectPath: string | null): ShownStep {
   const { seconds, tokens, log } = step;
-  const costs = [seconds !== null && durationText(seconds), tokens !== null && `${tokenCountText(tokens)} tokens`];
   return {
     kind: 'step',
     line,
     tool: step.tool.split('__').pop() as string,
     description: relativeToProject(step.description, projectPath),
     status: stepStatusText(step),
-    cost: costs.filter(Boolean).join(', '),
+    seconds,
+    tokens,
     error: step.error,
     place: step.sub_agent && (log ? `sub-agent, ${lastPathSegment(log)}:${step.line}` : 'sub-agent'),
   };

@@ -1,5 +1,5 @@
 import { shortenDigest } from '../../../base/digest.ts';
-import type { ShownEntry } from '../../../render/conversation.ts';
+import { type ShownEntry, stepCostText } from '../../../render/conversation.ts';
 import { shortPath } from '../../../render/figures.ts';
 import { type StyledText, type TerminalPage, type Tone, withTone } from '../../../render/page.ts';
 import { renderHints, renderSessionHeading } from '../../../render/sections.ts';
@@ -51,7 +51,7 @@ function renderEntry(page: TerminalPage, entry: ShownEntry, verbose: boolean): v
       page.quote(entry.text, QUOTE_LEAD);
       break;
     case 'step': {
-      const aside = [entry.place, verbose && entry.cost].filter(Boolean).join(', ');
+      const aside = [entry.place, verbose && stepCostText(entry)].filter(Boolean).join(', ');
       const description = entry.description && `: ${entry.description}`;
       page.paragraph([`${entry.tool}, `, entry.status, withTone('faint', aside && ` (${aside})`), description], lead);
       if (entry.error) page.quote(entry.error, QUOTE_LEAD, 'bad');

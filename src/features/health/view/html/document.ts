@@ -2,10 +2,9 @@ import { hash } from 'node:crypto';
 import { plural } from '../../../../base/excerpt.ts';
 import { type CwdAndHome, formatDecimal } from '../../../../render/figures.ts';
 import type { InitialData } from '../../../../render/page-data.ts';
-import type { ProgressCallback } from '../../../../workspace/engine.ts';
 import type { PageAssets } from '../../../../workspace/package-files.ts';
 import type { FilterableHealthData } from '../../filtered-reports.ts';
-import { buildPacks } from './packs.ts';
+import { type CompressedPack, packViews } from './packs.ts';
 import { createReportPartBuilder } from './view.ts';
 
 const END_OF_PAGE = '</body>\n</html>\n';
@@ -52,13 +51,14 @@ export async function buildSavedPage(
   views: FilterableHealthData,
   assets: PageAssets,
   folders: CwdAndHome,
-  onProgress?: ProgressCallback,
+  sessionPacks: Promise<CompressedPack[]>,
 ): Promise<string[]> {
   const { hasText, combinations } = views;
+  const reportFor = createReportPartBuilder(views, folders);
+  const [{ packs: viewPacks, sameViews }, otherPacks] = await Promise.all([packViews(views, reportFor), sessionPacks]);
+  const packs = [...viewPacks, ...otherPacks];
   const { report, commands } = views.filteredBy({});
   const { window, total_sessions, total_tasks } = report;
-  const reportFor = createReportPartBuilder(views, folders);
-  const { packs, sameViews } = await buildPacks(views, reportFor, folders, onProgress);
   const canLabel = hasText && report.scorer.profile === 'calibrated';
   const saved = {
     report: { ...reportFor({}), combinations },

@@ -5,15 +5,14 @@ import { FILTER_NAMES, type Filters } from '../../../../analysis/window.ts';
 import type { CwdAndHome } from '../../../../render/figures.ts';
 import type { ReportPart } from '../../../../render/page-data.ts';
 import { sessionPartName, viewPartName } from '../../../../render/part-names.ts';
-import type { ProgressCallback } from '../../../../workspace/engine.ts';
-import type { FilterableHealthData } from '../../filtered-reports.ts';
+import type { FilterableHealthData, ReceiptSource } from '../../filtered-reports.ts';
 import { buildSessionDetails } from './session-details.ts';
 
 /** Large enough to compress well, and small enough to decompress quickly. */
 const CHARACTERS_PER_PACK = 500_000;
 
-/** The default level takes twice as long, for a file that is a tenth smaller. */
-const COMPRESSION_LEVEL = 3;
+/** The default level takes three times as long, for a file that is a sixth smaller. */
+const COMPRESSION_LEVEL = 1;
 
 export interface CompressedPack {
   names: string[];
@@ -28,31 +27,54 @@ function listFilterChoices(combinations: Filters[]): Map<string, Filters> {
   return new Map(choices.map((filters) => [viewPartName(filters), filters]));
 }
 
-function* generatePageParts(
-  choices: Filters[],
-  views: FilterableHealthData,
-  reportFor: (filters: Filters) => ReportPart,
-  folders: CwdAndHome,
-): Generator<[name: string, part: object]> {
-  for (const filters of choices) yield [viewPartName(filters), reportFor(filters)];
-  for (const [id, receipt] of views.receipts())
-    yield [sessionPartName(id), buildSessionDetails(id, receipt, views.target, folders)];
-}
-
 async function compressPack(parts: Map<string, string>): Promise<CompressedPack> {
   const packed = await promisify(gzip)(`[${[...parts.values()].join()}]`, {
-    chunkSize: CHARACTERS_PER_PACK,
+    chunkSize: CHARACTERS_PER_PACK / 2,
     level: COMPRESSION_LEVEL,
   });
   return { names: [...parts.keys()], text: packed.toString('base64') };
 }
 
-/** Compresses the filtered views and the receipts. They would be most of the file, and few are ever opened. */
-export async function buildPacks(
+/** Builds and compresses one part for each item. They would be most of the file, and few are ever opened. */
+async function packParts<Item>(
+  items: Item[],
+  build: (item: Item) => [name: string, part: object],
+  onPart?: () => void,
+): Promise<CompressedPack[]> {
+  const packs: Promise<CompressedPack>[] = [];
+  let [pending, characters] = [new Map<string, string>(), 0];
+  for (const item of items) {
+    const [name, part] = build(item);
+    const json = JSON.stringify(part);
+    pending.set(name, json);
+    characters += json.length;
+    onPart?.();
+    if (characters < CHARACTERS_PER_PACK) continue;
+    packs.push(compressPack(pending));
+    [pending, characters] = [new Map(), 0];
+    // Compression runs on another thread. Yield to the event loop to collect its results and update the spinner.
+    await nextTurn();
+  }
+  return Promise.all(pending.size > 0 ? [...packs, compressPack(pending)] : packs);
+}
+
+export function packSessions(
+  sessions: Pick<ReceiptSource, 'id' | 'load'>[],
+  target: number,
+  folders: CwdAndHome,
+  onPart?: () => void,
+): Promise<CompressedPack[]> {
+  return packParts(
+    sessions,
+    ({ id, load }) => [sessionPartName(id), buildSessionDetails(id, load(), target, folders)],
+    onPart,
+  );
+}
+
+/** `sameViews` names, for each view that is left out, one that is the same. */
+export async function packViews(
   views: FilterableHealthData,
   reportFor: (filters: Filters) => ReportPart,
-  folders: CwdAndHome,
-  progress?: ProgressCallback,
 ): Promise<{ packs: CompressedPack[]; sameViews: Record<string, string> }> {
   const choices: Filters[] = [];
   const sameViews: Record<string, string> = {};
@@ -60,19 +82,7 @@ export async function buildPacks(
     const simplest = viewPartName(views.withoutNeedlessAgent(filters));
     if (simplest !== name) sameViews[name] = simplest;
     else if (name !== viewPartName({})) choices.push(filters);
-  }
-  const packs: Promise<CompressedPack>[] = [];
-  let [pending, characters, done] = [new Map<string, string>(), 0, 0];
-  for (const [name, part] of generatePageParts(choices, views, reportFor, folders)) {
-    const json = JSON.stringify(part);
-    pending.set(name, json);
-    characters += json.length;
-    progress?.(++done, choices.length + views.selection.scope.total_sessions, 'Writing the page');
-    if (characters < CHARACTERS_PER_PACK) continue;
-    packs.push(compressPack(pending));
-    [pending, characters] = [new Map(), 0];
-    // Compression runs on another thread. Yield to the event loop to collect its results and update the spinner.
     await nextTurn();
   }
-  return { packs: await Promise.all(pending.size > 0 ? [...packs, compressPack(pending)] : packs), sameViews };
+  return { packs: await packParts(choices, (filters) => [viewPartName(filters), reportFor(filters)]), sameViews };
 }

@@ -1,11 +1,14 @@
+import { billOfTasks } from '../../../../analysis/billing.ts';
 import type { TaskInSession } from '../../../../analysis/distinct-tasks.ts';
-import { buildSessionRow, createSessionIdLookup } from '../../../../analysis/rows.ts';
+import { createSessionIdLookup, SESSION_SORT_VALUES } from '../../../../analysis/rows.ts';
 import type { Selection } from '../../../../analysis/selection.ts';
 import { listFilterCombinations } from '../../../../analysis/session-work.ts';
 import { spendText } from '../../../../analysis/value-text.ts';
 import { formatLocalDate } from '../../../../analysis/window.ts';
+import { mostCommon } from '../../../../base/group.ts';
 import { getOrCompute } from '../../../../base/once.ts';
 import type { SessionSummary } from '../../../../metrics/schema.ts';
+import { endTimeOf } from '../../../../metrics/summary.ts';
 import type { FoundSessions } from '../../../../query/search.ts';
 import { fitnessTone, formatLocalDateTime, shortId } from '../../../../render/figures.ts';
 import { MAX_MATCHES_PER_SESSION } from '../../../../render/matches.ts';
@@ -20,16 +23,29 @@ export function createSessionItemBuilder({ sessions, prices }: Selection, target
   const idOf = createSessionIdLookup(sessions);
   const build: SessionItemBuilder = (entries) => {
     const [{ session, time }, tasks] = [entries[0] as TaskInSession, entries.map(({ task }) => task)];
-    const row = buildSessionRow({ session, tasks, time }, idOf, prices);
-    const { id, project, agent, model, session_average_fitness: fitness, spend_usd: usd } = row;
+    const [work, { session_id, project, agent }] = [{ session, tasks, time }, session];
+    const fitness = SESSION_SORT_VALUES.session_average_fitness(work) as number;
+    const { spend } = billOfTasks(entries, prices);
     return {
-      ...{ id, sessionId: row.session_id, name: shortId(row.session_id) },
-      ...{ started: formatLocalDateTime(row.started_at), time, ended: Date.parse(row.ended_at) },
+      id: idOf(session),
+      sessionId: session_id,
+      name: shortId(session_id),
+      started: formatLocalDateTime(new Date(time).toISOString()),
+      time,
+      ended: endTimeOf(session),
       title: buildTitle(tasks),
       work: entries.map((entry) => [entry.number, formatLocalDate(entry.time)]),
-      ...{ project, agent, model, tasks: tasks.length, fitness, tone: fitnessTone(fitness, target) },
-      ...{ pushback: row.pushback_count, tokens: row.tokens_used, seconds: row.wall_time, spend: usd },
-      spendText: spendText({ usd, is_lower_bound: row.spend_is_lower_bound, estimated_usd: row.spend_estimated_usd }),
+      project,
+      agent,
+      model: mostCommon(tasks.map((task) => task.model)),
+      tasks: tasks.length,
+      fitness,
+      tone: fitnessTone(fitness, target),
+      pushback: SESSION_SORT_VALUES.pushback_count(work),
+      tokens: SESSION_SORT_VALUES.tokens_used(work),
+      seconds: SESSION_SORT_VALUES.wall_time(work),
+      spend: spend.usd,
+      spendText: spendText(spend),
     };
   };
   const built = new Map<SessionSummary | undefined, Map<string, SessionListItem>>();
