@@ -14,9 +14,7 @@ import { type Database, forEachRow, prepared } from '../database.ts';
 
 export type SessionDetails = Omit<SessionMetrics, 'turns' | 'task_metrics' | 'overhead_responses' | 'scorer'>;
 
-/** The first has a column of its own. */
 export const TASK_DETAIL_NAMES = [
-  'user_intent',
   'started_at',
   'line',
   'log_outcome',
@@ -47,10 +45,15 @@ export function readSessionDetails(database: Database, session: number): Session
 }
 
 export function readTaskDetails(database: Database, session: number, task: number): TaskDetails | undefined {
-  const row = prepared<Values>(database, 'SELECT user_intent, details FROM task_details WHERE session = ? AND task = ?')
-    .raw()
-    .get(session, task);
-  return row && { user_intent: row[0], ...JSON.parse(row[1]) };
+  const sql = 'SELECT details FROM task_details WHERE session = ? AND task = ?';
+  const json = prepared<string>(database, sql).pluck().get(session, task);
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+/** Apart from the details, because a list of sessions needs this alone. */
+export function readTaskRequest(database: Database, session: number, task: number): string | undefined {
+  const sql = 'SELECT user_intent FROM task_details WHERE session = ? AND task = ?';
+  return prepared<string>(database, sql).pluck().get(session, task);
 }
 
 export function readBoundaries(database: Database, session: number): TurnBoundary[] {

@@ -19,6 +19,7 @@ import {
   readResponses,
   readSteps,
   readTaskDetails,
+  readTaskRequest,
   readWeighedSignals,
   TASK_DETAIL_NAMES,
   type TaskDetails,
@@ -154,13 +155,18 @@ export class IndexedResponses implements BilledResponses {
 
 const blank = (): string => '';
 
-type TaskFields = Omit<TaskSummary, 'findings' | 'user_signals' | 'responses' | 'loadSteps' | 'loadWeighedSignals'> &
+type TaskFields = Omit<
+  TaskSummary,
+  'findings' | 'user_intent' | 'user_signals' | 'responses' | 'loadSteps' | 'loadWeighedSignals'
+> &
   BilledSharedFields;
 
 /** A task whose figures are in memory. Its text, messages, findings, steps and responses are read on first use. */
 export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TASK_COLUMNS) implements TaskSummary {
   private readonly session: IndexedSession;
-  private loaded: { details?: TaskDetails; messages?: SignalMetrics[]; findings?: Finding[] } | undefined;
+  private loaded:
+    | { details?: TaskDetails; request?: string; messages?: SignalMetrics[]; findings?: Finding[] }
+    | undefined;
 
   static {
     delegateFields(IndexedTask.prototype, TASK_DETAIL_NAMES, (task) => task.details);
@@ -185,12 +191,19 @@ export class IndexedTask extends rowClassFor<typeof TASK_COLUMNS, TaskFields>(TA
   private get details(): TaskDetails {
     const { session } = this;
     this.loaded ??= {};
-    if (!this.loaded.details) {
-      const details =
-        session.query((database, id) => readTaskDetails(database, id, this.number)) ?? session.taskInFile(this.id);
-      this.loaded.details = session.hasText ? details : { ...details, user_intent: '' };
-    }
+    this.loaded.details ??=
+      session.query((database, id) => readTaskDetails(database, id, this.number)) ?? session.taskInFile(this.id);
     return this.loaded.details;
+  }
+
+  get user_intent(): string {
+    const { session } = this;
+    if (!session.hasText) return '';
+    this.loaded ??= {};
+    this.loaded.request ??=
+      session.query((database, id) => readTaskRequest(database, id, this.number)) ??
+      session.taskInFile(this.id).user_intent;
+    return this.loaded.request;
   }
 
   get user_signals(): SignalMetrics[] {

@@ -170,7 +170,7 @@ function childRows(metrics: SessionMetrics): SessionRows['children'] {
     task_details: tasks.map((task, at) => [
       at + 1,
       task.user_intent,
-      JSON.stringify(Object.fromEntries(TASK_DETAIL_NAMES.slice(1).map((name) => [name, task[name]]))),
+      JSON.stringify(Object.fromEntries(TASK_DETAIL_NAMES.map((name) => [name, task[name]]))),
     ]),
     turns: turns.map(({ id, start_probability, boundary_label }, at) => [at, id, start_probability, boundary_label]),
     messages: byTask(
