@@ -151,7 +151,9 @@ export async function collectSessions(
   );
   const rebilled = rebillResumedStreams(distinct);
   const loadStored = (session: SessionSummary): SessionMetrics => (session as IndexedSession).loadStored();
-  const loadWithText = (session: SessionSummary): SessionMetrics => workspace.view(loadStored(session));
+  // A stored file that came back from a backup holds forgotten text until this run ends.
+  const loadWithText = (session: SessionSummary): SessionMetrics =>
+    workspace.view(isGate ? loadStored(session) : store.withoutForgotten(loadStored(session)));
   return {
     sessions: distinct.map((session) => withTestResults(rebilled.get(session) ?? session, results)),
     incomparable: incomparable.map(show),

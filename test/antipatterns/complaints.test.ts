@@ -115,7 +115,8 @@ it('a task that went badly has one sentence that says why, and a good one has no
     (await loadReceipt(sandbox.write('a.jsonl', log), sandbox.options)).tasks[0].why;
   const why = 'It did not try its change out, and you found it broken (line 9).';
   expect([await whyOf(exportSession()), await whyOf(brokenExport())]).toEqual([null, why]);
-  for (const command of ['score', 'receipt']) expect((await sandbox.obs([command, 'a.jsonl'])).stdout).toContain(why);
+  for (const command of ['score', 'receipt'])
+    expect((await sandbox.obs([command, 'a.jsonl'])).stdout.replace(/\s+/g, ' ')).toContain(why);
   expect(await whyOf(startSession().edit('a.ts').test(false).say('I changed it.'))).toBe(
     'The test run at line 4 failed.',
   );

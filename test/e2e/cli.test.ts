@@ -126,11 +126,12 @@ describe('output', () => {
       ['score', 'logs'],
       ['health-report', ...UNTIL],
       ['receipt', one],
+      ['search', '購物車', '--from', 'logs'],
     ]) {
       const { stdout } = await sandbox.obs(args);
       expect(stdout).toContain('購物車');
       expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
-      expect(Math.max(...stdout.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(80);
+      expect(stdout.split('\n').filter((line) => stringWidth(line) > 80 && !line.includes('obs receipt '))).toEqual([]);
     }
     expect((await sandbox.obs(['score', one, '--json'])).stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
   });

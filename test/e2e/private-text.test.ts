@@ -113,6 +113,7 @@ it('output in CI has no text without --text, but still gives file locations', as
     ['score', '--json'],
     ['health-report'],
     ['receipt', path],
+    ['search', 'bank'],
     ['export'],
     ['signals', 'list'],
     ['watch', path, '--once'],
@@ -185,7 +186,8 @@ describe('the server', () => {
       `/api/${name}`,
       `/api/${name}?${query}`,
     ]);
-    for (const route of [...routes, `/page/view?${query}`])
+    const searches = ['/api/search?q=sale', `/api/search?q=sale&${query}`, '/page/search?q=sale'];
+    for (const route of [...routes, ...searches, `/page/view?${query}`])
       expect([route, JSON.stringify((await get(route)).body)]).toEqual([
         route,
         expect.not.stringMatching(`merger|${id}${query.includes('bank') ? '' : '|bank'}`),

@@ -91,6 +91,7 @@ it("the documented keys of each command's JSON match the snapshot", async () => 
   await run('compare', '--date', '2026-04-01');
   await run('similar', uuidFrom('day 40'));
   await run('receipt', session);
+  await run('search', 'pnpm');
   await run('watch', 'logs/corrected-0.jsonl', '--once');
   await run('hook install', '--dry-run');
   await run('doctor', 'logs');

@@ -25,7 +25,8 @@ describe('the API', () => {
     const { body: document } = await get('/api/openapi.json');
     const stored = () => [sandbox.list(), readFileSync(sandbox.path('data/user.db')).toString('base64')];
     const before = stored();
-    const printed = async (...args: string[]) => JSON.parse((await sandbox.obs([...args, '--json'])).stdout);
+    const printed = async (...args: string[]) =>
+      JSON.parse((await sandbox.obs([...args, '--json'])).stdout.replaceAll(' --no-store', ''));
     const report = (...args: string[]) => printed(...args, ...FLAGS, '--no-store');
     const page = { limit: 100, offset: 0, next_offset: null };
     const failures = await report('failures', 'list');
@@ -34,6 +35,7 @@ describe('the API', () => {
       '/api/sessions': [`?${QUERY}&order=asc`, { ...(await report('export')), ...page, total: 63 }],
       '/api/sessions/{id}': ['', (await printed('score', 'logs/9.jsonl', '--no-store')).sessions[0]],
       '/api/sessions/{id}/receipt': ['?task=1', await printed('receipt', ID, '--task', '1')],
+      '/api/search': [`?${QUERY}&q=still%20wrong&limit=4`, await report('search', 'still wrong', '--limit', '4')],
       '/api/efficiency': [`?${QUERY}&model=haiku`, await report('efficiency', '--model', 'haiku')],
       '/api/drift': [`?${QUERY}&agent=claude-code`, await report('drift', '--agent', 'claude-code')],
       '/api/failures': [`?${QUERY}`, { ...failures, ...page, total: failures.patterns.length }],
@@ -82,6 +84,9 @@ describe('the API', () => {
       ['/api/drift?agent=', 400, 'agent: it cannot be empty'],
       ['/api/drift?agent=a&agent=b', 400, 'more than once'],
       ['/api/drift?by=colour', 400, 'by'],
+      ['/api/search', 400, 'q'],
+      ['/api/search?q=%20', 400, 'q'],
+      [`/api/search?q=${'a'.repeat(1001)}`, 400, 'q'],
       ['/api/sessions?limit=1001', 400, 'limit'],
       ['/api/sessions?offset=-1', 400, 'offset'],
       ['/api/failures?state=gone', 400, 'state'],
@@ -165,7 +170,8 @@ describe('the API', () => {
     const { get } = await startServer(sandbox, ['--no-text', '--days', '36500']);
     const id = uuidFrom('private 1');
     const paths = [
-      ...Object.keys((await get('/api/openapi.json')).body.paths),
+      ...Object.keys((await get('/api/openapi.json')).body.paths).map((path) => path.replace(/search$/, '$&?q={id}')),
+      '/page/search?q={id}',
       '/',
       '/page/view?project=shop',
       '/page/session?id={id}',
@@ -178,6 +184,9 @@ describe('the API', () => {
         undefined,
       ]);
     }
+    // Otherwise a client could guess at the words.
+    expect((await get('/api/search?q=zebra')).body.matches).toEqual([]);
+    expect((await get('/page/search?q=zebra')).body.sessions).toEqual([]);
     expect((await get('/api/vitals')).body.lessons).toMatchObject([{ kind: 'rule', name: '' }]);
     for (const command of ['friction', 'lessons'])
       expect((await sandbox.obs(['agent', command, '--no-text', '--json'])).stdout).not.toMatch(

@@ -7,13 +7,14 @@ import type { Sandbox } from './sandbox.ts';
 /** Decodes all the data embedded in an HTML report. */
 export function unpackPage(html: string) {
   const opening = JSON.parse(/id="opening">(.*?)<\/script>/s.exec(html)[1]);
+  const { report, packs: names, sameViews } = opening.saved;
   const packs = [...html.matchAll(/id="pack-\d+">(.*?)</g)].map(([, text]) =>
     JSON.parse(String(gunzipSync(Buffer.from(text, 'base64')))),
   );
-  const parts = Object.fromEntries(
-    opening.packs.flatMap((names, pack) => names.map((name, at) => [name, packs[pack][at]])),
-  );
-  return { opening, parts: { [viewPartName({})]: opening.view, ...parts } };
+  const parts = Object.fromEntries(names.flatMap((own, pack) => own.map((name, at) => [name, packs[pack][at]])));
+  parts[viewPartName({})] = report;
+  for (const [name, same] of Object.entries<string>(sameViews)) parts[name] = parts[same];
+  return { opening, view: report.view, parts };
 }
 
 /**

@@ -23,12 +23,12 @@ export async function startServer(sandbox: Sandbox, args: string[] = [], env = {
   const token = new URL(url).searchParams.get('token');
 
   /** Unlike `fetch`, this sends the path and the Host header unchanged. */
-  const get = async (path: string, given: IncomingHttpHeaders = {}, method = 'GET') => {
+  const get = async (path: string, given: IncomingHttpHeaders = {}, method = 'GET', sent?: string) => {
     const headers = Object.fromEntries(
       Object.entries({ authorization: `Bearer ${token}`, ...given }).filter(([, value]) => value !== undefined),
     );
     const [response] = await once(
-      request({ host: '127.0.0.1', port: new URL(url).port, path, headers, method }).end(),
+      request({ host: '127.0.0.1', port: new URL(url).port, path, headers, method }).end(sent),
       'response',
     );
     const body = await text(response);

@@ -25,13 +25,17 @@ export interface ReceiptSettings {
   hasText: boolean;
 }
 
-/** The lookup gives null for a session that is not stored, or that a label changes. */
+/** The lookup gives null for a session that is not stored, that a label changes, or that may hold forgotten text. */
 export function createReceiptFileLookup(
   { store }: Workspace,
   shippingOf: ShippingLookup,
 ): (session: SessionSummary) => ReceiptFile | null {
   const { index } = store.stored;
-  const files = once(() => index.listUnlabelledFiles());
+  const files = once(() => {
+    const unlabelled = index.listUnlabelledFiles();
+    for (const id of index.idsWithHashes(store.forgottenHashes())) unlabelled.delete(id);
+    return unlabelled;
+  });
   return (session) => {
     const { id, view, project, task_metrics } = session as IndexedSession;
     const file = view.rows.index === index ? files().get(id) : undefined;

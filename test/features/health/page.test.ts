@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { withFilterableHealthData } from '../../../src/features/health/filtered-reports.ts';
-import { listFailures, recordFix } from '../../../src/index.ts';
+import { labelMessage, listFailures, listSignals, recordFix } from '../../../src/index.ts';
 import { viewPartName } from '../../../src/render/part-names.ts';
 import { billedLog } from '../../support/billed-log.ts';
-import { ClaudeLog } from '../../support/claude-log.ts';
+import { ClaudeLog, uuidFrom } from '../../support/claude-log.ts';
 import {
   type DayOptions,
   HISTORY_FLAGS,
@@ -51,7 +51,7 @@ describe('a filtered view', () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
     const { parts } = unpackPage(await pageOf(sandbox));
-    const sessionsIn = (filters) => parts[viewPartName(filters)]?.sessions.length;
+    const sessionsIn = (filters) => parts[viewPartName(filters)]?.view.sessions.length;
     expect(
       [
         {},
@@ -67,8 +67,8 @@ describe('a filtered view', () => {
 
 describe('change markers on the charts', () => {
   const changesIn = async (sandbox: Sandbox, options: object = HISTORY_WINDOW) =>
-    withFilterableHealthData({ ...sandbox.options, ...options }, ({ unfiltered: whole }) =>
-      whole.changes.map(({ description }) => description),
+    withFilterableHealthData({ ...sandbox.options, ...options }, ({ filteredBy }) =>
+      filteredBy({}).changes.map(({ description }) => description),
     );
 
   it.each([
@@ -95,7 +95,7 @@ describe('change markers on the charts', () => {
       commit(6, 'README.md'),
       commit(20, 'CLAUDE.md'),
     ];
-    const { view } = unpackPage(await pageOf(sandbox)).opening;
+    const { view } = unpackPage(await pageOf(sandbox));
     expect(view.changes).toEqual([{ what: 'rule', date: '2026-03-06', description: `CLAUDE.md (commit ${during})` }]);
     expect(view.drift[0].marks).toEqual([{ change: 0, at: 3.5 }]);
     expect(view.trend.marks).toEqual([{ change: 0, at: 3.75 }]);
@@ -124,6 +124,40 @@ describe('--html', () => {
     expect(shared).toContain('retry_loop');
     expect(shared).toContain('Left out 1 file');
     expect(shared).not.toMatch(/zebra|stripes|obs-test-/i);
+  });
+
+  const storedPage = async (sandbox: Sandbox, ...flags: string[]) => {
+    const args = ['health-report', ...HISTORY_FLAGS.slice(1), '--html', 'report.html', ...flags];
+    expect((await sandbox.obs(args)).status).toBe(0);
+    return unpackPage(sandbox.read('report.html')).parts;
+  };
+
+  it.each([[[]], [['--no-text']]])('with %j is the same from threads, after a label and new weights', async (flags) => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 12, (at) => ({ work: at % 2 ? 'bad' : 'good', pushback: at === 3 }));
+    writePrivateSessions(sandbox);
+    await sandbox.score(['logs']);
+    await labelMessage((await listSignals(sandbox.options)).messages[0].id, 'neutral', sandbox.options);
+    sandbox.write('obs.config.json', '{"weights": {"time_efficiency": 0.9}}');
+    expect(await storedPage(sandbox, ...flags, '--threads', '2')).toEqual(
+      await storedPage(sandbox, ...flags, '--threads', '1'),
+    );
+  });
+
+  it.each(['1', '2'])('in %s threads holds no forgotten text of a file that came back from a backup', async (count) => {
+    const sandbox = new Sandbox();
+    const log = new ClaudeLog('a', timeOnDay(0)).user('Plan the merger').say('The merger is planned.');
+    const resumed = new ClaudeLog('a', timeOnDay(0), { sessionId: uuidFrom('b') });
+    resumed.user('Plan the merger').say('The merger is planned.').wait(9000);
+    sandbox.write('logs/a.jsonl', log);
+    sandbox.write('logs/b.jsonl', resumed.user('Now add paging to the list of pitches').edit('list.ts').say('Added.'));
+    await sandbox.score(['logs']);
+    cpSync(sandbox.path('data/metrics'), sandbox.path('backup'), { recursive: true });
+    await sandbox.obs(['forget', log.sessionId]);
+    rmSync(sandbox.path('logs'), { recursive: true });
+    cpSync(sandbox.path('backup'), sandbox.path('data/metrics'), { recursive: true });
+    const text = JSON.stringify(await storedPage(sandbox, '--threads', count));
+    expect([text.includes('add paging'), text.includes('merger')]).toEqual([true, false]);
   });
 
   it('is deterministic, prints to stdout for -, and keeps the exit code of --fail-under', async () => {
@@ -199,5 +233,5 @@ it("marks a session's spend in the table if most of it is an estimate", async ()
   const sandbox = new Sandbox();
   const usage = { service_tier: 'priority' };
   sandbox.write('logs/0.jsonl', billedLog('priority', [{ model: 'gpt-5.4', input: 100_000, usage }]));
-  expect(unpackPage(await pageOf(sandbox)).opening.view.sessions).toMatchObject([{ spendText: '~$0.50' }]);
+  expect(unpackPage(await pageOf(sandbox)).view.sessions).toMatchObject([{ spendText: '~$0.50' }]);
 });

@@ -9,8 +9,8 @@ it('prints a receipt by session id without the transcript, and its components ad
   await sandbox.obs(['score', 'logs']);
   sandbox.write('logs/bad.jsonl', '');
   const id = badSession('bad').sessionId.slice(0, 8);
-  expect((await sandbox.obs(['receipt', id])).stdout).toMatch(
-    /4 {2}Bash {2}failed +9\.0s +500 {2}npm test.*Spend +\$0\.\d\d at the API prices.*fitness +0\.\d{3}/s,
+  expect((await sandbox.obs(['receipt', id, '--verbose'])).stdout).toMatch(
+    /4 {2}Bash, failed \(9\.0s, 500 tokens\): npm test.*Spend +\$0\.\d\d at the API prices.*fitness +0\.\d{3}/s,
   );
   const [{ arithmetic, overall_fitness }] = JSON.parse(
     (await sandbox.obs(['receipt', id, '--task', '1', '--json'])).stdout,

@@ -83,7 +83,7 @@ export function renderReceipt(page: TerminalPage, receipt: Receipt, options: Rec
   page.gap();
   if (only && total_tasks > 1) page.heading(`Task ${only.number} of ${total_tasks}`);
   page.paragraph(workVerdictText((only ?? receipt).verdict), '');
-  page.line([withTone('faint', `Line numbers refer to ${shortPath(receipt.source, page.terminal)}`)]);
+  page.paragraph(withTone('faint', `Line numbers refer to ${shortPath(receipt.source, page.terminal)}`), '');
   for (const task of tasks) {
     if (!only) {
       page.heading(`Task ${task.number} of ${total_tasks}`);
