@@ -175,7 +175,10 @@ function renderSpendCard({ sessions, breakdowns: { shipped }, figureNote }: Repo
     shipped.length > 0 ? renderBarList(shipped) : noteParagraph('No task changed a file.'),
     shipped.length === 1 &&
       shipped[0]?.show === 'shipped:unknown' &&
-      noteParagraph('Git shows none of the changes. If the repository is elsewhere, give --repo.'),
+      noteParagraph('Git shows none of the changes. If the repository is elsewhere, name it with', {
+        text: '--repo',
+        tone: 'command',
+      }),
     costliest.length > 0 && [
       element('h3', {}, link(linkToList({ sort: '-spend' }), 'Costliest sessions')),
       ...costliest.map(({ id, spendText, title, name, fitness, started }) =>

@@ -4,12 +4,14 @@ import type { TaskSummary } from '../metrics/schema.ts';
 const MAX_TITLE_LENGTH = 160;
 /** Claude Code starts every approved plan with these words, and then the plan's own heading. */
 const PLAN_REGEX = /^Implement the following plan:\s*#*\s*(?:Plan:\s*)?(.+?)(?: #{1,3} .*)?$/;
+/** What stands in for an attachment. */
+const PLACEHOLDER_REGEX = /\[(?:attachment|file|image|Image #\d+)\]/g;
 const BARE_COMMAND_REGEX = /^\/\S+$/;
 
 type Messages = Pick<TaskSummary, 'user_intent' | 'user_signals'>;
 
 function withoutStockWords(request: string): string {
-  return request.replace(PLAN_REGEX, 'Plan: $1').replaceAll('[attachment]', '').trim();
+  return request.replace(PLAN_REGEX, 'Plan: $1').replace(PLACEHOLDER_REGEX, '').trim();
 }
 
 /** A title that tells these tasks from others: their first message that has words of its own. Empty without text. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { launchChromium } from '../browser/chromium.ts';
+import { launchBrowser } from '../browser/launch.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
 import { PROGRAM } from '../support/run.ts';
 import { writeStoredCopies } from './copies.ts';
@@ -33,7 +33,7 @@ for (const args of [
   console.log(`obs ${args[0]}: ${seconds.toFixed(1)} s, ${Math.round(mib)} MiB`);
 }
 
-const browser = await launchChromium();
+const browser = await launchBrowser();
 const page = await browser.newPage();
 async function time(name: string, act: () => Promise<unknown>, shows: string): Promise<void> {
   const started = performance.now();

@@ -80,11 +80,13 @@ function componentBars({ components, total_tasks: tasks, scorer }: HealthReport,
     const [{ mean, tasks: recorded }, name] = [components[component], componentName(component)];
     const coverage =
       mean === null ? ', not in the logs' : recorded < tasks ? `, ${formatCountOutOf(recorded, tasks)} tasks` : '';
-    const title = `Sessions with a task below the mean of ${formatDecimal(mean)} for “${name}”`;
+    const title = `Sessions with a task at or below the mean of ${formatDecimal(mean)} for “${name}”`;
+    // Rounding must not leave the list empty when all tasks have the same value.
+    const limit = (mean ?? 0) + 1e-6;
     return {
       ...{ label: capitalise(name), share: mean ?? 0, value: formatDecimal(mean) },
       note: `weight ${formatDecimal(scorer.weights[component])}${coverage}`,
-      show: sets.addWhere(`part:${component}`, title, ({ task }) => (task[component] ?? 1) < (mean ?? 0)),
+      show: sets.addWhere(`part:${component}`, title, ({ task }) => (task[component] ?? Number.NaN) <= limit),
     };
   });
 }
