@@ -45,7 +45,12 @@ export function listSessions({ view, window }: ReportPart, { show, from, to = fr
   const none = 'No session in this window fits.';
   if (show) {
     const set = view && Object.hasOwn(view.sets, show) ? view.sets[show] : undefined;
-    const rows = (set?.members ?? []).map(([row, task, line]) => ({ ...(all[row] as SessionRow), task, line }));
+    const rows = (set?.members ?? []).map(([row, task, line]) => ({
+      ...(all[row] as SessionRow),
+      task,
+      line,
+      find: line ? undefined : show,
+    }));
     return { title: set?.title ?? 'Sessions', rows, note: rows.length === 0 ? none : undefined };
   }
   if (!from || !to) return { title: 'Sessions', rows: all, note: all.length === 0 ? none : undefined };

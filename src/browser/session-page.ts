@@ -1,6 +1,5 @@
-import type { ShownEntry } from '../render/conversation.ts';
 import type { SessionDetails, ShownVerdict, TaskDetails } from '../render/page-data.ts';
-import { findTermRanges, parseQuery, type SearchQuery } from '../search/query.ts';
+import { parseQuery } from '../search/query.ts';
 import { type ConversationContext, renderEntry } from './conversation.ts';
 import {
   card,
@@ -13,31 +12,8 @@ import {
   viewHeading,
 } from './dom.ts';
 import type { Labeller } from './label-controls.ts';
+import { findTarget } from './session-target.ts';
 import { currentUrlState, isListState, linkTo, linkWithList } from './url-state.ts';
-
-function textOf(entry: ShownEntry): string {
-  return (entry.kind === 'step' ? entry.error : entry.kind === 'folded' ? '' : entry.text) ?? '';
-}
-
-/**
- * The entry at a line, or else the first one after it. A label may have moved the line to another task since the link
- * was made, and several entries can share a line.
- */
-function findTarget(
-  tasks: TaskDetails[],
-  number: number,
-  line: number,
-  query: SearchQuery | null,
-): ShownEntry | undefined {
-  const entriesOf = ({ entries }: TaskDetails): ShownEntry[] =>
-    entries.flatMap((entry): ShownEntry[] =>
-      entry.kind === 'folded' ? entry.entries : entry.kind === 'message' && entry.inTask ? [] : [entry],
-    );
-  const all = [...tasks.filter((task) => task.number === number), ...tasks].flatMap(entriesOf);
-  const onLine = all.filter((entry) => entry.line === line);
-  const matching = query ? onLine.find((entry) => findTermRanges(textOf(entry), query).length > 0) : undefined;
-  return matching ?? onLine[0] ?? all.find((entry) => entry.line > line);
-}
 
 function renderVerdictText({ text, evidence }: ShownVerdict, session: string): HTMLElement {
   const show = evidence && link(linkWithList({ session, ...evidence }), 'See where', { class: 'evidence' });
@@ -90,7 +66,7 @@ export function renderSessionPage(details: SessionDetails, labeller: Labeller | 
   const { id, title, facts, source, verdict, figures, tasks } = details;
   const state = currentUrlState();
   const query = state.q ? parseQuery(state.q) : null;
-  const target = state.line ? findTarget(tasks, Number(state.task), Number(state.line), query) : undefined;
+  const target = findTarget(tasks, state, query);
   const back = isListState(state) ? link(linkWithList(), '← Back to the list') : link(linkTo(), '← Overview');
   const isTargetTask = ({ number }: TaskDetails): boolean =>
     !target && tasks.length > 1 && String(number) === state.task;

@@ -10,6 +10,8 @@ import { linkWithList } from './url-state.ts';
 export interface SessionRow extends SessionListItem, Partial<Pick<FoundSessionItem, 'matches'>> {
   task?: number;
   line?: number;
+  /** The key of a set, if the place is the first evidence for it in the task. */
+  find?: string;
 }
 
 interface SessionColumn {
@@ -32,10 +34,10 @@ interface SessionColumn {
 }
 
 function renderRequest(row: SessionRow): ElementChild[] {
-  const { id: session, title, name, task, line, matches = [] } = row;
+  const { id: session, title, name, task, line, find, matches = [] } = row;
   const place = matches[0] ?? { task, line };
   return [
-    link(linkWithList({ session, task: place.task, line: place.line }), title || `Session ${name}`, {
+    link(linkWithList({ session, task: place.task, line: place.line, find }), title || `Session ${name}`, {
       class: 'title',
       id: `row-${session}`,
     }),

@@ -2,7 +2,7 @@ import { FILTER_NAMES } from '../analysis/window.ts';
 
 const REPORT_KEYS = ['days', 'until', ...FILTER_NAMES] as const;
 const LIST_KEYS = ['view', 'q', 'show', 'from', 'to', 'sort', 'page'] as const;
-const ALL_KEYS = [...REPORT_KEYS, ...LIST_KEYS, 'session', 'task', 'line', 'open'] as const;
+const ALL_KEYS = [...REPORT_KEYS, ...LIST_KEYS, 'session', 'task', 'line', 'find', 'open'] as const;
 
 type Key = (typeof ALL_KEYS)[number];
 

@@ -4,7 +4,7 @@ import { redactSecrets } from '../redaction/patterns.ts';
 import { markFencedLines } from '../signals/fenced-blocks.ts';
 import { looksLikePastedLine } from '../signals/message-parts.ts';
 import { hasFailedCheck } from '../tasks/checks.ts';
-import { pickErrorLines } from '../tasks/error-lines.ts';
+import { hasErrorLine, pickErrorLines } from '../tasks/error-lines.ts';
 import type { TaskStep, Turn } from '../tasks/task.ts';
 import type { StepMetrics, TurnMetrics } from './schema.ts';
 
@@ -88,11 +88,18 @@ export function buildConversationFields(turn: Turn, detail: TextDetail): Pick<Tu
   return { full_text: shorten(shortenPastes(cleanLines(turn.intent?.text ?? '')), message), replies };
 }
 
-/** Why a step failed or was not allowed to run. */
+/** The output that says why a step failed, was not allowed to run, or ran a check that gave no result. */
+function findErrorOutput(step: TaskStep): string | undefined {
+  if (step.status === 'failed' || step.status === 'cancelled' || hasFailedCheck(step))
+    return step.checks.find(({ passed }) => passed === false)?.output || step.output;
+  const reason = step.checks.find(({ noResult }) => noResult !== null)?.noResult;
+  const didNotRun = reason === 'empty' || reason === 'not_started';
+  return didNotRun || (reason && hasErrorLine(step.output)) ? step.output : undefined;
+}
+
 export function buildErrorField(step: TaskStep, detail: TextDetail): Pick<StepMetrics, 'error'> {
-  if (detail === 'excerpts' || !(step.status === 'failed' || step.status === 'cancelled' || hasFailedCheck(step)))
-    return {};
-  const output = step.checks.find(({ passed }) => passed === false)?.output || step.output;
+  const output = detail === 'excerpts' ? undefined : findErrorOutput(step);
+  if (output === undefined) return {};
   // The whole output is redacted first, because a line that is left out may be what shows the next one to be a secret.
   const lines = pickErrorLines(redactSecrets(cleanLines(output))).map((line) =>
     line.length > MAX_ERROR_LINE_LENGTH ? `${keepStart(line, MAX_ERROR_LINE_LENGTH)}…` : line,

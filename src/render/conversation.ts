@@ -51,6 +51,7 @@ export interface ShownStep {
 export interface ShownFinding {
   kind: 'finding';
   line: number;
+  rule: string;
   title: string;
   /** Its id and the lines of its evidence. */
   aside: string;

@@ -10,11 +10,15 @@ const ERROR_LINE_REGEX =
   /error\b|exception\b|\bfail(?:s|ed|ing|ures?)?\b|\b(?:fatal|panic(?:ked)?|denied|refused|cannot|can't|could ?n[o']t|unable to|invalid|undefined|unknown|unexpected|missing|conflict|rejected|not (?:found|ok|allowed|defined)|no such|does not exist|timed out|(?:expected|received|actual|want|got):)|^E {2}|[✗✘✖×●❌]|^\S+\.\w{1,6}[:(]\d+[:,)]/i;
 /** Passing tests are often named after the errors that they test for. */
 const HARMLESS_LINE_REGEX =
-  /^\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== (?:RUN|CONT|PAUSE)|\(pass\)|at\s|npm (?:warn|notice)|\? )|\bPASSED\b|\.\.\. ok$|(?<![1-9] (?:error|fail).*)\b0 (?:error|fail)/;
+  /^\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== (?:RUN|CONT|PAUSE)|at\s|npm (?:warn|notice)|\? )|\bPASSED\b|\(pass\)|\.\.\. ok$|(?<![1-9] (?:error|fail).*)\b0 (?:error|fail)/;
 
 function isErrorLine(line: string): boolean {
   const start = firstChars(line, SEARCHED_LINE_LENGTH);
   return ERROR_LINE_REGEX.test(start) && !HARMLESS_LINE_REGEX.test(start);
+}
+
+export function hasErrorLine(output: string): boolean {
+  return output.split('\n').some(isErrorLine);
 }
 
 /** The few lines of a failed step's output that say what went wrong. If none stands out, these are the last ones. */

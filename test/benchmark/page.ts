@@ -5,7 +5,7 @@ import { launchBrowser } from '../browser/launch.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
 import { PROGRAM } from '../support/run.ts';
 import { writeStoredCopies } from './copies.ts';
-import { timeCommand } from './timing.ts';
+import { timeCommand, timeRequest } from './timing.ts';
 
 const SESSIONS = 5000;
 /** The copies are spread over this many sets of projects, because every project adds views to the page. */
@@ -29,8 +29,12 @@ for (const args of [
   ['health-report', '--days', '365', '--html', file],
   ['export', '--tasks'],
 ]) {
-  const { seconds, mib } = timeCommand(1, obs('many', ...args));
+  const { seconds, mib } = timeCommand(3, obs('many', ...args));
   console.log(`obs ${args[0]}: ${seconds.toFixed(1)} s, ${Math.round(mib)} MiB`);
+}
+for (const route of ['view?days=365', 'view?days=30', 'view?days=365&model=opus', 'search?q=the']) {
+  const { seconds } = await timeRequest(7, obs('many', 'serve', '--port', '0', '--json'), `/page/${route}`);
+  console.log(`served ${route}: ${seconds.toFixed(2)} s`);
 }
 
 const browser = await launchBrowser();
@@ -43,14 +47,11 @@ async function time(name: string, act: () => Promise<unknown>, shows: string): P
 }
 await time('first charts', () => page.goto(pathToFileURL(file).href, { waitUntil: 'commit' }), 'canvas');
 await time('the rest of the file', () => page.waitForLoadState(), 'canvas');
-const [count, projects] = [
-  await page.locator('.pager span').textContent(),
-  await page.locator('#project option').count(),
-];
-console.log(`${count}, ${projects - 1} projects, ${(statSync(file).size / 1e6).toFixed(1)} MB`);
-await time('sort', () => page.locator('th.score button').dispatchEvent('click'), 'th.score[aria-sort]');
-await time('open a session', () => page.locator('.sessions tbody a').first().dispatchEvent('click'), 'dialog[open]');
-await page.keyboard.press('Escape');
-await page.evaluate("document.querySelector('.grid').id = 'before'");
-await time('filter', () => page.selectOption('#model', { index: 1 }), '.grid:not(#before) canvas');
+const projects = await page.locator('#project option').count();
+console.log(`${projects - 1} projects, ${(statSync(file).size / 1e6).toFixed(1)} MB`);
+const goTo = (state: string) => () => page.evaluate((hash) => location.assign(hash), `#?${state}`);
+await time('the list, sorted', goTo('sort=fitness'), '.pager');
+await time('open a session', () => page.locator('a.title').first().dispatchEvent('click'), '.session');
+await time('filter', goTo('agent=claude-code'), 'canvas');
+await time('the first search', goTo('q=tomorrow'), 'a.match');
 await browser.close();

@@ -115,6 +115,10 @@ const SCENARIOS: Record<string, () => void | Promise<void>> = {
       report(`health report of ${days} days of them`, timeCommand(5, health(days, 'store')));
     for (const args of [['failures', 'list'], ['efficiency'], ['efficiency', '--days', '365']])
       report(args.join(' '), timeCommand(5, obs(args, 'store')));
+    // A word that nearly every session has, a prefix of many words, and a rare phrase.
+    for (const words of ['the', 'con', '"shadow branch"'])
+      for (const json of [[], ['--json']])
+        report(['search', words, ...json].join(' '), timeCommand(5, obs(['search', words, ...json], 'store')));
     report(
       'a page of /api/sessions',
       await timeRequest(5, obs(['serve', '--port', '0', '--json'], 'store'), '/api/sessions'),

@@ -87,8 +87,10 @@ describe.each(SOURCES)('the overview, loaded from %s', (_, urlOf) => {
     await habit.click();
     await expectText(page, '.count').toContain('33 sessions');
     await page.locator('a.title').first().click();
-    await expectText(page, '.target').toContain('All tests pass');
-    expect(await isInSight(page, '.entry.finding')).toBe(true);
+    await expectText(page, '.finding.target').toContain('Claimed success without proof');
+    await goTo(page, 'show=reaction:pushback');
+    await page.locator('a.title').first().click();
+    await expectText(page, '.message.target').toContain('No, that is wrong.');
   });
 
   it('leads from a failure pattern to its sessions, and from its quote to that message', async () => {

@@ -71,7 +71,8 @@ it.each([
   }
 });
 
-it("follows the system's theme", async () => {
+// Playwright cannot set the theme of an ordinary Firefox.
+it.skipIf(process.env.FIREFOX)("follows the system's theme", async () => {
   const page = await open(await fileUrl(withHistory()), { colorScheme: 'dark' });
   expect(await page.getAttribute('html', 'data-theme')).toBe('dark');
 });

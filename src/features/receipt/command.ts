@@ -14,7 +14,7 @@ export function addReceiptCommand(program: Command): void {
     .argument('[paths...]', 'transcripts, metrics files or folders to find it in (default: all stored sessions)')
     .option('--last', "this project's newest session, or the newest under the paths")
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
-    .option('--verbose', 'list every step with its time and tokens')
+    .option('--verbose', 'show every step with its time and tokens, and long texts whole')
     .option(...REPO_FLAG)
     .addHelpText(
       'after',

@@ -70,6 +70,20 @@ describe('a receipt', () => {
     expect(text).not.toContain('check passed:');
   });
 
+  it('says why a check gave no result, and names the checks that passed in a folded run', async () => {
+    const log = startSession().edit('a.ts').bash('npm run lint').test(true).edit('b.ts');
+    const { path, print } = await stored(log.bash('go test ./...', '?  shop  [no test files]').say('Changed.'));
+    rmSync(path);
+    expect(await print()).toMatch(/ran 2 commands \(passed: tests, lint\).*ran no tests: go test.*\[no test files\]/s);
+  });
+
+  it('shortens a message of very many lines, unless --verbose is given', async () => {
+    const lines = Array.from({ length: 400 }, (_, at) => `Keep rule number ${at} in mind.`);
+    const { print } = await stored(startSession(lines.join('\n')).say('I will.'));
+    expect(await print()).toMatch(/number 99 .*\n.*270 more lines; --verbose shows them.*\n.*number 370 /);
+    expect(await print('--verbose')).toContain('number 200 ');
+  });
+
   it('with --no-text says that the messages are hidden, and keeps the order of events', async () => {
     const text = await (await stored(disputedSession())).print('--no-text');
     expect(text).toMatch(/You: Hidden.*Bash, failed.*You: Hidden/s);
@@ -81,7 +95,7 @@ describe('a receipt', () => {
     const { sandbox } = await stored(log.edit('csv.ts').test(false).say('The export is added. All tests pass.'));
     expect((await loadReceipt(log.sessionId, sandbox.options)).verdict).toMatchObject({
       status: 'bad',
-      text: expect.stringMatching(/^Went badly in 1 of 2 tasks.*Task 2: The test run at line 12 failed/),
+      text: expect.stringMatching(/^Went badly in 1 of 2 tasks.*The worst is task 2\. The test run at line 12 failed/),
       evidence: { task: 2, line: 12 },
     });
   });

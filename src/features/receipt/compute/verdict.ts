@@ -64,5 +64,5 @@ export function buildSessionVerdict(session: SessionMetrics): WorkVerdict {
   const share = count < tasks.length ? formatCountOutOf(count, tasks.length) : count === 2 ? 'both' : `all ${count}`;
   const opening = `${STATUS_TEXTS[status]} in ${share} tasks: the session's fitness is ${fitness?.toFixed(2)}.`;
   if (status === 'good') return { status, text: opening, evidence: null };
-  return { status, text: `${opening} Task ${number}: ${reason}`, evidence };
+  return { status, text: `${opening} The worst is task ${number}. ${reason}`, evidence };
 }

@@ -71,6 +71,7 @@ function toShownFinding(finding: Finding, line: number): ShownFinding {
   return {
     kind: 'finding',
     line,
+    rule: id,
     title: title === id ? id : capitalise(title),
     aside: `${title === id ? '' : `${id} · `}${findingLinesText(finding)}`,
     text: `${capitalise(message)}.${count}`,
@@ -79,9 +80,16 @@ function toShownFinding(finding: Finding, line: number): ShownFinding {
   };
 }
 
-/** The steps that the verdict rests on: those with a finding, and the last check before each message. */
-function findEvidenceSteps({ conversation, execution_trace: steps }: ReceiptTask): Set<StepMetrics | undefined> {
-  const evidence = new Set<StepMetrics | undefined>();
+/** The steps that the verdict rests on: those with a finding or cited by a fault, and the last check before each message. */
+function findEvidenceSteps({
+  conversation,
+  execution_trace: steps,
+  findings,
+}: ReceiptTask): Set<StepMetrics | undefined> {
+  const cited = new Set(
+    findings.flatMap(({ id, lines, log }) => (isFault(id) ? lines.map((line) => `${log}:${line}`) : [])),
+  );
+  const evidence = new Set<StepMetrics | undefined>(steps.filter(({ line, log }) => cited.has(`${log}:${line}`)));
   let lastCheck: StepMetrics | undefined;
   for (const [at, entry] of conversation.entries()) {
     if (entry.type === 'message') evidence.add(lastCheck);

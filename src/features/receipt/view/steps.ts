@@ -6,9 +6,11 @@ import type { StepMetrics } from '../../../metrics/schema.ts';
 import type { ShownStep } from '../../../render/conversation.ts';
 import { type StyledText, withTone } from '../../../render/page.ts';
 import { normaliseFolder } from '../../../session/project.ts';
-import type { NoResultReason } from '../../../tasks/task.ts';
+import { CHECK_KINDS, type CheckKind, type NoResultReason } from '../../../tasks/task.ts';
 
 const MAX_FILES_NAMED = 3;
+
+const CHECK_TEXTS: Record<CheckKind, string> = { test: 'tests', build: 'build', lint: 'lint', run: 'a run' };
 
 const NO_RESULT_TEXTS: Record<NoResultReason, string> = {
   hidden: 'result not known',
@@ -46,7 +48,8 @@ export function toShownStep(step: StepMetrics, line: number, projectPath: string
   return {
     kind: 'step',
     line,
-    tool: step.tool.split('__').pop() as string,
+    // A tool that is named "Agent" would look like the agent's reply.
+    tool: step.kind === 'agent' ? 'Sub-agent' : (step.tool.split('__').pop() as string),
     description: relativeToProject(step.description, projectPath),
     status: stepStatusText(step),
     seconds,
@@ -70,16 +73,14 @@ export function summariseSteps(steps: StepMetrics[]): string {
   const byKind = groupBy(steps, ({ kind }) => kind);
   const part = (kind: StepMetrics['kind'], describe: (own: StepMetrics[]) => string): string[] =>
     byKind.has(kind) ? [describe(byKind.get(kind) ?? [])] : [];
-  const passed = countOf(steps, ({ check }) => check === 'passed');
+  const passed = CHECK_KINDS.filter((kind) => steps.some(({ check_kinds }) => check_kinds?.includes(kind)));
+  const results = passed.length > 0 ? ` (passed: ${passed.map((kind) => CHECK_TEXTS[kind]).join(', ')})` : '';
   const delegated = countOf(steps, ({ sub_agent }) => sub_agent === true);
   const parts = [
     ...part('read', (own) => filesText(own, 'read', 'read')),
     ...part('search', ({ length }) => (length === 1 ? 'searched once' : `searched ${length} times`)),
     ...part('edit', (own) => filesText(own, 'edited', 'edit')),
-    ...part(
-      'shell',
-      ({ length }) => `ran ${plural(length, 'command')}${passed ? ` (${plural(passed, 'check')} passed)` : ''}`,
-    ),
+    ...part('shell', ({ length }) => `ran ${plural(length, 'command')}${results}`),
     ...part('agent', ({ length }) => `started ${plural(length, 'sub-agent')}`),
     ...part('other', ({ length }) => plural(length, 'other tool call')),
   ];

@@ -1,4 +1,5 @@
 import { shortenDigest } from '../../../base/digest.ts';
+import { plural } from '../../../base/excerpt.ts';
 import { type ShownEntry, stepCostText } from '../../../render/conversation.ts';
 import { shortPath } from '../../../render/figures.ts';
 import { type StyledText, type TerminalPage, type Tone, withTone } from '../../../render/page.ts';
@@ -11,6 +12,8 @@ import { renderScoreDetails, renderTotals } from './score-details.ts';
 const LINE_NUMBER_WIDTH = 5;
 const INDENT = ' '.repeat(LINE_NUMBER_WIDTH + 2);
 const QUOTE_LEAD = `${INDENT}│ `;
+const MAX_TEXT_LINES = 150;
+const [FIRST_LINES, LAST_LINES] = [100, 30];
 
 const VERDICT_TONES: Record<WorkVerdict['status'], Tone> = {
   good: 'good',
@@ -20,7 +23,7 @@ const VERDICT_TONES: Record<WorkVerdict['status'], Tone> = {
 };
 
 export interface ReceiptViewOptions {
-  /** Lists every step, and does not fold the routine ones. */
+  /** Shows every step and every line of a text. */
   verbose?: boolean;
   /** The command that corrects how a message was read. Null if it cannot be printed. */
   labelCommand?(messageId: string): string | null;
@@ -32,6 +35,18 @@ export function workVerdictText({ status, text }: WorkVerdict): StyledText[] {
   return [withTone(VERDICT_TONES[status], text.slice(0, end)), text.slice(end)];
 }
 
+function renderText(page: TerminalPage, text: string, verbose: boolean): void {
+  const lines = text.split('\n');
+  if (verbose || lines.length <= MAX_TEXT_LINES) {
+    page.quote(text, QUOTE_LEAD);
+    return;
+  }
+  page.quote(lines.slice(0, FIRST_LINES).join('\n'), QUOTE_LEAD);
+  const count = plural(lines.length - FIRST_LINES - LAST_LINES, 'more line');
+  page.paragraph(withTone('faint', `${count}; --verbose shows them`), INDENT);
+  page.quote(lines.slice(-LAST_LINES).join('\n'), QUOTE_LEAD);
+}
+
 function renderEntry(page: TerminalPage, entry: ShownEntry, verbose: boolean): void {
   const lead = `${String(entry.line).padStart(LINE_NUMBER_WIDTH)}  `;
   switch (entry.kind) {
@@ -41,14 +56,14 @@ function renderEntry(page: TerminalPage, entry: ShownEntry, verbose: boolean): v
         [withTone('strong', entry.speaker), withTone('faint', entry.missing ? `: ${entry.missing}` : '')],
         lead,
       );
-      if (entry.text !== '') page.quote(entry.text, QUOTE_LEAD);
+      if (entry.text !== '') renderText(page, entry.text, verbose);
       if (entry.labels)
         page.paragraph([...entry.reading, withTone('faint', ` · id ${shortenDigest(entry.labels.id)}`)], INDENT);
       page.gap();
       break;
     case 'reply':
       page.paragraph(withTone('strong', 'Agent'), lead);
-      page.quote(entry.text, QUOTE_LEAD);
+      renderText(page, entry.text, verbose);
       break;
     case 'step': {
       const aside = [entry.place, verbose && stepCostText(entry)].filter(Boolean).join(', ');
