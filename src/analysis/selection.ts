@@ -99,24 +99,25 @@ export function selectTasks(
   return { ...context, scope, window, sessions, everything, history, current };
 }
 
-const originGroups: WeakMap<SessionSummary[], SessionSummary[][]> = new WeakMap();
+type Origin = Omit<FeedbackFilterFields, 'model' | 'file'>;
 
-/** A page narrows one list to every project in turn, and the sessions of one project and agent all get one answer. */
-function groupByOrigin(sessions: SessionSummary[]): SessionSummary[][] {
-  const keyOf = ({ project, project_path, project_remote, agent }: SessionSummary): string =>
+const originGroups: WeakMap<Origin[], Origin[][]> = new WeakMap();
+
+/**
+ * The records that fit the project and the agent. A page filters one list many times, so the list is grouped once, and
+ * each group is tested once.
+ */
+export function selectByOrigin(records: Origin[], filters: Filters): Set<Origin> {
+  const keyOf = ({ project, project_path, project_remote, agent }: Origin): string =>
     JSON.stringify([project, project_path, project_remote, agent]);
-  const groups = originGroups.get(sessions) ?? [...groupBy(sessions, keyOf).values()];
-  originGroups.set(sessions, groups);
-  return groups;
+  const groups = originGroups.get(records) ?? [...groupBy(records, keyOf).values()];
+  originGroups.set(records, groups);
+  return new Set(groups.flatMap((own) => (sessionMatchesFilters(own[0] as Origin, filters) ? own : [])));
 }
 
 /** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
-  const kept = new Set(
-    groupByOrigin(selection.sessions).flatMap((own) =>
-      sessionMatchesFilters(own[0] as SessionSummary, filters) ? own : [],
-    ),
-  );
+  const kept = selectByOrigin(selection.sessions, filters);
   const sessions = selection.sessions.filter((session) => kept.has(session));
   const ofSessions = selection.history.filter(({ session }) => kept.has(session));
   const history = filterTasks(ofSessions, { model: filters.model }, selection.knownModels);

@@ -164,6 +164,21 @@ function renderTrendCard({ trend, changes, periods }: ReportView, context: Chart
   );
 }
 
+function renderDriftCard({ drift, trend }: ReportView, context: ChartContext): HTMLElement {
+  const [start = '', windowStart = ''] = [drift[0]?.spans[0]?.[0], trend.spans[0]?.[0]];
+  return card(
+    'Drift, session by session',
+    'whole',
+    start !== '' && start < windowStart && noteParagraph(`A trend needs earlier work too, so these start on ${start}.`),
+    element(
+      'div',
+      { class: 'charts' },
+      drift.map((chart) => renderChartFigure(chart, 'h3', context)),
+    ),
+    renderLegend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'trend']),
+  );
+}
+
 function renderSpendCard({ sessions, breakdowns: { shipped }, figureNote }: ReportView): HTMLElement {
   const costliest = sortRows(
     sessions.filter(({ spend }) => spend !== null),
@@ -238,16 +253,7 @@ export function renderOverview(view: ReportView, context: ChartContext): Element
     card('Parts of fitness', 'third', renderBarList(breakdowns.components)),
     card('How tasks ended', 'third', renderBarList(breakdowns.outcomes)),
     card('How you reacted', 'third', renderBarList(breakdowns.reactions)),
-    card(
-      'Drift, session by session',
-      'whole',
-      element(
-        'div',
-        { class: 'charts' },
-        view.drift.map((chart) => renderChartFigure(chart, 'h3', context)),
-      ),
-      renderLegend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'trend']),
-    ),
+    renderDriftCard(view, context),
     ...renderGroupTrendCard(view.groups),
     renderLatestCard(view),
     card('Recent work and cost', 'whole costs', renderBlockElements(view.costs)),

@@ -94,9 +94,11 @@ function reservedPathReason(path: string, kind: OutputKind, env: EnvironmentVari
  * which is often a transcript.
  */
 function protectedFileReason(path: string, kind: OutputKind): string | null {
+  const start = readFileStartText(path).trimStart();
+  // An earlier page can be too large to search for records quickly.
+  if (kind === 'report' && start.startsWith('<!doctype html>')) return null;
   const { transcripts, metricsFiles } = discover([path]);
   if (transcripts.length + metricsFiles.length > 0) return 'it holds a session';
-  const start = readFileStartText(path).trimStart();
   if (start === '' || kind === 'settings') return null;
   const [signature, name] = REPLACEABLE_FILE_SIGNATURES[kind] ?? [];
   if (signature) return signature.test(start) ? null : `it is not ${name}`;

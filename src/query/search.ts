@@ -6,10 +6,11 @@ import { groupBy } from '../base/group.ts';
 import { matchesIdOrPrefix } from '../base/id-prefix.ts';
 import { getOrCompute } from '../base/once.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { ID_MATCH_RANK, matchPassages, type PassageMatch } from '../search/matches.ts';
+import { ID_MATCH_RANK, matchPassages, type Passage, type PassageMatch } from '../search/matches.ts';
 import { MAX_QUERY_LENGTH, parseQuery, type SearchQuery } from '../search/query.ts';
+import type { Database } from '../store/database.ts';
 import type { IndexedSession } from '../store/index/indexed-session.ts';
-import { readPassages } from '../store/index/passages.ts';
+import { type PassageHits, readPassages, readPassagesById } from '../store/index/passages.ts';
 import type { SessionFilter } from '../store/index/select.ts';
 import type { SessionIndex } from '../store/index/session-index.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -47,17 +48,24 @@ function toSessionFilter({ days, until, project, agent, model }: ReportOptions, 
   };
 }
 
-function matchSessions(text: string, query: SearchQuery, selection: ReportSelection): FoundSession[] {
-  const candidates = new Map<SessionIndex, Set<number>>();
+function matchSessions(
+  text: string,
+  query: SearchQuery,
+  selection: ReportSelection,
+  hitsByIndex: Map<SessionIndex, PassageHits>,
+): FoundSession[] {
   const found = [...groupBy(selection.current, ({ session }) => session as IndexedSession)].flatMap(
     ([session, entries]) => {
       const { index } = session.view.rows;
-      // Sessions that are not stored are all loaded, whether they match or not.
-      const isInMemory = index.cache.path === ':memory:';
-      if (isInMemory && !getOrCompute(candidates, index, () => new Set(index.search(query, text, {}))).has(session.id))
-        return [];
+      const hits = getOrCompute(hitsByIndex, index, () => index.search(query, text, {}).hits);
+      // Sessions that are not stored are all loaded, whether they match or not. A stored one that has no rank was
+      // indexed again after it was picked.
+      const isRanked = hits.ranks.has(session.id);
+      if (!isRanked && index.cache.path === ':memory:') return [];
+      const read = (database: Database, id: number): Passage[] =>
+        isRanked ? readPassagesById(database, hits.idsIn(id)) : readPassages(database, id);
       const tasks = new Set(entries.map(({ number }) => number));
-      const passages = session.hasText ? session.query(readPassages).filter(({ task }) => tasks.has(task)) : [];
+      const passages = session.hasText ? session.query(read).filter(({ task }) => tasks.has(task)) : [];
       const matches = matchPassages(passages, query);
       const isNamed = [session.session_id, session.session_key].some((id) => matchesIdOrPrefix(id, text));
       const rank = isNamed ? ID_MATCH_RANK : matches[0]?.rank;
@@ -80,16 +88,18 @@ export async function withFoundSessions<Result>(
     throw new UserError(`the words to search for can have at most ${withCommas(MAX_QUERY_LENGTH)} characters`);
   const query = parseQuery(text);
   // Some of the loaded sessions turn out to be copies, or to match only in tasks that the filters leave out.
-  for (let count = Math.ceil(1.2 * limit) + 10; ; count *= 4) {
+  for (let count = Math.ceil(1.1 * limit) + 10; ; count *= 4) {
     let isComplete = true;
+    const hitsByIndex = new Map<SessionIndex, PassageHits>();
     const pick = (workspace: Workspace): SessionFilter => {
       const { index } = workspace.store.stored;
-      const ids = index.search(query, text, toSessionFilter(options, workspace));
+      const { ids, hits } = index.search(query, text, toSessionFilter(options, workspace));
+      hitsByIndex.set(index, hits);
       isComplete = ids.length <= count;
       return { files: ids.slice(0, count).flatMap((id) => index.fileOf(id) ?? []) };
     };
     const done = await withSelection({ ...options, pick }, 'all history', async (selection, workspace) => {
-      const found = workspace.store.cache.whileReading(() => matchSessions(text, query, selection));
+      const found = workspace.store.cache.whileReading(() => matchSessions(text, query, selection, hitsByIndex));
       if (!isComplete && found.length <= limit) return null;
       return { result: use({ found: found.slice(0, limit), hasMore: found.length > limit, selection, workspace }) };
     });

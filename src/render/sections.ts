@@ -102,10 +102,9 @@ export function renderTaskList(
 }
 
 export function findingLinesText(finding: Finding): string {
-  const lines =
-    finding.lines.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') +
-    (finding.lines.length > MAX_LINE_NUMBERS_SHOWN ? ', …' : '');
-  return `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
+  const all = [...new Set(finding.lines)];
+  const lines = all.slice(0, MAX_LINE_NUMBERS_SHOWN).join(', ') + (all.length > MAX_LINE_NUMBERS_SHOWN ? ', …' : '');
+  return `${all.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
 }
 
 export function renderFinding(page: PageWriter, finding: Finding, prefix: string): void {

@@ -1,6 +1,8 @@
 import { getOrCompute } from '../base/once.ts';
 
 const NON_ASCII_REGEX = /[^\0-\x7f]/gu;
+/** Without the `u` flag, this passes over ASCII text in half the time. */
+const NON_ASCII_RUN_REGEX = /[^\0-\x7f]+/g;
 /** These scripts put no spaces between words, or join endings to them. So each character counts as a word, as does an emoji. */
 const OWN_WORD_REGEX =
   /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{Emoji_Presentation}]/u;
@@ -26,7 +28,7 @@ function foldCharacter(character: string): string {
 
 /** Makes text that differs only in case, accents or width equal. `text` must be in Unicode's composed form. */
 export function foldText(text: string): string {
-  return text.replace(NON_ASCII_REGEX, foldCharacter).toLowerCase();
+  return text.replace(NON_ASCII_RUN_REGEX, (run) => Array.from(run, foldCharacter).join('')).toLowerCase();
 }
 
 export function splitSearchWords(text: string): string[] {

@@ -167,6 +167,7 @@ describe('the overview', () => {
 
   it("describes in a chart's caption the sessions that it draws", async () => {
     const page = await open(await fileUrl(withHistory(), ['logs', '--days', '3', '--until', '2026-04-30']));
+    expect(await textOf(page, '.trend .remark')).toMatch(/over 3 tasks in 3 sessions/);
     const chart = page.locator('.charts .chart').first();
     const [, count] = /over (\d+) sessions/.exec(await chart.locator('.remark').textContent());
     await chart.locator('.plot').focus();

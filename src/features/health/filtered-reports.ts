@@ -1,11 +1,10 @@
 import { type DriftTrends, flattenTrends, type TrendWithSeries } from '../../analysis/drift.ts';
 import { createSessionIdLookup } from '../../analysis/rows.ts';
-import { createFeedbackFilter, narrowSelection, type Selection } from '../../analysis/selection.ts';
+import { createFeedbackFilter, narrowSelection, type Selection, selectByOrigin } from '../../analysis/selection.ts';
 import { groupTasksBySession, listFilterCombinations } from '../../analysis/session-work.ts';
 import type { ShippingLookup } from '../../analysis/shipped.ts';
 import type { SuggestedCommands } from '../../analysis/suggested-commands.ts';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
-import { sumOf } from '../../base/numbers.ts';
 import { once } from '../../base/once.ts';
 import { createDriftContext } from '../../query/drift-context.ts';
 import { type ReportSelection, withSelection } from '../../query/report.ts';
@@ -74,10 +73,16 @@ export interface FilterableHealthData {
 interface FilterableInputs {
   selection: ReportSelection;
   corpus: HealthCorpusData<PatternWithEntries[]>;
+  /** The entries of all the patterns. */
+  entries: PatternWithEntries['entries'];
+}
+
+function toInputs(selection: ReportSelection, corpus: FilterableInputs['corpus']): FilterableInputs {
+  return { selection, corpus, entries: corpus.patterns.flatMap(({ entries }) => entries) };
 }
 
 function filterHealthInputs(
-  { selection: wider, corpus }: FilterableInputs,
+  { selection: wider, corpus, entries }: FilterableInputs,
   filters: Filters,
   { projects }: Workspace,
 ): FilterableInputs {
@@ -87,14 +92,13 @@ function filterHealthInputs(
     scope: { ...narrowed.scope, filters: projects.resolveFilters(narrowed.scope.filters) },
   };
   const fits = createFeedbackFilter(selection);
-  return {
-    selection,
-    corpus: { ...corpus, patterns: filterListedPatterns(corpus.patterns, fits), ratings: corpus.ratings.filter(fits) },
-  };
+  const kept = selectByOrigin(entries, selection.scope.filters);
+  const patterns = filterListedPatterns(corpus.patterns, (entry) => kept.has(entry) && fits(entry));
+  return toInputs(selection, { ...corpus, patterns, ratings: corpus.ratings.filter(fits) });
 }
 
-function sizeOf({ selection, corpus: { patterns, ratings } }: FilterableInputs): number {
-  return selection.sessions.length + ratings.length + sumOf(patterns, ({ entries }) => entries.length);
+function sizeOf({ selection, corpus, entries }: FilterableInputs): number {
+  return selection.sessions.length + corpus.ratings.length + entries.length;
 }
 
 /** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
@@ -161,7 +165,7 @@ export async function withFilterableHealthData<Result>(
         changes: findTimelineChanges(trends.overall[0].series(), driftContext, fixes),
         ...{ selection: inputs.selection, patterns: inputs.corpus.patterns, shippingOf, hasText },
       });
-      const allInputs = { selection, corpus: { patterns: listed, ratings } };
+      const allInputs = toInputs(selection, { patterns: listed, ratings });
       const inputsFor = createCachedInputFilter(allInputs, workspace);
       const unfiltered = once(() => viewOf(allInputs, allTrends));
       return use({

@@ -3,6 +3,7 @@ import type { ReportScope } from '../../analysis/selection.ts';
 import { SuggestedCommands, versionIfShared } from '../../analysis/suggested-commands.ts';
 import { formatLocalDate } from '../../analysis/window.ts';
 import { UserError } from '../../base/errors.ts';
+import { getOrCompute } from '../../base/once.ts';
 import { excerpt } from '../../base/one-line.ts';
 import { lastPathSegment } from '../../base/path.ts';
 import { stripText, type TextFields } from '../../base/strip-text.ts';
@@ -62,15 +63,14 @@ function listMatches(found: FoundSession, commands: SuggestedCommands, all: Foun
     ...(session.is_only_version ? {} : versionIfShared(session, all)),
   };
   const byNumber = new Map(entries.map((entry) => [entry.number, entry]));
+  const [dates, receipts] = [new Map<number, string>(), new Map<number | undefined, string | null>()];
   const toMatch = ({ task, kind, line, text }: Pick<SearchMatch, 'task' | 'kind' | 'line' | 'text'>): SearchMatch => {
     const entry = byNumber.get(task) as TaskInSession;
-    return {
-      ...{ session_id, session_key, project, agent, source, task },
-      date: formatLocalDate(entry.time),
-      overall_fitness: entry.task.overall_fitness,
-      ...{ line, kind, text },
-      command: commands.receipt(reference, session.task_metrics.length > 1 && kind !== 'id' ? task : undefined),
-    };
+    const date = getOrCompute(dates, task, () => formatLocalDate(entry.time));
+    const shown = session.task_metrics.length > 1 && kind !== 'id' ? task : undefined;
+    const command = getOrCompute(receipts, shown, () => commands.receipt(reference, shown));
+    const { overall_fitness } = entry.task;
+    return { session_id, session_key, project, agent, source, task, date, overall_fitness, line, kind, text, command };
   };
   const named = entries.slice(0, isNamed ? 1 : 0).map(({ number, task: { line, user_intent } }) => ({
     ...{ task: number, kind: 'id' as const, line },

@@ -45,19 +45,46 @@ function toMatchExpression(terms: SearchTerm[]): string {
   return terms.map(({ words, isPrefix }) => `"${words.join(' ')}"${isPrefix ? '*' : ''}`).join(' ');
 }
 
-/** The rank of the best match in each session that has one, by the session's id. */
-export function rankSessions(database: Database, { terms, phrase }: SearchQuery): Map<number, number> {
-  const ranks = new Map<number, number>();
-  const add = (wanted: SearchTerm[], isPhrase: boolean): void => {
-    const ids = prepared<number>(database, `SELECT rowid >> ${POSITION_BITS} FROM words WHERE words MATCH ?`)
-      .pluck()
-      .all(toMatchExpression(wanted));
-    for (const id of ids) {
-      const [session, rank] = [Math.floor(id / 2), rankOfMatch(isPhrase, id % 2 === 0)];
-      ranks.set(session, Math.min(rank, ranks.get(session) ?? rank));
+/** What the full-text index knows of a query's matches. */
+export interface PassageHits {
+  /** The rank of the best match in each session that has one, by the session's id. */
+  ranks: Map<number, number>;
+  /** The ids of a session's passages that match. */
+  idsIn(session: number): number[];
+}
+
+export function findPassages(database: Database, { terms, phrase }: SearchQuery): PassageHits {
+  const [ranks, firstPositions] = [new Map<number, number>(), new Map<number, number>()];
+  // A common word has half a million passages, which are read sooner as one array than as rows.
+  const sql = 'SELECT json_group_array(rowid) FROM words WHERE words MATCH ?';
+  const add = (wanted: SearchTerm[], isPhrase: boolean): number[] => {
+    const ids: number[] = JSON.parse(prepared<string>(database, sql).pluck().get(toMatchExpression(wanted)) as string);
+    // The ids ascend, so the first of a session is a message if any is.
+    let next = 0;
+    for (let at = 0; at < ids.length; at++) {
+      const id = ids[at] as number;
+      if (id < next) continue;
+      const session = Math.floor(id / IDS_PER_SESSION);
+      ranks.set(session, rankOfMatch(isPhrase, id % IDS_PER_SESSION < 2 ** POSITION_BITS));
+      if (!firstPositions.has(session)) firstPositions.set(session, at);
+      next = (session + 1) * IDS_PER_SESSION;
     }
+    return ids;
   };
-  if (terms.length > 0) add(terms, phrase === null);
-  if (phrase && ranks.size > 0) add([phrase], true);
-  return ranks;
+  const all = terms.length > 0 ? add(terms, phrase === null) : [];
+  if (phrase && all.length > 0) add([phrase], true);
+  return {
+    ranks,
+    idsIn(session) {
+      const [start = all.length, [, last]] = [firstPositions.get(session), idRangeOf(session)];
+      let end = start;
+      while ((all[end] ?? Number.POSITIVE_INFINITY) <= last) end++;
+      return all.slice(start, end);
+    },
+  };
+}
+
+export function readPassagesById(database: Database, ids: number[]): Passage[] {
+  const sql = 'SELECT task, line, kind, text FROM passages WHERE id IN (SELECT value FROM json_each(?))';
+  return prepared<Passage>(database, sql).all(JSON.stringify(ids));
 }

@@ -7,7 +7,7 @@ import type { CacheDatabase } from '../cache-database.ts';
 import { type Database, forEachRow, prepared } from '../database.ts';
 import type { IndexedSession } from './indexed-session.ts';
 import { readOrigins, type SessionOrigin } from './origins.ts';
-import { insertPassages, rankSessions } from './passages.ts';
+import { findPassages, insertPassages, type PassageHits } from './passages.ts';
 import { type FileVisitor, type ReadingSettings, type SessionFilter, selectIds, selectSessions } from './select.ts';
 import {
   buildSessionRows,
@@ -166,12 +166,13 @@ export class SessionIndex {
   }
 
   /** The ids of the sessions that have the query's words or that `id` names, best first and then newest first. */
-  search(query: SearchQuery, id: string, filter: SessionFilter): number[] {
+  search(query: SearchQuery, id: string, filter: SessionFilter): { ids: number[]; hits: PassageHits } {
     return this.read((database) => {
-      const [ranks, origins] = [rankSessions(database, query), readOrigins(database)];
+      const [hits, origins] = [findPassages(database, query), readOrigins(database)];
+      const { ranks } = hits;
       for (const named of selectIds(database, { reference: id }, origins)) ranks.set(named, ID_MATCH_RANK);
       const ids = selectIds(database, { ...filter, ids: [...ranks.keys()] }, origins).reverse();
-      return ids.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
+      return { ids: ids.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0)), hits };
     });
   }
 
