@@ -26,7 +26,7 @@ export class Positions {
     return position;
   }
 
-  /** Goes back to where the reader was at this step. A new step starts at the place that it links to, or else at the top. */
+  /** Goes back to where the reader was at this step. A new step starts at its target, or else at the top. */
   arrive(main: HTMLElement, left: Position): void {
     const state: StepState = history.state ?? {};
     const isFirst = this.shownStep === undefined;

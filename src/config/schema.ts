@@ -69,7 +69,8 @@ export function httpUrlSchema(keyVariable: string): z.ZodType<string, string> {
 export const endpointUrlSchema: z.ZodType<string, string> = httpUrlSchema('OPENAI_API_KEY');
 
 /**
- * The keys that control what text is kept, and whether and where it is sent. A project's file cannot set them, because it may be untrusted.
+ * The keys that control what text is kept, and whether and where it is sent. A project's file cannot set them, because
+ * it may be untrusted.
  */
 export const endpointSettingsSchema = z.object({
   keep_text: z
@@ -123,7 +124,7 @@ export const settingsSchema = z
     recurring_count: z.int().min(2).describe('A failure pattern is recurring at this many occurrences.'),
     recurring_days: z.int().min(1).max(3650).describe('The days within which those occurrences must lie.'),
     watch_days: z.int().min(1).max(3650).describe('How long a pattern must stay quiet after a fix.'),
-    threads: z.int().min(1).max(32).describe('How many threads score transcripts; by default up to 4.'),
+    threads: z.int().min(1).max(32).describe('How many threads score transcripts or build a page; by default up to 4.'),
     ...agentSettingsSchema.shape,
     ...endpointSettingsSchema.shape,
   })

@@ -2,7 +2,7 @@ import { redactSecrets } from './patterns.ts';
 import { findSecretlintSpans } from './secretlint.ts';
 import { redactSpans } from './spans.ts';
 
-/** Redacts texts, and keeps their line breaks. They are scanned together because each call to secretlint has a fixed cost. */
+/** Keeps line breaks. The texts are scanned together because each call to secretlint has a fixed cost. */
 export async function redactTexts(texts: string[]): Promise<string[]> {
   const redacted = texts.map((text) => redactSecrets(text));
   const content = redacted.join('\n');

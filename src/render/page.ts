@@ -186,7 +186,7 @@ export class TerminalPage {
     this.lines.push(...wrapped.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line));
   }
 
-  /** Adds text with its own line breaks and indentation. Every line starts with `lead`, so it cannot pass for other output. */
+  /** Keeps line breaks and indentation. Every line starts with `lead`, so it cannot pass for other output. */
   quote(text: string, lead: string, tone?: Tone): void {
     const width = this.terminal.columns - lead.length;
     for (const line of text.split('\n').map(withoutControlCodes)) {

@@ -3,7 +3,7 @@ import { getOrCompute } from '../base/once.ts';
 const NON_ASCII_REGEX = /[^\0-\x7f]/gu;
 /** Without the `u` flag, this passes over ASCII text in half the time. */
 const NON_ASCII_RUN_REGEX = /[^\0-\x7f]+/g;
-/** These scripts put no spaces between words, or join endings to them. So each character counts as a word, as does an emoji. */
+/** These scripts have no spaces, or join endings to words. So each character counts as a word, as does an emoji. */
 const OWN_WORD_REGEX =
   /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{Emoji_Presentation}]/u;
 /** Accents, the optional vowels of Hebrew and Arabic, and invisible characters inside words. */

@@ -56,11 +56,9 @@ export function createProjectMatcher(wanted: string, base: PathBase | null, proj
     (session.project !== null && projects.isCalled(session.project, wanted)) ||
     (session.project_path !== null && isInFolder(session.project_path, wanted)) ||
     (matchesFolder()?.(session) ?? false);
-  // A page tests every session against every project, and building one key from the three fields would be most of that.
-  const answers = new Map<string | null, Map<string | null, Map<string | undefined, boolean>>>();
+  const answers = new Map<string, boolean>();
   return (session) => {
-    const byPath = getOrCompute(answers, session.project, () => new Map());
-    const byRemote = getOrCompute(byPath, session.project_path, () => new Map());
-    return getOrCompute(byRemote, session.project_remote, () => test(session));
+    const key = `${session.project}\0${session.project_path}\0${session.project_remote}`;
+    return getOrCompute(answers, key, () => test(session));
   };
 }

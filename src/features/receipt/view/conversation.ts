@@ -80,7 +80,7 @@ function toShownFinding(finding: Finding, line: number): ShownFinding {
   };
 }
 
-/** The steps that the verdict rests on: those with a finding or cited by a fault, and the last check before each message. */
+/** The steps that have a finding or are cited by a fault, and the last check before each message. */
 function findEvidenceSteps({
   conversation,
   execution_trace: steps,

@@ -11,7 +11,7 @@ import { buildSessionDetails } from './session-details.ts';
 /** Large enough to compress well, and small enough to decompress quickly. */
 const CHARACTERS_PER_PACK = 500_000;
 
-/** The default level takes three times as long, for a file that is a sixth smaller. */
+/** The fastest level, because compression is a large part of the time that a page takes to write. */
 const COMPRESSION_LEVEL = 1;
 
 export interface CompressedPack {
