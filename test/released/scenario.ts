@@ -62,6 +62,7 @@ export async function readStoredData(sandbox: Sandbox) {
     items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
   const { tasks, errors } = await run('export', '--tasks');
   const { entries, ratings, decisions } = JSON.parse((await sandbox.obs(['failures', 'export'])).stdout);
+  const [task] = (await run('receipt', uuidFrom('corrected 0'))).tasks;
   const { posteriors, reward } = await run('agent', 'next');
   return {
     errors,
@@ -77,13 +78,8 @@ export async function readStoredData(sandbox: Sandbox) {
       'tokens_used',
       'user_intent',
     ),
-    steps: lines(
-      (await run('receipt', uuidFrom('corrected 0'))).tasks[0].execution_trace,
-      'line',
-      'tool',
-      'status',
-      'description',
-    ),
+    steps: lines(task.execution_trace, 'line', 'tool', 'status', 'description'),
+    conversation: lines(task.conversation, 'line', 'type', 'text'),
     labelled: lines((await run('signals', 'list', '--labelled')).messages, 'text', 'signal'),
     wording: (await run('signals', 'classify', 'back to the drawing board')).labelled_by,
     entries: lines(entries, 'id', 'source', 'text'),
