@@ -91,11 +91,8 @@ export function extractTypedSentences(message: string): string[] {
     const reminders = lines
       .slice(lead.length)
       .filter((line) => REPROACH_PHRASE_REGEX.test(line) && !looksLikeProgramOutput(line));
-    sentences.push(
-      ...[...lead.filter((line) => !mayBePasted || HUMAN_WORDING_REGEX.test(line)), ...reminders].flatMap(
-        splitIntoSentences,
-      ),
-    );
+    const typed = [...lead.filter((line) => !mayBePasted || HUMAN_WORDING_REGEX.test(line)), ...reminders];
+    for (const sentence of typed.flatMap(splitIntoSentences)) sentences.push(sentence);
     [isFirst, expectsPaste, isAfterPaste] = [false, paste === 'next', isAfterPaste || paste === 'here'];
   }
   return sentences;

@@ -23,7 +23,7 @@ export function readMessage(message: string): MessageReading {
     const matches = findVocabularyPhrases(sentence);
     for (const { wordClass, start, end } of matches)
       classes.push({ wordClass, start: words.length + start, end: words.length + end });
-    words.push(...sentence);
+    for (const word of sentence) words.push(word);
     return matches;
   });
   return { text, sentences, pasted, words, classesBySentence, classes, purposes: findPurposePhrases(words) };

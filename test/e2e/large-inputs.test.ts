@@ -122,3 +122,8 @@ describe('a 1,000-line rules file', () => {
     );
   });
 });
+
+it('scores a message with more lines than a function can take as arguments', async () => {
+  const log = startSession(`Fix these:\n${'0 error\n'.repeat(250_000)}`).say('Done.');
+  expect((await firstTaskOf(log)).user_intent).toMatch(/^Fix these: 0 error/);
+});
