@@ -12,7 +12,7 @@ export function hasUuid(value: string): boolean {
 /** Whether a value looks generated rather than made of words. */
 export function looksRandom(value: string): boolean {
   if (value.length < MIN_RANDOM_LENGTH) return false;
-  if (/(?=[a-f]*\d)[\da-f]{16}/i.test(value) || hasUuid(value)) return true;
+  if (value.match(/[\da-f]{16,}/gi)?.some((run) => /\d/.test(run)) || hasUuid(value)) return true;
   // A long random part also counts after a prefix of words, as in `service_live_…`.
   const rest = value.replace(TECH_ABBREVIATION_REGEX, 'Term');
   const longParts = rest.match(/[A-Za-z\d]{12,}/g) ?? [];
