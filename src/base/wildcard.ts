@@ -1,3 +1,5 @@
+import { getOrCompute } from './once.ts';
+
 const MAX_BRACE_EXPANSIONS = 256;
 const MAX_CACHE_SIZE = 2000;
 const INNERMOST_BRACES_REGEX = /\{([^{}]*)\}/;
@@ -63,8 +65,10 @@ const compiledGlobCache = new Map<string, RegExp[][]>();
  * expressions so that an untrusted settings file cannot make a match take exponential time.
  */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  const alternatives = compiledGlobCache.get(pattern) ?? (expandBraces(pattern) ?? [pattern]).map(compileGlobPieces);
-  if (compiledGlobCache.size < MAX_CACHE_SIZE) compiledGlobCache.set(pattern, alternatives);
+  if (compiledGlobCache.size > MAX_CACHE_SIZE) compiledGlobCache.clear();
+  const alternatives = getOrCompute(compiledGlobCache, pattern, () =>
+    (expandBraces(pattern) ?? [pattern]).map(compileGlobPieces),
+  );
   return alternatives.some((pieces) => matchesInOrder(pieces, text));
 }
 
