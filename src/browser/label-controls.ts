@@ -56,13 +56,15 @@ function renderChoices(labels: MessageLabels, labeller: Labeller): ElementChild[
   const group = (title: string, ...choices: ElementChild[]): HTMLElement =>
     element('div', { role: 'group', 'aria-label': title, class: 'choices' }, noteParagraph(title), choices);
   if ('command' in labeller) showCommand(labeller.command, { signal: signal === 'neutral' ? 'correction' : 'neutral' });
+  // The command's --undo removes both kinds of label.
+  const undoText = 'command' in labeller && hasBoundaryLabel ? 'Undo my label and boundary' : 'Undo my label';
   return [
     group(
       'This message is',
       ...Object.entries(SIGNAL_MEANINGS).map(([each, words]) =>
         choice(each, words, { signal: each as Signal }, { 'aria-pressed': String(each === signal) }),
       ),
-      hasSignalLabel && choice('undo-signal', 'Undo my label', { signal: null }),
+      hasSignalLabel && choice('undo-signal', undoText, { signal: null }),
     ),
     boundary !== null &&
       group(

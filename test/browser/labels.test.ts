@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { listSignals } from '../../src/index.ts';
 import { HISTORY_FLAGS, timeOnDay } from '../support/history.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { goodSession } from '../support/scoring.ts';
@@ -65,4 +66,19 @@ it('the one-file page shows commands that store the same labels', async () => {
   }
   const { avg_fitness, total_tasks } = await sandbox.report({ paths: ['logs'] });
   expect([avg_fitness > Number(fitness), total_tasks]).toEqual([true, 2]);
+});
+
+it('the one-file page says so if its command would undo a boundary too', async () => {
+  const sandbox = withComplaint();
+  const options = { ...sandbox.options, paths: ['logs'], until: '2026-03-31' };
+  const [{ id }] = (await listSignals(options)).messages;
+  await sandbox.obs(['signals', 'label', id, 'neutral', '--opens', '--from', 'logs']);
+  const { page } = await openControls(await fileUrl(sandbox));
+  expect(await page.getByRole('button', { name: 'Undo' }).allTextContents()).toEqual([
+    'Undo my label and boundary',
+    'Undo my boundary',
+  ]);
+  await page.getByRole('button', { name: 'Undo my label' }).click();
+  const command = await textOf(page, '.correct code');
+  expect((await sandbox.obs(command.split(' ').slice(1))).stdout).toContain('Removed 2 labels');
 });
