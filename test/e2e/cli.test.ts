@@ -131,7 +131,7 @@ describe('output', () => {
       const { stdout } = await sandbox.obs(args);
       expect(stdout).toContain('購物車');
       expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
-      expect(stdout.split('\n').filter((line) => stringWidth(line) > 80 && !line.includes('obs receipt '))).toEqual([]);
+      expect(Math.max(...stdout.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(80);
     }
     expect((await sandbox.obs(['score', one, '--json'])).stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
   });

@@ -198,6 +198,26 @@ describe('the server', () => {
   });
 });
 
+it('a server that covers only some tasks of a session shows no text of the others', async () => {
+  const machine = new Machine();
+  const log = machine.startSession('/srv/bank', { days: 20, request: 'Plan the merger.\nAsk the board.' });
+  log.bash('make merger', 'error: no merger', { failed: true }).say('The merger is planned.');
+  machine.saveLog(
+    log
+      .wait(18 * 86_400)
+      .user('Now add paging to the list of pitches')
+      .edit('list.ts')
+      .say('Added.'),
+  );
+  const { get } = await startServer(machine, ['--days', '7']);
+  const id = log.sessionId;
+  for (const route of [`/api/sessions/${id}`, `/api/sessions/${id}/receipt`, `/page/session?id=${id}`]) {
+    const text = JSON.stringify((await get(route)).body);
+    expect([route, text.includes('add paging'), text.includes('merger')]).toEqual([route, true, false]);
+  }
+  expect((await get('/api/search?q=merger')).body.matches).toEqual([]);
+});
+
 describe('a rules file', () => {
   it("in a repository gets only that project's lessons, unless all projects are requested", async () => {
     const machine = new Machine();
