@@ -54,13 +54,17 @@ export function currentScorerFor(stored: Scorer, current: Scorer): Scorer {
   return isSameJson(scorer, stored) ? stored : scorer;
 }
 
+/** Rescores a stored session with the current weights and baselines. */
+export function withCurrentScorer<Session extends SessionSummary>(session: Session, current: Scorer): Session {
+  const scorer = currentScorerFor(session.scorer, current);
+  return scorer === session.scorer ? session : withRecomputedScores(withFields(session, { scorer }), scorer);
+}
+
 /** Rescores a stored session with the current weights, baselines and labels. */
 export function withCurrentScores<Session extends SessionSummary>(
   session: Session,
   current: Scorer,
   labels: LabelIndex,
 ): Session {
-  const labelled = labels.isEmpty ? session : withLabels(session, labels);
-  const scorer = currentScorerFor(session.scorer, current);
-  return scorer === session.scorer ? labelled : withRecomputedScores(withFields(labelled, { scorer }), scorer);
+  return withCurrentScorer(labels.isEmpty ? session : withLabels(session, labels), current);
 }

@@ -58,13 +58,14 @@ async function saveLabel(before: SessionDetails, message: string, change: LabelC
   document.getElementById(`result-${message}`)?.replaceChildren(`Saved. ${fitness}${also}`);
 }
 
+function createLabeller(details: SessionDetails): Labeller | null {
+  if (!canLabel) return null;
+  if (!saved) return { save: (message, change) => saveLabel(details, message, change) };
+  return saved.labelCommand === null ? null : { command: saved.labelCommand };
+}
+
 function renderSession(details: SessionDetails): HTMLElement {
-  const labeller: Labeller | null = saved
-    ? saved.labelCommand === null
-      ? null
-      : { command: saved.labelCommand }
-    : { save: (message, change) => saveLabel(details, message, change) };
-  return element('div', { class: 'session' }, renderSessionPage(details, canLabel ? labeller : null));
+  return element('div', { class: 'session' }, renderSessionPage(details, createLabeller(details)));
 }
 
 /** Loads what the address asks for, and returns a function that draws it. */
@@ -104,6 +105,13 @@ function renderError({ message }: Error): ElementChild[] {
   return [viewHeading('Not found', 'unseen'), element('p', { class: 'alert', role: 'alert' }, text, back)];
 }
 
+/** Browsers keep and sync titles, so they hold no transcript text and no search words. */
+function tabTitleFor(state: UrlState): string {
+  if (state.session) return `Session ${state.session}`;
+  if (state.q) return 'Search';
+  return isListState(state) ? 'Sessions' : (main.querySelector('h1')?.textContent ?? '');
+}
+
 /** Makes the page match the address. A response is ignored if a newer navigation has started. */
 async function showAddress(): Promise<void> {
   const [navigation, state] = [++navigationCount, currentUrlState()];
@@ -117,9 +125,7 @@ async function showAddress(): Promise<void> {
   const view = draw(shown.signal);
   main.replaceChildren(Array.isArray(view) ? element('div', { class: 'grid' }, view) : view);
   main.removeAttribute('aria-busy');
-  const title = main.querySelector('h1')?.textContent ?? '';
-  // Browsers keep and sync titles, so a session's has none of its text.
-  document.title = `${state.session ? `Session ${state.session}` : state.q ? 'Search' : isListState(state) ? 'Sessions' : title} · obs`;
+  document.title = `${tabTitleFor(state)} · obs`;
   announcement.textContent = main.querySelector('.count')?.firstChild?.textContent ?? '';
   positions.arrive(main, left);
 }

@@ -235,11 +235,11 @@ export function renderOverview(view: ReportView, context: ChartContext): Element
     view.alerts.length > 0 &&
       element(
         'div',
-        { class: 'notes alerts' },
+        { class: 'notes' },
         view.alerts.map((message) => noteParagraph(message)),
       ),
     element('ul', { class: 'figures' }, view.figures.map(renderStatCard)),
-    view.groupTable.length > 0 && card('Groups', 'whole by-groups', renderBlockElements(view.groupTable, linkOfGroup)),
+    view.groupTable.length > 0 && card('Groups', 'whole', renderBlockElements(view.groupTable, linkOfGroup)),
     renderTrendCard(view, context),
     renderSpendCard(view),
     renderPatternCard(view),

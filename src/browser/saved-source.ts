@@ -32,8 +32,9 @@ function passagesOf(entry: ShownEntry, task: number): Passage[] {
 async function readAllPassages(packs: string[][]): Promise<Map<string, Passage[]>> {
   const passages = new Map<string, Passage[]>();
   for (const [at, names] of packs.entries()) {
-    const first = names.findIndex((name) => name.startsWith('session'));
-    for (const { id, tasks } of first < 0 ? [] : ((await readPack(at)).slice(first) as SessionDetails[]))
+    // A pack holds either views or sessions.
+    if (!names[0]?.startsWith('session')) continue;
+    for (const { id, tasks } of (await readPack(at)) as SessionDetails[])
       passages.set(
         id,
         tasks.flatMap(({ entries, number }) => entries.flatMap((entry) => passagesOf(entry, number))),

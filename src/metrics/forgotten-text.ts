@@ -6,7 +6,7 @@ import { messageEntryId } from './entry-ids.ts';
 import { sessionKeysOf } from './file.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary, TurnSummary } from './schema.ts';
 import { loadTurnsWithWork, withTurns } from './stored-turns.ts';
-import { rewriteStepsText, rewriteTaskText, rewriteTurnText } from './transcript-text.ts';
+import { rewriteTaskText, withoutTurnText } from './transcript-text.ts';
 
 /** A sub-agent's log refers to its parent by session id, and can outlive the parent's transcript. */
 function hashParentSessionId(sessionId: string): string {
@@ -130,8 +130,8 @@ function withoutForgottenTurns(
     followsErased = isErased || (followsErased && !turn.reply);
     const isMessageForgotten = forgotten.has(messageEntryId(turn.id));
     if (!isErased && !wasAfterErased && !isMessageForgotten && !quoting.has(turn)) return turn;
-    const empty = rewriteTurnText(turn, blank);
-    if (isErased) return { ...empty, execution_trace: rewriteStepsText(turn.execution_trace, blank) };
+    const empty = withoutTurnText(turn);
+    if (isErased) return empty;
     return {
       ...turn,
       ...(wasAfterErased && turn.message && { message: empty.message }),

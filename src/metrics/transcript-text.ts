@@ -2,6 +2,7 @@ import { lastPathSegment } from '../base/path.ts';
 import { hashRemote, isHashedRemote } from '../session/remote.ts';
 import type { TestResults } from '../session/test-results.ts';
 import { MAX_STORED_MESSAGE_CHARS } from '../signals/signal.ts';
+import type { TurnWithWork } from './derive-tasks.ts';
 import type {
   Finding,
   LessonFacts,
@@ -105,6 +106,11 @@ export function rewriteSessionText<Metrics extends SessionSummary>(metrics: Metr
     ...(metrics.turns && { turns: metrics.turns.map((turn) => rewriteTurnText(turn, rewrite)) }),
     task_metrics: metrics.task_metrics.map((task) => rewriteTaskText(task, rewrite)),
   };
+}
+
+/** Removes the text of a turn and of its steps. */
+export function withoutTurnText(turn: TurnWithWork): TurnWithWork {
+  return { ...rewriteTurnText(turn, () => ''), execution_trace: rewriteStepsText(turn.execution_trace, () => '') };
 }
 
 /** Whether `withoutText` would remove anything. */

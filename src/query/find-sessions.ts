@@ -22,8 +22,7 @@ import { markSharedSessions } from '../store/stored-sessions.ts';
 import { compressMetrics } from '../store/temporary-sessions.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
-import { NO_SESSION_YET_MESSAGE } from './collect-options.ts';
+import { type CollectOptions, NO_SESSION_YET_MESSAGE, type SessionSearchResult } from './collect-options.ts';
 import { rescoreOutdated } from './rescore-stored.ts';
 
 /** Includes the number of forgotten ids, so that a running server stops showing newly forgotten text. */

@@ -75,7 +75,7 @@ function matchSessions(
   return found.sort((a, b) => a.rank - b.rank || b.session.end_time - a.session.end_time);
 }
 
-/** Calls `use` with the best `limit` sessions of all history that have the words, or whose id they are. */
+/** Calls `use` with the best `limit` sessions that match the words, by their text or their id. */
 export async function withFoundSessions<Result>(
   words: string,
   limit: number,

@@ -5,7 +5,7 @@ import { filterTasks } from '../analysis/window.ts';
 import { listExchangesByTask } from '../metrics/exchanges.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { loadTurnsWithWork, withTurns } from '../metrics/stored-turns.ts';
-import { rewriteStepsText, rewriteTaskText, rewriteTurnText } from '../metrics/transcript-text.ts';
+import { rewriteTaskText, withoutTurnText } from '../metrics/transcript-text.ts';
 import { allowedTimeRange } from '../workspace/session-access.ts';
 import { withWorkspace } from '../workspace/workspace.ts';
 import { collectSessions } from './collect.ts';
@@ -24,15 +24,13 @@ export interface SessionLookupResult {
   spendAndShipping?: SpendAndShipping;
 }
 
-const blank = (): string => '';
-
 /** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
 function blankTextOfOtherTasks(session: SessionMetrics, served: TaskInSession[]): SessionMetrics {
   const numbers = new Set(served.map(({ number }) => number));
   if (numbers.size === session.task_metrics.length) return session;
   if (!session.turns) {
     const task_metrics = session.task_metrics.map((task, at) =>
-      numbers.has(at + 1) ? task : rewriteTaskText(task, blank),
+      numbers.has(at + 1) ? task : rewriteTaskText(task, () => ''),
     );
     return { ...session, task_metrics };
   }
@@ -40,13 +38,10 @@ function blankTextOfOtherTasks(session: SessionMetrics, served: TaskInSession[])
     listExchangesByTask(session).flatMap((own, at) => (numbers.has(at + 1) ? own.map(({ id }) => id) : [])),
   );
   const turns = loadTurnsWithWork(session).map((turn, at, all) => {
-    const empty = { ...rewriteTurnText(turn, blank), execution_trace: rewriteStepsText(turn.execution_trace, blank) };
+    if (!shown.has(turn.id)) return withoutTurnText(turn);
     // A message quotes the end of the reply before it.
-    return shown.has(turn.id)
-      ? shown.has(all[at - 1]?.id ?? turn.id)
-        ? turn
-        : { ...turn, message: empty.message }
-      : empty;
+    const followsHidden = !shown.has(all[at - 1]?.id ?? turn.id);
+    return followsHidden ? { ...turn, message: withoutTurnText(turn).message } : turn;
   });
   return withTurns(session, turns);
 }

@@ -13,8 +13,6 @@ import type { Column, StyledText, Tone } from './page.ts';
 /** A list of sessions, as the page's address names it. `show` is a key of the view's `sets`. */
 export interface ListLink {
   show?: string;
-  from?: string;
-  to?: string;
   sort?: string;
 }
 

@@ -1,6 +1,6 @@
 import type { Filters } from '../analysis/window.ts';
 
-// A part's name is also its URL on the server, under `page/`.
+// The names under which the one-file page holds its views and sessions.
 
 export function viewPartName({ project, agent, model }: Filters): string {
   const named = Object.entries({ project, agent, model }).filter(([, value]) => value) as [string, string][];

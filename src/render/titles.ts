@@ -4,7 +4,7 @@ import type { TaskSummary } from '../metrics/schema.ts';
 const MAX_TITLE_LENGTH = 160;
 /** Claude Code starts every approved plan with these words, and then the plan's own heading. */
 const PLAN_REGEX = /^Implement the following plan:\s*#*\s*(?:Plan:\s*)?(.+?)(?: #{1,3} .*)?$/;
-/** What stands in for an attachment. */
+/** The placeholders for attached files and images. */
 const PLACEHOLDER_REGEX = /\[(?:attachment|file|image|Image #\d+)\]/g;
 const BARE_COMMAND_REGEX = /^\/\S+$/;
 

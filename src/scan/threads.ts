@@ -4,12 +4,10 @@ import { UserError } from '../base/errors.ts';
 import type { SettingsLayers } from '../config/settings.ts';
 import type { EnvironmentVariables, Transcript } from '../sources/format.ts';
 import type { SettingsChoice } from '../workspace/engines.ts';
-import { packageFileUrl } from '../workspace/package-files.ts';
+import { createThreadPool, MAX_THREADS } from '../workspace/thread-pool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { transcriptSizes } from './transcript-sizes.ts';
 
-/** Each thread holds its own copy of the program and the models. */
-export const MAX_THREADS = 4;
 /** V8's default size costs 30 MiB more per thread, and is barely faster. */
 const YOUNG_HEAP_MIB = 12;
 /** Starting and warming up a thread takes about as long as scoring this many bytes. */
@@ -75,17 +73,12 @@ export async function createScoringPool(
 ): Promise<ScoringPool | null> {
   const count = Math.min(transcripts.length, settings.threads ?? defaultThreadCount(transcripts));
   if (count < 2 || settings.embedder !== 'builtin') return null;
-  const { Piscina } = await import('piscina');
-  const pool = new Piscina<WorkerRequest, WorkerReply>({
-    filename: packageFileUrl('dist/bundle/worker.js').href,
-    minThreads: count,
-    maxThreads: count,
+  const pool = await createThreadPool<WorkerRequest, WorkerReply>('worker.js', {
+    threads: count,
     // Queue several jobs per worker, so workers stay busy while the main thread writes files.
-    concurrentTasksPerWorker: 4,
+    jobsPerThread: 4,
+    youngHeapMib: YOUNG_HEAP_MIB,
     workerData: { layers: engines.layers, env: { ...env }, choice } satisfies WorkerStartupData,
-    execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
-    recordTiming: false,
   });
   return new ScoringPool(pool, transcripts);
 }

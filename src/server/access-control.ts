@@ -60,7 +60,8 @@ function isFromAnotherSite(request: HonoRequest): boolean {
 
 /**
  * A browser sends the cookie or password with another site's request too. It sends no `Sec-Fetch-Site` to a plain HTTP
- * address beyond loopback, but always an `Origin`. Nor can another site send JSON without asking first.
+ * address beyond loopback, but always an `Origin`. It also sends another site's JSON only after a CORS
+ * preflight, which this server never allows.
  */
 function isWriteFromOwnPage(request: HonoRequest): boolean {
   const [site, origin] = [request.header('sec-fetch-site'), request.header('origin')];

@@ -46,8 +46,10 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
   const isWaiting = first.errors.length > 0 && first.errors.every(({ message }) => message === NO_SESSION_YET_MESSAGE);
-  if (!isWaiting) finishCommand(first, false, hasReportToPrint(first));
-  if (!isWaiting && (!first.complete || !hasReportToPrint(first))) return;
+  if (!isWaiting) {
+    finishCommand(first, false, hasReportToPrint(first));
+    if (!first.complete || !hasReportToPrint(first)) return;
+  }
 
   const access = {
     host,
@@ -63,9 +65,13 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   const query = `?token=${token ? access.temporaryToken : access.token}`;
   const url = base + query;
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().closeAllConnections());
+  const state =
+    first.known.agents.length > 0
+      ? `Serving ${plural(first.total_sessions, 'session')}`
+      : 'Waiting for the first session';
   process.stdout.write(
     flags.json
       ? formatSafeJson({ url }, 0)
-      : `${first.known.agents.length > 0 ? `Serving ${plural(first.total_sessions, 'session')}` : 'Waiting for the first session'} at ${url}\nThe API is described at ${base}api/openapi.json${query}\nCtrl-C stops it.\n`,
+      : `${state} at ${url}\nThe API is described at ${base}api/openapi.json${query}\nCtrl-C stops it.\n`,
   );
 }

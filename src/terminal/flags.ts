@@ -87,7 +87,11 @@ export function withCommonFlags(command: Command): Command {
     command
       .addOption(new Option('--profile <name>', 'the scoring profile').choices(PROFILES))
       .option('--intent <text>', "the user's request, if the log does not include it", nonEmptyText)
-      .option('--threads <n>', 'how many threads do the work (default: up to 4)', positiveInteger),
+      .option(
+        '--threads <n>',
+        'how many threads score transcripts or build a page (default: up to 4)',
+        positiveInteger,
+      ),
   ).option('--json', 'print JSON');
 }
 

@@ -5,7 +5,7 @@ import { type Browser, chromium, firefox } from 'playwright-core';
 /** Uses the program in the `FIREFOX` or `CHROMIUM` variable, or else the Chromium on the PATH. */
 export function launchBrowser(): Promise<Browser> {
   const { FIREFOX, CHROMIUM, PATH = '' } = process.env;
-  // This channel drives an ordinary Firefox. From 1.65 on, Playwright sends it a command that Firefox ESR lacks.
+  // This channel drives an ordinary Firefox. Playwright 1.66 sends it a command that Firefox ESR lacks.
   if (FIREFOX) return firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX });
   const executablePath =
     CHROMIUM ??

@@ -49,7 +49,7 @@ export const SOURCES = [
 export const REQUEST = `Write a script that tests the checkout:\n\n  - it pays\n  - it refunds\n${'Keep the steps apart. '.repeat(40)}Then restore the shadow branch.`;
 export const COMPLAINT = 'No, that is wrong. The refund still fails, so fix it by tomorrow.';
 
-/** The lowest session of the history. It has one task, which is several screens long. */
+/** A session that went badly. It has one task, which is several screens long. */
 export function disputedSession(): ClaudeLog {
   const log = new ClaudeLog('disputed', timeOnDay(60)).user(REQUEST).read('pay.ts').read('refund.ts').edit('check.sh');
   for (let run = 0; run < 12; run++)

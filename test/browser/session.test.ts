@@ -66,7 +66,7 @@ describe.each(SOURCES)('a session, loaded from %s', (_, urlOf) => {
     }
   });
 
-  it('has an address for each task, and for the steps that are unfolded', async () => {
+  it('has an address for each task, and for the sections that are open', async () => {
     const log = sessionOfTasks(12);
     const page = await open(`${await urlOf(withHistory(log))}#?session=${log.sessionId}`);
     await page.locator('.index a').last().click();

@@ -1,7 +1,6 @@
-import { currentScorerFor } from '../../analysis/current-scores.ts';
+import { withCurrentScorer } from '../../analysis/current-scores.ts';
 import type { ShippingLookup } from '../../analysis/shipped.ts';
 import { once } from '../../base/once.ts';
-import { withRecomputedScores } from '../../metrics/rescore.ts';
 import type { BilledSum, Scorer, SessionSummary } from '../../metrics/schema.ts';
 import { withoutText } from '../../metrics/transcript-text.ts';
 import { type OwnPrices, Prices } from '../../prices/prices.ts';
@@ -52,9 +51,7 @@ export function createReceiptReader({ scorer, prices, hasText }: ReceiptSettings
   return ({ path, project, tasks }) => {
     const stored = readMetricsFile(path, true);
     for (const { id, responses } of stored.task_metrics) Object.assign(responses, { sum: tasks.get(id)?.sum });
-    const current = currentScorerFor(stored.scorer, scorer);
-    const named = { ...stored, project, scorer: current };
-    const metrics = current === stored.scorer ? named : withRecomputedScores(named, current);
+    const metrics = withCurrentScorer({ ...stored, project }, scorer);
     return toReceipt(hasText ? metrics : withoutText(metrics), undefined, {
       prices: allPrices,
       shippingOf: ({ task }) => tasks.get(task.id)?.shipping,

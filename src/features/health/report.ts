@@ -93,7 +93,7 @@ export function suggestedCommandsForReport(
   { cwd }: Workspace,
 ): SuggestedCommands {
   const filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, scope.filters[name] ?? options.limits?.[name]]));
-  // A server's requests store nothing, but that is no reason for the user's own command not to.
+  // Only a server has `limits`. It stores no sessions, but the commands that it suggests need no --no-store.
   const store = options.limits ? undefined : options.store;
   return new SuggestedCommands({ ...options, ...filters, store }, cwd, scope.repository);
 }

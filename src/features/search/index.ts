@@ -63,10 +63,10 @@ function listMatches(found: FoundSession, commands: SuggestedCommands, all: Foun
     ...(session.is_only_version ? {} : versionIfShared(session, all)),
   };
   const byNumber = new Map(entries.map((entry) => [entry.number, entry]));
-  const [dates, receipts] = [new Map<number, string>(), new Map<number | undefined, string | null>()];
+  const receipts = new Map<number | undefined, string | null>();
   const toMatch = ({ task, kind, line, text }: Pick<SearchMatch, 'task' | 'kind' | 'line' | 'text'>): SearchMatch => {
     const entry = byNumber.get(task) as TaskInSession;
-    const date = getOrCompute(dates, task, () => formatLocalDate(entry.time));
+    const date = formatLocalDate(entry.time);
     const shown = session.task_metrics.length > 1 && kind !== 'id' ? task : undefined;
     const command = getOrCompute(receipts, shown, () => commands.receipt(reference, shown));
     const { overall_fitness } = entry.task;
@@ -84,7 +84,7 @@ export async function searchSessions(words: string, options: SearchOptions = {})
   const { limit = DEFAULT_SEARCH_LIMIT } = options;
   if (!Number.isInteger(limit) || limit < 1)
     throw new UserError(`--limit must be a whole number from 1 up, not ${limit}`);
-  // A server without text must not let its clients find out which words a session has.
+  // Only a server has `limits`. Under --no-text it must not let its clients find out which words a session has.
   const result = await withFoundSessions(
     words,
     limit,

@@ -53,26 +53,38 @@ export interface PassageHits {
   idsIn(session: number): number[];
 }
 
-export function findPassages(database: Database, { terms, phrase }: SearchQuery): PassageHits {
-  const [ranks, firstPositions] = [new Map<number, number>(), new Map<number, number>()];
+/** The ids of the passages that have all the terms, in ascending order. */
+function findPassageIds(database: Database, terms: SearchTerm[]): number[] {
   // A common word has half a million passages, which are read sooner as one array than as rows.
   const sql = 'SELECT json_group_array(rowid) FROM words WHERE words MATCH ?';
-  const add = (wanted: SearchTerm[], isPhrase: boolean): number[] => {
-    const ids: number[] = JSON.parse(prepared<string>(database, sql).pluck().get(toMatchExpression(wanted)) as string);
-    // The ids ascend, so the first of a session is a message if any is.
-    let next = 0;
-    for (let at = 0; at < ids.length; at++) {
-      const id = ids[at] as number;
-      if (id < next) continue;
-      const session = Math.floor(id / IDS_PER_SESSION);
-      ranks.set(session, rankOfMatch(isPhrase, id % IDS_PER_SESSION < 2 ** POSITION_BITS));
-      if (!firstPositions.has(session)) firstPositions.set(session, at);
-      next = (session + 1) * IDS_PER_SESSION;
-    }
-    return ids;
-  };
-  const all = terms.length > 0 ? add(terms, phrase === null) : [];
-  if (phrase && all.length > 0) add([phrase], true);
+  return JSON.parse(prepared<string>(database, sql).pluck().get(toMatchExpression(terms)) as string);
+}
+
+/** Where each session's ids start in an ascending list. */
+function findFirstPositions(ids: number[]): Map<number, number> {
+  const positions = new Map<number, number>();
+  let nextSessionStart = 0;
+  for (let at = 0; at < ids.length; at++) {
+    const id = ids[at] as number;
+    if (id < nextSessionStart) continue;
+    const session = Math.floor(id / IDS_PER_SESSION);
+    positions.set(session, at);
+    nextSessionStart = (session + 1) * IDS_PER_SESSION;
+  }
+  return positions;
+}
+
+export function findPassages(database: Database, { terms, phrase }: SearchQuery): PassageHits {
+  const all = terms.length > 0 ? findPassageIds(database, terms) : [];
+  const exact = phrase && all.length > 0 ? findPassageIds(database, [phrase]) : [];
+  const firstPositions = findFirstPositions(all);
+  // A session's messages have its lowest ids, so its first match is a message if any is.
+  const isMessage = (id: number): boolean => id % IDS_PER_SESSION < 2 ** POSITION_BITS;
+  const ranks = new Map<number, number>();
+  for (const [session, at] of firstPositions)
+    ranks.set(session, rankOfMatch(phrase === null, isMessage(all[at] as number)));
+  for (const [session, at] of findFirstPositions(exact))
+    ranks.set(session, rankOfMatch(true, isMessage(exact[at] as number)));
   return {
     ranks,
     idsIn(session) {

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { errorCode } from '../../../base/errors.ts';
+import { splitEvenly } from '../../../base/group.ts';
 import type { CwdAndHome } from '../../../render/figures.ts';
-import { MAX_THREADS } from '../../../scan/threads.ts';
 import type { ProgressCallback } from '../../../workspace/engine.ts';
-import { packageFileUrl } from '../../../workspace/package-files.ts';
+import { createThreadPool, MAX_THREADS } from '../../../workspace/thread-pool.ts';
 import type { FilterableHealthData, ReceiptSource } from '../filtered-reports.ts';
 import type { ReceiptFile, ReceiptSettings } from '../receipt-files.ts';
 import { type CompressedPack, packSessions } from '../view/html/packs.ts';
@@ -11,7 +11,7 @@ import { type CompressedPack, packSessions } from '../view/html/packs.ts';
 /** Starting and warming up a thread takes about as long as this many sessions do. */
 const SESSIONS_PER_THREAD = 400;
 const SESSIONS_PER_BATCH = 100;
-/** A session's objects are needed only until its part is built. In a smaller heap, they would be copied first. */
+/** Large enough that a session's objects are freed before the garbage collector has to copy them. */
 const YOUNG_HEAP_MIB = 48;
 
 export interface PageWorkerData {
@@ -41,17 +41,12 @@ export async function buildSessionPacks(
   const count =
     views.threads ?? Math.min(MAX_THREADS, availableParallelism(), Math.floor(stored.length / SESSIONS_PER_THREAD));
   if (count < 2) return packHere(all);
-  const { Piscina } = await import('piscina');
-  const pool = new Piscina<PageWorkerRequest, CompressedPack[]>({
-    filename: packageFileUrl('dist/bundle/page-worker.js').href,
-    minThreads: count,
-    maxThreads: count,
+  const pool = await createThreadPool<PageWorkerRequest, CompressedPack[]>('page-worker.js', {
+    threads: count,
     // Queue several batches per worker, so workers stay busy while the main thread builds a view.
-    concurrentTasksPerWorker: 2,
+    jobsPerThread: 2,
+    youngHeapMib: YOUNG_HEAP_MIB,
     workerData: { settings, target, folders } satisfies PageWorkerData,
-    execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
-    recordTiming: false,
   });
   const packBatch = async (batch: typeof stored): Promise<CompressedPack[]> => {
     // A session may have grown since it was listed, and only this thread can find its new file.
@@ -61,9 +56,7 @@ export async function buildSessionPacks(
     if (packs) advance(batch.length);
     return packs ?? packHere(batch);
   };
-  const batches = Array.from({ length: Math.ceil(stored.length / SESSIONS_PER_BATCH) }, (_, at) =>
-    stored.slice(at * SESSIONS_PER_BATCH, (at + 1) * SESSIONS_PER_BATCH),
-  );
+  const batches = splitEvenly(stored, Math.ceil(stored.length / SESSIONS_PER_BATCH));
   try {
     return (await Promise.all([...batches.map(packBatch), packHere(all.filter(({ file }) => !file))])).flat();
   } finally {

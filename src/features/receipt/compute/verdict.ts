@@ -36,12 +36,13 @@ function mainLineOf(
 }
 
 function judgeTask(task: TaskMetrics, number: number, session: SessionMetrics): JudgedTask {
-  const bad = findWhyTaskWentBadly(task, session);
-  const line = mainLineOf(bad ?? (task.outcome === 'completed' ? {} : (task.log_outcome ?? {})), task);
+  const problem = findWhyTaskWentBadly(task, session);
+  const place = problem ?? (task.outcome === 'completed' ? undefined : task.log_outcome);
+  const line = place && mainLineOf(place, task);
   const isBad = task.outcome === 'failed' || task.overall_fitness < PASS_MARK;
   return {
-    status: isBad ? 'bad' : bad ? 'fault' : isSuccess(task.outcome) ? 'good' : 'unconfirmed',
-    reason: bad?.why ?? `${capitalise(outcomeReasonText(task))}.`,
+    status: isBad ? 'bad' : problem ? 'fault' : isSuccess(task.outcome) ? 'good' : 'unconfirmed',
+    reason: problem?.why ?? `${capitalise(outcomeReasonText(task))}.`,
     evidence: line === undefined ? null : { task: number, line },
   };
 }

@@ -10,20 +10,20 @@ import { createReportPartBuilder } from './view.ts';
 const END_OF_PAGE = '</body>\n</html>\n';
 
 /** Allows only this script and this style. A saved file may make no network requests. */
-function contentSecurityPolicy(script: string, style: string, isLive: boolean): string {
+function contentSecurityPolicy(script: string, style: string, isServed: boolean): string {
   const source = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
   const sources = `script-src ${source(script)}; style-src ${source(style)}; img-src data:`;
-  return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isLive ? "; connect-src 'self'" : ''}`;
+  return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isServed ? "; connect-src 'self'" : ''}`;
 }
 
 /** Transcript text is only in escaped or compressed JSON, and is shown as text nodes. */
 function buildHead({ script, style }: PageAssets, initialData: InitialData, title: string, noScript: string): string {
-  const isLive = initialData.saved === null;
+  const isServed = initialData.saved === null;
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script, style, isLive)}">
+<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script, style, isServed)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>${title} · obs</title>
